@@ -1,0 +1,134 @@
+/// A value in a settings file, contract or OpenAPI document, with the place where it was written.
+///
+/// Bodies never take this form: they stay on a `Tape`. It is a class so that YAML aliases share one node, and so that
+/// a schema has an identity to be compiled under.
+public final class JSONNode: Sendable {
+  public enum Value: Sendable {
+    case null
+    case bool(Bool)
+    /// In JSON's spelling, so that no digit is lost.
+    case number(String)
+    case string(String)
+    case array([JSONNode])
+    /// In written order, with distinct keys.
+    case object([Member])
+  }
+
+  public struct Member: Sendable {
+    public let key: String
+    public let value: JSONNode
+    /// Where the key stands. In block YAML that is the line above a nested value.
+    public let position: SourcePosition
+
+    public init(_ key: String, _ value: JSONNode, at position: SourcePosition? = nil) {
+      self.key = key
+      self.value = value
+      self.position = position ?? value.position
+    }
+  }
+
+  public let value: Value
+  public let position: SourcePosition
+
+  public init(_ value: Value, at position: SourcePosition = .nowhere) {
+    self.value = value
+    self.position = position
+  }
+
+  public var isNull: Bool { if case .null = value { true } else { false } }
+  public var bool: Bool? { if case .bool(let bool) = value { bool } else { nil } }
+  public var number: String? { if case .number(let spelling) = value { spelling } else { nil } }
+  public var string: String? { if case .string(let string) = value { string } else { nil } }
+  public var items: [JSONNode]? { if case .array(let items) = value { items } else { nil } }
+  public var members: [Member]? { if case .object(let members) = value { members } else { nil } }
+
+  public subscript(key: String) -> JSONNode? {
+    members?.first { $0.key.utf8.count == key.utf8.count && $0.key == key }?.value
+  }
+
+  /// The member or item that one JSON Pointer segment names.
+  public func child(_ segment: String) -> JSONNode? {
+    guard let items else { return self[segment] }
+    return Int(segment).flatMap { items.indices.contains($0) ? items[$0] : nil }
+  }
+}
+
+extension JSONNode {
+  public static var null: JSONNode { JSONNode(.null) }
+  public static func bool(_ bool: Bool) -> JSONNode { JSONNode(.bool(bool)) }
+  public static func integer(_ integer: Int) -> JSONNode { JSONNode(.number(String(integer))) }
+  public static func string(_ string: String) -> JSONNode { JSONNode(.string(string)) }
+  public static func array(_ items: [JSONNode]) -> JSONNode { JSONNode(.array(items)) }
+
+  /// An object of the members that have a value.
+  public static func object(_ members: KeyValuePairs<String, JSONNode?>) -> JSONNode {
+    JSONNode(.object(members.compactMap { key, value in value.map { Member(key, $0) } }))
+  }
+
+  /// Compact JSON in printable ASCII, so that it is safe in a header, a log line or a terminal.
+  public var serialized: [UInt8] {
+    var output: [UInt8] = []
+    write(to: &output)
+    return output
+  }
+
+  private func write(to output: inout [UInt8]) {
+    switch value {
+    case .null: output += "null".utf8
+    case .bool(let bool): output += String(bool).utf8
+    case .number(let spelling): output += spelling.utf8
+    case .string(let string): output.appendJSON(string)
+    case .array(let items):
+      output.append(.openBracket)
+      for (index, item) in items.enumerated() {
+        if index > 0 { output.append(.comma) }
+        item.write(to: &output)
+      }
+      output.append(.closeBracket)
+    case .object(let members):
+      output.append(.openBrace)
+      for (index, member) in members.enumerated() {
+        if index > 0 { output.append(.comma) }
+        output.appendJSON(member.key)
+        output.append(.colon)
+        member.value.write(to: &output)
+      }
+      output.append(.closeBrace)
+    }
+  }
+}
+
+extension [UInt8] {
+  /// Appends a JSON string literal made of printable ASCII.
+  public mutating func appendJSON(_ string: String) {
+    append(.quote)
+    if string.utf8.allSatisfy({ $0 >= .space && $0 < 0x7F && $0 != .quote && $0 != .backslash }) {
+      append(contentsOf: string.utf8)
+    } else {
+      for unit in string.utf16 {
+        if let byte = UInt8(exactly: unit), byte >= .space, byte < 0x7F {
+          if byte == .quote || byte == .backslash { append(.backslash) }
+          append(byte)
+        } else {
+          appendEscape(unit)
+        }
+      }
+    }
+    append(.quote)
+  }
+
+  mutating func appendEscape(_ unit: UInt16) {
+    append(.backslash)
+    switch unit {
+    case 0x0A: append(UInt8(ascii: "n"))
+    case 0x0D: append(UInt8(ascii: "r"))
+    case 0x09: append(UInt8(ascii: "t"))
+    default:
+      append(UInt8(ascii: "u"))
+      for shift in [12, 8, 4, 0] {
+        let digit = UInt8(unit >> shift & 0xF)
+        append(digit < 10 ? .digitZero + digit : UInt8(ascii: "a") + digit - 10)
+      }
+    }
+  }
+}

@@ -1,0 +1,63 @@
+/// A place in a file that a person wrote.
+public struct SourcePosition: Sendable, Hashable {
+  /// The file's name as the person would type it.
+  public let file: String
+  /// Counted from 1; 0 where no line applies, as for a flag.
+  public let line: Int
+
+  public static let nowhere = SourcePosition(file: "", line: 0)
+
+  public init(file: String, line: Int) {
+    self.file = file
+    self.line = line
+  }
+}
+
+/// Something wrong with settings or a contract.
+public struct Problem: Error, Sendable, Hashable, CustomStringConvertible {
+  public let message: String
+  public let position: SourcePosition
+
+  public init(_ message: String, at position: SourcePosition = .nowhere) {
+    self.message = message
+    self.position = position
+  }
+
+  /// `FILE:LINE: message`, less the parts that are unknown.
+  public var description: String {
+    if position.file.isEmpty { return message }
+    return position.line > 0 ? "\(position.file):\(position.line): \(message)" : "\(position.file): \(message)"
+  }
+}
+
+/// Every problem that one load found, so that a person can fix them in one go.
+public struct Problems: Error, Sendable, CustomStringConvertible {
+  public let all: [Problem]
+
+  public init(_ all: [Problem]) { self.all = all }
+
+  public var description: String { all.map(\.description).joined(separator: "\n") }
+}
+
+extension Sequence<String> {
+  /// The name that takes the fewest edits to reach from a mistyped one, ignoring case.
+  public func nearest(to typed: String) -> String? {
+    let typed = [UInt8](typed.lowercased().utf8.prefix(64))
+    return map { (name: $0, edits: editDistance(typed, [UInt8]($0.lowercased().utf8))) }
+      .min { $0.edits < $1.edits }?.name
+  }
+}
+
+private func editDistance(_ first: [UInt8], _ second: [UInt8]) -> Int {
+  var row = Array(0...second.count)
+  for (index, byte) in first.enumerated() {
+    var diagonal = row[0]
+    row[0] = index + 1
+    for column in second.indices {
+      let substitution = diagonal + (byte == second[column] ? 0 : 1)
+      diagonal = row[column + 1]
+      row[column + 1] = min(substitution, diagonal + 1, row[column] + 1)
+    }
+  }
+  return row[second.count]
+}

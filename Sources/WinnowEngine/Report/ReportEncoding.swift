@@ -1,0 +1,113 @@
+extension Report {
+  /// nginx refuses 4 KB of response headers, and ours is one of many.
+  public static let headerLimit = 1024
+
+  /// The value of `X-Validation-Report`: one JSON object in printable ASCII, within `headerLimit` bytes.
+  public var header: [UInt8] {
+    var output = summary(contractLimit: 256)
+    if hasIssues {
+      output += #","issues":["#.utf8
+      let room = Self.headerLimit - #"],"more":4294967295}"#.utf8.count
+      var written = 0
+      for group in groups {
+        let start = output.count
+        if written > 0 { output.append(.comma) }
+        group.write(to: &output)
+        if output.count <= room {
+          written += 1
+          continue
+        }
+        output.removeLast(output.count - start)
+        // One very long path must not hide all the others.
+        if written > 0 { break }
+      }
+      output.append(.closeBracket)
+      if written < groups.count { output.appendMember("more", groups.count - written) }
+    }
+    output.append(.closeBrace)
+    return output
+  }
+
+  /// The full report, which lists issues singly.
+  public var full: [UInt8] {
+    var output = summary(contractLimit: .max)
+    if hasIssues {
+      output += #","issues":"#.utf8
+      output += JSONNode.array(issues.map(\.node)).serialized
+      let unlisted = groups.reduce(0) { $0 + $1.count } - issues.count
+      if unlisted > 0 { output.appendMember("more", unlisted) }
+    }
+    output.append(.closeBrace)
+    return output
+  }
+
+  /// The members that both forms share, with the object left open.
+  private func summary(contractLimit: Int) -> [UInt8] {
+    var output: [UInt8] = []
+    output.reserveCapacity(hasIssues ? Self.headerLimit : 96)
+    output += #"{"outcome":"#.utf8
+    output.appendJSON(outcome.rawValue)
+    if let reason { output.appendMember("reason", reason.rawValue) }
+    if mode != .repair { output.appendMember("mode", mode.rawValue) }
+    if let contract {
+      let start = output.count
+      output.appendMember("contract", contract)
+      if output.count - start > contractLimit {
+        output.removeLast(output.count - start)
+        // A scalar takes up to twelve bytes once it is escaped.
+        let kept = contract.utf8.allSatisfy { $0 < 0x7F && $0 >= .space } ? contractLimit / 2 : contractLimit / 12
+        output.appendMember("contract", String(contract.unicodeScalars.prefix(kept)) + "...")
+      }
+    }
+    guard hasIssues else { return output }
+    if let id { output.appendMember("id", id) }
+    output.appendMember("rejected", rejected)
+    output.appendMember("repaired", repaired)
+    output.appendMember("sanitized", sanitized)
+    output.appendMember("warnings", warnings)
+    return output
+  }
+}
+
+extension Report.Group {
+  /// Appends the group as the header lists it.
+  public func write(to output: inout [UInt8], withFirst: Bool = true) {
+    output += #"{"path":"#.utf8
+    output.appendJSON(path)
+    output.appendMember("rule", rule)
+    output.appendMember("action", action.rawValue)
+    output.appendMember("count", count)
+    if withFirst { output.appendMember("first", first) }
+    output.append(.closeBrace)
+  }
+}
+
+extension Report.Issue {
+  public var node: JSONNode {
+    .object([
+      "path": .string(path), "rule": .string(rule), "action": .string(action.rawValue), "message": .string(message),
+      "value": value.map(JSONNode.string),
+    ])
+  }
+}
+
+extension [UInt8] {
+  /// Appends `,"name":"value"` to an open object.
+  public mutating func appendMember(_ name: StaticString, _ value: String) {
+    appendName(name)
+    appendJSON(value)
+  }
+
+  public mutating func appendMember(_ name: StaticString, _ value: Int) {
+    appendName(name)
+    self += String(value).utf8
+  }
+
+  private mutating func appendName(_ name: StaticString) {
+    append(.comma)
+    append(.quote)
+    name.withUTF8Buffer { append(contentsOf: $0) }
+    append(.quote)
+    append(.colon)
+  }
+}
