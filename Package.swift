@@ -7,6 +7,7 @@ let package = Package(
   name: "winnow",
   platforms: [.macOS(.v15)],
   targets: [
-    .target(name: "WinnowEngine", swiftSettings: strict)
+    .target(name: "WinnowConfig", dependencies: ["WinnowEngine"], swiftSettings: strict),
+    .target(name: "WinnowEngine", swiftSettings: strict),
   ]
 )
