@@ -8,6 +8,7 @@ let package = Package(
   platforms: [.macOS(.v15)],
   targets: [
     .target(name: "WinnowConfig", dependencies: ["WinnowEngine"], swiftSettings: strict),
+    .target(name: "WinnowHTTP", dependencies: ["WinnowEngine"], swiftSettings: strict),
     .target(name: "WinnowEngine", swiftSettings: strict),
   ]
 )

@@ -1,0 +1,32 @@
+import WinnowEngine
+
+/// An error of our own, sent as `application/problem+json` (RFC 9457).
+public struct HTTPError: Error, Sendable, Equatable {
+  public let status: Int
+  /// What went wrong and what to do about it, with no internal address.
+  public let detail: String
+
+  public init(_ status: Int, _ detail: String) {
+    self.status = status
+    self.detail = detail
+  }
+
+  public func head(with headers: Headers = Headers()) -> ResponseHead {
+    var head = ResponseHead(status: status, headers: headers)
+    head.headers.add(.contentType, "application/problem+json")
+    head.headers.set(.cacheControl, "no-store")
+    if status == 503 { head.headers.add(.retryAfter, "1") }
+    return head
+  }
+
+  /// `extend` may append further members to the open object.
+  public func body(extend: (inout [UInt8]) -> Void = { _ in }) -> [UInt8] {
+    var output = Array(#"{"type":"about:blank""#.utf8)
+    output.appendMember("title", ResponseHead(status: status).phrase)
+    output.appendMember("status", status)
+    output.appendMember("detail", detail)
+    extend(&output)
+    output.append("}\n")
+    return output
+  }
+}

@@ -1,0 +1,88 @@
+/// The header names that have a rule somewhere. A name is recognised once, so that later tests are a bit mask.
+public enum HeaderName: UInt8, CaseIterable, Sendable {
+  case accept, acceptEncoding, acceptRanges, accessControlAllowOrigin, accessControlExposeHeaders, allow
+  case authorization, cacheControl, connection, contentDigest, contentEncoding, contentLength, contentLocation
+  case contentMD5, contentRange, contentType, date, digest, etag, expect, expires, host, ifMatch, ifModifiedSince
+  case ifNoneMatch, ifRange, ifUnmodifiedSince, keepAlive, lastModified, link, location, maxForwards
+  case proxyAuthenticate, proxyAuthorization, proxyConnection, proxyStatus, range, reprDigest, retryAfter, setCookie
+  case signature, signatureInput, te, trailer, transferEncoding, upgrade, vary, via
+  case xForwardedFor, xForwardedHost, xForwardedProto, xValidationMode, xValidationReport
+
+  public var spelling: StaticString {
+    switch self {
+    case .accept: "Accept"
+    case .acceptEncoding: "Accept-Encoding"
+    case .acceptRanges: "Accept-Ranges"
+    case .accessControlAllowOrigin: "Access-Control-Allow-Origin"
+    case .accessControlExposeHeaders: "Access-Control-Expose-Headers"
+    case .allow: "Allow"
+    case .authorization: "Authorization"
+    case .cacheControl: "Cache-Control"
+    case .connection: "Connection"
+    case .contentDigest: "Content-Digest"
+    case .contentEncoding: "Content-Encoding"
+    case .contentLength: "Content-Length"
+    case .contentLocation: "Content-Location"
+    case .contentMD5: "Content-MD5"
+    case .contentRange: "Content-Range"
+    case .contentType: "Content-Type"
+    case .date: "Date"
+    case .digest: "Digest"
+    case .etag: "ETag"
+    case .expect: "Expect"
+    case .expires: "Expires"
+    case .host: "Host"
+    case .ifMatch: "If-Match"
+    case .ifModifiedSince: "If-Modified-Since"
+    case .ifNoneMatch: "If-None-Match"
+    case .ifRange: "If-Range"
+    case .ifUnmodifiedSince: "If-Unmodified-Since"
+    case .keepAlive: "Keep-Alive"
+    case .lastModified: "Last-Modified"
+    case .link: "Link"
+    case .location: "Location"
+    case .maxForwards: "Max-Forwards"
+    case .proxyAuthenticate: "Proxy-Authenticate"
+    case .proxyAuthorization: "Proxy-Authorization"
+    case .proxyConnection: "Proxy-Connection"
+    case .proxyStatus: "Proxy-Status"
+    case .range: "Range"
+    case .reprDigest: "Repr-Digest"
+    case .retryAfter: "Retry-After"
+    case .setCookie: "Set-Cookie"
+    case .signature: "Signature"
+    case .signatureInput: "Signature-Input"
+    case .te: "TE"
+    case .trailer: "Trailer"
+    case .transferEncoding: "Transfer-Encoding"
+    case .upgrade: "Upgrade"
+    case .vary: "Vary"
+    case .via: "Via"
+    case .xForwardedFor: "X-Forwarded-For"
+    case .xForwardedHost: "X-Forwarded-Host"
+    case .xForwardedProto: "X-Forwarded-Proto"
+    case .xValidationMode: "X-Validation-Mode"
+    case .xValidationReport: "X-Validation-Report"
+    }
+  }
+
+  private static let byLength: [[HeaderName]] = (0...32).map { length in
+    allCases.filter { $0.spelling.utf8CodeUnitCount == length }
+  }
+
+  init?(_ bytes: Bytes) {
+    guard bytes.count < Self.byLength.count,
+      let name = Self.byLength[bytes.count].first(where: { bytes.equalsIgnoringCase($0.spelling) })
+    else { return nil }
+    self = name
+  }
+}
+
+/// A set of known names.
+public struct HeaderNames: OptionSet, Sendable {
+  public let rawValue: UInt64
+
+  @inlinable public init(rawValue: UInt64) { self.rawValue = rawValue }
+  @inlinable public init(_ name: HeaderName) { rawValue = 1 &<< UInt64(name.rawValue) }
+  public init(names: HeaderName...) { self = names.reduce([]) { $0.union(HeaderNames($1)) } }
+}

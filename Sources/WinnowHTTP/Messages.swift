@@ -1,0 +1,71 @@
+/// A request line and its headers.
+public struct RequestHead: Sendable {
+  public enum Framing: Sendable, Equatable {
+    /// No header announces a body.
+    case none
+    case length(Int)
+    case chunked
+  }
+
+  public var method: String
+  /// The path and query exactly as they were sent, or `*`.
+  public var target: [UInt8]
+  public var isHTTP10 = false
+  public var headers: Headers
+  public var framing = Framing.none
+
+  public init(method: String, target: [UInt8], headers: Headers = Headers()) {
+    self.method = method
+    self.target = target
+    self.headers = headers
+  }
+
+  /// The target without its query, still percent-encoded.
+  public var path: ArraySlice<UInt8> { target.prefix { $0 != UInt8(ascii: "?") } }
+
+  /// What follows the question mark, still percent-encoded.
+  public var query: ArraySlice<UInt8> { target.dropFirst(path.count + 1) }
+
+  public var hasBody: Bool { framing != .none && framing != .length(0) }
+
+  public var wantsKeepAlive: Bool {
+    isHTTP10 ? headers.contains(.connection, token: "keep-alive") : !headers.contains(.connection, token: "close")
+  }
+}
+
+/// A status line and its headers. The server adds the framing headers and `Date`.
+public struct ResponseHead: Sendable {
+  public var status: Int
+  /// The upstream's reason phrase; nil stands for the usual one.
+  public var reason: String?
+  public var headers: Headers
+
+  public init(status: Int, headers: Headers = Headers()) {
+    self.status = status
+    self.headers = headers
+  }
+
+  /// Whether the status rules out a body (RFC 9112 §6.3).
+  public var forbidsBody: Bool { status < 200 || status == 204 || status == 304 }
+
+  public var phrase: String { reason ?? Self.phrases[status] ?? "" }
+
+  /// Appends all but the blank line that ends the head.
+  public func write(to output: inout [UInt8]) {
+    output.append("HTTP/1.1 ")
+    output.append(decimal: status)
+    output.append(" ")
+    output.append(contentsOf: phrase.utf8)
+    output.append("\r\n")
+    headers.write(to: &output)
+  }
+
+  /// The statuses that this program answers with by itself.
+  private static let phrases = [
+    100: "Continue", 200: "OK", 204: "No Content", 304: "Not Modified", 400: "Bad Request", 401: "Unauthorized",
+    403: "Forbidden", 404: "Not Found", 405: "Method Not Allowed", 408: "Request Timeout", 417: "Expectation Failed",
+    421: "Misdirected Request", 431: "Request Header Fields Too Large", 500: "Internal Server Error",
+    501: "Not Implemented", 502: "Bad Gateway", 503: "Service Unavailable", 504: "Gateway Timeout",
+    505: "HTTP Version Not Supported", 508: "Loop Detected",
+  ]
+}
