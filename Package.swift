@@ -10,5 +10,6 @@ let package = Package(
     .target(name: "WinnowConfig", dependencies: ["WinnowEngine"], swiftSettings: strict),
     .target(name: "WinnowHTTP", dependencies: ["WinnowEngine"], swiftSettings: strict),
     .target(name: "WinnowEngine", swiftSettings: strict),
+    .testTarget(name: "WinnowEngineTests", dependencies: ["WinnowEngine"]),
   ]
 )

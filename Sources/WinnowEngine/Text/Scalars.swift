@@ -1,0 +1,56 @@
+import Foundation
+
+extension Bytes {
+  /// Decodes the scalar at `index` of valid UTF-8, and moves `index` past it.
+  @inline(__always)
+  func nextScalar(at index: inout Int) -> UInt32 {
+    let lead = UInt32(self[index])
+    let start = index
+    func tail(_ offset: Int) -> UInt32 { UInt32(self[start &+ offset] & 0x3F) }
+    if lead < 0x80 {
+      index &+= 1
+      return lead
+    }
+    if lead < 0xE0 {
+      index &+= 2
+      return (lead & 0x1F) << 6 | tail(1)
+    }
+    if lead < 0xF0 {
+      index &+= 3
+      return (lead & 0x0F) << 12 | tail(1) << 6 | tail(2)
+    }
+    index &+= 4
+    return (lead & 0x07) << 18 | tail(1) << 12 | tail(2) << 6 | tail(3)
+  }
+
+  @inline(__always)
+  func allScalars(satisfy test: (UInt32) -> Bool) -> Bool {
+    var index = 0
+    while index < count {
+      guard test(nextScalar(at: &index)) else { return false }
+    }
+    return true
+  }
+
+  /// Where the last byte of the printable ASCII that starts at `start` is; `start` if there is none.
+  @inline(__always)
+  func lastOfPrintableRun(from start: Int) -> Int {
+    var end = start
+    while end < count, self[end] &- .space < 0x5F { end &+= 1 }
+    return Swift.max(start, end &- 1)
+  }
+
+  func part(_ range: Range<Int>) -> Bytes { Bytes(rebasing: self[range]) }
+
+  func hasSameBytes(as other: Bytes) -> Bool {
+    guard count == other.count, let baseAddress, let otherAddress = other.baseAddress else {
+      return isEmpty && other.isEmpty
+    }
+    return memcmp(baseAddress, otherAddress, count) == 0
+  }
+}
+
+/// Whether the text is empty or all whitespace.
+func isBlank(_ text: Bytes) -> Bool {
+  text.allScalars { ScalarTraits.of($0).contains(.whitespace) }
+}

@@ -1,0 +1,92 @@
+/// Applies a text profile. Each thread needs its own.
+struct TextCleaner {
+  // Each pass reads what the last one wrote, so two buffers take turns.
+  private let buffers = (TextBuffer(), TextBuffer())
+  private var usesFirstBuffer = false
+  private var composer = Composer()
+
+  /// The cleaned text, valid until the next call, or nil if the text is clean already.
+  mutating func clean(_ text: Bytes, as profile: TextProfile) -> Bytes? {
+    guard profile != .raw else { return nil }
+    var current = text
+    var isSettled = false
+    while !isSettled {
+      var filter = HiddenScalarFilter(current, output: nextOutput(reserving: current.count))
+      let remaining = filter.run()
+      current = filter.output.bytes
+      if profile == .safe { break }
+
+      var spaced = nextOutput(reserving: current.count)
+      Self.collapseWhitespace(in: current, keepingBreaks: profile == .multiline, into: &spaced)
+      // Trimming gives hidden scalars new neighbours, and NFC can add marks, so either can call for another round.
+      isSettled = !remaining.contains(.hidden) || spaced.bytes.hasSameBytes(as: current)
+      current = spaced.bytes
+
+      guard remaining.contains(.composable) else { continue }
+      var composed = nextOutput(reserving: current.count * Composer.maximumGrowth)
+      composer.compose(current, into: &composed)
+      if !composed.bytes.hasSameBytes(as: current) { isSettled = false }
+      current = composed.bytes
+    }
+    return current.hasSameBytes(as: text) ? nil : current
+  }
+
+  private mutating func nextOutput(reserving size: Int) -> TextOutput {
+    usesFirstBuffer.toggle()
+    return usesFirstBuffer ? buffers.0.output(reserving: size) : buffers.1.output(reserving: size)
+  }
+
+  private static func collapseWhitespace(in text: Bytes, keepingBreaks: Bool, into output: inout TextOutput) {
+    var index = 0
+    var copied = 0
+    while index < text.count {
+      if Int8(bitPattern: text[index]) > 0x20 {
+        index &+= 1
+        continue
+      }
+      if text[index] == .space, index > 0, index &+ 1 < text.count, Int8(bitPattern: text[index &+ 1]) > 0x20 {
+        index &+= 2
+        continue
+      }
+      let start = index
+      guard ScalarTraits.of(text.nextScalar(at: &index)).contains(.whitespace) else { continue }
+      let run = WhitespaceRun(in: text, from: start)
+      index = run.end
+      let isInterior = start > 0 && index < text.count
+      if isInterior && run.isLoneSpace { continue }
+      output.append(text, copied..<start)
+      copied = index
+      guard isInterior else { continue }
+      if keepingBreaks && run.breaks > 0 {
+        for _ in 0..<run.breaks { output.append(.newline) }
+      } else {
+        output.append(.space)
+      }
+    }
+    output.append(text, copied..<text.count)
+  }
+}
+
+private struct WhitespaceRun {
+  var end: Int
+  /// CRLF counts once.
+  var breaks = 0
+  /// One `Zs`, which may have been chosen on purpose, as a no-break space is.
+  var isLoneSpace = false
+
+  @inline(__always)
+  init(in text: Bytes, from start: Int) {
+    end = start
+    var previous: UInt32 = 0
+    while end < text.count {
+      var next = end
+      let scalar = text.nextScalar(at: &next)
+      guard ScalarTraits.of(scalar).contains(.whitespace) else { return }
+      let isBreak = (0x0A...0x0D).contains(scalar) || scalar == 0x85 || scalar == 0x2028 || scalar == 0x2029
+      if isBreak && (previous, scalar) != (0x0D, 0x0A) { breaks &+= 1 }
+      isLoneSpace = end == start && !isBreak && scalar != 0x09
+      previous = scalar
+      end = next
+    }
+  }
+}

@@ -1,0 +1,84 @@
+import Foundation
+import Testing
+
+@testable import WinnowEngine
+
+extension String {
+  func withBytes<Result>(_ body: (Bytes) -> Result) -> Result { Array(utf8).withUnsafeBufferPointer(body) }
+}
+
+extension TextCleaner {
+  /// Bytes, because `String`'s equality ignores normalization.
+  fileprivate mutating func cleaned(_ text: String, as profile: TextProfile) -> [UInt8] {
+    text.withBytes { Array(clean($0, as: profile) ?? $0) }
+  }
+}
+
+struct TextTests {
+  @Test func everyCaseGivesItsExpectedText() throws {
+    let cases = try JSONDecoder().decode([[String: String]].self, from: Data(contentsOf: Shared.cases("text.json")))
+    var cleaner = TextCleaner()
+    for example in cases {
+      let input = try #require(example["input"])
+      for profile in TextProfile.allCases {
+        let expected = Array((example[profile.rawValue] ?? input).utf8)
+        #expect(cleaner.cleaned(input, as: profile) == expected, "\(profile): \(example["why"] ?? "")")
+      }
+    }
+  }
+
+  @Test(.needsShared) func realTextInEveryScriptIsLeftAlone() throws {
+    var cleaner = TextCleaner()
+    let lines = try Data(contentsOf: Shared.url("cases/text/legit.jsonl")).split(separator: .newline)
+    let changed = try lines.map { try JSONDecoder().decode(String.self, from: $0) }
+      .filter { line in line.withBytes { cleaner.clean($0, as: .safe) != nil } }
+    #expect(lines.count > 10_000 && changed.isEmpty, "\(changed.prefix(5))")
+  }
+
+  @Test(arguments: [
+    ("Cafe\u{301}", "Caf\u{E9}"), ("\u{AC00}\u{11A8}", "\u{AC01}"), ("\u{1100}\u{1161}\u{11A8}", "\u{AC01}"),
+    ("\u{CC6}\u{CC2}\u{CD5}", "\u{CCB}"), ("\u{E1}\u{323}", "\u{1EA1}\u{301}"), ("\u{212B}\u{F900}", "\u{C5}\u{8C48}"),
+    ("\u{B140}\u{11A7}", "\u{B140}\u{11A7}"), ("\u{958}", "\u{915}\u{93C}"),
+    ("\u{1D160}", "\u{1D158}\u{1D165}\u{1D16E}"),
+  ])
+  func aLineIsComposed(input: String, expected: String) {
+    var cleaner = TextCleaner()
+    #expect(cleaner.cleaned(input, as: .line) == Array(expected.utf8))
+  }
+
+  @Test func cleaningTwiceChangesNothingMore() {
+    let alphabet = Array(
+      ("ae1 \t\r\n}{\u{A0}\u{AD}\u{0}\u{301}\u{323}\u{344}\u{34F}\u{5D0}\u{915}\u{94D}\u{E01}\u{1100}\u{1161}\u{200B}"
+        + "\u{200C}\u{200D}\u{200F}\u{202B}\u{202C}\u{202E}\u{2060}\u{4E00}\u{FE0F}\u{1F3F4}\u{E0067}\u{E007F}")
+        .unicodeScalars)
+    var random = SeededGenerator(seed: 1)
+    var cleaner = TextCleaner()
+    for length in 0..<3000 {
+      let text = String(String.UnicodeScalarView((0..<length % 16).map { _ in random.pick(alphabet) }))
+      for profile in TextProfile.allCases {
+        let once = cleaner.cleaned(text, as: profile)
+        #expect(once.withUnsafeBufferPointer { cleaner.clean($0, as: profile) == nil }, "\(text.debugDescription)")
+      }
+    }
+  }
+
+  @Test func ordinaryTextNeedsNoWork() {
+    let flagged = "éñßЖλ漢かが한ก".unicodeScalars.filter { ScalarTraits.of($0.value) != .letter }
+    #expect(flagged.map(\.value) == [])
+  }
+
+  @Test(arguments: ["", "plain", "a\r\nb", "Cafe\u{301}", "漢字 한글", "👩‍👩‍👧 🇳🇴🇸🇪", "क्षि", "\u{600}1", "\u{FEFF}a", "👍🏽"])
+  func lengthsAgreeWithTheStandardLibrary(text: String) {
+    let lengths = LengthUnit.allCases.map { unit in text.withBytes(unit.length) }
+    #expect(lengths == [text.unicodeScalars.count, text.count, text.utf16.count, text.utf8.count])
+  }
+
+  @Test func aCutFallsBetweenGraphemes() {
+    let cuts = LengthUnit.allCases.map { unit in "ae\u{301}😀b".withBytes { unit.prefixByteCount(of: $0, limit: 2) } }
+    #expect(cuts == [1, 4, 1, 1])
+  }
+
+  @Test func blankMeansOnlyWhitespace() {
+    #expect(["", " \n\u{3000}", " a", "\u{200B}"].map { $0.withBytes(isBlank) } == [true, true, false, false])
+  }
+}
