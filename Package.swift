@@ -9,7 +9,8 @@ let package = Package(
   targets: [
     .target(name: "WinnowConfig", dependencies: ["WinnowEngine"], swiftSettings: strict),
     .target(name: "WinnowHTTP", dependencies: ["WinnowEngine"], swiftSettings: strict),
-    .target(name: "WinnowEngine", swiftSettings: strict),
+    .target(name: "WinnowEngine", dependencies: ["CPCRE2"], swiftSettings: strict),
+    .systemLibrary(name: "CPCRE2", pkgConfig: "libpcre2-8", providers: [.apt(["libpcre2-dev"]), .brew(["pcre2"])]),
     .testTarget(name: "WinnowEngineTests", dependencies: ["WinnowEngine"]),
   ]
 )

@@ -1,0 +1,101 @@
+/// An instant, counted from 1970 in UTC.
+struct Timestamp {
+  let seconds: Int
+  let nanoseconds: Int
+}
+
+extension Timestamp {
+  /// Reads an RFC 3339 date-time, or a date as its midnight in UTC.
+  init?(_ text: Bytes) {
+    var reader = FormatReader(text)
+    let isDateOnly = text.count == "1970-01-01".utf8.count
+    guard let timestamp = isDateOnly ? reader.date() : reader.dateTime(), reader.isAtEnd else { return nil }
+    self = timestamp
+  }
+}
+
+// RFC 3339, section 5.6 and appendix A.
+extension FormatReader {
+  @inline(__always)
+  mutating func dateTime() -> Timestamp? {
+    guard let date = date(), take(letter: "t"), let time = time() else { return nil }
+    return Timestamp(seconds: date.seconds + time.seconds, nanoseconds: time.nanoseconds)
+  }
+
+  @inline(__always)
+  mutating func date() -> Timestamp? {
+    guard let year = number(digits: 4, in: 0...9999), take("-"), let month = number(digits: 2, in: 1...12), take("-"),
+      let day = number(digits: 2, in: 1...31), day <= 28 || day <= Self.days(inMonth: month, of: year)
+    else { return nil }
+    // In years that begin in March the leap day comes last. One 400-year cycle is added to keep them positive.
+    let years = year + 400 - (month <= 2 ? 1 : 0)
+    let dayOfYear = (153 * ((month + 9) % 12) + 2) / 5 + day - 1
+    let daysTo1970 = 865_565
+    let days = years * 365 + years / 4 - years / 100 + years / 400 + dayOfYear - daysTo1970
+    return Timestamp(seconds: days * 86400, nanoseconds: 0)
+  }
+
+  /// The time from midnight UTC of the local date, so it can be negative.
+  @inline(__always)
+  mutating func time() -> Timestamp? {
+    guard let localMinutes = hoursAndMinutes(), take(":"), let second = number(digits: 2, in: 0...60) else {
+      return nil
+    }
+    var nanoseconds = 0
+    if take(".") {
+      guard next.isDigit else { return nil }
+      var scale = 100_000_000
+      while let digit = number(digits: 1, in: 0...9) {
+        nanoseconds += digit * scale
+        scale /= 10
+      }
+    }
+    var minutes = localMinutes
+    if !take(letter: "z") {
+      let isAhead = take("+")
+      guard isAhead || take("-"), let offset = hoursAndMinutes() else { return nil }
+      minutes += isAhead ? -offset : offset
+    }
+    // A leap second can only end a day in UTC.
+    guard second < 60 || (minutes + 1) % 1440 == 0 else { return nil }
+    return Timestamp(seconds: minutes * 60 + second, nanoseconds: nanoseconds)
+  }
+
+  mutating func duration() -> Bool {
+    guard take(letter: "p") else { return false }
+    if amounts(in: "w") { return true }
+    let hasDate = amounts(in: "ymd")
+    return take(letter: "t") ? amounts(in: "hms") : hasDate
+  }
+
+  /// One or more amounts, whose units follow each other in `units` without a gap.
+  private mutating func amounts(in units: String) -> Bool {
+    var found = false
+    for unit in units.unicodeScalars {
+      var ahead = self
+      if ahead.skip(while: \.isDigit) > 0 && ahead.take(letter: unit) {
+        self = ahead
+        found = true
+      } else if found {
+        break
+      }
+    }
+    return found
+  }
+
+  @inline(__always)
+  private mutating func hoursAndMinutes() -> Int? {
+    guard let hour = number(digits: 2, in: 0...23), take(":"), let minute = number(digits: 2, in: 0...59) else {
+      return nil
+    }
+    return hour * 60 + minute
+  }
+
+  private static func days(inMonth month: Int, of year: Int) -> Int {
+    switch month {
+    case 2: year % 4 == 0 && (year % 100 != 0 || year % 400 == 0) ? 29 : 28
+    case 4, 6, 9, 11: 30
+    default: 31
+    }
+  }
+}

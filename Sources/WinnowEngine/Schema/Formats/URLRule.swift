@@ -1,0 +1,53 @@
+/// `x-winnow`'s `url`: an absolute URL without user info, perhaps limited to some schemes and hosts.
+struct URLRule: Sendable {
+  private let schemes: [[UInt8]]?
+  /// In lower case. One that starts with a dot stands for its subdomains.
+  private let hosts: [[UInt8]]?
+  /// The listed schemes whose URLs need no host, such as `mailto`.
+  private let hostlessSchemes: [[UInt8]]
+  private let schemeFault: String
+  private let hostFault: String
+
+  init(schemes: [String]?, hosts: [String]?) {
+    let schemes = schemes?.map { $0.lowercased() }
+    self.schemes = schemes?.map { Array($0.utf8) }
+    self.hosts = hosts?.map { Array($0.lowercased().utf8.dropFirst($0.hasPrefix("*.") ? 1 : 0)) }
+    hostlessSchemes = (schemes ?? []).filter { !["http", "https", "ws", "wss", "ftp"].contains($0) }
+      .map { Array($0.utf8) }
+    schemeFault = "the URL's scheme must be \((schemes ?? []).joined(separator: " or "))"
+    hostFault = "the URL's host must be \((hosts ?? []).joined(separator: " or "))"
+  }
+
+  /// What is wrong with the text, or nil if nothing is.
+  func fault(in text: Bytes) -> String? {
+    guard let parts = URIParts(text), let scheme = parts.scheme.map(text.part) else { return "must be an absolute URL" }
+    if parts.hasUserInfo { return "the URL must not hold a user name or password" }
+    if let schemes, !schemes.contains(where: { Self.spells(scheme, $0) }) { return schemeFault }
+    let host = text.part(parts.host)
+    if let hosts, !hosts.contains(where: { Self.host(host, matches: $0) }) { return hostFault }
+    if host.isEmpty, !hostlessSchemes.contains(where: { Self.spells(scheme, $0) }) { return "the URL must have a host" }
+    return nil
+  }
+
+  private static func host(_ host: Bytes, matches allowed: [UInt8]) -> Bool {
+    guard allowed.first == .period else { return spells(host, allowed) }
+    let split = host.count - allowed.count
+    guard split > 0, spells(host.part(split..<host.count), allowed) else { return false }
+    // Clients disagree on where a host with `;` or `%2F` in it ends.
+    return FormatReader.readsAll(host.part(0..<split)) { reader in
+      repeat {
+        guard reader.skip(while: { $0.isLetter || $0.isDigit || $0 == .minus || $0 == UInt8(ascii: "_") }) > 0 else {
+          return false
+        }
+      } while reader.take(".")
+      return true
+    }
+  }
+
+  @inline(__always)
+  private static func spells(_ text: Bytes, _ lowercased: [UInt8]) -> Bool {
+    lowercased.withUnsafeBufferPointer { name in
+      text.count == name.count && (text.hasSameBytes(as: name) || text.elementsEqual(name) { $0.lowercased == $1 })
+    }
+  }
+}
