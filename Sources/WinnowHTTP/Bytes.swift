@@ -1,3 +1,5 @@
+import Foundation
+
 /// A view of bytes that someone else owns, valid for the call that receives it.
 public typealias Bytes = UnsafeBufferPointer<UInt8>
 
@@ -38,6 +40,7 @@ extension Collection<UInt8> {
     return reduce(0) { $0 * 10 + Int($1 - UInt8(ascii: "0")) }
   }
 
+  @inlinable public var lowercased: [UInt8] { map(\.folded) }
   @inlinable public var text: String { String(decoding: self, as: UTF8.self) }
 }
 
@@ -47,6 +50,26 @@ extension BidirectionalCollection<UInt8> {
     var rest = drop(while: \.isBlank)
     while rest.last?.isBlank == true { rest.removeLast() }
     return rest
+  }
+}
+
+extension Bytes {
+  /// Removes and returns the first line with its line end, if all of it is here.
+  public mutating func takeLine() -> Bytes? {
+    guard let start = baseAddress, let end = memchr(start, CInt(UInt8.lineFeed), count) else { return nil }
+    return take(UnsafeRawPointer(end) - UnsafeRawPointer(start) + 1)
+  }
+
+  /// Removes and returns up to so many bytes.
+  public mutating func take(_ limit: Int) -> Bytes {
+    defer { self = Bytes(rebasing: dropFirst(limit)) }
+    return Bytes(rebasing: prefix(limit))
+  }
+
+  /// Without a final LF or CRLF.
+  var withoutLineEnd: Bytes {
+    guard last == .lineFeed else { return self }
+    return Bytes(rebasing: dropLast(count > 1 && self[count - 2] == .carriageReturn ? 2 : 1))
   }
 }
 

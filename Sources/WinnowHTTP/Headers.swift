@@ -30,6 +30,9 @@ public struct Headers: Sendable {
     lines.reserveCapacity(fields)
   }
 
+  /// No less than `write(to:)` appends.
+  public var sizeBound: Int { buffer.count }
+
   public func contains(_ name: HeaderName) -> Bool { names.contains(HeaderNames(name)) }
 
   /// The first value.
@@ -124,9 +127,10 @@ public struct Headers: Sendable {
     names.subtract(unwanted)
   }
 
-  public mutating func remove(spelled name: ArraySlice<UInt8>) {
-    if let known = name.withUnsafeBufferPointer(HeaderName.init) { return remove(known) }
-    lines.removeAll { [buffer] in buffer[$0.start..<$0.colon].equalsIgnoringCase(name) }
+  /// Removes fields by their names in lower case.
+  public mutating func remove(spelled unwanted: Set<[UInt8]>) {
+    lines.removeAll { [buffer] in unwanted.contains(buffer[$0.start..<$0.colon].lowercased) }
+    names = lines.compactMap(\.known).reduce([]) { $0.union(HeaderNames($1)) }
   }
 
   /// Replaces each value of a name where it stands. A nil result leaves that value alone.

@@ -3,7 +3,7 @@ public protocol RequestHandler: AnyObject {
   /// Called when a head has arrived. The answer may be given now or later.
   ///
   /// Returns whoever wants the request's body and the connection's events. With nil, the body is discarded.
-  func handle(_ request: RequestHead, responder: any Responder) -> (any RequestObserver)?
+  func handle(_ request: consuming RequestHead, responder: any Responder) -> (any RequestObserver)?
 
   /// Answers a request that the server turned away, such as a malformed one. The connection closes afterwards.
   func refuse(_ error: HTTPError, responder: any Responder)
@@ -20,6 +20,9 @@ public protocol Responder: AnyObject {
 
   /// Sends a whole response. The body is left out where the method or the status rules one out.
   func send(_ head: ResponseHead, body: [UInt8])
+
+  /// Keeps an object alive until the response has left the process, such as the claim on the memory that it takes.
+  func hold(_ object: AnyObject)
 
   /// Sends a 1xx head other than 101, if the client can take one.
   func sendInterim(_ head: ResponseHead)

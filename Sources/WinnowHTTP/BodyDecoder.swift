@@ -1,0 +1,70 @@
+/// Takes the framing off a body as it arrives (RFC 9112 §6, §7.1). Chunk extensions and trailers are dropped.
+public struct BodyDecoder {
+  private enum State {
+    case data(remaining: Int)
+    case dataEnd
+    case size
+    case trailers(room: Int)
+    case finished
+  }
+
+  private static let lineLimit = 16 << 10
+
+  private let isChunked: Bool
+  private var state: State
+
+  public init(_ framing: RequestHead.Framing) {
+    isChunked = framing == .chunked
+    switch framing {
+    case .none, .length(0): state = .finished
+    case .length(let length): state = .data(remaining: length)
+    case .chunked: state = .size
+    }
+  }
+
+  public var isFinished: Bool { if case .finished = state { true } else { false } }
+
+  /// Takes the next piece of content. Nil means that the body has ended or that more input is needed.
+  public mutating func next(from input: inout Bytes) throws(HTTPError) -> Bytes? {
+    while !input.isEmpty {
+      switch state {
+      case .data(let remaining):
+        let piece = input.take(remaining)
+        state = piece.count < remaining ? .data(remaining: remaining - piece.count) : isChunked ? .dataEnd : .finished
+        return piece
+      case .dataEnd:
+        guard try Self.line(from: &input, limit: 2) != nil else { return nil }
+        state = .size
+      case .size:
+        guard let line = try Self.line(from: &input, limit: Self.lineLimit) else { return nil }
+        let size = try Self.chunkSize(line)
+        state = size == 0 ? .trailers(room: Self.lineLimit) : .data(remaining: size)
+      case .trailers(let room):
+        guard let line = try Self.line(from: &input, limit: room) else { return nil }
+        state = line.isEmpty ? .finished : .trailers(room: room - line.count - 2)
+      case .finished:
+        return nil
+      }
+    }
+    return nil
+  }
+
+  private static let malformed = HTTPError(400, "The chunked body is malformed. Check its sizes and line ends.")
+
+  /// Only CRLF ends these lines: servers that disagree about a bare LF disagree about where the body ends.
+  private static func line(from input: inout Bytes, limit: Int) throws(HTTPError) -> Bytes? {
+    let line = input.takeLine()
+    guard (line ?? input).count <= limit else { throw malformed }
+    guard let line else { return nil }
+    let content = line.withoutLineEnd
+    guard content.count == line.count - 2, !content.contains(.carriageReturn) else { throw malformed }
+    return content
+  }
+
+  private static func chunkSize(_ line: Bytes) throws(HTTPError) -> Int {
+    let digits = line.prefix { $0 != UInt8(ascii: ";") }.trimmed
+    guard digits.startIndex == 0, digits.first?.folded ?? 0 >= UInt8(ascii: "0"), let size = Int(digits.text, radix: 16)
+    else { throw malformed }
+    return size
+  }
+}

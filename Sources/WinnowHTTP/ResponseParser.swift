@@ -1,0 +1,59 @@
+/// Builds response heads from their lines.
+public struct ResponseParser {
+  /// What is wrong with a response, as a phrase for the log.
+  public struct Fault: Error {
+    public let description: String
+  }
+
+  public static let sizeLimit = 256 << 10
+
+  private var head: ResponseHead?
+  private var size = 0
+
+  public init() {}
+
+  /// Takes one line with its line end. Returns the head, interim or final, that a blank line completes.
+  public mutating func add(_ line: Bytes) throws(Fault) -> ResponseHead? {
+    size += line.count
+    guard size <= Self.sizeLimit else { throw Fault(description: "the response head is too large") }
+    let content = line.withoutLineEnd
+    guard head != nil else {
+      head = try Self.statusLine(content)
+      return nil
+    }
+    guard let first = content.first else { return head.take() }
+    guard
+      first.isBlank ? head?.headers.unfold(content) == true : head?.headers.add(line: content, isResponse: true) == true
+    else { throw Fault(description: "a response header is malformed") }
+    return nil
+  }
+
+  /// The framing that a final head announces. `none` means that the body, if there is one, runs until the close.
+  public static func framing(of head: ResponseHead) throws(Fault) -> RequestHead.Framing {
+    if head.headers.contains(.transferEncoding) {
+      let codings = head.headers.list(.transferEncoding).filter { !$0.equalsIgnoringCase("identity") }
+      guard codings.count < 2, codings.allSatisfy({ $0.equalsIgnoringCase("chunked") }) else {
+        throw Fault(description: "the response has an unknown transfer coding")
+      }
+      if !codings.isEmpty { return .chunked }
+    }
+    guard let first = head.headers[.contentLength] else { return .none }
+    if head.headers.count(of: .contentLength) == 1, let length = first.decimalValue { return .length(length) }
+    let lengths = Set(head.headers.list(.contentLength).map(\.decimalValue))
+    guard lengths.count == 1, let length = lengths.first ?? nil else {
+      throw Fault(description: "the response's Content-Length is not one number")
+    }
+    return .length(length)
+  }
+
+  private static func statusLine(_ line: Bytes) throws(Fault) -> ResponseHead {
+    guard line.count >= 12, line.starts(with: "HTTP/1.".utf8), let status = line[9..<12].decimalValue, status >= 100,
+      line.count == 12 || line[12].isBlank
+    else { throw Fault(description: "the status line is malformed") }
+    var head = ResponseHead(status: status)
+    let reason = Bytes(rebasing: line.dropFirst(13))
+    if reason.allSatisfy({ $0 >= 0x20 && $0 != 0x7F }) { head.reason = reason.text }
+    head.headers.reserveCapacity(bytes: 640, fields: 16)
+    return head
+  }
+}

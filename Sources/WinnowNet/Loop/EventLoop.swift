@@ -1,0 +1,130 @@
+import Foundation
+import Synchronization
+import WinnowHTTP
+
+protocol Watcher: AnyObject {
+  func ready(_ descriptor: CInt, for events: Events)
+}
+
+/// One thread's sockets and timers. Only `post` may be called from another thread.
+public final class EventLoop: @unchecked Sendable {
+  private struct Watch {
+    var watcher: (any Watcher)?
+    var events: Events = []
+    /// The turn in which the watch began. Events from that turn were meant for an earlier holder of the number.
+    var turn = 0
+  }
+
+  /// The time at the start of this turn.
+  private(set) var now = Instant.now
+  /// Space to read into, whose content is gone by the next event.
+  let scratch = UnsafeMutableBufferPointer<UInt8>.allocate(capacity: 256 << 10)
+  var timers = TimerHeap()
+
+  private let poller: any Poller
+  private let doorbell: (ring: Socket, hear: Socket)
+  private let inbox = Mutex<[@Sendable () -> Void]>([])
+  private var watches: [Watch] = []
+  private var deferred: [() -> Void] = []
+  private var turn = 0
+  private var isRunning = true
+
+  init() throws(NetError) {
+    poller = try makePoller()
+    doorbell = try Socket.pair()
+  }
+
+  deinit {
+    scratch.deallocate()
+    doorbell.ring.release()
+    doorbell.hear.release()
+  }
+
+  /// Runs a task on the loop's thread.
+  public func post(_ task: @escaping @Sendable () -> Void) {
+    let isFirst = inbox.withLock {
+      $0.append(task)
+      return $0.count == 1
+    }
+    if isFirst { _ = doorbell.ring.send(("!" as StaticString).bytes) }
+  }
+
+  /// Runs a task once the present event has been handled, and so outside of any libcurl callback.
+  public func later(_ task: @escaping () -> Void) { deferred.append(task) }
+
+  func watch(_ descriptor: CInt, for events: Events, by watcher: any Watcher) {
+    let index = Int(descriptor)
+    if index >= watches.count { watches += repeatElement(Watch(), count: index + 1 - watches.count) }
+    if watches[index].watcher == nil {
+      watches[index].turn = turn
+      poller.add(descriptor, for: events)
+    } else if watches[index].events != events {
+      poller.change(descriptor, to: events)
+    }
+    watches[index].watcher = watcher
+    watches[index].events = events
+  }
+
+  /// Must come before the descriptor is closed.
+  func unwatch(_ descriptor: CInt) {
+    guard watches.indices.contains(Int(descriptor)), watches[Int(descriptor)].watcher.take() != nil else { return }
+    poller.remove(descriptor)
+  }
+
+  /// Carries a watch over to a new socket that has taken its descriptor's number.
+  func renewWatch(_ descriptor: CInt) {
+    guard watches.indices.contains(Int(descriptor)), let watcher = watches[Int(descriptor)].watcher else { return }
+    unwatch(descriptor)
+    watch(descriptor, for: watches[Int(descriptor)].events, by: watcher)
+  }
+
+  func stop() { isRunning = false }
+
+  func run() {
+    watch(doorbell.hear.descriptor, for: .readable, by: self)
+    var batch: [(descriptor: CInt, events: Events)] = []
+    while isRunning {
+      batch.removeAll(keepingCapacity: true)
+      poller.wait(milliseconds: timeout, ready: &batch)
+      turn += 1
+      now = .now
+      for (descriptor, events) in batch {
+        let watch = watches[Int(descriptor)]
+        if watch.turn != turn { watch.watcher?.ready(descriptor, for: events) }
+        runDeferred()
+      }
+      // Bounded, so that a timer that keeps restarting itself cannot starve the sockets.
+      for _ in 0..<timers.count {
+        guard let timer = timers.popDue(at: now) else { break }
+        timer.action()
+        runDeferred()
+      }
+    }
+    watches = []
+    timers = TimerHeap()
+  }
+
+  private var timeout: CInt {
+    guard let next = timers.next else { return -1 }
+    return next <= now ? 0 : CInt(clamping: max(0, next.nanoseconds - Instant.now.nanoseconds + 999_999) / 1_000_000)
+  }
+
+  private func runDeferred() {
+    while !deferred.isEmpty {
+      let tasks = deferred
+      deferred = []
+      for task in tasks { task() }
+    }
+  }
+}
+
+extension EventLoop: Watcher {
+  func ready(_ descriptor: CInt, for events: Events) {
+    _ = doorbell.hear.receive(into: scratch)
+    let tasks = inbox.withLock { tasks in
+      defer { tasks = [] }
+      return tasks
+    }
+    for task in tasks { task() }
+  }
+}

@@ -1,0 +1,106 @@
+import CLinux
+import Foundation
+
+/// A failure that is ready to show to a person.
+public struct NetError: Error, Sendable, CustomStringConvertible {
+  public let description: String
+  let code: CInt
+
+  init(_ description: String) {
+    self.description = description
+    code = 0
+  }
+
+  /// For a system call that has just failed.
+  init(failedTo action: String, code: CInt = errno) {
+    description = "cannot \(action): \(String(cString: strerror(code)).lowercased())"
+    self.code = code
+  }
+}
+
+/// A reading of the monotonic clock. Arithmetic on it costs less than on `ContinuousClock`'s 128-bit instants.
+public struct Instant: Comparable, Sendable {
+  let nanoseconds: Int
+
+  public static var now: Instant {
+    var time = timespec()
+    clock_gettime(CLOCK_MONOTONIC, &time)
+    return Instant(nanoseconds: time.tv_sec * 1_000_000_000 + time.tv_nsec)
+  }
+
+  public static func < (left: Instant, right: Instant) -> Bool { left.nanoseconds < right.nanoseconds }
+
+  public static func - (end: Instant, start: Instant) -> Duration { .nanoseconds(end.nanoseconds - start.nanoseconds) }
+}
+
+extension Duration {
+  /// Capped at about thirty years, so that adding it to a clock reading cannot overflow.
+  var nanoseconds: Int {
+    let (seconds, attoseconds) = components
+    return Int(min(seconds, 1_000_000_000)) * 1_000_000_000 + Int(attoseconds / 1_000_000_000)
+  }
+
+  var milliseconds: Int { nanoseconds / 1_000_000 }
+}
+
+/// What the process may use, and how it is set up for serving.
+public enum Machine {
+  /// The cores that this process may run on, within its container's CPU limit.
+  public static var processors: Int {
+    processors(installed: ProcessInfo.processInfo.activeProcessorCount) {
+      try? String(contentsOfFile: $0, encoding: .utf8)
+    }
+  }
+
+  static func processors(installed: Int, read: (String) -> String?) -> Int {
+    func words(_ path: String) -> [Substring] { read(path)?.split(whereSeparator: \.isWhitespace) ?? [] }
+    var limits = [installed]
+    if let mask = words("/proc/self/status").drop(while: { $0 != "Cpus_allowed:" }).dropFirst().first {
+      limits.append(mask.compactMap(\.hexDigitValue).reduce(0) { $0 + $1.nonzeroBitCount })
+    }
+    // A quota and its period, from cgroup v2 (the container's root, then the process's own group) and from v1.
+    let group = words("/proc/self/cgroup").first { $0.hasPrefix("0::") }?.dropFirst(3) ?? ""
+    let quotas = [
+      words("/sys/fs/cgroup/cpu.max"), words("/sys/fs/cgroup\(group)/cpu.max"),
+      words("/sys/fs/cgroup/cpu/cpu.cfs_quota_us") + words("/sys/fs/cgroup/cpu/cpu.cfs_period_us"),
+    ]
+    for numbers in quotas.map({ $0.compactMap { Int($0) }.filter { $0 > 0 } }) where numbers.count == 2 {
+      limits.append((numbers[0] - 1) / numbers[1] + 1)
+    }
+    return max(1, limits.min() ?? 1)
+  }
+
+  /// Runs once, on first use.
+  static let prepared: Void = {
+    signal(SIGPIPE, SIG_IGN)
+    #if os(Linux)
+      let descriptors = __rlimit_resource_t(RLIMIT_NOFILE.rawValue)
+      let ceiling = rlim_t.max
+      // By default glibc hands each large buffer back to the kernel, and the next request pays for the page faults.
+      mallopt(M_MMAP_THRESHOLD, 4 << 20)
+      mallopt(M_TRIM_THRESHOLD, 64 << 20)
+    #else
+      let descriptors = RLIMIT_NOFILE
+      let ceiling = rlim_t(OPEN_MAX)
+    #endif
+    var limit = rlimit()
+    guard getrlimit(descriptors, &limit) == 0 else { return }
+    limit.rlim_cur = max(limit.rlim_cur, min(limit.rlim_max, ceiling))
+    setrlimit(descriptors, &limit)
+  }()
+
+  /// Gives back the memory that a burst of work left free.
+  static func releaseFreeMemory() {
+    #if os(Linux)
+      malloc_trim(0)
+    #endif
+  }
+
+  /// Starts a thread whose stack has room for the most deeply nested body. Pages that it never reaches cost nothing.
+  static func startThread(named name: String, _ body: @escaping @Sendable () -> Void) {
+    let thread = Thread(block: body)
+    thread.name = name
+    thread.stackSize = 64 << 20
+    thread.start()
+  }
+}

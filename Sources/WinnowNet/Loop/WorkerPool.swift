@@ -1,0 +1,40 @@
+import Foundation
+
+/// Threads for work that would hold up an event loop. Each starts when it is first needed, and has a `State` of its own.
+public final class WorkerPool<State>: @unchecked Sendable {
+  private let makeState: @Sendable () -> State
+  /// Guards all that follows.
+  private let condition = NSCondition()
+  private var jobs: [@Sendable (State) -> Void] = []
+  private var unstartedThreads: Int
+  private var idleThreads = 0
+
+  public init(threads: Int, state: @escaping @Sendable () -> State) {
+    unstartedThreads = threads
+    makeState = state
+  }
+
+  public func submit(_ job: @escaping @Sendable (State) -> Void) {
+    condition.withLock {
+      jobs.append(job)
+      guard jobs.count > idleThreads, unstartedThreads > 0 else { return }
+      unstartedThreads -= 1
+      Machine.startThread(named: "winnow-filter") { self.work() }
+    }
+    condition.signal()
+  }
+
+  private func work() {
+    let state = makeState()
+    while true { nextJob()(state) }
+  }
+
+  private func nextJob() -> @Sendable (State) -> Void {
+    condition.withLock {
+      idleThreads += 1
+      while jobs.isEmpty { condition.wait() }
+      idleThreads -= 1
+      return jobs.removeFirst()
+    }
+  }
+}

@@ -1,0 +1,137 @@
+import WinnowHTTP
+
+/// Frames and sends responses.
+extension Connection: Responder {
+  func send(_ head: ResponseHead, body: [UInt8]) {
+    guard writing == .awaitingHead else { return }
+    let isSmall = body.count <= 4096
+    var bytes = serialize(head, length: head.forbidsBody ? nil : body.count, spareRoom: isSmall ? body.count : 0)
+    if writing != .bodiless, isSmall { bytes += body }
+    output.append(bytes)
+    if writing != .bodiless, !isSmall { output.append(body) }
+    end()
+  }
+
+  func hold(_ object: AnyObject) { held = object }
+
+  func sendInterim(_ head: ResponseHead) {
+    guard writing == .awaitingHead, !request.isHTTP10 else { return }
+    var bytes = startOfHead(head, spareRoom: 0)
+    bytes.append("\r\n")
+    output.append(bytes)
+    flushSoon()
+  }
+
+  func begin(_ head: ResponseHead, length: Int?) {
+    guard writing == .awaitingHead else { return }
+    output.append(serialize(head, length: length, spareRoom: 0))
+    if head.status == 101 {
+      reading = .tunnel
+      resumeInput()
+    }
+    flushSoon()
+  }
+
+  func write(_ bytes: Bytes) {
+    switch writing {
+    case .sized, .untilClose: output.append(Array(bytes))
+    case .chunked where !bytes.isEmpty:
+      var chunk: [UInt8] = []
+      chunk.reserveCapacity(bytes.count + 20)
+      chunk += String(bytes.count, radix: 16).utf8
+      chunk.append("\r\n")
+      chunk += bytes
+      chunk.append("\r\n")
+      output.append(chunk)
+    case .chunked, .bodiless, .nothing, .awaitingHead, .finished: return
+    }
+    flushSoon()
+  }
+
+  func end() {
+    guard writing != .nothing, writing != .finished else { return }
+    if writing == .chunked { output.append(Array("0\r\n\r\n".utf8)) }
+    writing = .finished
+    observer = nil
+    if !isCongested { flush() }
+  }
+
+  func abort() {
+    observer = nil
+    request.keepsAlive = false
+    // A missing last chunk or a short length shows the cut, so what did arrive can still be delivered.
+    guard writing == .sized || writing == .chunked else { return close() }
+    writing = .sized
+    end()
+  }
+
+  func pauseRequestBody(_ isPaused: Bool) {
+    guard isPaused != isBodyPaused, !isClosed else { return }
+    isBodyPaused = isPaused
+    noteProgress()
+    updateInterest()
+  }
+
+  func flush() {
+    guard !isClosed else { return }
+    guard let sent = output.flush(to: socket) else { return close() }
+    let wasCongested = isCongested
+    isCongested = !output.isEmpty
+    if !isCongested, writing == .finished {
+      responseDidLeave()
+    } else {
+      if sent > 0 || isCongested != wasCongested { noteProgress() }
+      if wasCongested, !isCongested { observer?.responseDrained() }
+    }
+    updateInterest()
+  }
+
+  /// Lets all that one upstream read yields leave in one system call.
+  private func flushSoon() {
+    guard !isFlushScheduled, !isCongested else { return }
+    isFlushScheduled = true
+    worker.loop.later { [self] in
+      isFlushScheduled = false
+      if !output.isEmpty { flush() }
+    }
+  }
+
+  private func startOfHead(_ head: ResponseHead, spareRoom: Int) -> [UInt8] {
+    var bytes: [UInt8] = []
+    bytes.reserveCapacity(head.headers.sizeBound + 160 + spareRoom)
+    head.write(to: &bytes)
+    if hasSentProbe { bytes.removeFirst() }
+    hasSentProbe = false
+    return bytes
+  }
+
+  /// Chooses how the body is framed and whether the connection stays open, and says both in the head.
+  private func serialize(_ head: ResponseHead, length: Int?, spareRoom: Int) -> [UInt8] {
+    var bytes = startOfHead(head, spareRoom: spareRoom)
+    if head.status == 101 {
+      (writing, request.keepsAlive) = (.untilClose, false)
+      bytes.append("Connection: Upgrade\r\n\r\n")
+      return bytes
+    }
+    if !head.headers.contains(.date) { bytes += worker.dateLine }
+    if let length, head.status != 204 {
+      bytes.append("Content-Length: ")
+      bytes.append(decimal: length)
+      bytes.append("\r\n")
+    }
+    writing =
+      request.isHead || head.forbidsBody
+      ? .bodiless : length != nil ? .sized : request.isHTTP10 ? .untilClose : .chunked
+    if writing == .chunked { bytes.append("Transfer-Encoding: chunked\r\n") }
+    // The rest of an upload that was answered early could be any size, or never come.
+    if case .body = reading { request.keepsAlive = false }
+    if writing == .untilClose || worker.isDraining { request.keepsAlive = false }
+    if !request.keepsAlive {
+      bytes.append("Connection: close\r\n")
+    } else if request.isHTTP10 {
+      bytes.append("Connection: keep-alive\r\n")
+    }
+    bytes.append("\r\n")
+    return bytes
+  }
+}

@@ -1,0 +1,96 @@
+import Foundation
+
+/// A port that is bound and listening. Connections wait in its backlog until a `Server` takes it over.
+public final class Listener: Sendable {
+  /// The port, also when the system chose it.
+  public let port: Int
+  let sockets: [Socket]
+
+  /// The loopback and the wildcard address are bound in both IP versions, since a client may pick either for a name.
+  public init(host: String, port: Int) throws(NetError) {
+    let hosts =
+      switch host {
+      case "localhost", "127.0.0.1": ["127.0.0.1", "::1"]
+      case "0.0.0.0": ["0.0.0.0", "::"]
+      case "::": ["::", "0.0.0.0"]
+      default: [host]
+      }
+    var attempts = port == 0 ? 10 : 1
+    while true {
+      do {
+        (sockets, self.port) = try Self.open(hosts, port: port)
+        return
+      } catch {
+        // The port that the system chose for one version may be taken in the other.
+        attempts -= 1
+        if attempts == 0 || error.code != EADDRINUSE { throw error }
+      }
+    }
+  }
+
+  private static func open(_ hosts: [String], port: Int) throws(NetError) -> ([Socket], Int) {
+    let first = try open(hosts[0], port: port)
+    let port = SocketAddress { getsockname(first.descriptor, $0, $1) }?.port ?? port
+    do {
+      return try ([first] + hosts.dropFirst().map { host throws(NetError) in try open(host, port: port) }, port)
+    } catch {
+      // A machine without the other version is fine; another program on that half of the port is not.
+      guard error.code == EADDRINUSE else { return ([first], port) }
+      first.release()
+      throw error
+    }
+  }
+
+  private static func open(_ host: String, port: Int) throws(NetError) -> Socket {
+    let action = "listen on \(host.contains(":") ? "[\(host)]" : host):\(port)"
+    var hints = addrinfo()
+    hints.ai_socktype = Socket.streamType
+    var found: UnsafeMutablePointer<addrinfo>?
+    let status = getaddrinfo(host, String(port), &hints, &found)
+    guard status == 0, let address = found?.pointee else {
+      throw NetError("cannot \(action): \(String(cString: gai_strerror(status)).lowercased())")
+    }
+    defer { freeaddrinfo(found) }
+    let descriptor = socket(address.ai_family, address.ai_socktype, 0)
+    guard descriptor >= 0 else { throw NetError(failedTo: action) }
+    let listening = Socket(adopting: descriptor)
+    listening.enable(SO_REUSEADDR)
+    if address.ai_family == AF_INET6 { listening.enable(IPV6_V6ONLY, level: IPPROTO_IPV6) }
+    // Accepted sockets inherit these. Probes find the phone that left the network during a quiet stream.
+    listening.enable(TCP_NODELAY, level: IPPROTO_TCP)
+    listening.enable(SO_KEEPALIVE)
+    #if os(Linux)
+      listening.enable(TCP_KEEPIDLE, level: IPPROTO_TCP, value: 60)
+      listening.enable(TCP_KEEPINTVL, level: IPPROTO_TCP, value: 10)
+    #endif
+    guard bind(descriptor, address.ai_addr, address.ai_addrlen) == 0, listen(descriptor, 65535) == 0 else {
+      defer { listening.release() }
+      throw NetError(failedTo: action)
+    }
+    return listening
+  }
+}
+
+/// An IP address and port.
+struct SocketAddress {
+  let host: [UInt8]
+  let port: Int
+
+  /// Takes the address that a system call fills in. Nil if the call returns a negative number.
+  init?(from call: (UnsafeMutablePointer<sockaddr>, UnsafeMutablePointer<socklen_t>) -> CInt) {
+    var storage = sockaddr_storage()
+    var length = socklen_t(MemoryLayout<sockaddr_storage>.size)
+    var host = [CChar](repeating: 0, count: 64)
+    var service = [CChar](repeating: 0, count: 8)
+    let succeeded = withUnsafeMutablePointer(to: &storage) {
+      $0.withMemoryRebound(to: sockaddr.self, capacity: 1) {
+        guard call($0, &length) >= 0 else { return false }
+        getnameinfo($0, length, &host, 64, &service, 8, NI_NUMERICHOST | NI_NUMERICSERV)
+        return true
+      }
+    }
+    guard succeeded else { return nil }
+    self.host = host.prefix { $0 != 0 }.map { UInt8(truncatingIfNeeded: $0) }
+    port = Int(atoi(service))
+  }
+}

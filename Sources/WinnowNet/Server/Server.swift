@@ -1,0 +1,54 @@
+import Foundation
+import WinnowHTTP
+
+public struct ServerLimits: Sendable {
+  public var requestHeadBytes = 64 << 10
+  public var connections = 10_000
+  public var requestHeadTimeout = Duration.seconds(10)
+  /// How long a client may wait between requests, or make no progress in sending or reading a body.
+  public var idleTimeout = Duration.seconds(75)
+
+  public init() {}
+}
+
+/// An HTTP/1.1 server: one event loop and one handler for each worker thread.
+public final class Server: Sendable {
+  private let workers: [Worker]
+  private let acceptor: Acceptor
+  private let running = DispatchGroup()
+
+  /// Starts accepting at once.
+  public init(
+    _ listener: Listener, workers count: Int = 1, limits: ServerLimits = ServerLimits(),
+    handler: @escaping @Sendable (EventLoop) -> any RequestHandler
+  ) throws(NetError) {
+    Machine.prepared
+    Easy.libraryIsReady
+    workers = try (0..<max(1, count)).map { _ throws(NetError) in
+      let loop = try EventLoop()
+      return Worker(loop: loop, limits: limits, handler: handler(loop))
+    }
+    acceptor = Acceptor(listener, workers: workers)
+    workers[0].loop.post { [acceptor] in acceptor.start() }
+    for worker in workers {
+      running.enter()
+      Machine.startThread(named: "winnow-loop") { [running] in
+        worker.loop.run()
+        running.leave()
+      }
+    }
+  }
+
+  public func update(_ limits: ServerLimits) {
+    for worker in workers { worker.loop.post { worker.limits = limits } }
+  }
+
+  /// Stops accepting, and returns when the requests in flight have been answered or their time is up.
+  public func shutDown(within patience: Duration) {
+    workers[0].loop.post { [acceptor, workers] in
+      acceptor.stop()
+      for worker in workers { worker.loop.post { worker.drain(within: patience) } }
+    }
+    running.wait()
+  }
+}

@@ -1,0 +1,68 @@
+import Foundation
+import Synchronization
+import WinnowHTTP
+
+/// One thread's share of a server. Other threads touch only `load` and `loop.post`.
+final class Worker: @unchecked Sendable {
+  let loop: EventLoop
+  let handler: any RequestHandler
+  /// The connections that count toward the limit.
+  let load = Atomic(0)
+  var limits: ServerLimits
+  private(set) var isDraining = false
+
+  private var connections: [ObjectIdentifier: Connection] = [:]
+  private var date = (second: 0, line: [UInt8]())
+
+  init(loop: EventLoop, limits: ServerLimits, handler: any RequestHandler) {
+    self.loop = loop
+    self.limits = limits
+    self.handler = handler
+  }
+
+  func serve(_ socket: Socket, peer: [UInt8]) {
+    let connection = Connection(socket, peer: peer, worker: self, isCounted: true)
+    connections[ObjectIdentifier(connection)] = connection
+    connection.start()
+  }
+
+  func turnAway(_ socket: Socket, _ error: HTTPError, lingers: Bool = true) {
+    let connection = Connection(socket, peer: [], worker: self, isCounted: false)
+    connections[ObjectIdentifier(connection)] = connection
+    connection.refuse(error)
+    guard !lingers else { return }
+    _ = socket.receive(into: loop.scratch)
+    connection.close()
+  }
+
+  func closed(_ connection: Connection) {
+    connections[ObjectIdentifier(connection)] = nil
+    if connection.isCounted { load.subtract(1, ordering: .relaxed) }
+    if isDraining, connections.isEmpty { loop.stop() }
+  }
+
+  func drain(within patience: Duration) {
+    isDraining = true
+    if connections.isEmpty { loop.stop() }
+    for connection in connections.values { connection.serverIsDraining() }
+    LoopTimer(on: loop) { [self] in
+      for connection in connections.values { connection.close() }
+    }.start(after: patience)
+  }
+
+  /// The `Date` header for this second.
+  var dateLine: [UInt8] {
+    var second = time(nil)
+    if second != date.second {
+      var parts = tm()
+      gmtime_r(&second, &parts)
+      let line = [UInt8](unsafeUninitializedCapacity: 64) { buffer, count in
+        count = buffer.withMemoryRebound(to: CChar.self) { text in
+          text.baseAddress.map { strftime($0, text.count, "Date: %a, %d %b %Y %H:%M:%S GMT\r\n", &parts) } ?? 0
+        }
+      }
+      date = (second, line)
+    }
+    return date.line
+  }
+}

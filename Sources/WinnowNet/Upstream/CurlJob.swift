@@ -1,0 +1,143 @@
+import CCurl
+import Foundation
+import WinnowHTTP
+
+/// What a transfer and a tunnel share: an easy handle aimed at the origin, its place in a multi handle, the response
+/// clock, the head, and a single way to end.
+class CurlJob {
+  final let easy: Easy
+  final let loop: EventLoop
+  final private(set) var client: UpstreamClient?
+  final private(set) var multi: Multi?
+  /// Nil once the job has ended, though libcurl may still be on the stack.
+  final private(set) var delegate: (any UpstreamDelegate)?
+  /// The status of the final head, once that has arrived.
+  final private(set) var status: Int?
+
+  private let origin: Origin
+  private let clock: LoopTimer
+  private let patience: Int
+  private var isClockStopped = false
+  private var parser = ResponseParser()
+
+  init?(origin: Origin, loop: EventLoop) {
+    guard let easy = Easy(tls: origin.tls) else { return nil }
+    self.easy = easy
+    self.loop = loop
+    self.origin = origin
+    patience = origin.responseTimeout.nanoseconds
+    clock = LoopTimer(on: loop)
+    clock.action = { [weak self] in self?.end(.timedOut) }
+    easy.set(CURLOPT_PRIVATE, pointer: context(of: self))
+    easy.set(CURLOPT_CURLU, pointer: UnsafeRawPointer(origin.url))
+    easy.set(CURLOPT_CONNECTTIMEOUT_MS, max(1, origin.connectTimeout.milliseconds))
+    easy.set(CURLOPT_TCP_KEEPALIVE, 1)
+    // With a folder of certificates as well as the bundle, libcurl loads the bundle again for each connection.
+    _ = curl_set_pointer(easy.handle, CURLOPT_CAPATH, nil)
+    // A connection outlives its job, so these two belong to the loop. libcurl closes a socket that failed to connect
+    // without a word, so a new one may have a number that is still being watched.
+    easy.set(CURLOPT_SOCKOPTDATA, pointer: context(of: loop))
+    easy.check(
+      curl_set_sockopt_callback(easy.handle) { context, descriptor, _ in
+        owner(EventLoop.self, of: context)?.renewWatch(descriptor)
+        return CURL_SOCKOPT_OK
+      })
+    easy.set(CURLOPT_CLOSESOCKETDATA, pointer: context(of: loop))
+    easy.check(
+      curl_set_close_callback(easy.handle) { context, descriptor in
+        owner(EventLoop.self, of: context)?.unwatch(descriptor)
+        return close(descriptor)
+      })
+  }
+
+  // MARK: For subclasses to override
+
+  func libcurlFinished(_ code: CURLcode) { end(code == CURLE_OK ? nil : failure(for: code)) }
+
+  /// Whether a socket that libcurl has just lost interest in is going back to its cache of connections.
+  func leavesIdleConnection(_ descriptor: CInt) -> Bool { false }
+
+  /// Called once the job has left its multi handle.
+  func didDetach(from client: UpstreamClient) { client.release(reusing: nil) }
+
+  // MARK: Life cycle
+
+  final func attach(to client: UpstreamClient, delegate: any UpstreamDelegate) {
+    self.client = client
+    self.delegate = delegate
+    (status, isClockStopped, parser) = (nil, false, ResponseParser())
+    restartClock()
+    if let multi = client.admit(), easy.refusal == nil, multi.add(self) {
+      self.multi = multi
+    } else {
+      loop.later { [self] in end(failure(for: easy.refusal ?? CURLE_FAILED_INIT)) }
+    }
+  }
+
+  final func end(_ failure: UpstreamFailure?) {
+    let delegate = delegate
+    cancel()
+    delegate?.upstreamFinished(failure: failure)
+  }
+
+  final func cancel() {
+    guard delegate.take() != nil else { return }
+    clock.cancel()
+    if multi?.isBusy == false { detach() } else { loop.later(detach) }
+  }
+
+  private func detach() {
+    multi.take()?.remove(self)
+    if let client = client.take() { didDetach(from: client) }
+  }
+
+  final func failure(for code: CURLcode) -> UpstreamFailure {
+    if status == nil, [CURLE_COULDNT_CONNECT, CURLE_COULDNT_RESOLVE_HOST, CURLE_FAILED_INIT].contains(code) {
+      // libcurl reports a lack of descriptors as whichever step it broke.
+      guard let (first, second) = try? Socket.pair() else { return .outOfDescriptors }
+      first.release()
+      second.release()
+    }
+    return UpstreamFailure(code, detail: easy.explain(code))
+  }
+
+  // MARK: The response clock
+
+  final func restartClock() {
+    if !isClockStopped { clock.start(nanoseconds: patience) }
+  }
+
+  /// While the upload waits for the client, the delay is not the upstream's.
+  final func suspendClock() { clock.cancel() }
+
+  final func stopClock() {
+    isClockStopped = true
+    clock.cancel()
+  }
+
+  // MARK: The head
+
+  /// Takes one line of a head. Returns the framing of the final head once the delegate has been given that.
+  final func receive(headLine line: Bytes, upgrades: Bool) -> RequestHead.Framing? {
+    do {
+      guard let head = try parser.add(line) else { return nil }
+      guard head.status != 101 || upgrades else {
+        end(UpstreamFailure(.malformed, "the upstream switched protocols unasked"))
+        return nil
+      }
+      guard head.status >= 200 || head.status == 101 else {
+        delegate?.upstreamSent(interim: head)
+        return nil
+      }
+      let framing = try ResponseParser.framing(of: head)
+      let length: Int? = if case .length(let length) = framing { length } else { nil }
+      let forbidsBody = head.forbidsBody
+      status = head.status
+      delegate?.upstreamSent(head: consume head, length: length)
+      return forbidsBody ? .length(0) : framing
+    } catch {
+      end(UpstreamFailure(error))
+      return nil
+    }
+  }
+}

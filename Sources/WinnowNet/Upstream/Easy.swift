@@ -1,0 +1,86 @@
+import CCurl
+import Foundation
+import WinnowHTTP
+
+/// Files for TLS to an upstream. The certificate is always verified.
+public struct TLSOptions: Sendable, Equatable {
+  public var caFile: String?
+  public var clientCert: String?
+  public var clientKey: String?
+
+  public init(caFile: String? = nil, clientCert: String? = nil, clientKey: String? = nil) {
+    self.caFile = caFile
+    self.clientCert = clientCert
+    self.clientKey = clientKey
+  }
+}
+
+/// A libcurl easy handle with the options that every use of one needs.
+final class Easy {
+  /// Runs once, on first use.
+  static let libraryIsReady: Void = { _ = curl_initialize() }()
+
+  let handle: UnsafeMutableRawPointer
+  /// The first option that libcurl refused. Such a handle must not be used: it would do something else than we asked.
+  private(set) var refusal: CURLcode?
+  private let message = UnsafeMutablePointer<CChar>.allocate(capacity: Int(CURL_ERROR_SIZE))
+
+  init?(tls: TLSOptions) {
+    Self.libraryIsReady
+    guard let handle = curl_easy_init() else { return nil }
+    self.handle = handle
+    message.pointee = 0
+    set(CURLOPT_ERRORBUFFER, pointer: message)
+    set(CURLOPT_NOSIGNAL, 1)
+    // A paused HTTP/2 stream goes on buffering, and a tunnel cannot use one.
+    set(CURLOPT_HTTP_VERSION, Int(CURL_HTTP_VERSION_1_1))
+    // Otherwise `http_proxy` is obeyed, even for loopback.
+    set(CURLOPT_PROXY, "")
+    check(curl_allow_only_http(handle))
+    check(curl_never_wait_for_resolver(handle))
+    if let file = tls.caFile { set(CURLOPT_CAINFO, file) }
+    if let file = tls.clientCert {
+      set(CURLOPT_SSLCERT, file)
+      // Otherwise an encrypted key prompts on the terminal.
+      set(CURLOPT_KEYPASSWD, "")
+    }
+    if let file = tls.clientKey { set(CURLOPT_SSLKEY, file) }
+  }
+
+  deinit {
+    curl_easy_cleanup(handle)
+    message.deallocate()
+  }
+
+  func set(_ option: CURLoption, _ value: Int) { check(curl_set_long(handle, option, value)) }
+  func set(_ option: CURLoption, size: Int) { check(curl_set_size(handle, option, curl_off_t(size))) }
+  /// libcurl copies strings.
+  func set(_ option: CURLoption, _ value: String) { value.withCString { set(option, pointer: $0) } }
+  func set(_ option: CURLoption, pointer: UnsafeRawPointer?) { check(curl_set_pointer(handle, option, pointer)) }
+
+  func check(_ code: CURLcode) {
+    if code != CURLE_OK, refusal == nil { refusal = code }
+  }
+
+  /// Runs the transfer on this thread.
+  func perform() -> CURLcode { refusal ?? curl_easy_perform(handle) }
+
+  /// libcurl's account of a failure. It can name hosts and files, so it is for the log and not for clients.
+  func explain(_ code: CURLcode) -> String {
+    message.pointee != 0 ? String(cString: message) : String(cString: curl_easy_strerror(code))
+  }
+}
+
+/// The pointer that libcurl hands back to a callback. The object must outlive the handle that is given it.
+func context(of object: AnyObject) -> UnsafeMutableRawPointer { Unmanaged.passUnretained(object).toOpaque() }
+
+func owner<Object: AnyObject>(_ type: Object.Type, of context: UnsafeMutableRawPointer?) -> Object? {
+  context.map { Unmanaged<Object>.fromOpaque($0).takeUnretainedValue() }
+}
+
+extension Bytes {
+  /// The data that libcurl passes to a header or write callback.
+  init(curl start: UnsafeMutablePointer<CChar>?, count: Int) {
+    self.init(start: UnsafeRawPointer(start)?.assumingMemoryBound(to: UInt8.self), count: count)
+  }
+}

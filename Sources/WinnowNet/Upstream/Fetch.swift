@@ -1,0 +1,68 @@
+import CCurl
+import Foundation
+import WinnowHTTP
+
+/// Single requests that block the calling thread, for use off the event loops.
+public enum Fetch {
+  /// Follows redirects. The headers go only to the URL's own origin.
+  public static func get(
+    _ url: String, headers: [(String, String)] = [], tls: TLSOptions = TLSOptions(), timeout: Duration,
+    limit: Int = 256 << 20
+  ) throws(NetError) -> (status: Int, body: [UInt8]) {
+    func origin(_ url: String) -> [Substring] { Array(url.lowercased().split(separator: "/").prefix(2)) }
+    var next = url
+    for _ in 0...5 {
+      let lines = origin(next) == origin(url) ? headers.map { "\($0): \($1)" } : []
+      let answer = try perform(next, headers: lines, body: nil, tls: tls, timeout: timeout, limit: limit)
+      guard let location = answer.location else { return (answer.status, answer.body) }
+      next = location
+    }
+    throw NetError("too many redirects")
+  }
+
+  /// Returns the status.
+  public static func post(_ url: String, json: [UInt8], timeout: Duration) throws(NetError) -> Int {
+    let headers = ["Content-Type: application/json", "Expect:"]
+    return try perform(url, headers: headers, body: json, tls: TLSOptions(), timeout: timeout, limit: 1 << 20).status
+  }
+
+  private final class Answer {
+    var status = 0
+    var location: String?
+    var body: [UInt8] = []
+    var room = 0
+  }
+
+  private static func perform(
+    _ url: String, headers: [String], body: [UInt8]?, tls: TLSOptions, timeout: Duration, limit: Int
+  ) throws(NetError) -> Answer {
+    guard let easy = Easy(tls: tls) else { throw NetError("cannot start libcurl") }
+    var list: UnsafeMutablePointer<curl_slist>?
+    for line in headers { list = curl_slist_append(list, line) }
+    defer { curl_slist_free_all(list) }
+    let answer = Answer()
+    answer.room = limit
+    easy.set(CURLOPT_URL, url)
+    easy.set(CURLOPT_USERAGENT, "winnow")
+    easy.set(CURLOPT_HTTPHEADER, pointer: list)
+    easy.set(CURLOPT_TIMEOUT_MS, max(1, timeout.milliseconds))
+    if let body {
+      easy.set(CURLOPT_POSTFIELDSIZE_LARGE, size: body.count)
+      (body + [0]).withUnsafeBytes { easy.set(CURLOPT_COPYPOSTFIELDS, pointer: $0.baseAddress) }
+    }
+    easy.set(CURLOPT_WRITEDATA, pointer: context(of: answer))
+    easy.check(
+      curl_set_data_callback(easy.handle, CURLOPT_WRITEFUNCTION) { start, _, count, context in
+        guard let answer = owner(Answer.self, of: context) else { return 0 }
+        answer.room -= count
+        answer.body += Bytes(curl: start, count: count)
+        return answer.room < 0 ? 0 : count
+      })
+    let code = easy.perform()
+    guard answer.room >= 0 else { throw NetError("the response is over \(limit) bytes") }
+    guard code == CURLE_OK else { throw NetError(easy.explain(code)) }
+    answer.status = curl_get_status(easy.handle)
+    answer.location = curl_get_redirect(easy.handle).map { String(cString: $0) }
+    return answer
+  }
+}

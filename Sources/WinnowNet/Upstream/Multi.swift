@@ -1,0 +1,118 @@
+import CCurl
+import Foundation
+
+/// A libcurl multi handle, driven by the loop through the socket API.
+final class Multi: Watcher {
+  private static let capacity = 16
+
+  let loop: EventLoop
+  /// Whether libcurl is on the stack. It refuses most calls from inside its own callbacks.
+  private(set) var isBusy = false
+
+  private let handle: UnsafeMutableRawPointer
+  private let timer: LoopTimer
+  private let idleWatcher: IdleConnectionWatcher
+  private var jobCount = 0
+  private var lastUsed: Instant
+
+  init?(on loop: EventLoop) {
+    guard let handle = curl_multi_init() else { return nil }
+    self.handle = handle
+    self.loop = loop
+    lastUsed = loop.now
+    timer = LoopTimer(on: loop)
+    idleWatcher = IdleConnectionWatcher(loop: loop)
+    timer.action = { [unowned self] in act(on: CURL_SOCKET_TIMEOUT, events: 0) }
+    // The default follows the number of transfers down, closing connections that are wanted a moment later.
+    curl_multi_set_long(handle, CURLMOPT_MAXCONNECTS, Self.capacity * 2)
+    curl_multi_set_callbacks(
+      handle, context(of: self),
+      { easy, descriptor, what, context, _ in
+        owner(Multi.self, of: context)?.libcurlWants(what, of: descriptor, for: easy)
+        return 0
+      },
+      { _, milliseconds, context in
+        guard let timer = owner(Multi.self, of: context)?.timer else { return 0 }
+        if milliseconds < 0 { timer.cancel() } else { timer.start(nanoseconds: milliseconds * 1_000_000) }
+        return 0
+      })
+  }
+
+  var hasRoom: Bool { jobCount < Self.capacity }
+
+  /// The job is retained until it is removed.
+  func add(_ job: CurlJob) -> Bool {
+    guard curl_multi_add_handle(handle, job.easy.handle) == CURLM_OK else { return false }
+    _ = Unmanaged.passRetained(job)
+    jobCount += 1
+    return true
+  }
+
+  func remove(_ job: CurlJob) {
+    whileBusy { curl_multi_remove_handle(handle, job.easy.handle) }
+    jobCount -= 1
+    lastUsed = loop.now
+    Unmanaged.passUnretained(job).release()
+  }
+
+  /// Lifting a pause delivers held-back data at once, through the callbacks.
+  func pause(_ job: CurlJob, directions: CInt) -> CURLcode {
+    whileBusy { curl_easy_pause(job.easy.handle, directions) }
+  }
+
+  /// Returns true if the handle is now closed, and must not be used again.
+  func closeIfIdle(for patience: Duration) -> Bool {
+    guard jobCount == 0, loop.now - lastUsed >= patience else { return false }
+    curl_multi_cleanup(handle)
+    timer.cancel()
+    return true
+  }
+
+  func ready(_ descriptor: CInt, for events: Events) {
+    // Told of an error, libcurl would give up without reading the response that came just before it.
+    let readable = events.isDisjoint(with: [.readable, .broken]) ? 0 : CURL_CSELECT_IN
+    let writable = events.isDisjoint(with: [.writable, .broken]) ? 0 : CURL_CSELECT_OUT
+    act(on: descriptor, events: readable | writable)
+  }
+
+  private func act(on descriptor: CInt, events: CInt) {
+    var count: CInt = 0
+    whileBusy { curl_multi_socket_action(handle, descriptor, events, &count) }
+    while let message = curl_multi_info_read(handle, &count)?.pointee {
+      owner(CurlJob.self, of: curl_get_private(message.easy_handle))?.libcurlFinished(message.data.result)
+    }
+  }
+
+  @discardableResult
+  private func whileBusy<Result>(_ call: () -> Result) -> Result {
+    isBusy = true
+    defer { isBusy = false }
+    return call()
+  }
+
+  private func libcurlWants(_ what: CInt, of descriptor: CInt, for easy: UnsafeMutableRawPointer?) {
+    switch what {
+    case CURL_POLL_IN: loop.watch(descriptor, for: .readable, by: self)
+    case CURL_POLL_OUT: loop.watch(descriptor, for: .writable, by: self)
+    case CURL_POLL_INOUT: loop.watch(descriptor, for: [.readable, .writable], by: self)
+    case CURL_POLL_REMOVE
+    where owner(CurlJob.self, of: curl_get_private(easy))?.leavesIdleConnection(descriptor) == true:
+      loop.watch(descriptor, for: .readable, by: idleWatcher)
+    default: loop.unwatch(descriptor)
+    }
+  }
+}
+
+/// Watches connections between requests, which saves two system calls on each over removing and adding them.
+private final class IdleConnectionWatcher: Watcher {
+  private unowned let loop: EventLoop
+
+  init(loop: EventLoop) { self.loop = loop }
+
+  /// The upstream has closed, or sent more than it declared. Such bytes must not become the next client's response.
+  func ready(_ descriptor: CInt, for events: Events) {
+    loop.unwatch(descriptor)
+    shutdown(descriptor, CInt(SHUT_RDWR))
+    while recv(descriptor, loop.scratch.baseAddress, loop.scratch.count, CInt(MSG_DONTWAIT)) > 0 {}
+  }
+}

@@ -1,0 +1,56 @@
+import CCurl
+import Foundation
+
+/// The one server that requests go to. Its URL holds no path, so nothing in a request can choose another host.
+public final class Origin: @unchecked Sendable {
+  let tls: TLSOptions
+  let authority: String
+  let connectTimeout: Duration
+  let responseTimeout: Duration
+  /// Parsed once. libcurl only reads it.
+  let url: OpaquePointer
+
+  /// Throws if the TLS files are unusable, which libcurl would otherwise find out during the first request.
+  public init(isSecure: Bool, authority: String, tls: TLSOptions, connectTimeout: Duration, responseTimeout: Duration)
+    throws(NetError)
+  {
+    if tls != TLSOptions() { try Self.check(tls) }
+    let text = (isSecure ? "https://" : "http://") + authority
+    let parsed = curl_url()
+    guard let parsed, curl_url_set(parsed, CURLUPART_URL, text, 0) == CURLUE_OK else {
+      curl_url_cleanup(parsed)
+      throw NetError("the upstream \(text) is not a URL that libcurl accepts")
+    }
+    url = parsed
+    self.tls = tls
+    self.authority = authority
+    self.connectTimeout = connectTimeout
+    self.responseTimeout = responseTimeout
+  }
+
+  deinit { curl_url_cleanup(url) }
+
+  /// Starts a handshake on a socket that leads nowhere, which is far enough for the files to be loaded.
+  private static func check(_ tls: TLSOptions) throws(NetError) {
+    guard let easy = Easy(tls: tls) else { throw NetError("cannot start libcurl") }
+    let (near, far) = try Socket.pair()
+    defer {
+      near.release()
+      far.release()
+    }
+    far.finishSending()
+    easy.set(CURLOPT_URL, "https://127.0.0.1")
+    easy.set(CURLOPT_TIMEOUT_MS, 5000)
+    easy.set(CURLOPT_OPENSOCKETDATA, pointer: UnsafeRawPointer(bitPattern: Int(near.descriptor)))
+    easy.check(curl_set_open_callback(easy.handle) { descriptor, _, _ in dup(CInt(Int(bitPattern: descriptor))) })
+    easy.check(curl_set_sockopt_callback(easy.handle) { _, _, _ in CURL_SOCKOPT_ALREADY_CONNECTED })
+    switch easy.perform() {
+    case CURLE_SSL_CACERT_BADFILE:
+      throw NetError("upstream.caFile holds no usable PEM certificate: \(tls.caFile ?? "the system's bundle")")
+    case CURLE_SSL_CERTPROBLEM:
+      let reason = easy.explain(CURLE_SSL_CERTPROBLEM)
+      throw NetError("upstream.clientCert and clientKey must be a matching, unencrypted PEM pair: \(reason)")
+    default: break
+    }
+  }
+}

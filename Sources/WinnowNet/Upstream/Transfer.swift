@@ -1,0 +1,170 @@
+import CCurl
+import Foundation
+import WinnowHTTP
+
+/// One HTTP request through libcurl, streamed both ways. It is reused, with its easy handle, for later requests.
+final class Transfer: CurlJob, UpstreamCall {
+  /// How long a connection may have been idle and still be used for a request that can be sent again.
+  static let idleSeconds = 50
+  /// The same for one that cannot. Common servers close after five seconds, and racing that would fail the request.
+  private static let cautiousIdleSeconds = 4
+
+  private var headers = HeaderList()
+  private var upload = UploadBuffer()
+  private var mayRepeat = true
+  private var hasBeenSent = false
+  /// What is still to come of a body whose length was declared.
+  private var remaining: Int?
+  private var pauses: CInt = 0
+  /// The options as last set, since most requests change none of them.
+  private var configured: (method: String, framing: RequestHead.Framing, bufferSize: Int)?
+
+  override init?(origin: Origin, loop: EventLoop) {
+    super.init(origin: origin, loop: loop)
+    for option in [CURLOPT_HEADERDATA, CURLOPT_WRITEDATA, CURLOPT_READDATA, CURLOPT_SEEKDATA, CURLOPT_PREREQDATA] {
+      easy.set(option, pointer: context(of: self))
+    }
+    easy.check(
+      curl_set_data_callback(easy.handle, CURLOPT_HEADERFUNCTION) { start, _, count, context in
+        owner(Transfer.self, of: context)?.receive(line: Bytes(curl: start, count: count)) ?? 0
+      })
+    easy.check(
+      curl_set_data_callback(easy.handle, CURLOPT_WRITEFUNCTION) { start, _, count, context in
+        owner(Transfer.self, of: context)?.receive(body: Bytes(curl: start, count: count)) ?? 0
+      })
+    easy.check(
+      curl_set_data_callback(easy.handle, CURLOPT_READFUNCTION) { start, _, count, context in
+        owner(Transfer.self, of: context)?.supply(UnsafeMutableRawBufferPointer(start: start, count: count)) ?? 0
+      })
+    easy.check(
+      curl_set_seek_callback(easy.handle) { context, offset, _ in
+        offset == 0 && owner(Transfer.self, of: context)?.upload.rewind() == true
+          ? CURL_SEEKFUNC_OK : CURL_SEEKFUNC_CANTSEEK
+      })
+    easy.check(
+      curl_set_prerequest_callback(easy.handle) { context, _, _, _, _ in
+        owner(Transfer.self, of: context)?.maySend() == true ? CURL_PREREQFUNC_OK : CURL_PREREQFUNC_ABORT
+      })
+  }
+
+  func start(_ request: RequestHead, client: UpstreamClient, delegate: any UpstreamDelegate) {
+    // A large buffer saves system calls, but every slow client can pin one.
+    configure(request.method, request.framing, bufferSize: client.activeCount < 64 ? 256 << 10 : 16 << 10)
+    (hasBeenSent, remaining, pauses) = (false, nil, 0)
+    upload = UploadBuffer(isComplete: !request.hasBody || request.method == "HEAD")
+    headers.load(request) { target, list in
+      easy.set(CURLOPT_REQUEST_TARGET, pointer: target)
+      easy.set(CURLOPT_HTTPHEADER, pointer: list)
+    }
+    attach(to: client, delegate: delegate)
+  }
+
+  private func configure(_ method: String, _ framing: RequestHead.Framing, bufferSize: Int) {
+    if let configured, configured == (method, framing, bufferSize) { return }
+    configured = (method, framing, bufferSize)
+    mayRepeat = ["GET", "HEAD", "OPTIONS", "PUT", "DELETE"].contains(method)
+    easy.set(CURLOPT_MAXAGE_CONN, mayRepeat && framing == .none ? Self.idleSeconds : Self.cautiousIdleSeconds)
+    easy.set(CURLOPT_BUFFERSIZE, bufferSize)
+    easy.set(CURLOPT_UPLOAD_BUFFERSIZE, bufferSize)
+    easy.set(CURLOPT_HTTPGET, 1)
+    easy.set(CURLOPT_CUSTOMREQUEST, method)
+    guard method != "HEAD" else { return easy.set(CURLOPT_NOBODY, 1) }
+    let size: Int? =
+      switch framing {
+      // Many servers answer 411 to these without a length.
+      case .none: ["POST", "PUT", "PATCH"].contains(method) ? 0 : nil
+      case .length(let length): length
+      case .chunked: -1
+      }
+    easy.set(CURLOPT_UPLOAD, size == nil ? 0 : 1)
+    easy.set(CURLOPT_INFILESIZE_LARGE, size: size ?? -1)
+  }
+
+  override func leavesIdleConnection(_ descriptor: CInt) -> Bool { status != nil && pauses == 0 }
+
+  override func didDetach(from client: UpstreamClient) {
+    upload = UploadBuffer()
+    // A handle that is removed while paused keeps the data that it held back, for whoever uses it next.
+    client.release(reusing: pauses == 0 && easy.refusal == nil ? self : nil)
+  }
+
+  override func libcurlFinished(_ code: CURLcode) {
+    guard code == CURLE_OK else { return end(failure(for: code)) }
+    end(status == nil ? UpstreamFailure(.incomplete, "the response ended within its head") : nil)
+  }
+
+  // MARK: The request
+
+  func send(_ bytes: Bytes) -> Bool {
+    upload.append(bytes)
+    unpause(CURLPAUSE_SEND)
+    return !upload.isFull
+  }
+
+  func finishSending() {
+    upload.isComplete = true
+    unpause(CURLPAUSE_SEND)
+  }
+
+  /// libcurl silently repeats a request whose reused connection closed without an answer (RFC 9110 §9.2.2).
+  private func maySend() -> Bool {
+    if hasBeenSent, !mayRepeat { end(UpstreamFailure(.terminated, "the upstream closed without answering")) }
+    hasBeenSent = true
+    return delegate != nil
+  }
+
+  private func supply(_ buffer: UnsafeMutableRawBufferPointer) -> Int {
+    guard let delegate else { return Int(CURL_READFUNC_ABORT) }
+    let wasFull = upload.isFull
+    let count = upload.take(into: buffer)
+    guard count > 0 || upload.isComplete else {
+      pauses |= CURLPAUSE_SEND
+      if status == nil { suspendClock() }
+      return Int(CURL_READFUNC_PAUSE)
+    }
+    restartClock()
+    if wasFull, !upload.isFull { delegate.upstreamWantsBody() }
+    return count
+  }
+
+  // MARK: The response
+
+  func resume() { unpause(CURLPAUSE_RECV) }
+
+  private func receive(line: Bytes) -> Int {
+    // Lines after the final head are trailers.
+    if delegate != nil, status == nil, let framing = receive(headLine: line, upgrades: false), delegate != nil {
+      if case .length(let length) = framing { remaining = length }
+      if !upload.isFinished { answeredEarly() }
+    }
+    return delegate == nil ? 0 : line.count
+  }
+
+  private func receive(body: Bytes) -> Int {
+    guard let delegate else { return 0 }
+    guard !delegate.isCongested else {
+      pauses |= CURLPAUSE_RECV
+      return Int(CURL_WRITEFUNC_PAUSE)
+    }
+    delegate.upstreamSent(body: body)
+    remaining? -= body.count
+    if remaining == 0, !upload.isFinished { end(nil) }
+    return self.delegate == nil ? 0 : body.count
+  }
+
+  /// libcurl does not finish a transfer whose upload is unfinished or paused, though the whole answer is in.
+  private func answeredEarly() {
+    guard remaining != 0 else { return end(nil) }
+    restartClock()
+    unpause(CURLPAUSE_SEND)
+  }
+
+  private func unpause(_ direction: CInt) {
+    guard pauses & direction != 0, delegate != nil, let multi else { return }
+    guard !multi.isBusy else { return loop.later { [self] in unpause(direction) } }
+    pauses &= ~direction
+    if direction == CURLPAUSE_SEND { restartClock() }
+    let code = multi.pause(self, directions: pauses)
+    if code != CURLE_OK { end(failure(for: code)) }
+  }
+}

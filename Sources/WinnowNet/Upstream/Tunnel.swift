@@ -1,0 +1,120 @@
+import CCurl
+import WinnowHTTP
+
+/// A request to upgrade, on a connection that libcurl opens (TLS included) and then only carries bytes on.
+final class Tunnel: CurlJob, UpstreamCall, Watcher {
+  private var descriptor: CInt?
+  private var outgoing = UploadBuffer()
+  /// Part of a line of the head, or of a refusal's chunked body.
+  private var incoming: [UInt8] = []
+  /// Nil while bytes pass untouched.
+  private var decoder: BodyDecoder?
+
+  init?(_ request: RequestHead, client: UpstreamClient, delegate: any UpstreamDelegate) {
+    super.init(origin: client.origin, loop: client.loop)
+    var head = Array("\(request.method) ".utf8) + request.target
+    head += " HTTP/1.1\r\n".utf8
+    if !request.headers.contains(.host) { head += "Host: \(client.origin.authority)\r\n".utf8 }
+    request.headers.write(to: &head)
+    head.append("\r\n")
+    head.withUnsafeBufferPointer { outgoing.append($0) }
+    easy.set(CURLOPT_CONNECT_ONLY, 1)
+    attach(to: client, delegate: delegate)
+  }
+
+  /// The connection is made. The handle stays in its multi, since removing it would close the connection.
+  override func libcurlFinished(_ code: CURLcode) {
+    guard delegate != nil else { return }
+    let socket = curl_get_socket(easy.handle)
+    guard code == CURLE_OK, socket >= 0 else { return end(failure(for: code == CURLE_OK ? CURLE_RECV_ERROR : code)) }
+    descriptor = socket
+    transmit()
+  }
+
+  override func didDetach(from client: UpstreamClient) {
+    if let descriptor = descriptor.take() { loop.unwatch(descriptor) }
+    super.didDetach(from: client)
+  }
+
+  func send(_ bytes: Bytes) -> Bool {
+    outgoing.append(bytes)
+    transmit()
+    return !outgoing.isFull
+  }
+
+  func finishSending() {}
+
+  func resume() { receive() }
+
+  func ready(_ descriptor: CInt, for events: Events) {
+    if !events.isDisjoint(with: [.readable, .broken]) { receive() }
+    let wasFull = outgoing.isFull
+    transmit()
+    if wasFull, !outgoing.isFull { delegate?.upstreamWantsBody() }
+  }
+
+  private func transmit() {
+    var code = CURLE_OK
+    while code == CURLE_OK, descriptor != nil, delegate != nil, !outgoing.isEmpty {
+      _ = outgoing.take { waiting in
+        var count = 0
+        code = curl_easy_send(easy.handle, waiting.baseAddress, waiting.count, &count)
+        return count
+      }
+    }
+    // After a failed send, reading still yields what the upstream said last, and then the error.
+    if code != CURLE_OK, code != CURLE_AGAIN { outgoing = UploadBuffer(isComplete: true) }
+    updateInterest()
+  }
+
+  /// Reads until libcurl has nothing, since TLS can hold data that the socket no longer announces.
+  private func receive() {
+    let scratch = loop.scratch
+    var total = 0
+    while delegate?.isCongested == false, descriptor != nil {
+      // Congestion shows only after the client's side has had its turn.
+      guard total < scratch.count else { return loop.later(receive) }
+      var count = 0
+      let code = curl_easy_recv(easy.handle, scratch.baseAddress, scratch.count, &count)
+      if code == CURLE_AGAIN { break }
+      guard code == CURLE_OK else { return end(failure(for: code)) }
+      guard count > 0 else {
+        return end(status != nil && decoder == nil ? nil : UpstreamFailure(.terminated, "the upstream closed early"))
+      }
+      total += count
+      consume(Bytes(rebasing: scratch[..<count]))
+    }
+    updateInterest()
+  }
+
+  private func consume(_ bytes: Bytes) {
+    if status != nil, decoder == nil { return delegate?.upstreamSent(body: bytes) ?? () }
+    incoming = (incoming + bytes).withUnsafeBufferPointer { all in
+      var rest = all
+      while status == nil, delegate != nil, let line = rest.takeLine() {
+        guard let framing = receive(headLine: line, upgrades: true), status != 101, framing != .none else { continue }
+        decoder = BodyDecoder(framing)
+      }
+      if status != nil { deliverBody(&rest) }
+      return Array(rest)
+    }
+    if incoming.count > ResponseParser.sizeLimit { end(UpstreamFailure(.malformed, "the response head is too large")) }
+  }
+
+  private func deliverBody(_ rest: inout Bytes) {
+    guard decoder != nil else { return rest.isEmpty ? () : consume(rest.take(.max)) }
+    do {
+      while let piece = try decoder?.next(from: &rest) { delegate?.upstreamSent(body: piece) }
+      if decoder?.isFinished == true { end(nil) }
+    } catch {
+      end(UpstreamFailure(.malformed, "the response's chunks are malformed"))
+    }
+  }
+
+  private func updateInterest() {
+    guard let descriptor, let delegate else { return }
+    var events: Events = delegate.isCongested ? [] : .readable
+    if !outgoing.isEmpty { events.insert(.writable) }
+    if events.isEmpty { loop.unwatch(descriptor) } else { loop.watch(descriptor, for: events, by: self) }
+  }
+}

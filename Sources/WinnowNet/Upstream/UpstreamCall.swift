@@ -1,0 +1,71 @@
+import CCurl
+import WinnowHTTP
+
+/// One request to the upstream, in progress. It must not be used after `cancel` or `upstreamFinished`.
+public protocol UpstreamCall: AnyObject {
+  /// Takes all of the bytes. Returns false if the caller should wait for `upstreamWantsBody` before sending more.
+  func send(_ bytes: Bytes) -> Bool
+  func finishSending()
+  /// Resumes a response that was held back while the delegate `isCongested`.
+  func resume()
+  /// Lifts the response time-out, for a body that is streamed.
+  func stopClock()
+  /// The delegate hears nothing more.
+  func cancel()
+}
+
+/// Hears of a call's progress, on the loop's thread and never from inside the method that started it.
+public protocol UpstreamDelegate: AnyObject {
+  var isCongested: Bool { get }
+  func upstreamSent(interim head: ResponseHead)
+  /// `length` is the declared length of the body, also where the method or status leaves that out.
+  func upstreamSent(head: consuming ResponseHead, length: Int?)
+  func upstreamSent(body bytes: Bytes)
+  func upstreamWantsBody()
+  func upstreamFinished(failure: UpstreamFailure?)
+}
+
+public struct UpstreamFailure: Error, Sendable {
+  /// The raw values are the error types of `Proxy-Status` (RFC 9209).
+  public enum Kind: String, Sendable {
+    case dns = "dns_error"
+    case refused = "connection_refused"
+    case connectTimeout = "connection_timeout"
+    case certificate = "tls_certificate_error"
+    case tls = "tls_protocol_error"
+    case terminated = "connection_terminated"
+    case malformed = "http_protocol_error"
+    case incomplete = "http_response_incomplete"
+    case responseTimeout = "http_response_timeout"
+    case outOfDescriptors = "connection_limit_reached"
+  }
+
+  public let kind: Kind
+  /// For the log: it can name internal hosts.
+  public let detail: String
+
+  init(_ kind: Kind, _ detail: String) {
+    self.kind = kind
+    self.detail = detail
+  }
+
+  init(_ fault: ResponseParser.Fault) { self.init(.malformed, fault.description) }
+
+  init(_ code: CURLcode, detail: String) {
+    let kind: Kind =
+      switch code {
+      case CURLE_COULDNT_RESOLVE_HOST: .dns
+      case CURLE_COULDNT_CONNECT: .refused
+      case CURLE_OPERATION_TIMEDOUT: .connectTimeout
+      case CURLE_PEER_FAILED_VERIFICATION, CURLE_SSL_CACERT_BADFILE: .certificate
+      case CURLE_SSL_CONNECT_ERROR, CURLE_SSL_CERTPROBLEM: .tls
+      case CURLE_GOT_NOTHING, CURLE_SEND_ERROR, CURLE_RECV_ERROR, CURLE_SEND_FAIL_REWIND: .terminated
+      case CURLE_PARTIAL_FILE: .incomplete
+      default: .malformed
+      }
+    self.init(kind, detail)
+  }
+
+  static let timedOut = UpstreamFailure(.responseTimeout, "no complete response within timeouts.response")
+  static let outOfDescriptors = UpstreamFailure(.outOfDescriptors, "out of file descriptors")
+}

@@ -1,0 +1,65 @@
+import CCurl
+import WinnowHTTP
+
+/// One loop's connections to an origin.
+public final class UpstreamClient {
+  public let origin: Origin
+  let loop: EventLoop
+
+  /// libcurl walks all of a multi handle's connections to start or finish a transfer. Spreading them over small
+  /// handles keeps the cost of a request flat, however many are in flight.
+  private var multis: [Multi] = []
+  private var idleTransfers: [Transfer] = []
+  private(set) var activeCount = 0
+  private var isSweepScheduled = false
+
+  public init(origin: Origin, on loop: EventLoop) {
+    self.origin = origin
+    self.loop = loop
+  }
+
+  /// Sends the request's method, target and headers as they are; its `framing` says what body will follow. `Host` and
+  /// the framing headers are added here.
+  public func start(_ request: RequestHead, delegate: any UpstreamDelegate) -> (any UpstreamCall)? {
+    guard let transfer = idleTransfers.popLast() ?? Transfer(origin: origin, loop: loop) else { return nil }
+    transfer.start(request, client: self, delegate: delegate)
+    return transfer
+  }
+
+  /// Sends a request to upgrade. After a 101, the call's bytes pass both ways untouched.
+  public func startTunnel(_ request: RequestHead, delegate: any UpstreamDelegate) -> (any UpstreamCall)? {
+    Tunnel(request, client: self, delegate: delegate)
+  }
+
+  /// Finds room for one more job.
+  func admit() -> Multi? {
+    if !isSweepScheduled { scheduleSweep() }
+    activeCount += 1
+    if let multi = multis.first(where: \.hasRoom) { return multi }
+    guard let multi = Multi(on: loop) else { return nil }
+    multis.append(multi)
+    return multi
+  }
+
+  func release(reusing transfer: Transfer?) {
+    activeCount -= 1
+    if let transfer { idleTransfers.append(transfer) }
+  }
+
+  /// libcurl closes idle connections only when it next needs one, so a burst would hold its descriptors for good.
+  /// The timer also keeps a client that a reload has replaced alive until its last connection is closed.
+  private func scheduleSweep() {
+    isSweepScheduled = true
+    LoopTimer(on: loop) { [self] in
+      let count = multis.count
+      let patience = { (index: Int) in Duration.seconds(index == 0 ? Transfer.idleSeconds : 2) }
+      multis = multis.enumerated().compactMap { $1.closeIfIdle(for: patience($0)) ? nil : $1 }
+      if multis.count < count {
+        idleTransfers = []
+        Machine.releaseFreeMemory()
+      }
+      isSweepScheduled = false
+      if !multis.isEmpty { scheduleSweep() }
+    }.start(after: .seconds(1))
+  }
+}
