@@ -7,13 +7,14 @@ let package = Package(
   name: "winnow",
   platforms: [.macOS(.v15)],
   targets: [
-    .target(name: "WinnowConfig", dependencies: ["WinnowEngine"], swiftSettings: strict),
+    .target(name: "WinnowConfig", dependencies: ["WinnowHTTP", "WinnowEngine", "CYaml"], swiftSettings: strict),
     .target(name: "WinnowNet", dependencies: ["WinnowHTTP", "CCurl", "CLinux"], swiftSettings: strict),
     .target(name: "WinnowHTTP", dependencies: ["WinnowEngine"], swiftSettings: strict),
     .target(name: "WinnowEngine", dependencies: ["CPCRE2"], swiftSettings: strict),
     .systemLibrary(name: "CCurl", providers: [.apt(["libcurl4-openssl-dev"])]),
     .systemLibrary(name: "CLinux"),
     .systemLibrary(name: "CZlib", providers: [.apt(["zlib1g-dev"])]),
+    .systemLibrary(name: "CYaml", pkgConfig: "yaml-0.1", providers: [.apt(["libyaml-dev"]), .brew(["libyaml"])]),
     .systemLibrary(name: "CPCRE2", pkgConfig: "libpcre2-8", providers: [.apt(["libpcre2-dev"]), .brew(["pcre2"])]),
     .testTarget(name: "WinnowEngineTests", dependencies: ["WinnowEngine"]),
   ]

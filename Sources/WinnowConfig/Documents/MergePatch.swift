@@ -1,0 +1,28 @@
+import WinnowEngine
+
+extension JSONNode {
+  /// Applies a JSON Merge Patch (RFC 7396). Each value keeps the position where it was written.
+  func merging(_ patch: JSONNode) -> JSONNode {
+    guard let changes = patch.members else { return patch }
+    var merged = members ?? []
+    for change in changes {
+      let index = merged.firstIndex { $0.key == change.key }
+      let old = index.map { merged.remove(at: $0).value }
+      if change.value.isNull { continue }
+      let member = Member(change.key, (old ?? .null).merging(change.value), at: change.position)
+      merged.insert(member, at: index ?? merged.count)
+    }
+    return JSONNode(.object(merged), at: members == nil ? patch.position : position)
+  }
+
+  /// A copy that has `replacement` at a path that exists.
+  func replacing(_ path: ArraySlice<String>, with replacement: JSONNode) -> JSONNode {
+    guard let segment = path.first else { return replacement }
+    func replaced(_ child: JSONNode, key: String) -> JSONNode {
+      key == segment ? child.replacing(path.dropFirst(), with: replacement) : child
+    }
+    if let items { return JSONNode(.array(items.enumerated().map { replaced($1, key: String($0)) }), at: position) }
+    let members = (members ?? []).map { Member($0.key, replaced($0.value, key: $0.key), at: $0.position) }
+    return JSONNode(.object(members), at: position)
+  }
+}

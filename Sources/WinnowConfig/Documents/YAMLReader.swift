@@ -1,0 +1,175 @@
+import WinnowEngine
+
+extension JSONNode {
+  /// Reads one YAML document with the 1.2 core schema, aliases and merge keys.
+  static func reading(yaml text: [UInt8], file: String) throws(Problem) -> JSONNode {
+    var reader = YAMLReader(sizeLimit: YAMLReader.aliasAllowance + text.count)
+    try YAMLEvent.each(in: text, file: file) { event, position throws(Problem) in
+      try reader.receive(event, at: position)
+    }
+    return reader.root ?? JSONNode(.null, at: SourcePosition(file: file, line: 1))
+  }
+}
+
+/// Builds nodes from events. An alias shares its anchor's node, but counts as a copy against the limits, since
+/// whatever walks the document later sees it as one.
+private struct YAMLReader {
+  static let depthLimit = 256
+  /// What aliases may add to a document's size, which counts one for each value and for each 16 bytes of text.
+  static let aliasAllowance = 2_000_000
+
+  private struct Value {
+    let node: JSONNode
+    /// A scalar's text, which is what it means as a key.
+    var spelling: String?
+    var isMergeKey = false
+    let size: Int
+    var height = 0
+  }
+
+  private struct Collection {
+    let isMapping: Bool
+    let anchor: String?
+    let position: SourcePosition
+    let sizeBefore: Int
+    var children: [Value] = []
+  }
+
+  let sizeLimit: Int
+  private(set) var root: JSONNode?
+  private var open: [Collection] = []
+  private var anchors: [String: Value] = [:]
+  private var size = 0
+
+  init(sizeLimit: Int) { self.sizeLimit = sizeLimit }
+
+  mutating func receive(_ event: YAMLEvent, at position: SourcePosition) throws(Problem) {
+    switch event {
+    case .scalar(let text, let isPlain, let tag, let anchor):
+      let type = try Self.standardType(tag, at: position)
+      let isTyped = type.map(["null", "bool", "int", "float"].contains) ?? isPlain
+      let node = JSONNode(isTyped ? JSONNode.Value(plainYAML: text) : .string(text), at: position)
+      let value = Value(node: node, spelling: text, isMergeKey: isPlain && text == "<<", size: 1 + text.utf8.count / 16)
+      size += value.size
+      try add(value, anchor: anchor)
+    case .alias(let name):
+      guard let value = anchors[name] else {
+        throw Problem("the alias *\(name) needs an anchor &\(name) that ends before it", at: position)
+      }
+      size += value.size
+      guard size <= sizeLimit else {
+        throw Problem("aliases expand this file past \(Self.aliasAllowance) values; use $ref instead", at: position)
+      }
+      try checkDepth(adding: value.height, at: position)
+      try add(value, anchor: nil)
+    case .collectionStart(let isMapping, let tag, let anchor):
+      _ = try Self.standardType(tag, at: position)
+      try checkDepth(adding: 1, at: position)
+      open.append(Collection(isMapping: isMapping, anchor: anchor, position: position, sizeBefore: size))
+      size += 1
+    case .collectionEnd:
+      guard let collection = open.popLast() else { return }
+      let children = collection.children
+      let content: JSONNode.Value = collection.isMapping ? .object(try members(children)) : .array(children.map(\.node))
+      let height = 1 + children.reduce(0) { max($0, $1.height) }
+      let node = JSONNode(content, at: collection.position)
+      try add(Value(node: node, size: size - collection.sizeBefore, height: height), anchor: collection.anchor)
+    }
+  }
+
+  private func checkDepth(adding height: Int, at position: SourcePosition) throws(Problem) {
+    guard open.count + height <= Self.depthLimit else {
+      throw Problem("nested more than \(Self.depthLimit) levels deep", at: position)
+    }
+  }
+
+  private mutating func add(_ value: Value, anchor: String?) throws(Problem) {
+    if let anchor { anchors[anchor] = value }
+    if !open.isEmpty {
+      open[open.count - 1].children.append(value)
+    } else if !value.node.isNull {
+      guard root == nil else { throw Problem("a second YAML document; a file holds one", at: value.node.position) }
+      root = value.node
+    }
+  }
+
+  /// Pairs keys with values. A mapping's own keys beat merged ones, and an earlier merge beats a later one.
+  private func members(_ children: [Value]) throws(Problem) -> [JSONNode.Member] {
+    let pairs = stride(from: 1, to: children.count, by: 2).map { (key: children[$0 - 1], value: children[$0].node) }
+    var lines: [String: Int] = [:]
+    for (key, _) in pairs where !key.isMergeKey {
+      guard let name = key.spelling else {
+        throw Problem("a key must be plain text; put quotes around one that has { or [", at: key.node.position)
+      }
+      if let first = lines.updateValue(key.node.position.line, forKey: name) {
+        throw Problem("the key \"\(name)\" is already on line \(first)", at: key.node.position)
+      }
+    }
+    var members: [JSONNode.Member] = []
+    for (key, value) in pairs {
+      guard key.isMergeKey else {
+        members.append(JSONNode.Member(key.spelling ?? "", value, at: key.node.position))
+        continue
+      }
+      for source in value.items ?? [value] {
+        guard let merged = source.members else {
+          throw Problem("<< takes a mapping or a list of mappings", at: key.node.position)
+        }
+        members += merged.filter { lines.updateValue($0.position.line, forKey: $0.key) == nil }
+      }
+    }
+    return members
+  }
+
+  /// The name of a tag such as `!!str`. Any other, such as `!include`, has a meaning that we cannot know.
+  private static func standardType(_ tag: String?, at position: SourcePosition) throws(Problem) -> String? {
+    let prefix = "tag:yaml.org,2002:"
+    guard let tag else { return nil }
+    if tag == "!" { return "str" }
+    guard tag.hasPrefix(prefix) else {
+      throw Problem("unknown YAML tag \(tag); put quotes around text that starts with !", at: position)
+    }
+    return String(tag.dropFirst(prefix.count))
+  }
+}
+
+extension JSONNode.Value {
+  /// Types an unquoted scalar (YAML 1.2, §10.3.2). `.inf` and `.nan`, which JSON lacks, stay strings.
+  init(plainYAML text: String) {
+    switch text {
+    case "", "~", "null", "Null", "NULL": self = .null
+    case "true", "True", "TRUE": self = .bool(true)
+    case "false", "False", "FALSE": self = .bool(false)
+    default: self = Self.jsonSpelling(ofNumber: text).map(Self.number) ?? .string(text)
+    }
+  }
+
+  private static func jsonSpelling(ofNumber text: String) -> String? {
+    var rest = text[...].unicodeScalars
+    func take(_ choices: String) -> Unicode.Scalar? {
+      rest.first.map(choices.unicodeScalars.contains) == true ? rest.removeFirst() : nil
+    }
+    func digits() -> String {
+      let run = rest.prefix { ("0"..."9").contains($0) }
+      rest = rest[run.endIndex...]
+      return String(run)
+    }
+    let sign = take("+-")
+    let whole = digits()
+    if sign == nil, whole == "0", let base = take("xo") {
+      return take("+-") == nil ? UInt128(String(rest), radix: base == "x" ? 16 : 8).map { String($0) } : nil
+    }
+    let fraction = take(".") == nil ? "" : digits()
+    if whole.isEmpty, fraction.isEmpty { return nil }
+    let significant = whole.drop { $0 == "0" }
+    var spelling = (sign == "-" ? "-" : "") + (significant.isEmpty ? "0" : significant)
+    if !fraction.isEmpty { spelling += "." + fraction }
+    if let marker = take("eE") {
+      spelling += String(marker) + (take("+-").map(String.init) ?? "")
+      let exponent = digits()
+      if exponent.isEmpty { return nil }
+      spelling += exponent
+    }
+    return rest.isEmpty ? spelling : nil
+  }
+}
