@@ -24,6 +24,7 @@ struct Composer {
     var index = 0
     var copied = 0
     while index < text.count {
+      index = text.lastOfPrintableRun(from: index)
       let start = index
       let base = ScalarTraits.of(text.nextScalar(at: &index))
       let baseEnd = index
@@ -50,15 +51,18 @@ struct Composer {
     output.append(text, copied..<text.count)
   }
 
+  @inline(__always)
   private mutating func composition(of cluster: Bytes) -> [UInt8]? {
     guard cluster.count <= MemoryLayout<UInt128>.size else { return Self.askFoundation(cluster) }
-    let key = cluster.reduce(0) { $0 &<< 8 | UInt128($1) }
+    var key: UInt128 = 0
+    for byte in cluster { key = key &<< 8 | UInt128(truncatingIfNeeded: byte) }
     let folded = UInt64(truncatingIfNeeded: key) &+ UInt64(truncatingIfNeeded: key >> 64) &* 31
     let slot = Int((folded &* 0x9E37_79B9_7F4A_7C15) >> (64 - Self.slotBits))
     if entries[slot].cluster != key { entries[slot] = Entry(cluster: key, composed: Self.askFoundation(cluster)) }
     return entries[slot].composed
   }
 
+  @inline(never)
   private static func askFoundation(_ cluster: Bytes) -> [UInt8]? {
     // Foundation fails to join a Hangul syllable and a final jamo unless the syllable is taken apart first.
     let decomposed = String(decoding: cluster, as: UTF8.self).decomposedStringWithCanonicalMapping
