@@ -32,7 +32,7 @@ public protocol Responder: AnyObject {
   func begin(_ head: ResponseHead, length: Int?)
 
   /// Takes all of the bytes. The caller should then wait for `responseDrained` while `isCongested`.
-  func write(_ bytes: Bytes)
+  func write(_ bytes: [UInt8])
   var isCongested: Bool { get }
   func end()
 

@@ -32,17 +32,13 @@ extension Connection: Responder {
     flushSoon()
   }
 
-  func write(_ bytes: Bytes) {
+  func write(_ bytes: [UInt8]) {
     switch writing {
-    case .sized, .untilClose: output.append(Array(bytes))
+    case .sized, .untilClose: output.append(bytes)
     case .chunked where !bytes.isEmpty:
-      var chunk: [UInt8] = []
-      chunk.reserveCapacity(bytes.count + 20)
-      chunk += String(bytes.count, radix: 16).utf8
-      chunk.append("\r\n")
-      chunk += bytes
-      chunk.append("\r\n")
-      output.append(chunk)
+      output.append(Array("\(String(bytes.count, radix: 16))\r\n".utf8))
+      output.append(bytes)
+      output.append([.carriageReturn, .lineFeed])
     case .chunked, .bodiless, .nothing, .awaitingHead, .finished: return
     }
     flushSoon()

@@ -12,6 +12,7 @@ public final class UpstreamClient {
   private var idleTransfers: [Transfer] = []
   private(set) var activeCount = 0
   private var isSweepScheduled = false
+  private var isRetired = false
 
   public init(origin: Origin, on loop: EventLoop) {
     self.origin = origin
@@ -30,6 +31,9 @@ public final class UpstreamClient {
   public func startTunnel(_ request: RequestHead, delegate: any UpstreamDelegate) -> (any UpstreamCall)? {
     Tunnel(request, client: self, delegate: delegate)
   }
+
+  /// Says that no more requests will come, so that connections close soon after those in flight have finished.
+  public func retire() { isRetired = true }
 
   /// Finds room for one more job.
   func admit() -> Multi? {
@@ -52,7 +56,7 @@ public final class UpstreamClient {
     isSweepScheduled = true
     LoopTimer(on: loop) { [self] in
       let count = multis.count
-      let patience = { (index: Int) in Duration.seconds(index == 0 ? Transfer.idleSeconds : 2) }
+      let patience = { (index: Int) in Duration.seconds(index == 0 && !self.isRetired ? Transfer.idleSeconds : 2) }
       multis = multis.enumerated().compactMap { $1.closeIfIdle(for: patience($0)) ? nil : $1 }
       if multis.count < count {
         idleTransfers = []
