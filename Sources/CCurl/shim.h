@@ -30,10 +30,6 @@ static inline CURLcode curl_set_prerequest_callback(CURL *easy, curl_prereq_call
   return curl_easy_setopt(easy, CURLOPT_PREREQFUNCTION, callback);
 }
 
-static inline CURLcode curl_set_open_callback(CURL *easy, curl_opensocket_callback callback) {
-  return curl_easy_setopt(easy, CURLOPT_OPENSOCKETFUNCTION, callback);
-}
-
 static inline CURLcode curl_set_sockopt_callback(CURL *easy, curl_sockopt_callback callback) {
   return curl_easy_setopt(easy, CURLOPT_SOCKOPTFUNCTION, callback);
 }

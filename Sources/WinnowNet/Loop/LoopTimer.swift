@@ -36,7 +36,7 @@ struct TimerHeap {
   mutating func popDue(at now: Instant) -> LoopTimer? {
     while let (due, timer) = entries.first, due <= now {
       remove(at: 0)
-      if timer.deadline <= now { return timer }
+      if timer.deadline == due { return timer }
       schedule(timer)
     }
     return nil

@@ -51,6 +51,12 @@ struct Socket {
     return Self.progress { sendmsg(descriptor, &message, 0) }
   }
 
+  /// Blocks for up to five seconds, so it is not for an event loop.
+  func awaitInput() -> Bool {
+    var entry = pollfd(fd: descriptor, events: Int16(POLLIN), revents: 0)
+    return poll(&entry, 1, 5000) > 0
+  }
+
   func finishSending() { shutdown(descriptor, CInt(SHUT_WR)) }
 
   /// Makes the close a reset, which no client mistakes for the end of a body.

@@ -25,7 +25,7 @@ final class Acceptor: Watcher, @unchecked Sendable {
   /// Clients in the backlog believe that they are connected, so they are served.
   func stop() {
     for socket in sockets {
-      while acceptOne(from: socket.descriptor) {}
+      while acceptOne(from: socket) {}
       home.loop.unwatch(socket.descriptor)
       socket.release()
     }
@@ -35,11 +35,12 @@ final class Acceptor: Watcher, @unchecked Sendable {
   }
 
   func ready(_ descriptor: CInt, for events: Events) {
-    for _ in 0..<64 where !acceptOne(from: descriptor) { return }
+    guard let listening = sockets.first(where: { $0.descriptor == descriptor }) else { return }
+    for _ in 0..<64 where !acceptOne(from: listening) { return }
   }
 
-  private func acceptOne(from listening: CInt) -> Bool {
-    guard let (socket, peer) = Self.take(from: listening) else {
+  private func acceptOne(from listening: Socket) -> Bool {
+    guard let (socket, peer) = listening.acceptConnection() else {
       if [EMFILE, ENFILE, ENOBUFS, ENOMEM].contains(errno) { shed(from: listening) }
       return false
     }
@@ -61,10 +62,10 @@ final class Acceptor: Watcher, @unchecked Sendable {
     return true
   }
 
-  private func shed(from listening: CInt) {
+  private func shed(from listening: Socket) {
     if spare >= 0 { close(spare) }
     spare = -1
-    if let (socket, _) = Self.take(from: listening) { home.turnAway(socket, .outOfDescriptors, lingers: false) }
+    if let (socket, _) = listening.acceptConnection() { home.turnAway(socket, .outOfDescriptors, lingers: false) }
     reserveSpare()
     guard spare < 0 else { return }
     // The listener stays readable, so watching it now would spin.
@@ -74,15 +75,6 @@ final class Acceptor: Watcher, @unchecked Sendable {
 
   private func reserveSpare() {
     if spare < 0 { spare = open("/dev/null", O_RDONLY | O_CLOEXEC) }
-  }
-
-  private static func take(from listening: CInt) -> (Socket, [UInt8])? {
-    var descriptor: CInt = -1
-    let peer = SocketAddress {
-      descriptor = accept(listening, $0, $1)
-      return descriptor
-    }
-    return peer.map { (Socket(adopting: descriptor), $0.host) }
   }
 }
 

@@ -71,8 +71,20 @@ public final class Listener: Sendable {
   }
 }
 
+extension Socket {
+  /// Nil leaves the reason in `errno`.
+  func acceptConnection() -> (socket: Socket, peer: [UInt8])? {
+    var accepted: CInt = -1
+    let peer = SocketAddress {
+      accepted = accept(descriptor, $0, $1)
+      return accepted
+    }
+    return peer.map { (Socket(adopting: accepted), $0.host) }
+  }
+}
+
 /// An IP address and port.
-struct SocketAddress {
+private struct SocketAddress {
   let host: [UInt8]
   let port: Int
 

@@ -30,20 +30,18 @@ public final class Origin: @unchecked Sendable {
 
   deinit { curl_url_cleanup(url) }
 
-  /// Starts a handshake on a socket that leads nowhere, which is far enough for the files to be loaded.
+  /// Starts a handshake with a loopback port of our own that hangs up, which is far enough for the files to be loaded.
   private static func check(_ tls: TLSOptions) throws(NetError) {
     guard let easy = Easy(tls: tls) else { throw NetError("cannot start libcurl") }
-    let (near, far) = try Socket.pair()
-    defer {
-      near.release()
-      far.release()
+    let listener = try Listener(host: "127.0.0.1", port: 0)
+    Thread.detachNewThread {
+      defer { for socket in listener.sockets { socket.release() } }
+      guard listener.sockets[0].awaitInput(), let (caller, _) = listener.sockets[0].acceptConnection() else { return }
+      _ = caller.awaitInput()
+      caller.release()
     }
-    far.finishSending()
-    easy.set(CURLOPT_URL, "https://127.0.0.1")
+    easy.set(CURLOPT_URL, "https://127.0.0.1:\(listener.port)")
     easy.set(CURLOPT_TIMEOUT_MS, 5000)
-    easy.set(CURLOPT_OPENSOCKETDATA, pointer: UnsafeRawPointer(bitPattern: Int(near.descriptor)))
-    easy.check(curl_set_open_callback(easy.handle) { descriptor, _, _ in dup(CInt(Int(bitPattern: descriptor))) })
-    easy.check(curl_set_sockopt_callback(easy.handle) { _, _, _ in CURL_SOCKOPT_ALREADY_CONNECTED })
     switch easy.perform() {
     case CURLE_SSL_CACERT_BADFILE:
       throw NetError("upstream.caFile holds no usable PEM certificate: \(tls.caFile ?? "the system's bundle")")

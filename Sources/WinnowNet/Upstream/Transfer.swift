@@ -12,7 +12,8 @@ final class Transfer: CurlJob, UpstreamCall {
   private var headers = HeaderList()
   private var upload = UploadBuffer()
   private var mayRepeat = true
-  private var hasBeenSent = false
+  private var sendCount = 0
+  private var isReusable = false
   /// What is still to come of a body whose length was declared.
   private var remaining: Int?
   private var pauses: CInt = 0
@@ -50,7 +51,7 @@ final class Transfer: CurlJob, UpstreamCall {
   func start(_ request: RequestHead, client: UpstreamClient, delegate: any UpstreamDelegate) {
     // A large buffer saves system calls, but every slow client can pin one.
     configure(request.method, request.framing, bufferSize: client.activeCount < 64 ? 256 << 10 : 16 << 10)
-    (hasBeenSent, remaining, pauses) = (false, nil, 0)
+    (sendCount, isReusable, remaining, pauses) = (0, false, nil, 0)
     upload = UploadBuffer(isComplete: !request.hasBody || request.method == "HEAD")
     headers.load(request) { target, list in
       easy.set(CURLOPT_REQUEST_TARGET, pointer: target)
@@ -84,12 +85,13 @@ final class Transfer: CurlJob, UpstreamCall {
 
   override func didDetach(from client: UpstreamClient) {
     upload = UploadBuffer()
-    // A handle that is removed while paused keeps the data that it held back, for whoever uses it next.
-    client.release(reusing: pauses == 0 && easy.refusal == nil ? self : nil)
+    client.release(reusing: isReusable ? self : nil)
   }
 
   override func libcurlFinished(_ code: CURLcode) {
     guard code == CURLE_OK else { return end(failure(for: code)) }
+    // A handle carries its count of retries, and any data that a pause held back, over to its next transfer.
+    isReusable = sendCount == 1 && pauses == 0 && delegate != nil
     end(status == nil ? UpstreamFailure(.incomplete, "the response ended within its head") : nil)
   }
 
@@ -108,8 +110,8 @@ final class Transfer: CurlJob, UpstreamCall {
 
   /// libcurl silently repeats a request whose reused connection closed without an answer (RFC 9110 §9.2.2).
   private func maySend() -> Bool {
-    if hasBeenSent, !mayRepeat { end(UpstreamFailure(.terminated, "the upstream closed without answering")) }
-    hasBeenSent = true
+    if sendCount > 0, !mayRepeat { end(UpstreamFailure(.terminated, "the upstream closed without answering")) }
+    sendCount += 1
     return delegate != nil
   }
 
