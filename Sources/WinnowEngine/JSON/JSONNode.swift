@@ -110,25 +110,10 @@ extension [UInt8] {
           if byte == .quote || byte == .backslash { append(.backslash) }
           append(byte)
         } else {
-          appendEscape(unit)
+          StringSyntax.spellEscape(unit) { append($0) }
         }
       }
     }
     append(.quote)
-  }
-
-  mutating func appendEscape(_ unit: UInt16) {
-    append(.backslash)
-    switch unit {
-    case 0x0A: append(UInt8(ascii: "n"))
-    case 0x0D: append(UInt8(ascii: "r"))
-    case 0x09: append(UInt8(ascii: "t"))
-    default:
-      append(UInt8(ascii: "u"))
-      for shift in [12, 8, 4, 0] {
-        let digit = UInt8(unit >> shift & 0xF)
-        append(digit < 10 ? .digitZero + digit : UInt8(ascii: "a") + digit - 10)
-      }
-    }
   }
 }

@@ -25,7 +25,7 @@ public struct Report: Sendable {
   }
 
   /// What was done where a failure was absorbed, worst first.
-  public enum Action: String, Sendable, CaseIterable {
+  public enum Action: String, Sendable, CaseIterable, BitwiseCopyable {
     case rejected, dropped, replaced, converted, warned, sanitized
   }
 
@@ -63,10 +63,13 @@ public struct Report: Sendable {
   public internal(set) var repaired = 0
   public internal(set) var sanitized = 0
   public internal(set) var warnings = 0
-  /// Worst first.
+  /// Worst first, and at most `issueLimit`.
   public internal(set) var groups: [Group] = []
-  /// The first `issueLimit` issues.
+  /// The worst `issueLimit` issues, in the order they were found.
   public internal(set) var issues: [Issue] = []
+  /// How many there are in all, listed or not.
+  public internal(set) var groupCount = 0
+  public internal(set) var issueCount = 0
 
   public static let issueLimit = 1000
 

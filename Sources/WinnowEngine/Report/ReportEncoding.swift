@@ -22,7 +22,7 @@ extension Report {
         if written > 0 { break }
       }
       output.append(.closeBracket)
-      if written < groups.count { output.appendMember("more", groups.count - written) }
+      if written < groupCount { output.appendMember("more", groupCount - written) }
     }
     output.append(.closeBrace)
     return output
@@ -34,8 +34,7 @@ extension Report {
     if hasIssues {
       output += #","issues":"#.utf8
       output += JSONNode.array(issues.map(\.node)).serialized
-      let unlisted = groups.reduce(0) { $0 + $1.count } - issues.count
-      if unlisted > 0 { output.appendMember("more", unlisted) }
+      if issues.count < issueCount { output.appendMember("more", issueCount - issues.count) }
     }
     output.append(.closeBrace)
     return output

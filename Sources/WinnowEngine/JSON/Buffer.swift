@@ -1,0 +1,132 @@
+import Foundation
+
+/// A growable array without reference counts, uniqueness checks or, in release builds, bounds checks.
+///
+/// Its indexes come from the engine's own links, never from a body. Growing moves the elements.
+struct Buffer<Element: BitwiseCopyable>: ~Copyable {
+  private(set) var base: UnsafeMutablePointer<Element>
+  private(set) var capacity = 16
+  private(set) var count = 0
+
+  /// What a buffer may hold on to between bodies: enough that a megabyte of JSON allocates nothing.
+  private static var retainedBytes: Int { 4 << 20 }
+
+  init() { base = Self.resized(nil, to: capacity) }
+
+  deinit { free(base) }
+
+  var isEmpty: Bool { count == 0 }
+  var byteCount: Int { count &* MemoryLayout<Element>.stride }
+  var all: UnsafeBufferPointer<Element> { UnsafeBufferPointer(start: base, count: count) }
+
+  subscript(index: Int) -> Element {
+    @inline(__always) unsafeAddress {
+      assert(index >= 0 && index < count)
+      return UnsafePointer(base + index)
+    }
+    @inline(__always) nonmutating unsafeMutableAddress {
+      assert(index >= 0 && index < count)
+      return base + index
+    }
+  }
+
+  @inline(__always)
+  mutating func append(_ element: Element) {
+    if count == capacity { grow(toHold: count &+ 1) }
+    (base + count).initialize(to: element)
+    count &+= 1
+  }
+
+  /// `elements` must not lie in this buffer.
+  @inline(__always)
+  mutating func append(contentsOf elements: UnsafeBufferPointer<Element>) {
+    guard let source = elements.baseAddress else { return }
+    if count &+ elements.count > capacity { grow(toHold: count &+ elements.count) }
+    (base + count).initialize(from: source, count: elements.count)
+    count &+= elements.count
+  }
+
+  mutating func append(_ element: Element, times: Int) {
+    if count + times > capacity { grow(toHold: count + times) }
+    (base + count).initialize(repeating: element, count: times)
+    count += times
+  }
+
+  mutating func popLast() -> Element? {
+    guard count > 0 else { return nil }
+    count &-= 1
+    return base[count]
+  }
+
+  mutating func truncate(to newCount: Int) { count = min(count, newCount) }
+
+  /// Empties the buffer, and gives back the memory of an unusually large body.
+  mutating func reset() {
+    count = 0
+    if capacity &* MemoryLayout<Element>.stride > Self.retainedBytes { self = Buffer() }
+  }
+
+  @inline(never)
+  mutating func grow(toHold needed: Int) {
+    capacity = max(needed, capacity * 2)
+    base = Self.resized(base, to: capacity)
+  }
+
+  /// `realloc` remaps large blocks in place of copying them, so growing does not double a body's footprint.
+  private static func resized(_ block: UnsafeMutableRawPointer?, to capacity: Int) -> UnsafeMutablePointer<Element> {
+    guard let block = realloc(block, capacity * MemoryLayout<Element>.stride) else { abort() }
+    return block.bindMemory(to: Element.self, capacity: capacity)
+  }
+}
+
+/// A reference to an object that a contract keeps alive, without the reference counting that threads would fight over.
+struct Unretained<Object: AnyObject>: BitwiseCopyable {
+  private let reference: Unmanaged<Object>
+
+  init(_ object: Object) { reference = .passUnretained(object) }
+
+  var object: Object { reference.takeUnretainedValue() }
+
+  @inline(__always)
+  func use<Result>(_ body: (Object) -> Result) -> Result { reference._withUnsafeGuaranteedRef(body) }
+}
+
+extension Bytes {
+  @inline(__always)
+  func slice(_ start: Int, _ end: Int) -> Bytes { Bytes(start: baseAddress?.advanced(by: start), count: end &- start) }
+
+  @inline(__always)
+  func load<Word: BitwiseCopyable>(_: Word.Type, at offset: Int) -> Word {
+    assert(offset >= 0 && offset + MemoryLayout<Word>.size <= count)
+    return UnsafeRawPointer(baseAddress.unsafelyUnwrapped).loadUnaligned(fromByteOffset: offset, as: Word.self)
+  }
+
+  /// Two words that together cover up to sixteen bytes, without reading past either end.
+  @inline(__always)
+  var ends: (UInt64, UInt64) {
+    if count >= 8 { return (load(UInt64.self, at: 0), load(UInt64.self, at: count &- 8)) }
+    if count >= 4 { return (UInt64(load(UInt32.self, at: 0)), UInt64(load(UInt32.self, at: count &- 4))) }
+    if count == 0 { return (0, 0) }
+    return (UInt64(self[0]) | UInt64(self[count &>> 1]) &<< 8, UInt64(self[count &- 1]))
+  }
+
+  @inline(__always)
+  func equals(_ other: Bytes) -> Bool {
+    guard count == other.count else { return false }
+    if count <= 16 { return ends == other.ends }
+    return memcmp(baseAddress.unsafelyUnwrapped, other.baseAddress.unsafelyUnwrapped, count) == 0
+  }
+
+  var string: String { String(decoding: self, as: UTF8.self) }
+}
+
+extension String {
+  func withBytes<Result, Failure>(_ body: (Bytes) throws(Failure) -> Result) throws(Failure) -> Result {
+    var copy = self
+    return try copy.withUTF8 { bytes in Swift.Result { () throws(Failure) in try body(bytes) } }.get()
+  }
+}
+
+extension StaticString {
+  var bytes: Bytes { Bytes(start: utf8Start, count: utf8CodeUnitCount) }
+}

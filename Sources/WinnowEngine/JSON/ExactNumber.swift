@@ -1,0 +1,78 @@
+/// A JSON number as its significant digits and their place, so that it compares exactly and is never expanded.
+struct ExactNumber {
+  let isNegative: Bool
+  /// From the first to the last digit that is not zero, perhaps with the decimal point inside. Empty for zero.
+  private let span: Bytes
+  let digitCount: Int
+  /// The power of ten of the last digit.
+  let exponent: Int
+  /// The digits of an exponent that `exponent` cannot hold; it is then near its limit. Otherwise empty.
+  let enormousExponent: Bytes
+
+  /// `spelling` must be a JSON number, and must outlive the result.
+  init(_ spelling: Bytes) {
+    var first = -1
+    var last = -1
+    var point = -1
+    var end = 0
+    while end < spelling.count, spelling[end] | 0x20 != UInt8(ascii: "e") {
+      if spelling[end] == .period { point = end }
+      if spelling[end] > .digitZero {
+        if first < 0 { first = end }
+        last = end
+      }
+      end += 1
+    }
+    if point < 0 { point = end }
+    let written = spelling.slice(end, spelling.count)
+    let digits = Bytes(rebasing: written.drop { !$0.isDigit || $0 == .digitZero })
+    let isEnormous = digits.count > 18 && first >= 0
+    let size = digits.count > 18 ? 1 << 61 : digits.reduce(0) { $0 * 10 + Int($1 - .digitZero) }
+    let shift = written.count > 1 && written[1] == .minus ? -size : size
+    isNegative = first >= 0 && spelling[0] == .minus
+    span = first < 0 ? spelling.slice(0, 0) : spelling.slice(first, last + 1)
+    digitCount = span.count - (first < point && point < last ? 1 : 0)
+    exponent = first < 0 ? 0 : shift + (last < point ? point - last - 1 : point - last)
+    enormousExponent = isEnormous ? digits : digits.slice(0, 0)
+  }
+
+  var isZero: Bool { span.isEmpty }
+  var isWhole: Bool { exponent >= 0 }
+  var digits: LazyFilterSequence<Bytes> { span.lazy.filter { $0 != .period } }
+
+  /// The value, if it is whole and has at most 18 digits.
+  var integer: Int? {
+    guard isWhole, digitCount + exponent <= 18 else { return nil }
+    var value = digits.reduce(0) { $0 * 10 + Int($1 - .digitZero) }
+    for _ in 0..<exponent { value *= 10 }
+    return isNegative ? -value : value
+  }
+
+  /// Negative, zero or positive as this number is below, at or above the other.
+  func compare(_ other: ExactNumber) -> Int {
+    let sign = isZero ? 0 : isNegative ? -1 : 1
+    let otherSign = other.isZero ? 0 : other.isNegative ? -1 : 1
+    if sign != otherSign { return sign - otherSign }
+    let place = exponent + digitCount
+    let otherPlace = other.exponent + other.digitCount
+    if place != otherPlace { return place < otherPlace ? -sign : sign }
+    if digits.elementsEqual(other.digits) { return 0 }
+    return digits.lexicographicallyPrecedes(other.digits) ? -sign : sign
+  }
+
+  /// The most significant digits that a divisor may have, so that a remainder times ten still fits.
+  static var divisorDigits: Int { 37 }
+
+  /// `divisor` is not zero, and has at most `divisorDigits` digits.
+  func isMultiple(of divisor: ExactNumber) -> Bool {
+    if isZero { return true }
+    // Our last digit is not zero, so no multiple ends further right than the divisor does.
+    guard exponent >= divisor.exponent else { return false }
+    let modulus = divisor.digits.reduce(UInt128(0)) { $0 * 10 + UInt128($1 - .digitZero) }
+    if modulus == 1 { return true }
+    var remainder = digits.reduce(UInt128(0)) { ($0 * 10 + UInt128($1 - .digitZero)) % modulus }
+    // Each zero adds a factor of two and one of five, and the modulus has fewer than 128 of either.
+    for _ in 0..<min(exponent - divisor.exponent, 128) where remainder != 0 { remainder = remainder * 10 % modulus }
+    return remainder == 0
+  }
+}

@@ -1,0 +1,61 @@
+extension JSONNode {
+  /// Reads a JSON file. A byte order mark is allowed, and the last of a repeated key stays.
+  public convenience init(json: [UInt8], file: String) throws(Problem) {
+    let root = try json.withUnsafeBufferPointer { bytes throws(Problem) in
+      var reader = TreeReader(file: file)
+      do throws(Halt) {
+        return try reader.read(bytes)
+      } catch {
+        guard case .syntax(let expected, let offset) = error else {
+          throw Problem(
+            "the JSON is too large, or nested over \(Tape.valueDepth) deep", at: SourcePosition(file: file, line: 0))
+        }
+        let (line, column, cause) = expected.describe(in: bytes, at: Int(offset))
+        throw Problem("invalid JSON at column \(column): \(cause)", at: SourcePosition(file: file, line: line))
+      }
+    }
+    self.init(root.value, at: root.position)
+  }
+}
+
+private struct TreeReader: ~Copyable {
+  let file: String
+  private var tape = Tape()
+  private var line = 1
+  private var counted = 0
+
+  init(file: String) { self.file = file }
+
+  mutating func read(_ bytes: Bytes) throws(Halt) -> JSONNode {
+    tape.reset(to: bytes)
+    try tape.scan(maxDepth: Tape.valueDepth)
+    for node in tape.irregular.all where tape[Int(node)].kind == .object { tape.removeRepeatedKeys(of: Int(node)) }
+    return tree(0)
+  }
+
+  /// Offsets must be asked for in ascending order.
+  private mutating func position(at offset: UInt32) -> SourcePosition {
+    line += tape.source.slice(counted, Int(offset)).count { $0 == .newline }
+    counted = Int(offset)
+    return SourcePosition(file: file, line: line)
+  }
+
+  private mutating func tree(_ node: Int) -> JSONNode {
+    let position = position(at: tape[node].start)
+    let value: JSONNode.Value =
+      switch tape[node].kind {
+      case .null: .null
+      case .boolean: .bool(tape.isTrue(node))
+      case .integer, .decimal: .number(tape.spelling(of: node).string)
+      case .string: .string(tape.transientText(of: node).string)
+      case .array: .array(tape.children(of: node).map { tree($0) })
+      case .object: .object(tape.children(of: node).map { member($0) })
+      }
+    return JSONNode(value, at: position)
+  }
+
+  private mutating func member(_ node: Int) -> JSONNode.Member {
+    let position = position(at: tape.upstreamKeySpan(of: node)?.start ?? tape[node].start)
+    return JSONNode.Member(tape.key(of: node).string, tree(node), at: position)
+  }
+}

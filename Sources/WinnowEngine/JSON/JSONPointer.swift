@@ -1,0 +1,40 @@
+/// RFC 6901.
+public enum JSONPointer {
+  /// The unescaped segments, or nil if `pointer` is not a JSON Pointer.
+  public static func segments(_ pointer: String) -> [String]? {
+    guard pointer.isEmpty || pointer.utf8.first == .slash else { return nil }
+    return pointer.utf8.split(separator: .slash, omittingEmptySubsequences: false).dropFirst().map { escaped in
+      var segment: [UInt8] = []
+      var followsTilde = false
+      for byte in escaped {
+        if followsTilde, byte == UInt8(ascii: "1") {
+          segment[segment.count - 1] = .slash
+        } else if !followsTilde || byte != .digitZero {
+          segment.append(byte)
+        }
+        followsTilde = byte == tilde
+      }
+      return String(decoding: segment, as: UTF8.self)
+    }
+  }
+
+  public static func string(_ segments: [String]) -> String {
+    var pointer: [UInt8] = []
+    for segment in segments { append(segment.utf8, to: &pointer) }
+    return String(decoding: pointer, as: UTF8.self)
+  }
+
+  static func append(_ segment: some Sequence<UInt8>, to pointer: inout [UInt8]) {
+    pointer.append(.slash)
+    for byte in segment {
+      if byte == tilde || byte == .slash {
+        pointer.append(tilde)
+        pointer.append(byte == tilde ? .digitZero : UInt8(ascii: "1"))
+      } else {
+        pointer.append(byte)
+      }
+    }
+  }
+
+  private static var tilde: UInt8 { UInt8(ascii: "~") }
+}

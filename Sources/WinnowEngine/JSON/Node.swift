@@ -1,0 +1,81 @@
+/// One value on a tape, together with its key. 32 bytes.
+///
+/// Offsets count through the body and on into the tape's arena. Links are indexes on the tape, where 0 means none,
+/// since the root is nobody's child or sibling.
+struct Node: BitwiseCopyable {
+  enum Kind: UInt8, CaseIterable {
+    case null, boolean
+    /// A number without fraction or exponent.
+    case integer
+    case decimal, string, array, object
+
+    var isNumber: Bool { self == .integer || self == .decimal }
+    var isContainer: Bool { rawValue >= Kind.array.rawValue }
+  }
+
+  /// What the scanner saw in a value or key.
+  struct Traits: OptionSet {
+    let rawValue: UInt8
+
+    static var escaped: Traits { Traits(rawValue: 1) }
+    /// Text that `safe` may change; on a container, such text anywhere inside.
+    static var suspect: Traits { Traits(rawValue: 2) }
+    /// Whitespace other than U+0020, or text that NFC may change.
+    static var loose: Traits { Traits(rawValue: 4) }
+    /// Invalid UTF-8 or a lone surrogate.
+    static var malformed: Traits { Traits(rawValue: 8) }
+    /// An integer whose value is in `payload`.
+    static var small: Traits { Traits(rawValue: 16) }
+    /// A key that is not the one in the body.
+    static var renamed: Traits { Traits(rawValue: 32) }
+    /// A key that the contract names.
+    static var declared: Traits { Traits(rawValue: 64) }
+    /// A string that went for being blank, which is all that needs saying about it.
+    static var blank: Traits { Traits(rawValue: 128) }
+  }
+
+  /// What has happened to a value since it was scanned.
+  struct State: OptionSet {
+    let rawValue: UInt8
+
+    /// Stays linked, so that it can be counted, reported and restored.
+    static var removed: State { State(rawValue: 1) }
+    /// A container whose bytes no longer spell it.
+    static var edited: State { State(rawValue: 2) }
+    /// Has verdicts in the memo. Any edit inside clears it.
+    static var remembered: State { State(rawValue: 4) }
+    /// Failed its schema and is still there.
+    static var invalid: State { State(rawValue: 8) }
+    /// An array or item that `gather` made.
+    static var gathered: State { State(rawValue: 16) }
+    /// Stays even if it fails.
+    static var kept: State { State(rawValue: 32) }
+    /// Its parent fails if it does.
+    static var vital: State { State(rawValue: 64) }
+    static var secret: State { State(rawValue: 128) }
+  }
+
+  var kind = Kind.null
+  var traits: Traits = []
+  var keyTraits: Traits = []
+  var state: State = []
+  /// The value as it is spelled, quotes included.
+  var start: UInt32 = 0
+  var end: UInt32 = 0
+  /// A container's first child, a small integer's value, or where an escaped string's decoded text is kept.
+  var payload: UInt32 = 0
+  var next: UInt32 = 0
+  var parent: UInt32 = 0
+  /// A member's decoded key. An item keeps its index in the body in `keyStart`.
+  var keyStart: UInt32 = 0
+  var keyLength: UInt32 = 0
+
+  var isRemoved: Bool { state.contains(.removed) }
+  var smallInteger: Int? { traits.contains(.small) ? Int(Int32(bitPattern: payload)) : nil }
+}
+
+extension Int {
+  /// A tape's offsets and indexes fit 32 bits: see `Tape.sizeLimit`.
+  @inline(__always)
+  var narrow: UInt32 { UInt32(truncatingIfNeeded: self) }
+}

@@ -1,0 +1,206 @@
+/// The inside of a JSON string (RFC 8259 §7): finding its end, and converting between its spelling and its text.
+enum StringSyntax {
+  /// The offset of the first byte from `start` that is a quote, a backslash or not printable ASCII.
+  @inline(__always)
+  static func endOfPlainText(in input: Bytes, from start: Int) -> Int {
+    var at = start
+    while at &+ 16 <= input.count {
+      let chunk = input.load(SIMD16<Int8>.self, at: at)
+      // Adding one turns DEL negative too. Comparing with a scalar in place of a vector would loop over the lanes.
+      let stops =
+        (chunk .== SIMD16(repeating: 0x22)) .| (chunk .== SIMD16(repeating: 0x5C))
+        .| (chunk &+ SIMD16(repeating: 1) .< SIMD16(repeating: 0x21))
+      if let lane = stops.firstLane { return at &+ lane }
+      at &+= 16
+    }
+    while at < input.count, isPlain(input[at]) { at &+= 1 }
+    return at
+  }
+
+  @inline(__always)
+  private static func isPlain(_ byte: UInt8) -> Bool {
+    byte &- .space < 0x5F && byte != .quote && byte != .backslash
+  }
+
+  /// Finds the closing quote of the string whose content begins at `start`.
+  @inline(__always)
+  static func scan(_ input: Bytes, from start: Int) throws(Halt) -> (quote: Int, traits: Node.Traits) {
+    let stop = endOfPlainText(in: input, from: start)
+    if stop < input.count, input[stop] == .quote { return (stop, []) }
+    return try scanScalars(input, from: stop)
+  }
+
+  /// Validates the rest of a string and classifies its scalars in the same pass, so that most need no second look.
+  @inline(never)
+  private static func scanScalars(_ input: Bytes, from start: Int) throws(Halt) -> (quote: Int, traits: Node.Traits) {
+    var at = start
+    var traits: Node.Traits = []
+    var seen: ScalarTraits = []
+    var marks = 0
+    var endOfLastMark = 0
+    while true {
+      guard at < input.count else { throw .syntax(expected: .closingQuote, offset: at.narrow) }
+      let byte = input[at]
+      let scalar: Scalar
+      if byte >= 0x7F {
+        scalar = utf8(input, at: at)
+      } else if byte == .backslash {
+        traits.insert(.escaped)
+        scalar = escape(input, at: at)
+        if scalar.width == 0 { throw .syntax(expected: .escape, offset: at.narrow) }
+      } else if byte == .quote {
+        break
+      } else if byte >= .space {
+        // Between words of other scripts a lone space is not worth a vector.
+        at &+= 1
+        if at < input.count, isPlain(input[at]) { at = endOfPlainText(in: input, from: at) }
+        continue
+      } else {
+        throw .syntax(expected: .closingQuote, offset: at.narrow)
+      }
+      if scalar.value == Scalar.invalid {
+        traits.formUnion([.malformed, .suspect])
+      } else {
+        let found = ScalarTraits.of(scalar.value)
+        seen.formUnion(found)
+        if found.contains(.mark) {
+          marks = at == endOfLastMark ? marks &+ 1 : 1
+          endOfLastMark = at &+ scalar.width
+          if marks > 4 { traits.insert(.suspect) }
+        }
+      }
+      at &+= scalar.width
+    }
+    if seen.contains(.hidden) { traits.insert(.suspect) }
+    if !seen.isDisjoint(with: [.whitespace, .composable]) { traits.insert(.loose) }
+    return (at, traits)
+  }
+
+  private struct Scalar {
+    static var invalid: UInt32 { .max }
+    let value: UInt32
+    let width: Int
+  }
+
+  @inline(__always)
+  private static func utf8(_ input: Bytes, at: Int) -> Scalar {
+    var word: UInt32 = 0
+    if at &+ 4 <= input.count {
+      word = UInt32(littleEndian: input.load(UInt32.self, at: at))
+    } else {
+      for index in (at..<input.count).reversed() { word = word << 8 | UInt32(input[index]) }
+    }
+    let second = word >> 8 & 0x3F
+    let third = word >> 16 & 0x3F
+    if word & 0xC0C0F0 == 0x8080E0 {
+      let value = (word & 0x0F) << 12 | second << 6 | third
+      if value >= 0x800, value >> 11 != 0x1B { return Scalar(value: value, width: 3) }
+    } else if word & 0xC0E0 == 0x80C0 {
+      let value = (word & 0x1F) << 6 | second
+      if value >= 0x80 { return Scalar(value: value, width: 2) }
+    } else if word & 0xC0C0_C0F8 == 0x8080_80F0 {
+      let value = (word & 0x07) << 18 | second << 12 | third << 6 | word >> 24 & 0x3F
+      if value >= 0x10000, value <= 0x10FFFF { return Scalar(value: value, width: 4) }
+    }
+    return Scalar(value: word & 0xFF == 0x7F ? 0x7F : Scalar.invalid, width: 1)
+  }
+
+  /// The escape at `at`, with a width of 0 if there is no such escape.
+  @inline(__always)
+  private static func escape(_ input: Bytes, at: Int) -> Scalar {
+    if let unit = codeUnit(input, at: at) {
+      if unit >> 11 != 0x1B { return Scalar(value: unit, width: 6) }
+      guard unit < 0xDC00, let low = codeUnit(input, at: at &+ 6), low >> 10 == 0x37 else {
+        return Scalar(value: Scalar.invalid, width: 6)
+      }
+      return Scalar(value: 0x10000 &+ (unit & 0x3FF) << 10 &+ low & 0x3FF, width: 12)
+    }
+    let letter = at &+ 1 < input.count ? input[at &+ 1] : 0
+    switch letter {
+    case .quote, .backslash, .slash: return Scalar(value: UInt32(letter), width: 2)
+    case UInt8(ascii: "n"): return Scalar(value: 0x0A, width: 2)
+    case UInt8(ascii: "r"): return Scalar(value: 0x0D, width: 2)
+    case UInt8(ascii: "t"): return Scalar(value: 0x09, width: 2)
+    case UInt8(ascii: "b"): return Scalar(value: 0x08, width: 2)
+    case UInt8(ascii: "f"): return Scalar(value: 0x0C, width: 2)
+    default: return Scalar(value: 0, width: 0)
+    }
+  }
+
+  /// Reads `\uXXXX`, all four digits at once: a branch for each would be mispredicted half of the time.
+  @inline(__always)
+  private static func codeUnit(_ input: Bytes, at: Int) -> UInt32? {
+    guard at &+ 6 <= input.count, UInt16(littleEndian: input.load(UInt16.self, at: at)) == 0x755C else { return nil }
+    let digits = UInt32(bigEndian: input.load(UInt32.self, at: at &+ 2))
+    let lowercased = digits | 0x2020_2020
+    // In each byte, adding 0x80 - n sets the top bit exactly when the byte is at least n.
+    let decimal = (digits &+ 0x5050_5050) & ~(digits &+ 0x4646_4646)
+    let letters = (lowercased &+ 0x1F1F_1F1F) & ~(lowercased &+ 0x1919_1919)
+    guard (decimal | letters) & ~digits & 0x8080_8080 == 0x8080_8080 else { return nil }
+    let nibbles = (digits & 0x0F0F_0F0F) &+ (letters >> 7 & 0x0101_0101) &* 9
+    let pairs = (nibbles | nibbles >> 4) & 0x00FF_00FF
+    return (pairs | pairs >> 8) & 0xFFFF
+  }
+
+  /// Appends the text of content that `scan` accepted. A lone surrogate becomes U+FFFD.
+  static func unescape(_ content: Bytes, into output: inout Buffer<UInt8>) {
+    var at = 0
+    while at < content.count {
+      if content[at] == .backslash {
+        let scalar = escape(content, at: at)
+        UTF8.encode(Unicode.Scalar(scalar.value) ?? "\u{FFFD}") { output.append($0) }
+        at &+= max(1, scalar.width)
+      } else if content[at] < 0x7F {
+        let stop = endOfPlainText(in: content, from: at &+ 1)
+        output.append(contentsOf: content.slice(at, stop))
+        at = stop
+      } else {
+        output.append(content[at])
+        at &+= 1
+      }
+    }
+  }
+
+  /// Appends text as a string literal, escaping only what JSON requires.
+  static func quote(_ text: Bytes, into output: inout Buffer<UInt8>) {
+    output.append(.quote)
+    var copied = 0
+    for (at, byte) in text.enumerated() where byte < .space || byte == .quote || byte == .backslash {
+      output.append(contentsOf: text.slice(copied, at))
+      copied = at
+      if byte < .space {
+        copied += 1
+        spellEscape(UInt16(byte)) { output.append($0) }
+      } else {
+        output.append(.backslash)
+      }
+    }
+    output.append(contentsOf: text.slice(copied, text.count))
+    output.append(.quote)
+  }
+
+  static func spellEscape(_ unit: UInt16, emit: (UInt8) -> Void) {
+    emit(.backslash)
+    switch unit {
+    case 0x0A: emit(UInt8(ascii: "n"))
+    case 0x0D: emit(UInt8(ascii: "r"))
+    case 0x09: emit(UInt8(ascii: "t"))
+    default:
+      emit(UInt8(ascii: "u"))
+      for shift in stride(from: 12, through: 0, by: -4) {
+        let digit = UInt8(unit >> shift & 0xF)
+        emit(digit < 10 ? .digitZero + digit : UInt8(ascii: "a") + digit - 10)
+      }
+    }
+  }
+}
+
+extension SIMDMask<SIMD16<Int8>> {
+  /// The first lane that is set, on a little-endian machine.
+  @inline(__always)
+  var firstLane: Int? {
+    let halves = unsafeBitCast(self, to: SIMD2<UInt64>.self)
+    if halves.x != 0 { return halves.x.trailingZeroBitCount &>> 3 }
+    return halves.y != 0 ? 8 &+ halves.y.trailingZeroBitCount &>> 3 : nil
+  }
+}

@@ -1,0 +1,213 @@
+/// Evaluates `assert` rules on the tape.
+extension Repairer {
+  private struct Program {
+    let expressions: UnsafeBufferPointer<Assertion.Expression>
+    let subject: Int
+  }
+
+  enum AssertOutcome { case holds, fails, outOfRange }
+
+  mutating func evaluate(_ assertion: Unretained<Assertion>, on node: Int) throws(Halt) -> AssertOutcome {
+    let (expressions, root) = assertion.use { ($0.expressions.all, $0.root) }
+    try spend(expressions.count &* 4)
+    do {
+      return try truth(of: root, Program(expressions: expressions, subject: node)) ? .holds : .fails
+    } catch {
+      switch error {
+      case .skipped: return .holds
+      case .outOfRange: return .outOfRange
+      case .error: return .fails
+      case .halted(let halt): throw halt
+      }
+    }
+  }
+
+  private mutating func truth(of expression: Int, _ program: Program) throws(AssertStop) -> Bool {
+    switch program.expressions[expression] {
+    case .not(let operand): return try !truth(of: operand, program)
+    case .binary(.and, let left, let right): return try truth(of: left, program) ? truth(of: right, program) : false
+    case .binary(.or, let left, let right): return try truth(of: left, program) ? true : truth(of: right, program)
+    case .binary(let relation, let left, let right) where !relation.isArithmetic:
+      return try holds(try value(of: left, program), relation, try value(of: right, program), program)
+    default:
+      guard case .bool(let truth) = try value(of: expression, program) else { throw .error }
+      return truth
+    }
+  }
+
+  /// Reading a member of `self` is most of what rules do, so that needs no call.
+  @inline(__always)
+  private mutating func value(of expression: Int, _ program: Program) throws(AssertStop) -> AssertValue {
+    if case .member(let owner, let name) = program.expressions[expression], case .subject = program.expressions[owner],
+      tape[program.subject].kind == .object
+    {
+      return try read(tape.member(name, of: program.subject))
+    }
+    return try compute(expression, program)
+  }
+
+  private mutating func compute(_ expression: Int, _ program: Program) throws(AssertStop) -> AssertValue {
+    switch program.expressions[expression] {
+    case .literal(let value): return value
+    case .list, .emptyList: return .list(expression)
+    case .subject: return try value(at: program.subject)
+    case .member(let owner, let name): return try element(.text(name), of: try value(of: owner, program), program)
+    case .index(let owner, let index):
+      let owner = try value(of: owner, program)
+      return try element(try value(of: index, program), of: owner, program)
+    case .conditional(let condition, let then, let otherwise):
+      return try value(of: try truth(of: condition, program) ? then : otherwise, program)
+    case .binary(let operation, let left, let right) where operation.isArithmetic:
+      let operands = (try value(of: left, program), try value(of: right, program))
+      if case (.text(let head), .text(let tail)) = operands, operation == .add { return try joined(head, tail) }
+      return try operands.0.applying(operation, operands.1)
+    case .not, .binary: return .bool(try truth(of: expression, program))
+    case .call(.has, let member): return .bool(try isPresent(member, program))
+    case .call(let function, let argument): return try call(function, try value(of: argument, program), program)
+    }
+  }
+
+  @inline(__always)
+  private mutating func read(_ node: Int?) throws(AssertStop) -> AssertValue {
+    guard let node, !tape[node].state.contains(.invalid) else { throw .skipped }
+    if let small = tape[node].smallInteger { return .integer(small) }
+    return try value(at: node)
+  }
+
+  private mutating func value(at node: Int, allowingNull: Bool = false) throws(AssertStop) -> AssertValue {
+    switch tape[node].kind {
+    case .null: if allowingNull { return .null } else { throw .skipped }
+    case .boolean: return .bool(tape.isTrue(node))
+    case .array, .object: return .container(node)
+    case .string: do { return .text(try tape.text(of: node)) } catch { throw .halted(error) }
+    case .integer, .decimal:
+      guard let number = AssertValue(ExactNumber(tape.spelling(of: node))) else { throw .outOfRange }
+      return number
+    }
+  }
+
+  private func child(_ key: AssertValue, of owner: AssertValue) throws(AssertStop) -> Int? {
+    guard case .container(let container) = owner else { throw .error }
+    switch (key, tape[container].kind) {
+    case (.text(let name), .object): return tape.member(name, of: container)
+    case (.integer(let index), .array) where index >= 0:
+      return tape.children(of: container).dropFirst(index).first { _ in true }
+    default: throw .error
+    }
+  }
+
+  private mutating func element(
+    _ key: AssertValue, of owner: AssertValue, _ program: Program
+  ) throws(AssertStop) -> AssertValue {
+    guard case (.integer(let index), .list) = (key, owner) else { return try read(try child(key, of: owner)) }
+    let items = try items(of: owner, program) ?? []
+    guard items.indices.contains(index) else { throw .error }
+    return items[index]
+  }
+
+  private mutating func isPresent(_ expression: Int, _ program: Program) throws(AssertStop) -> Bool {
+    do {
+      switch program.expressions[expression] {
+      case .member(let owner, let name): return try child(.text(name), of: try value(of: owner, program)) != nil
+      case .index(let owner, let index):
+        let owner = try value(of: owner, program)
+        return try child(try value(of: index, program), of: owner) != nil
+      default: return false
+      }
+    } catch {
+      if case .skipped = error { return false }
+      throw error
+    }
+  }
+
+  private mutating func call(
+    _ function: Assertion.Function, _ argument: AssertValue, _ program: Program
+  ) throws(AssertStop) -> AssertValue {
+    let result: AssertValue? =
+      switch (function, argument) {
+      case (.size, .text(let text)): .integer(LengthUnit.scalars.length(of: text))
+      case (.size, .container(let node)): .integer(tape.count(of: node))
+      case (.size, .list): try items(of: argument, program).map { .integer($0.count) }
+      case (.timestamp, .text(let text)): AssertValue(timestamp: text)
+      case (.duration, .text(let text)): AssertValue(duration: text)
+      case (.timestamp, .timestamp), (.duration, .duration): argument
+      default: nil
+      }
+    guard let result else { throw .error }
+    return result
+  }
+
+  private mutating func joined(_ head: Bytes, _ tail: Bytes) throws(AssertStop) -> AssertValue {
+    do {
+      let start = try tape.store(head)
+      _ = try tape.store(tail)
+      return .text(tape.bytes(at: start, count: (head.count + tail.count).narrow))
+    } catch {
+      throw .halted(error)
+    }
+  }
+
+  /// The items of a written list or of an array in the body; nil for any other value.
+  private mutating func items(of list: AssertValue, _ program: Program) throws(AssertStop) -> [AssertValue]? {
+    var items: [AssertValue] = []
+    switch list {
+    case .list(var cell):
+      while case .list(let first, let rest) = program.expressions[cell] {
+        items.append(try value(of: first, program))
+        cell = rest
+      }
+    case .container(let array) where tape[array].kind == .array:
+      for item in tape.children(of: array) { items.append(try value(at: item, allowingNull: true)) }
+    default: return nil
+    }
+    return items
+  }
+
+  @inline(__always)
+  private mutating func holds(
+    _ left: AssertValue, _ relation: Assertion.Operator, _ right: AssertValue, _ program: Program
+  ) throws(AssertStop) -> Bool {
+    switch relation {
+    case .equal: return try areEqual(left, right, program)
+    case .unequal: return try !areEqual(left, right, program)
+    case .among: return try isAmong(left, right, program)
+    default:
+      guard let order = left.compare(right) else { throw .error }
+      if order == 0 { return relation == .atMost || relation == .atLeast }
+      return (order < 0) == (relation == .less || relation == .atMost)
+    }
+  }
+
+  private mutating func isAmong(_ value: AssertValue, _ all: AssertValue, _ program: Program) throws(AssertStop) -> Bool
+  {
+    guard let items = try items(of: all, program) else { return try child(value, of: all) != nil }
+    for item in items where try areEqual(value, item, program) { return true }
+    return false
+  }
+
+  private mutating func areEqual(
+    _ left: AssertValue, _ right: AssertValue, _ program: Program
+  ) throws(AssertStop) -> Bool {
+    if let order = left.compare(right) { return order == 0 }
+    switch (left, right) {
+    case (.null, .null): return true
+    case (.container(let first), .container(let second)):
+      form.truncate(to: 0)
+      tape.appendCanonical(first, to: &form)
+      let middle = form.count
+      tape.appendCanonical(second, to: &form)
+      do { try spend(form.count * 4) } catch { throw .halted(error) }
+      return form.all.slice(0, middle).equals(form.all.slice(middle, form.count))
+    default:
+      guard let firsts = try items(of: left, program), let seconds = try items(of: right, program),
+        firsts.count == seconds.count
+      else { return false }
+      for (first, second) in zip(firsts, seconds) where try !areEqual(first, second, program) { return false }
+      return true
+    }
+  }
+}
+
+extension Assertion.Operator {
+  fileprivate var isArithmetic: Bool { self == .add || self == .subtract || self == .multiply || self == .divide }
+}

@@ -1,0 +1,124 @@
+/// The keywords that a value passes or fails as a whole.
+extension Repairer {
+  /// - Parameter count: How many children a container has.
+  @inline(__always)
+  mutating func passes(
+    _ step: Int, _ node: Int, count: Int, hasRightType: Bool, _ pass: Pass, _ verdict: inout Verdict
+  ) throws(Halt) -> Bool {
+    switch shapes.steps[step].check {
+    case .never: return false
+    case .minimum(let bound, let isExclusive): return try compare(node, bound) >= (isExclusive ? 1 : 0)
+    case .maximum(let bound, let isExclusive): return try compare(node, bound) <= (isExclusive ? -1 : 0)
+    case .multipleOf(let divisor): return try isMultiple(node, of: divisor)
+    case .minLength(let least):
+      let text = try tape.text(of: node)
+      // No unit is shorter than a byte, and any text has at least one.
+      if least <= 1 || text.count < least { return text.count >= least }
+      return try length(of: text, verdict.shape) >= least
+    case .maxLength(let most):
+      let text = try tape.text(of: node)
+      return text.count <= most ? true : try length(of: text, verdict.shape) <= most
+    case .pattern(let pattern): return try matches(pattern, try tape.text(of: node))
+    case .format(let format): return format.accepts(try chargedText(of: node))
+    case .url(let rule):
+      let text = try chargedText(of: node)
+      return rule.use { $0.value.fault(in: text) == nil }
+    case .among(let set):
+      let value = try canonical(node)
+      return set.use { $0.values.index(of: value) != nil }
+    case .minCount(let least, _): return count >= least
+    case .maxCount(let most, _): return count <= most
+    case .minContains(let least, _): return try matchingItems(of: node, step, upTo: least) >= least
+    case .maxContains(let most, _): return try matchingItems(of: node, step, upTo: min(most, count) + 1) <= most
+    case .propertyNames: return try keysHold(of: node, shapes.steps[step].shape)
+    case .not: return try !probe(node, shapes.steps[step].shape, .test).holds
+    case .assert(let assertion):
+      // Only a repair marks which members are invalid, and only a container has others to read.
+      let isReadable = verdict.holds || pass == .repair && tape[node].kind.isContainer
+      return hasRightType && isReadable ? try satisfies(node, assertion, pass, &verdict) : true
+    case .references(let reference):
+      verdict.needsWork = true
+      if pass == .repair, verdict.holds { try follow(reference, from: node, shapes.steps[step].fault, &verdict) }
+      return true
+    case .warn:
+      verdict.needsWork = true
+      if pass == .repair, verdict.holds { _ = try visit(node, shapes.steps[step].shape, .warn) }
+      return true
+    }
+  }
+
+  @inline(__always)
+  mutating func compare(_ number: Int, _ bound: Bound) throws(Halt) -> Int {
+    if let value = tape[number].smallInteger, let limit = bound.integer { return value &- limit }
+    return try compareDigits(number, bound.spelling)
+  }
+
+  private mutating func compareDigits(_ number: Int, _ limit: Bytes) throws(Halt) -> Int {
+    try spend(tape.spelling(of: number).count &* 2)
+    return ExactNumber(tape.spelling(of: number)).compare(ExactNumber(limit))
+  }
+
+  private mutating func isMultiple(_ number: Int, of divisor: Bound) throws(Halt) -> Bool {
+    if let value = tape[number].smallInteger, let step = divisor.integer { return step == 1 || value % step == 0 }
+    try spend(tape.spelling(of: number).count &* 20)
+    return ExactNumber(tape.spelling(of: number)).isMultiple(of: ExactNumber(divisor.spelling))
+  }
+
+  private mutating func length(of text: Bytes, _ shape: ShapeID) throws(Halt) -> Int {
+    try spend(text.count)
+    return shapes[shape].lengthUnit.length(of: text)
+  }
+
+  @inline(__always)
+  private mutating func chargedText(of string: Int) throws(Halt) -> Bytes {
+    let text = try tape.text(of: string)
+    try spend(text.count)
+    return text
+  }
+
+  /// A value's canonical form, valid until the next one is made.
+  @inline(__always)
+  mutating func canonical(_ node: Int) throws(Halt) -> Bytes {
+    let value = try tape.canonical(node, using: &form)
+    try spend(value.count &* 2)
+    return value
+  }
+
+  @inline(__always)
+  mutating func matches(_ pattern: Unretained<Pattern>, _ text: Bytes) throws(Halt) -> Bool {
+    guard let isMatch = pattern.use({ matcher.matches($0, text, budget: &budget) }) else { throw .tooComplex }
+    return isMatch
+  }
+
+  private mutating func matchingItems(of array: Int, _ step: Int, upTo enough: Int) throws(Halt) -> Int {
+    var matching = 0
+    var item = tape.first(in: array)
+    while let current = item, matching < enough {
+      if try probe(current, shapes.steps[step].shape, .test).holds { matching += 1 }
+      item = tape.next(after: current)
+    }
+    return matching
+  }
+
+  private mutating func keysHold(of object: Int, _ shape: ShapeID) throws(Halt) -> Bool {
+    var member = tape.first(in: object)
+    while let current = member {
+      let key = try tape.appendValue(tape.quoted(tape.key(of: current)))
+      defer { tape.nodes.truncate(to: key) }
+      guard try probe(key, shape, .test).holds else { return false }
+      member = tape.next(after: current)
+    }
+    return true
+  }
+
+  private mutating func satisfies(
+    _ node: Int, _ assertion: Unretained<Assertion>, _ pass: Pass, _ verdict: inout Verdict
+  ) throws(Halt) -> Bool {
+    let outcome = try evaluate(assertion, on: node)
+    if outcome == .outOfRange {
+      verdict.needsWork = true
+      if pass == .repair { try note(node, FaultID(.outsideDecimal), .warned) }
+    }
+    return outcome != .fails
+  }
+}

@@ -1,0 +1,199 @@
+/// Walks a tape beside a contract's shapes. Every keyword is checked by this one walk; the pass says what a failure
+/// leads to.
+struct Repairer: ~Copyable {
+  enum Pass {
+    /// Stops at the first violation.
+    case test
+    /// Counts all violations.
+    case count
+    /// Logs each violation as a warning.
+    case warn
+    /// Reshapes and cleans text, and checks nothing.
+    case clean
+    case repair
+
+    var edits: Bool { self == .clean || self == .repair }
+  }
+
+  /// What a walk found in one value.
+  struct Verdict {
+    var violations: Int32 = 0
+    /// The shape that applied, once all choices were made.
+    var shape: ShapeID
+    /// Valid or not, a repair pass would have something to do or to report.
+    var needsWork = false
+    var hasFailedChild = false
+
+    var holds: Bool { violations == 0 }
+
+    mutating func include(_ child: Verdict) {
+      violations = Int32(clamping: Int(violations) &+ Int(child.violations))
+      needsWork = needsWork || child.needsWork
+      hasFailedChild = hasFailedChild || !child.holds
+    }
+  }
+
+  var tape = Tape()
+  var shapes = ShapeTable()
+  var log = IssueLog()
+  var memo = Memo()
+  var cleaner = TextCleaner()
+  var matcher = PatternMatcher()
+  private(set) var options = FilterOptions()
+  private(set) var contract: Contract?
+  /// What is left of the work that this body may take, in about nanoseconds.
+  var budget = 0
+
+  /// How many choices and tests enclose the value in hand.
+  var nesting = 0
+  /// Whether an enclosing choice has cleaned the text in hand already.
+  var isPrecleaned = false
+  var references = ReferenceState()
+  /// The rule behind each gathered array, for naming source keys in the report.
+  var gatherings: [Int: Gathering] = [:]
+
+  /// Scratch space. `candidates` is a stack; the others are never held across a walk.
+  var candidates = Buffer<Int32>()
+  var tagValues = Buffer<Int32>()
+  var form = Buffer<UInt8>()
+  var seen = ByteSet()
+
+  mutating func begin(_ body: Bytes, contract: Contract?, options: FilterOptions) {
+    tape.reset(to: body)
+    tape.memoryLimit = min(options.maxMemory, Tape.sizeLimit)
+    self.contract = contract
+    self.options = options
+    budget = 50_000_000 + 400 * body.count
+    (nesting, isPrecleaned) = (0, false)
+  }
+
+  /// Lets go of the body and the contract, and of any unusual amount of memory.
+  mutating func end() {
+    tape.reset()
+    log.reset()
+    memo.reset()
+    candidates.reset()
+    form.reset()
+    seen.reset()
+    references.reset()
+    if !gatherings.isEmpty { gatherings = [:] }
+    if !options.lookups.isEmpty { options.lookups = [:] }
+    contract = nil
+  }
+
+  mutating func scan() throws(Halt) { try tape.scan(maxDepth: min(options.maxDepth, Filter.depthLimit)) }
+
+  /// Repairs all that can be repaired, and says whether the body then conforms.
+  mutating func repairBody(under root: ShapeID) throws(Halt) -> Bool {
+    try scan()
+    try regularize()
+    let isSound = try contract?.hasLocalReferences == true ? repairFollowingReferences(root) : repairRoot(root)
+    log.settle(since: IssueLog.Mark(), as: .rejected, at: 0, counting: false)
+    return isSound
+  }
+
+  mutating func repairRoot(_ root: ShapeID) throws(Halt) -> Bool {
+    let mark = log.mark
+    let verdict = try visit(0, root, .repair)
+    return verdict.holds ? true : try absorb(0, root, verdict, at: .root, since: mark)
+  }
+
+  @inline(__always)
+  mutating func spend(_ work: Int) throws(Halt) {
+    budget &-= work
+    if budget < 0 { throw .tooComplex }
+  }
+
+  @inline(__always)
+  mutating func prepare(_ shape: ShapeID) throws(Halt) {
+    guard !shapes[shape].isBuilt else { return }
+    let size = shapes.size
+    shapes.build(shape)
+    try spend((shapes.size - size) * 100)
+  }
+
+  @inline(__always)
+  mutating func visit(_ node: Int, _ shape: ShapeID, _ pass: Pass) throws(Halt) -> Verdict {
+    if shape == .open, !mayNeedCleaning(node, as: options.text) { return Verdict(shape: shape) }
+    return try shapes[shape].isPlain ? visitSettled(node, shape, pass) : visitUnusual(node, shape, pass)
+  }
+
+  private mutating func visitUnusual(_ node: Int, _ shape: ShapeID, _ pass: Pass) throws(Halt) -> Verdict {
+    try prepare(shape)
+    guard shapes[shape].isDynamic, !isPermittedNull(node, shape) else { return try visitSettled(node, shape, pass) }
+    switch pass {
+    case .test, .count: return try probe(node, shape, pass)
+    case .warn, .clean: return try visitChoosing(node, shape, pass)
+    case .repair: return try repairChoosing(node, shape)
+    }
+  }
+
+  @inline(__always)
+  func isPermittedNull(_ node: Int, _ shape: ShapeID) -> Bool { tape[node].kind == .null && shapes[shape].isNullable }
+
+  /// Walks a value under a built shape with no choice left: its text, then its children, then its own rules.
+  /// - Parameter firm: If given, only the members that it requires as well cannot be dropped.
+  @inline(never)
+  mutating func visitSettled(
+    _ node: Int, _ shape: ShapeID, _ pass: Pass, firm: ShapeID = .unknown
+  ) throws(Halt) -> Verdict {
+    var verdict = Verdict(shape: shape)
+    if isPermittedNull(node, shape) { return verdict }
+    let hasRightType = tape.value(node, isOf: shapes[shape].kinds)
+    if !hasRightType {
+      try fail(node, shapes[shape].wrongType, pass, &verdict)
+      if pass == .test { return verdict }
+    }
+    var count = 0
+    let steps: Shape.Slice
+    switch tape[node].kind {
+    case .string:
+      let profile = shapes[shape].text ?? options.text
+      if mayNeedCleaning(node, as: profile), try clean(node, as: profile, pass) { verdict.needsWork = true }
+      steps = shapes[shape].stringSteps
+    case .integer, .decimal: steps = shapes[shape].numberSteps
+    case .boolean: steps = shapes[shape].booleanSteps
+    case .null: steps = shapes[shape].nullSteps
+    case .object:
+      count = try visitMembers(of: node, shape, pass, firm: firm, &verdict)
+      steps = shapes[shape].objectSteps
+    case .array:
+      count = try visitItems(of: node, shape, pass, &verdict)
+      steps = shapes[shape].arraySteps
+    }
+    if pass == .clean { return verdict }
+    for step in steps.indices {
+      if pass == .test, !verdict.holds { break }
+      if try !passes(step, node, count: count, hasRightType: hasRightType, pass, &verdict) {
+        try fail(node, shapes.steps[step].fault, pass, &verdict)
+      }
+    }
+    return verdict
+  }
+
+  /// Records a violation. In a repair it stays pending until some place absorbs it.
+  @inline(never)
+  mutating func fail(_ node: Int, _ fault: FaultID, _ pass: Pass, _ verdict: inout Verdict) throws(Halt) {
+    switch pass {
+    case .clean: return
+    case .test, .count: break
+    case .warn: return try note(node, fault, .warned)
+    case .repair where isTolerated(fault, at: node):
+      if shapes[fault].member == nil { tape[node].state.insert(.invalid) }
+      return try note(node, fault, .warned)
+    case .repair: try note(node, fault, nil)
+    }
+    verdict.violations = Int32(clamping: Int(verdict.violations) + 1)
+  }
+
+  func isTolerated(_ fault: FaultID, at node: Int) -> Bool {
+    guard options.tolerate != Tolerance() else { return false }
+    return options.tolerate.allows(shapes[fault].rule) || options.tolerate.allowsNulls && tape[node].kind == .null
+  }
+
+  /// Logs an issue; without an action, as pending.
+  mutating func note(_ node: Int, _ fault: FaultID, _ action: Report.Action?) throws(Halt) {
+    guard log.byteCount < tape.freeMemory else { throw .tooLarge }
+    log.add(fault, at: node, tape[node], action)
+  }
+}

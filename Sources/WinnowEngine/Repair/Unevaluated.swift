@@ -1,0 +1,90 @@
+/// `unevaluatedProperties` and `unevaluatedItems` (JSON Schema Core 2020-12, §11).
+extension Repairer {
+  /// One such keyword, and what the schemas beside it evaluate in one value.
+  struct UnevaluatedRule {
+    let shape: ShapeID
+    /// The schemas that apply, merged: their members and their tuple are evaluated.
+    let evaluated: ShapeID
+    let containing: [ShapeID]
+  }
+
+  mutating func unevaluatedRules(for node: Int, _ shape: ShapeID) throws(Halt) -> [UnevaluatedRule] {
+    let isObject = tape[node].kind == .object
+    func keyword(in schema: Schema) -> Schema? {
+      isObject ? schema.subschemas.unevaluatedProperties : schema.subschemas.unevaluatedItems
+    }
+    var rules: [UnevaluatedRule] = []
+    for part in shapes.blend(shape).parts {
+      guard let rest = keyword(in: part) else { continue }
+      let applied = try appliedSchemas(under: part, to: node)
+      let leavesNothing = applied.contains { schema in
+        (isObject ? schema.subschemas.additionalProperties : schema.subschemas.items) != nil
+          || schema !== part && keyword(in: schema) != nil
+      }
+      if leavesNothing { continue }
+      let evaluated = shapes.settledShape(of: applied)
+      try prepare(evaluated)
+      let containing = applied.compactMap(\.subschemas.evaluatingContains).map { shapes.shape(of: $0) }
+      rules.append(UnevaluatedRule(shape: shapes.shape(of: rest), evaluated: evaluated, containing: containing))
+    }
+    return rules
+  }
+
+  mutating func applying(_ rules: [UnevaluatedRule], toMember member: Int, _ shape: ShapeID) throws(Halt) -> ShapeID {
+    var shape = shape
+    let key = tape.key(of: member)
+    for rule in rules {
+      let entry = shapes[rule.evaluated].names?.index(of: key).map { Int(shapes[rule.evaluated].members.start) + $0 }
+      if let entry, shapes.members[entry].isProperty { continue }
+      if try !matchesPattern(key, in: rule.evaluated) { shape = shapes.join(shape, rule.shape) }
+    }
+    return shape
+  }
+
+  mutating func applying(
+    _ rules: [UnevaluatedRule], toItem item: Int, at position: Int, _ shape: ShapeID
+  ) throws(Halt) -> ShapeID {
+    var shape = shape
+    rules: for rule in rules where position >= shapes[rule.evaluated].prefixItems.count {
+      for wanted in rule.containing where try probe(item, wanted, .test).holds { continue rules }
+      shape = shapes.join(shape, rule.shape)
+    }
+    return shape
+  }
+
+  /// The schemas at and under `root` whose annotations count for a value: all but the branches and conditions that it
+  /// fails. Any other failure fails `root` anyway, or is repaired.
+  private mutating func appliedSchemas(under root: Schema, to node: Int) throws(Halt) -> [Schema] {
+    var applied = [root]
+    var index = 0
+    while index < applied.count {
+      var found = applied[index].subschemas.always
+      for choice in applied[index].subschemas.choices { found += try outcomes(of: choice, for: node) }
+      applied += found.filter { new in !applied.contains { $0 === new } }
+      try spend(100 + applied.count)
+      index += 1
+    }
+    return applied
+  }
+
+  private mutating func outcomes(of choice: Choice, for node: Int) throws(Halt) -> [Schema] {
+    switch choice {
+    case .dependency(let name, let schema):
+      return tape[node].kind == .object && tape.member(name, of: node) != nil ? [schema] : []
+    case .condition(let test, let then, let otherwise):
+      let applied = try probe(node, shapes.shape(of: test), .test).holds ? [test, then] : [otherwise]
+      return applied.compactMap { $0 }
+    case .union(let union):
+      switch try selectBranch(for: node, union, shapes.decision(for: union), findsClosest: true) {
+      case .none, .foregone: return []
+      case .chosen(let branch): return [union.branches[branch]]
+      case .held(let first, _):
+        var holding = [union.branches[first]]
+        for branch in union.branches[(first + 1)...] where try probe(node, shapes.shape(of: branch), .test).holds {
+          holding.append(branch)
+        }
+        return holding
+      }
+    }
+  }
+}

@@ -1,0 +1,99 @@
+/// Where an issue was in the upstream body, which reshaping and removals must not change.
+extension Repairer {
+  enum PathStep {
+    case index(UInt32)
+    case key(Bytes, isDeclared: Bool)
+    /// A key that the contract names, though the body may lack it.
+    case named(String, label: String)
+  }
+
+  enum PathStyle {
+    /// A JSON Pointer into the body.
+    case exact
+    /// The same, with `*` for an undeclared key unless it looks like a field name.
+    case example
+    /// With `*` for every index and undeclared key.
+    case group
+  }
+
+  /// A key can be megabytes long, and a report lists a thousand paths.
+  private static var keyLimit: Int { 256 }
+  private static var pathLimit: Int { 2048 }
+
+  mutating func path(of entry: IssueLog.Entry, _ style: PathStyle, in bytes: inout [UInt8]) throws(Halt) -> String {
+    bytes.removeAll(keepingCapacity: true)
+    let (parent, last) = try lastStep(of: entry)
+    try appendPath(through: parent, style, to: &bytes)
+    if let last { Self.append(last, style, to: &bytes) }
+    if bytes.count > Self.pathLimit { bytes.replaceSubrange(Self.pathLimit..., with: "...".utf8) }
+    return String(decoding: bytes, as: UTF8.self)
+  }
+
+  private mutating func appendPath(through node: Int, _ style: PathStyle, to bytes: inout [UInt8]) throws(Halt) {
+    guard node != 0 else { return }
+    try appendPath(through: Int(tape[node].parent), style, to: &bytes)
+    if bytes.count <= Self.pathLimit, let step = try step(through: node) { Self.append(step, style, to: &bytes) }
+  }
+
+  /// The container that an issue lies in, and the step from there. There is none for the root.
+  mutating func lastStep(of entry: IssueLog.Entry) throws(Halt) -> (parent: Int, step: PathStep?) {
+    let node = Int(entry.node)
+    guard let (name, upstreamName) = shapes.missingMember(of: entry.fault) else {
+      return (Int(tape[node].parent), node == 0 ? nil : try step(to: node))
+    }
+    guard tape[node].state.contains(.gathered) else { return (node, .named(upstreamName, label: upstreamName)) }
+    let rule = gatherings[Int(tape[node].parent)]
+    guard let source = rule?.fields.first(where: { $0.name?.elementsEqual(name.utf8) == true })?.source,
+      let number = rule?.match(tape.key(of: node))?.number
+    else { return (node, try step(to: node)) }
+    return (node, .named(source.spelled(with: number.string), label: source.spelled()))
+  }
+
+  /// The step on the way to something inside a node. What `gather` made is not in the upstream body.
+  mutating func step(through node: Int) throws(Halt) -> PathStep? {
+    tape[node].state.contains(.gathered) ? nil : try step(to: node)
+  }
+
+  private mutating func step(to node: Int) throws(Halt) -> PathStep {
+    let parent = Int(tape[node].parent)
+    let isInGathered = tape[parent].state.contains(.gathered)
+    if tape[parent].kind == .array, !isInGathered { return .index(tape[node].keyStart) }
+    if isInGathered, tape.upstreamKeySpan(of: node) == nil { return try step(to: parent) }
+    let key = try tape.upstreamKey(of: node)
+    if isInGathered || tape[node].state.contains(.gathered) {
+      let rule = gatherings[node] ?? gatherings[parent] ?? gatherings[Int(tape[parent].parent)]
+      if let field = rule?.match(key)?.field, let source = rule?.fields[field].source {
+        return .named(key.string, label: source.spelled())
+      }
+    }
+    // A key that needed cleaning is the upstream's text, whatever it became.
+    let isCleaned = tape[node].keyTraits.isSuperset(of: [.suspect, .renamed])
+    return .key(key, isDeclared: tape[node].keyTraits.contains(.declared) && !isCleaned)
+  }
+
+  static func append(_ step: PathStep, _ style: PathStyle, to bytes: inout [UInt8]) {
+    switch step {
+    case .index(let index) where style != .group:
+      bytes.append(.slash)
+      var place: UInt32 = 1
+      while index / place >= 10 { place *= 10 }
+      while place > 0 {
+        bytes.append(.digitZero + UInt8(index / place % 10))
+        place /= 10
+      }
+    case .key(let key, let isDeclared) where isDeclared || style == .exact || style == .example && key.isFieldName:
+      JSONPointer.append(key.prefix(keyLimit), to: &bytes)
+      if key.count > keyLimit { bytes += "...".utf8 }
+    case .named(let name, let label): JSONPointer.append((style == .group ? label : name).utf8, to: &bytes)
+    case .index, .key:
+      bytes.append(.slash)
+      bytes.append(UInt8(ascii: "*"))
+    }
+  }
+}
+
+extension Bytes {
+  fileprivate var isFieldName: Bool {
+    (1...40).contains(count) && !self[0].isDigit && allSatisfy { $0.isLetter || $0.isDigit || $0 == UInt8(ascii: "_") }
+  }
+}

@@ -1,0 +1,66 @@
+/// What an issue names as its `rule`: the keyword that failed, or one of our own.
+enum Rule: String, CaseIterable, BitwiseCopyable {
+  case type, const, format, not, anyOf, oneOf, allOf, then, `else`, `enum`
+  case minimum, maximum, exclusiveMinimum, exclusiveMaximum, multipleOf
+  case minLength, maxLength, pattern
+  case items, prefixItems, additionalItems, unevaluatedItems, minItems, maxItems, uniqueItems
+  case contains, minContains, maxContains
+  case properties, patternProperties, additionalProperties, unevaluatedProperties, propertyNames
+  case required, dependentRequired, dependentSchemas, dependencies, minProperties, maxProperties
+  case url, assert, uniqueBy, references, maxRejected
+  /// A `false` schema that stands under no keyword of its own.
+  case never = "false"
+  case writeOnly, blank, text, encoding, duplicateKey, syntax, limit
+
+  /// The rules that a schema can fail, and so that `tolerate` can name.
+  static var keywords: [Rule] { Array(allCases.prefix { $0 != .never }) }
+
+  var ordinal: UInt8 { unsafeBitCast(self, to: UInt8.self) }
+  var bit: UInt64 { 1 << ordinal }
+}
+
+/// A way to fail, apart from where it happened. Messages come from the contract, never from a body.
+struct Fault: Hashable {
+  let rule: Rule
+  let message: String
+  /// For a member that is missing: its name, and the name it has upstream.
+  var member: String?
+  var upstreamMember: String?
+}
+
+/// A fault by number, so that logging an issue touches no string.
+struct FaultID: BitwiseCopyable, Hashable {
+  let index: Int32
+
+  init(index: Int) { self.index = Int32(truncatingIfNeeded: index) }
+  init(_ common: CommonFault) { index = common.rawValue }
+}
+
+/// The faults that do not depend on a contract.
+enum CommonFault: Int32, CaseIterable {
+  case byteOrderMark, malformedText, malformedKey, repeatedKey, unsafeText, untidyText, unsafeKey, blank, writeOnly
+  case repeatedItem, allRejected, noBranchOfAny, noBranchOfOne, severalBranches, unsettled, outsideDecimal
+
+  var fault: Fault {
+    let (rule, message): (Rule, String) =
+      switch self {
+      case .byteOrderMark: (.encoding, "the body began with a byte order mark")
+      case .malformedText: (.encoding, "held invalid UTF-8 or half of a surrogate pair")
+      case .malformedKey: (.encoding, "its key held invalid UTF-8 or half of a surrogate pair")
+      case .repeatedKey: (.duplicateKey, "its key occurs more than once in the object")
+      case .unsafeText: (.text, "held hidden characters or too many combining marks")
+      case .untidyText: (.text, "held hidden characters, stray whitespace or uncomposed accents")
+      case .unsafeKey: (.text, "its key held hidden characters or too many combining marks")
+      case .blank: (.blank, "was blank")
+      case .writeOnly: (.writeOnly, "is write-only and must not be in a response")
+      case .repeatedItem: (.uniqueItems, "repeats an earlier item")
+      case .allRejected: (.maxRejected, "every item fails, and that must not look like an empty list")
+      case .noBranchOfAny: (.anyOf, "matches none of the alternatives")
+      case .noBranchOfOne: (.oneOf, "matches none of the alternatives")
+      case .severalBranches: (.oneOf, "matches more than one alternative")
+      case .unsettled: (.allOf, "cannot be repaired: each repair changes which conditions apply")
+      case .outsideDecimal: (.assert, "a rule was not checked: a number is too long or too large for exact arithmetic")
+      }
+    return Fault(rule: rule, message: message)
+  }
+}

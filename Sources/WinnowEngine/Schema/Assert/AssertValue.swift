@@ -1,0 +1,139 @@
+import Foundation
+
+/// What an `assert` expression evaluates to.
+enum AssertValue: BitwiseCopyable {
+  case null
+  case bool(Bool)
+  /// A number that needs no `Decimal`; it means the same.
+  case integer(Int)
+  case decimal(DecimalBits)
+  case text(Bytes)
+  /// Nanoseconds since 1970.
+  case timestamp(Int128)
+  case duration(Int128)
+  /// An array or object of the body.
+  case container(Int)
+  /// A list written in the rule, by its expression.
+  case list(Int)
+
+  /// A `Decimal` is plain bits, but does not say so to other modules.
+  struct DecimalBits: BitwiseCopyable {
+    private let bits: (UInt32, UInt32, UInt32, UInt32, UInt32)
+
+    init(_ decimal: Decimal) { bits = unsafeBitCast(decimal, to: (UInt32, UInt32, UInt32, UInt32, UInt32).self) }
+    var value: Decimal { unsafeBitCast(bits, to: Decimal.self) }
+  }
+
+  /// Nil if `Decimal` cannot hold the number exactly.
+  init?(_ number: ExactNumber) {
+    if let integer = number.integer {
+      self = .integer(integer)
+      return
+    }
+    guard number.digitCount <= 38, (-128...127).contains(number.exponent) else { return nil }
+    let significand =
+      number.digitCount <= 19
+      ? Decimal(number.digits.reduce(UInt64(0)) { $0 * 10 + UInt64($1 - .digitZero) })
+      : number.digits.reduce(Decimal(0)) { $0 * 10 + Decimal($1 - .digitZero) }
+    self.init(Decimal(sign: number.isNegative ? .minus : .plus, exponent: number.exponent, significand: significand))
+  }
+
+  init?(_ decimal: Decimal) {
+    guard !decimal.isNaN else { return nil }
+    self = .decimal(DecimalBits(decimal))
+  }
+
+  init?(timestamp text: Bytes) {
+    guard let time = Timestamp(text) else { return nil }
+    self = .timestamp(Int128(time.seconds) * Self.second + Int128(time.nanoseconds))
+  }
+
+  /// Reads a duration such as `90d`, `1h30m` or `-1.5s`.
+  init?(duration text: Bytes) {
+    var rest = text.dropFirst(text.first == .minus ? 1 : 0)
+    var total: Int128 = 0
+    repeat {
+      let whole = rest.prefix(while: \.isDigit)
+      rest = rest.dropFirst(whole.count)
+      let fraction = rest.first == .period ? rest.dropFirst().prefix(while: \.isDigit) : rest.prefix(0)
+      if !fraction.isEmpty { rest = rest.dropFirst(fraction.count + 1) }
+      guard (1...15).contains(whole.count), fraction.count <= 9, text.count <= 100,
+        let unit = rest.popFirst().flatMap({ Self.secondsPerUnit[$0] })
+      else { return nil }
+      let digits = (Array(whole) + fraction).reduce(Int128(0)) { $0 * 10 + Int128($1 - .digitZero) }
+      total += fraction.reduce(digits * unit * Self.second) { scaled, _ in scaled / 10 }
+    } while !rest.isEmpty
+    self = .duration(text.first == .minus ? -total : total)
+  }
+
+  private static var second: Int128 { 1_000_000_000 }
+  private static let secondsPerUnit: [UInt8: Int128] = [
+    UInt8(ascii: "d"): 86400, UInt8(ascii: "h"): 3600, UInt8(ascii: "m"): 60, UInt8(ascii: "s"): 1,
+  ]
+
+  var decimal: Decimal? {
+    switch self {
+    case .integer(let integer): Decimal(integer)
+    case .decimal(let bits): bits.value
+    default: nil
+    }
+  }
+
+  /// Negative, zero or positive; nil for values that have no order between them.
+  @inline(__always)
+  func compare(_ other: AssertValue) -> Int? {
+    func order<Value: Comparable>(_ left: Value, _ right: Value) -> Int { left < right ? -1 : left == right ? 0 : 1 }
+    switch (self, other) {
+    case (.integer(let left), .integer(let right)): return order(left, right)
+    case (.timestamp(let left), .timestamp(let right)), (.duration(let left), .duration(let right)):
+      return order(left, right)
+    case (.text(let left), .text(let right)):
+      return left.equals(right) ? 0 : left.lexicographicallyPrecedes(right) ? -1 : 1
+    case (.bool(let left), .bool(let right)): return order(left ? 1 : 0, right ? 1 : 0)
+    default:
+      guard let left = decimal, let right = other.decimal else { return nil }
+      return order(left, right)
+    }
+  }
+
+  /// `+ - * /` on numbers, and `+ -` on times.
+  func applying(_ operation: Assertion.Operator, _ other: AssertValue) throws(AssertStop) -> AssertValue {
+    switch (self, operation, other) {
+    case (.timestamp(let left), .subtract, .timestamp(let right)),
+      (.duration(let left), .subtract, .duration(let right)):
+      return .duration(left - right)
+    case (.duration(let left), .add, .duration(let right)): return .duration(left + right)
+    case (.timestamp(let time), .add, .duration(let span)), (.duration(let span), .add, .timestamp(let time)):
+      return .timestamp(time + span)
+    case (.timestamp(let time), .subtract, .duration(let span)): return .timestamp(time - span)
+    case (.integer(let left), _, .integer(let right)) where operation != .divide:
+      let (result, overflowed) =
+        switch operation {
+        case .add: left.addingReportingOverflow(right)
+        case .subtract: left.subtractingReportingOverflow(right)
+        default: left.multipliedReportingOverflow(by: right)
+        }
+      if !overflowed, result != .min { return .integer(result) }
+    default: break
+    }
+    guard let left = decimal, let right = other.decimal, operation != .divide || !right.isZero else { throw .error }
+    let result =
+      switch operation {
+      case .add: left + right
+      case .subtract: left - right
+      case .multiply: left * right
+      default: left / right
+      }
+    guard let value = AssertValue(result) else { throw .outOfRange }
+    return value
+  }
+}
+
+/// Why a rule has no value.
+enum AssertStop: Error {
+  /// It read a member that is absent, null or invalid.
+  case skipped
+  case outOfRange
+  case error
+  case halted(Halt)
+}

@@ -1,0 +1,46 @@
+/// One `assert` rule, parsed: a subset of CEL's syntax.
+final class Assertion {
+  enum Operator: String, BitwiseCopyable {
+    case or = "||"
+    case and = "&&"
+    case equal = "=="
+    case unequal = "!="
+    case less = "<"
+    case atMost = "<="
+    case greater = ">"
+    case atLeast = ">="
+    case among = "in"
+    case add = "+"
+    case subtract = "-"
+    case multiply = "*"
+    case divide = "/"
+  }
+
+  enum Function: String, CaseIterable, BitwiseCopyable {
+    case has, size, timestamp, duration
+  }
+
+  /// Operands are indexes in `expressions`.
+  enum Expression: BitwiseCopyable {
+    case subject
+    case literal(AssertValue)
+    case member(of: Int, Bytes)
+    case index(of: Int, Int)
+    /// One item of a written list, with the rest of the list.
+    case list(first: Int, rest: Int)
+    case emptyList
+    case not(Int)
+    case binary(Operator, Int, Int)
+    case conditional(Int, Int, Int)
+    case call(Function, Int)
+  }
+
+  let expressions: Buffer<Expression>
+  let root: Int
+
+  init(_ source: String, store: SchemaStore) throws(Problem) {
+    var parser = AssertParser(source, store: store)
+    root = try parser.parse()
+    expressions = parser.finish()
+  }
+}

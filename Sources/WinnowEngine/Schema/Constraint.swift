@@ -1,0 +1,112 @@
+/// A keyword that a value passes or fails as a whole.
+struct Constraint {
+  let check: Check
+  let fault: Fault
+
+  init(_ check: Check, _ rule: Rule, _ message: String) {
+    self.check = check
+    fault = Fault(rule: rule, message: message)
+  }
+}
+
+/// A constraint's operands, in a form that costs nothing to copy.
+enum Check: BitwiseCopyable {
+  case never
+  case among(Unretained<ValueSet>)
+  case minimum(Bound, isExclusive: Bool)
+  case maximum(Bound, isExclusive: Bool)
+  case multipleOf(Bound)
+  case minLength(Int)
+  case maxLength(Int)
+  case pattern(Unretained<Pattern>)
+  case format(Format)
+  case url(Unretained<Box<URLRule>>)
+  case minCount(Int, of: Node.Kind)
+  case maxCount(Int, of: Node.Kind)
+  case minContains(Int, Unretained<Schema>)
+  case maxContains(Int, Unretained<Schema>)
+  case propertyNames(Unretained<Schema>)
+  case not(Unretained<Schema>)
+  case assert(Unretained<Assertion>)
+  case references(Unretained<Reference>)
+  case warn(Unretained<Schema>)
+
+  /// The values that it has something to say about.
+  var subjects: Kinds {
+    switch self {
+    case .never, .among, .not, .assert, .warn: .all
+    case .minimum, .maximum, .multipleOf: .number
+    case .minLength, .maxLength, .pattern, .format, .url: Kinds(.string)
+    case .minCount(_, let kind), .maxCount(_, let kind): Kinds(kind)
+    case .minContains, .maxContains: Kinds(.array)
+    case .propertyNames: Kinds(.object)
+    case .references: [.number, Kinds(.string), Kinds(.boolean)]
+    }
+  }
+
+  var subschema: Schema? {
+    switch self {
+    case .minContains(_, let schema), .maxContains(_, let schema), .propertyNames(let schema), .not(let schema),
+      .warn(let schema):
+      schema.object
+    default: nil
+    }
+  }
+
+  /// Cleaning must not turn a link into another link.
+  var checksTextAsItCame: Bool {
+    switch self {
+    case .url: true
+    case .format(let format): format.checksTextAsItCame
+    default: false
+    }
+  }
+}
+
+/// A number in a contract.
+struct Bound: BitwiseCopyable {
+  let spelling: Bytes
+  let integer: Int?
+
+  init(_ spelling: Bytes) {
+    self.spelling = spelling
+    integer = ExactNumber(spelling).integer
+  }
+}
+
+/// The values of an `enum` or a `const`, in canonical form.
+final class ValueSet {
+  let values: ByteSet
+  let kinds: Kinds
+  /// The one value, if there is only one: a tag that tells a union's branches apart.
+  let only: [UInt8]?
+
+  init(_ list: JSONNode) throws(Halt) {
+    var values = ByteSet()
+    var kinds: Kinds = []
+    var last: [UInt8] = []
+    try list.withTape { tape throws(Halt) in
+      var form = Buffer<UInt8>()
+      for item in tape.children(of: 0) {
+        let value = try tape.canonical(item, using: &form)
+        values.insert(value)
+        kinds.formUnion(tape[item].kind.isNumber ? .number : Kinds(tape[item].kind))
+        last = Array(value)
+      }
+    }
+    only = values.count == 1 ? last : nil
+    self.values = values
+    self.kinds = kinds
+  }
+}
+
+extension JSONNode {
+  fileprivate func withTape(_ body: (inout Tape) throws(Halt) -> Void) throws(Halt) {
+    try serialized.withUnsafeBufferPointer { json throws(Halt) in
+      var tape = Tape()
+      tape.reset(to: json)
+      try tape.scan(maxDepth: Tape.valueDepth)
+      try body(&tape)
+    }
+  }
+}

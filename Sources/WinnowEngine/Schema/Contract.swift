@@ -1,0 +1,45 @@
+import Synchronization
+
+/// A compiled schema: what a body must look like when it leaves.
+///
+/// Its schemas never change, and each body borrows a shape table for itself, so threads share it safely.
+public final class Contract: @unchecked Sendable {
+  let root: Schema
+  let hasSecrets: Bool
+  let referenceTargets: Set<Reference.Target>
+  let hasLocalReferences: Bool
+  /// The client paths whose responses `references` needs.
+  public let lookupRoutes: [String]
+
+  private let store: SchemaStore
+  private let idleTables = Mutex<[IdleTable]>([])
+
+  private final class IdleTable: @unchecked Sendable {
+    var table = ShapeTable()
+  }
+
+  init(root: Schema, reachable: [Schema], store: SchemaStore) {
+    self.root = root
+    self.store = store
+    var targets = Set<Reference.Target>()
+    for schema in reachable {
+      for constraint in schema.constraints {
+        if case .references(let reference) = constraint.check { targets.insert(reference.object.target) }
+      }
+    }
+    referenceTargets = targets
+    hasLocalReferences = targets.contains { $0.route == nil }
+    lookupRoutes = Set(targets.compactMap(\.route)).sorted()
+    hasSecrets = reachable.contains(where: \.isSecret)
+  }
+
+  /// Lends `repairer` a table, with the shapes that earlier bodies needed, for the length of `work`.
+  func lendShapes<Result>(to repairer: inout Repairer, for work: (inout Repairer, ShapeID) -> Result) -> Result {
+    let idle = idleTables.withLock { $0.popLast() } ?? IdleTable()
+    swap(&repairer.shapes, &idle.table)
+    let result = work(&repairer, repairer.shapes.shape(of: root))
+    swap(&repairer.shapes, &idle.table)
+    if !idle.table.isOvergrown { idleTables.withLock { $0.append(idle) } }
+    return result
+  }
+}

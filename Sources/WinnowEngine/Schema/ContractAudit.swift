@@ -1,0 +1,120 @@
+/// Finds what is wrong with a contract as a whole, where no single keyword is.
+struct ContractAudit {
+  private var reshapes = false
+  private var usesDefaults = false
+  private var finite = Set<ObjectIdentifier>()
+  /// What each schema links to. Many contracts of one document walk the same schemas.
+  private var links: [ObjectIdentifier: [Schema]] = [:]
+
+  /// Examines schemas that were just read. All that they refer to must have been read too.
+  mutating func examine(_ schemas: [Schema]) {
+    for schema in schemas {
+      reshapes = reshapes || schema.repair.from != nil || schema.repair.gather != nil
+      usesDefaults = usesDefaults || schema.repair.onInvalid == .default
+      links[ObjectIdentifier(schema)] =
+        schema.subschemas.inPlace + schema.subschemas.children + schema.subschemas.others
+      markVariants(of: schema)
+    }
+    for schema in schemas {
+      findEndlessReference(from: schema)
+      if reshapes { schema.problems += clashingSources(in: schema) }
+    }
+  }
+
+  func contract(root: Schema, store: SchemaStore) throws(Problems) -> Contract {
+    var reachable = [root]
+    var seen: Set = [ObjectIdentifier(root)]
+    var index = 0
+    while index < reachable.count {
+      for linked in links[ObjectIdentifier(reachable[index])] ?? [] where seen.insert(ObjectIdentifier(linked)).inserted
+      {
+        reachable.append(linked)
+      }
+      index += 1
+    }
+    let contract = Contract(root: root, reachable: reachable, store: store)
+    var problems = reachable.flatMap(\.problems)
+    if usesDefaults {
+      let positions = [root] + reachable.flatMap(\.subschemas.children)
+      problems += positions.compactMap { unusableDefault(at: $0, in: contract) }
+    }
+    guard problems.isEmpty else {
+      throw Problems(
+        Set(problems).sorted {
+          ($0.position.file, $0.position.line, $0.message) < ($1.position.file, $1.position.line, $1.message)
+        })
+    }
+    return contract
+  }
+
+  private func markVariants(of schema: Schema) {
+    for case .union(let union) in schema.subschemas.choices where union.toleratesOverlap {
+      for branch in union.branches where Schema.closure(of: [branch]).contains(where: { $0 === schema }) {
+        let variant = branch.subschemas.always.first ?? branch
+        guard variant !== schema else { continue }
+        variant.isVariant = true
+        union.variants.append(variant)
+      }
+    }
+  }
+
+  /// A depth-first search for a schema that applies itself to the same value.
+  private mutating func findEndlessReference(from start: Schema) {
+    guard !finite.contains(ObjectIdentifier(start)) else { return }
+    var path = [(schema: start, unvisited: Self.appliedInPlace(by: start))]
+    var onPath: Set = [ObjectIdentifier(start)]
+    while let schema = path.last?.schema {
+      guard let next = path[path.count - 1].unvisited.popLast() else {
+        finite.insert(ObjectIdentifier(schema))
+        onPath.remove(ObjectIdentifier(schema))
+        path.removeLast()
+        continue
+      }
+      if finite.contains(ObjectIdentifier(next)) { continue }
+      if onPath.insert(ObjectIdentifier(next)).inserted {
+        path.append((next, Self.appliedInPlace(by: next)))
+      } else {
+        let message = "endless $ref: it leads back to itself without entering a member or an item"
+        schema.problems.append(Problem(message, at: schema.position))
+      }
+    }
+  }
+
+  private static func appliedInPlace(by schema: Schema) -> [Schema] {
+    var variants: [Schema] = []
+    for case .union(let union) in schema.subschemas.choices { variants += union.variants }
+    return schema.subschemas.inPlace.filter { applied in
+      !variants.contains { $0 === applied.subschemas.always.first ?? applied }
+    }
+  }
+
+  /// A key that is both moved and declared would be reshaped again on every pass.
+  private func clashingSources(in schema: Schema) -> [Problem] {
+    let parts = Schema.closure(of: [schema])
+    let names = parts.flatMap(\.subschemas.propertyNames)
+    var problems: [Problem] = []
+    var takers: [String: [UInt8]] = [:]
+    for (name, member) in parts.flatMap(\.subschemas.properties) {
+      let rules = RepairRules(merging: Schema.closure(of: [member]))
+      if let source = rules.from?.string, takers.updateValue(name, forKey: source) ?? name != name {
+        problems.append(Problem("two members are taken from '\(source)'", at: schema.position))
+      }
+      guard rules.from != nil || rules.gather != nil else { continue }
+      for declared in names
+      where declared.withBytes({ rules.from?.equals($0) == true || rules.gather?.match($0) != nil }) {
+        problems.append(Problem("'\(declared)' is a source key, so it cannot be a member too", at: member.position))
+      }
+    }
+    return problems
+  }
+
+  private func unusableDefault(at position: Schema, in contract: Contract) -> Problem? {
+    let parts = Schema.closure(of: [position])
+    guard RepairRules(merging: parts).onInvalid == .default else { return nil }
+    guard let value = parts.lazy.compactMap(\.defaultValue).first else {
+      return Problem("onInvalid: default needs a default beside it", at: position.position)
+    }
+    guard Filter().holds(value, under: position, in: contract) == false else { return nil }
+    return Problem("the default that onInvalid uses fails its own schema", at: value.position)
+  }
+}

@@ -1,0 +1,168 @@
+/// Fills one `Schema` from its written keywords. A keyword that is wrong leaves a problem on the schema.
+struct KeywordReader {
+  typealias Keyword = JSONNode.Member
+
+  let compiler: SchemaCompiler
+  let schema: Schema
+  let site: Site
+  let scope: SchemaCompiler.DynamicScope
+
+  var reading: Reading { site.resource.reading }
+  var dialect: Dialect { reading.dialect }
+  var store: SchemaStore { compiler.store }
+
+  func read() {
+    guard let keywords = site.node.members else {
+      if site.node.bool == false { schema.constraints = [Constraint(.never, .never, "is not allowed")] }
+      if site.node.bool == nil {
+        schema.problems.append(Problem("a schema must be an object, true or false", at: site.node.position))
+      }
+      return
+    }
+    let isOnlyReference = reading.ignoresSiblingsOfReference && site.node["$ref"] != nil
+    for keyword in keywords {
+      collectingProblem(in: keyword) { () throws(Problem) in
+        if try readCore(keyword) || isOnlyReference { return }
+        if reading.vocabularies.contains(.validation), try readValidation(keyword) { return }
+        if reading.vocabularies.contains(.applicator), try readApplicator(keyword) { return }
+        try readOther(keyword)
+      }
+    }
+  }
+
+  func collectingProblem(in keyword: Keyword, _ read: () throws(Problem) -> Void) {
+    do {
+      try read()
+    } catch {
+      schema.problems.append(error.position.file.isEmpty ? Problem(error.message, at: keyword.position) : error)
+    }
+  }
+
+  /// The keywords that count even beside a `$ref`. Each `read` says whether the keyword was one of its own.
+  private func readCore(_ keyword: Keyword) throws(Problem) -> Bool {
+    switch keyword.key {
+    case "$ref": schema.subschemas.always.insert(try referenced(by: keyword), at: 0)
+    case "$dynamicRef" where dialect == .draft2020, "$recursiveRef" where dialect == .draft2019:
+      schema.subschemas.always.insert(try referenced(by: keyword, isDynamic: true), at: 0)
+    case "x-winnow": try readExtension(keyword)
+    case "default": schema.defaultValue = keyword.value
+    case "nullable" where reading.isOpenAPI, "x-nullable" where reading.isOpenAPI:
+      if keyword.value.bool == true { schema.isNullable = true }
+    default:
+      guard keyword.key.hasPrefix("x"), ["x-winnow", "xwinnow", "x_winnow"].contains(keyword.key.lowercased()) else {
+        return false
+      }
+      throw Problem("unknown key '\(keyword.key)'; did you mean 'x-winnow'?")
+    }
+    return true
+  }
+
+  private func readOther(_ keyword: Keyword) throws(Problem) {
+    switch keyword.key {
+    case "format": try readFormat(keyword)
+    case "writeOnly" where keyword.value.bool == true:
+      schema.isSecret = true
+      schema.isWriteOnly = reading.isOpenAPI
+    case "unevaluatedProperties" where dialect >= .draft2019 && reading.vocabularies.contains(.unevaluated):
+      schema.subschemas.unevaluatedProperties = subschema(keyword.value, under: .unevaluatedProperties)
+    case "unevaluatedItems" where dialect >= .draft2019 && reading.vocabularies.contains(.unevaluated):
+      schema.subschemas.unevaluatedItems = subschema(keyword.value, under: .unevaluatedItems)
+    case "$defs" where dialect >= .draft2019, "definitions" where !reading.isOpenAPI:
+      schema.subschemas.others += try keyword.object().map { subschema($0.value) }
+    default: break
+    }
+  }
+
+  func referenced(by keyword: Keyword, isDynamic: Bool = false) throws(Problem) -> Schema {
+    guard let reference = keyword.value.string else {
+      // In YAML an unquoted `#/...` is a comment.
+      throw keyword.wrong("a string" + (keyword.value.isNull ? "; put quotes around a value that begins with #" : ""))
+    }
+    var target: Site
+    do {
+      target = try compiler.resources.resolve(reference, from: site.resource)
+    } catch {
+      guard error.position.line == 0 else { throw error }
+      throw Problem("\(keyword.key) '\(reference)' leads nowhere: \(error)")
+    }
+    if isDynamic, case let name = URIReference.split(reference).fragment, target.resource.dynamicAnchors[name] != nil {
+      target = scope.anchors[name] ?? target
+    }
+    return compiler.schema(at: target, scope: scope)
+  }
+
+  /// A `false` schema fails under the name of the keyword that it stands under.
+  func subschema(_ node: JSONNode, under rule: Rule = .never) -> Schema {
+    guard node.bool == false else {
+      return compiler.schema(at: compiler.resources.site(of: node, in: site.resource), scope: scope)
+    }
+    let never = store.makeSchema(at: node.position)
+    never.constraints = [Constraint(.never, rule, "is not allowed")]
+    return never
+  }
+
+  func add(_ check: Check, _ rule: Rule, _ message: String) {
+    schema.constraints.append(Constraint(check, rule, message))
+  }
+
+  func sibling(_ name: String) -> Keyword? { site.node.members?.first { $0.key == name } }
+}
+
+/// Reading a keyword's value, or saying what it should have been.
+extension JSONNode.Member {
+  func wrong(_ expected: String) -> Problem { Problem("\(key) must be \(expected)", at: position) }
+
+  func text() throws(Problem) -> String {
+    guard let string = value.string else { throw wrong("a string") }
+    return string
+  }
+
+  func flag() throws(Problem) -> Bool {
+    guard let bool = value.bool else { throw wrong("true or false") }
+    return bool
+  }
+
+  func object() throws(Problem) -> [JSONNode.Member] {
+    guard let members = value.members else { throw wrong("an object") }
+    return members
+  }
+
+  func list() throws(Problem) -> [JSONNode] {
+    guard let items = value.items else { throw wrong("a list") }
+    return items
+  }
+
+  func names() throws(Problem) -> [String] {
+    guard let names = value.items?.compactMap(\.string), names.count == value.items?.count else {
+      throw wrong("a list of strings")
+    }
+    return names
+  }
+
+  func oneOrMoreNames() throws(Problem) -> [String] {
+    if let name = value.string { return [name] }
+    guard let names = try? names(), !names.isEmpty else { throw wrong("a string or a list of strings") }
+    return names
+  }
+
+  /// One beyond any real size counts as the largest `Int`.
+  func count() throws(Problem) -> Int {
+    let count = value.number?.withBytes { spelling -> Int? in
+      let number = ExactNumber(spelling)
+      return number.isWhole && !number.isNegative ? number.integer ?? .max : nil
+    }
+    guard let count = count ?? nil else { throw wrong("a whole number, 0 or more") }
+    return count
+  }
+
+  func choice<Option: RawRepresentable<String> & CaseIterable>() throws(Problem) -> Option {
+    if let option = value.string.flatMap(Option.init(rawValue:)) { return option }
+    let names = Option.allCases.map(\.rawValue)
+    let hint = value.string.flatMap(names.nearest).map { "; did you mean '\($0)'?" } ?? ""
+    throw wrong("one of \(names.joined(separator: ", "))\(hint)")
+  }
+
+  func unknown(in place: String, known: [String]) -> Problem {
+    Problem("unknown key '\(key)' in \(place); did you mean '\(known.nearest(to: key) ?? "")'?", at: position)
+  }
+}

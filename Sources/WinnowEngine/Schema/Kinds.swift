@@ -1,0 +1,36 @@
+/// The types that a schema allows.
+struct Kinds: OptionSet, BitwiseCopyable {
+  let rawValue: UInt8
+
+  init(rawValue: UInt8) { self.rawValue = rawValue }
+  init(_ kind: Node.Kind) { rawValue = 1 &<< kind.rawValue }
+
+  /// A number such as `1.0` or `1e3`, which is an integer in every draft but the fourth.
+  static var wholeDecimal: Kinds { Kinds(rawValue: 0x80) }
+  static var number: Kinds { [Kinds(.integer), Kinds(.decimal), .wholeDecimal] }
+  static var all: Kinds { Kinds(rawValue: 0xFF) }
+
+  static let named: KeyValuePairs<String, Kinds> = [
+    "object": Kinds(.object), "array": Kinds(.array), "string": Kinds(.string), "number": .number,
+    "integer": [Kinds(.integer), .wholeDecimal], "boolean": Kinds(.boolean), "null": Kinds(.null),
+  ]
+
+  /// Such as "a string or null".
+  var phrase: String {
+    let names = Self.named.filter { name, kinds in
+      name == "integer" ? contains(Kinds(.integer)) && !contains(Kinds(.decimal)) : isSuperset(of: kinds)
+    }
+    let phrases = names.map { name, _ in
+      name == "null" ? name : ["object", "array", "integer"].contains(name) ? "an \(name)" : "a \(name)"
+    }
+    return phrases.isEmpty ? "of types that exclude each other" : phrases.joined(separator: " or ")
+  }
+}
+
+extension Tape {
+  @inline(__always)
+  func value(_ node: Int, isOf kinds: Kinds) -> Bool {
+    kinds.contains(Kinds(self[node].kind))
+      || self[node].kind == .decimal && kinds.contains(.wholeDecimal) && ExactNumber(spelling(of: node)).isWhole
+  }
+}

@@ -1,0 +1,109 @@
+/// The keys of `x-winnow` that steer cleaning, reshaping and repair. The others are constraints.
+struct RepairRules {
+  enum OnInvalid: String, CaseIterable, BitwiseCopyable {
+    case drop, reject, `default`, clamp, truncate, keep
+  }
+
+  enum RejectionLimit: BitwiseCopyable {
+    case count(Int)
+    case percent(Double)
+
+    func isExceeded(by rejected: Int, of total: Int) -> Bool {
+      switch self {
+      case .count(let count): rejected > count
+      case .percent(let percent): Double(rejected) * 100 > percent * Double(total)
+      }
+    }
+  }
+
+  var text: TextProfile?
+  var lengthUnit: LengthUnit?
+  var onInvalid: OnInvalid?
+  var uniqueBy: [Bytes]?
+  var maxRejected: RejectionLimit?
+  var from: Bytes?
+  var gather: Gathering?
+  var picks: Bool?
+
+  var isEmpty: Bool {
+    text == nil && lengthUnit == nil && onInvalid == nil && uniqueBy == nil && maxRejected == nil && from == nil
+      && gather == nil && picks == nil
+  }
+}
+
+extension RepairRules {
+  /// What schemas that apply together say. Where they differ, the outer one wins.
+  init(merging parts: [Schema]) {
+    self.init()
+    for part in parts where !part.repair.isEmpty {
+      text = text ?? part.repair.text
+      lengthUnit = lengthUnit ?? part.repair.lengthUnit
+      onInvalid = onInvalid ?? part.repair.onInvalid
+      uniqueBy = uniqueBy ?? part.repair.uniqueBy
+      maxRejected = maxRejected ?? part.repair.maxRejected
+      from = from ?? part.repair.from
+      gather = gather ?? part.repair.gather
+      picks = picks ?? part.repair.picks
+    }
+  }
+}
+
+/// `gather`: how numbered keys fold into an array.
+final class Gathering {
+  /// A key with a number in it, such as `strIngredient{n}`.
+  struct KeyPattern {
+    let prefix: Bytes
+    let suffix: Bytes
+
+    func spelled(with number: String = "{n}") -> String { prefix.string + number + suffix.string }
+
+    /// The digits that stand for `{n}` in a key that matches.
+    @inline(__always)
+    func number(in key: Bytes) -> Bytes? {
+      let end = key.count &- suffix.count
+      guard end > prefix.count, key.slice(0, prefix.count).equals(prefix), key.slice(end, key.count).equals(suffix)
+      else { return nil }
+      let digits = key.slice(prefix.count, end)
+      return digits.allSatisfy(\.isDigit) ? digits : nil
+    }
+  }
+
+  struct Field {
+    /// The item's member; nil where the items are plain values.
+    let name: Bytes?
+    /// Nil for the number itself.
+    let source: KeyPattern?
+  }
+
+  let fields: [Field]
+
+  init(_ fields: [Field]) { self.fields = fields }
+
+  /// The field that a key feeds, and the key's number.
+  @inline(__always)
+  func match(_ key: Bytes) -> (field: Int, number: Bytes)? {
+    for index in fields.indices {
+      if let number = fields[index].source?.number(in: key) { return (index, number) }
+    }
+    return nil
+  }
+}
+
+/// `references`: where the values that a reference may name are.
+final class Reference {
+  struct Target: Hashable {
+    /// A JSON Pointer's segments, where `*` is every member or item.
+    let path: [String]
+    /// The client path of the response to look in; nil for the same response.
+    let route: String?
+  }
+
+  let target: Target
+  /// Whether the targets are all that exist, so that a value which is not among them is wrong.
+  let isComplete: Bool
+
+  init(_ target: Target, isComplete: Bool) {
+    self.target = target
+    self.isComplete = isComplete
+  }
+}

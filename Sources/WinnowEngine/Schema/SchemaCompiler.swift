@@ -1,0 +1,118 @@
+/// Turns written schemas into contracts, which share whatever schemas they have in common. For one thread.
+public final class SchemaCompiler {
+  /// The outermost `$dynamicAnchor` of each name on the way to a schema.
+  ///
+  /// A schema is compiled once for each scope that reaches it, so no dynamic scope is left to track at run time.
+  final class DynamicScope {
+    let anchors: [String: Site]
+    fileprivate var entered: [ObjectIdentifier: DynamicScope] = [:]
+
+    init(_ anchors: [String: Site] = [:]) { self.anchors = anchors }
+
+    fileprivate func entering(_ resource: Resource) -> DynamicScope {
+      guard resource.dynamicAnchors.keys.contains(where: { anchors[$0] == nil }) else { return self }
+      if let known = entered[ObjectIdentifier(resource)] { return known }
+      let added = resource.dynamicAnchors.mapValues { Site(node: $0, resource: resource) }
+      let scope = DynamicScope(anchors.merging(added) { outer, _ in outer })
+      entered[ObjectIdentifier(resource)] = scope
+      return scope
+    }
+  }
+
+  private struct Key: Hashable {
+    let node: ObjectIdentifier
+    let resource: ObjectIdentifier
+    let scope: ObjectIdentifier
+  }
+
+  /// Dynamic scopes can multiply; no real contract comes near this.
+  private static let schemaLimit = 500_000
+
+  let store = SchemaStore()
+  let resources: ResourceIndex
+  let assertsFormats: Bool
+  private let reading: Reading
+  private let outermostScope = DynamicScope()
+  private var inlineResources: [Resource] = []
+  private var compiled: [Key: Schema] = [:]
+  private var unread: [KeywordReader] = []
+  private var patterns: [[UInt8]: Pattern] = [:]
+  private var audit = ContractAudit()
+
+  /// - Parameters:
+  ///   - dialect: For documents that declare none.
+  ///   - openAPI: Reads schemas as OpenAPI's authors mean them. A document that says it is OpenAPI is always read so.
+  ///   - load: Gets the document at an absolute URI without fragment. It is asked once for each.
+  public init(
+    dialect: Dialect = .draft2020, openAPI: Bool = false, assertsFormats: Bool = true,
+    load: @escaping (String) throws(Problem) -> JSONNode
+  ) {
+    reading = Reading(dialect: dialect, isOpenAPI: openAPI)
+    resources = ResourceIndex(load: load)
+    self.assertsFormats = assertsFormats
+  }
+
+  /// The contract in a document, or at a `#/pointer` in it.
+  public func contract(at uri: String) throws(Problems) -> Contract {
+    try contract { () throws(Problem) in
+      let (document, fragment) = URIReference.split(uri)
+      let resource = try resources.resource(at: document, inherited: reading)
+      do throws(Problem) {
+        return try resources.site(at: fragment, in: resource)
+      } catch {
+        throw Problem("#\(fragment) leads nowhere: \(error.message)", at: resource.root.position)
+      }
+    }
+  }
+
+  /// The contract of a schema inside the OpenAPI document at `uri`; or, for a compiler that does not read OpenAPI, of
+  /// an inline schema that is its own root and whose relative references resolve beside `uri`.
+  public func contract(_ schema: JSONNode, in uri: String) throws(Problems) -> Contract {
+    try contract { () throws(Problem) in
+      guard reading.isOpenAPI else {
+        let resource = try resources.add(schema, at: uri, inherited: reading)
+        inlineResources.append(resource)
+        return Site(node: schema, resource: resource)
+      }
+      let document = try resources.resource(at: uri, inherited: reading)
+      try resources.index(schema, in: document)
+      return resources.site(of: schema, in: document)
+    }
+  }
+
+  private func contract(root: () throws(Problem) -> Site) throws(Problems) -> Contract {
+    let site: Site
+    do { site = try root() } catch { throw Problems([error]) }
+    let root = schema(at: site, scope: outermostScope)
+    var fresh: [Schema] = []
+    while let reader = unread.popLast() {
+      guard compiled.count <= Self.schemaLimit else {
+        reader.schema.problems = [Problem("the contracts have over \(Self.schemaLimit) schemas", at: root.position)]
+        continue
+      }
+      reader.read()
+      fresh.append(reader.schema)
+    }
+    audit.examine(fresh)
+    return try audit.contract(root: root, store: store)
+  }
+
+  /// The schema for a site. It is read later, from a queue, so that no chain of references can exhaust the stack.
+  func schema(at site: Site, scope outer: DynamicScope) -> Schema {
+    let scope = outer.entering(site.resource)
+    let key = Key(
+      node: ObjectIdentifier(site.node), resource: ObjectIdentifier(site.resource), scope: ObjectIdentifier(scope))
+    if let known = compiled[key] { return known }
+    let schema = store.makeSchema(at: site.node.position)
+    compiled[key] = schema
+    unread.append(KeywordReader(compiler: self, schema: schema, site: site, scope: scope))
+    return schema
+  }
+
+  func pattern(_ source: String) throws(Problem) -> Pattern {
+    if let known = patterns[Array(source.utf8)] { return known }
+    let pattern = try Pattern(source)
+    patterns[Array(source.utf8)] = pattern
+    return pattern
+  }
+}

@@ -1,0 +1,105 @@
+/// Merges a blend's schemas into its `Shape`.
+extension ShapeTable {
+  mutating func build(_ identifier: ShapeID) {
+    let blend = blend(identifier)
+    let parts = blend.parts
+    let sizeBefore = steps.count + members.count
+    var shape = Shape()
+    shape.isBuilt = true
+    shape.hasUnevaluated = parts.contains(where: \.subschemas.hasUnevaluated)
+    shape.hasChoice = blend.nextChoice != nil
+    shape.isNullable = parts.contains(where: \.isNullable)
+    shape.isWriteOnly = parts.contains(where: \.isWriteOnly)
+    shape.isPlain = !shape.isDynamic && !shape.isWriteOnly
+    shape.kinds = parts.compactMap(\.kinds).reduce(.all) { $0.intersection($1) }
+    if shape.kinds != .all {
+      let named = shape.isNullable ? shape.kinds.union(Kinds(.null)) : shape.kinds
+      shape.wrongType = self.identifier(of: Fault(rule: .type, message: "must be \(named.phrase)"))
+    }
+    shape.text = blend.repair.text
+    shape.lengthUnit = blend.repair.lengthUnit ?? .scalars
+    shape.onInvalid = blend.repair.onInvalid
+    shape.picks = blend.repair.picks == true
+    addSteps(of: parts, to: &shape)
+    addMembers(of: blend, to: &shape)
+    addItems(of: blend, to: &shape)
+    size += steps.count + members.count - sizeBefore
+    self[identifier] = shape
+  }
+
+  private mutating func addSteps(of parts: [Schema], to shape: inout Shape) {
+    var checks: [Shape.Step] = []
+    var warnings: [Shape.Step] = []
+    var given = Set<Rule>()
+    for constraint in parts.flatMap(\.constraints) {
+      let rule = constraint.fault.rule
+      // Like the other keys of `x-winnow`, these give way to an outer one.
+      if rule == .url || rule == .references, !given.insert(rule).inserted { continue }
+      if constraint.check.checksTextAsItCame { shape.text = .raw }
+      let subshape = constraint.check.subschema.map { self.shape(of: $0) } ?? .open
+      let step = Shape.Step(check: constraint.check, fault: identifier(of: constraint.fault), shape: subshape)
+      if case .warn = step.check { warnings.append(step) } else { checks.append(step) }
+    }
+    let all = checks + warnings
+    shape.stringSteps = add(all, for: .string)
+    shape.numberSteps = add(all, for: .integer)
+    shape.arraySteps = add(all, for: .array)
+    shape.objectSteps = add(all, for: .object)
+    shape.booleanSteps = add(all, for: .boolean)
+    shape.nullSteps = add(all, for: .null)
+  }
+
+  private mutating func add(_ all: [Shape.Step], for kind: Node.Kind) -> Shape.Slice {
+    let start = steps.count
+    for step in all where step.check.subjects.contains(Kinds(kind)) { steps.append(step) }
+    return Shape.Slice(start: Int32(start), end: Int32(steps.count))
+  }
+
+  private mutating func addMembers(of blend: Blend, to shape: inout Shape) {
+    let parts = blend.parts
+    let start = members.count
+    for name in parts.flatMap(\.subschemas.propertyNames) + parts.flatMap(\.required)
+    where name.withBytes({ blend.names.insert($0).isNew }) {
+      let key = Array(name.utf8)
+      let declarations = Schema.closure(of: parts.compactMap { $0.subschemas.properties[key] })
+      let rules = RepairRules(merging: declarations)
+      if let source = rules.from { blend.renames.append((source, blend.names.count - 1)) }
+      if let gather = rules.gather { blend.gatherings.append((gather, blend.names.count - 1)) }
+      var member = Shape.Member(isProperty: !declarations.isEmpty)
+      if let rule = parts.first(where: { $0.required.contains(name) })?.requiredRule,
+        !declarations.contains(where: \.isWriteOnly)
+      {
+        member.isRequired = true
+        member.missing = identifier(
+          of: Fault(rule: rule, message: "is required, and missing", member: name, upstreamMember: rules.from?.string))
+        shape.requiredCount += 1
+      }
+      members.append(member)
+    }
+    shape.names = blend.names.count > 0 ? blend.names.view : nil
+    shape.members = Shape.Slice(start: Int32(start), end: Int32(members.count))
+    shape.reshapes = !blend.renames.isEmpty || !blend.gatherings.isEmpty
+    let hasPatterns = parts.contains { !$0.subschemas.patternProperties.isEmpty }
+    shape.otherMembers = hasPatterns ? .unknown : self.shape(of: parts.compactMap(\.subschemas.additionalProperties))
+  }
+
+  private mutating func addItems(of blend: Blend, to shape: inout Shape) {
+    let lists = blend.parts.map(\.subschemas)
+    let tuple = (0..<(lists.map(\.prefixItems.count).max() ?? 0)).map { index in
+      self.shape(of: lists.compactMap { index < $0.prefixItems.count ? $0.prefixItems[index] : $0.items })
+    }
+    shape.prefixItems = Shape.Slice(start: Int32(prefixItems.count), end: Int32(prefixItems.count + tuple.count))
+    for item in tuple { prefixItems.append(item) }
+    shape.otherItems = self.shape(of: lists.compactMap(\.items))
+    shape.hasUniqueItems = blend.parts.contains(where: \.hasUniqueItems)
+    if let names = blend.repair.uniqueBy?.map(\.string).joined(separator: " and ") {
+      shape.hasUniqueKeys = true
+      blend.repeatedKey = identifier(of: Fault(rule: .uniqueBy, message: "has the same \(names) as an earlier item"))
+    }
+    shape.maxRejected = blend.repair.maxRejected
+    if shape.maxRejected != nil {
+      blend.tooManyRejected = identifier(
+        of: Fault(rule: .maxRejected, message: "more items fail than the list may lose"))
+    }
+  }
+}
