@@ -15,8 +15,6 @@ public struct Settings: Sendable {
     public var caFile: String?
     public var clientCert: String?
     public var clientKey: String?
-
-    public init(url: BaseURL) { self.url = url }
   }
 
   public struct Admin: Sendable, Equatable {

@@ -1,0 +1,91 @@
+import Foundation
+import WinnowEngine
+
+/// The documents of one load, each read once, by URI.
+final class DocumentStore {
+  var schemaRoots: [(prefix: String, folder: String)] = []
+  /// Set for an OpenAPI document that is fetched. Other files of its origin are fetched too, and nothing else is.
+  var remote: (origin: String, fetch: (WebURL) throws(Problem) -> [UInt8])?
+  /// Every file that was looked for, found or not, as it was just before.
+  private(set) var versions: [URL: FileVersion] = [:]
+  /// Depends on the documents' contents, and not on their names or order.
+  private(set) var digest: UInt64 = 0
+  private var documents: [String: Result<JSONNode, Problem>] = [:]
+
+  func watch(_ file: URL) { versions[file] = versions[file] ?? FileVersion(of: file) }
+
+  /// The whole document at an absolute URI that has no fragment.
+  func document(at uri: String) throws(Problem) -> JSONNode {
+    let key = Self.canonical(uri)
+    let result = documents[key] ?? Result { () throws(Problem) in try load(uri) }
+    documents[key] = result
+    return try result.get()
+  }
+
+  /// A document that `root` refers to. Whoever serves a fetched one has no say over which local files are read.
+  func document(at uri: String, under root: String) throws(Problem) -> JSONNode {
+    guard root.hasPrefix("file:") || !Self.canonical(uri).hasPrefix("file:") else {
+      throw Problem("a document at a URL cannot refer to a local file")
+    }
+    return try document(at: uri)
+  }
+
+  /// The value that a URI and its JSON Pointer name.
+  func node(at uri: String, under root: String) throws(Problem) -> JSONNode {
+    let (document, fragment) = URIReference.split(uri)
+    var node = try self.document(at: document, under: root)
+    guard let path = JSONPointer.segments(fragment) else { throw Problem("#\(fragment) is not a JSON Pointer") }
+    for segment in path {
+      guard let child = node.child(segment) else {
+        let hint = node.members?.map(\.key).nearest(to: segment).map { "; did you mean \"\($0)\"?" } ?? ""
+        throw Problem("there is no \"\(segment)\" for #\(fragment)\(hint)")
+      }
+      node = child
+    }
+    return node
+  }
+
+  /// Changes what later readers find at a URI that `node(at:under:)` accepts.
+  func replace(at uri: String, with replacement: JSONNode) throws(Problem) {
+    let (document, fragment) = URIReference.split(uri)
+    let path = JSONPointer.segments(fragment) ?? []
+    documents[Self.canonical(document)] = .success(
+      try self.document(at: document).replacing(path[...], with: replacement))
+  }
+
+  /// A `$ref` may spell a file's name with or without escapes.
+  private static func canonical(_ uri: String) -> String { uri.removingPercentEncoding ?? uri }
+
+  private func load(_ uri: String) throws(Problem) -> JSONNode {
+    let (text, name) = try read(uri)
+    digest &+= Digest.of(text)
+    return try JSONNode.reading(document: text, file: name)
+  }
+
+  private func read(_ uri: String) throws(Problem) -> (text: [UInt8], name: String) {
+    if let root = schemaRoots.first(where: { uri.hasPrefix($0.prefix) }) {
+      let path = Self.canonical(root.folder + "/" + uri.dropFirst(root.prefix.count))
+      let candidates = [path, path + ".json"].map(Self.file)
+      candidates.forEach(watch)
+      let isFile = { (url: URL) in
+        (try? url.resolvingSymlinksInPath().resourceValues(forKeys: [.isRegularFileKey]))?.isRegularFile == true
+      }
+      return try read(candidates.first(where: isFile) ?? candidates[0])
+    }
+    if uri.hasPrefix("file://") { return try read(Self.file(Self.canonical(uri))) }
+    if let remote, let url = try? WebURL(uri), url.origin == remote.origin {
+      // A query can hold a token.
+      return (try remote.fetch(url), url.origin + url.path)
+    }
+    throw Problem("\(uri) is not fetched; save it in a folder and map its prefix to that folder with schemaRoots")
+  }
+
+  private static func file(_ decodedURI: String) -> URL {
+    URL(filePath: String(decodedURI.dropFirst("file://".count))).standardized
+  }
+
+  private func read(_ file: URL) throws(Problem) -> (text: [UInt8], name: String) {
+    watch(file)
+    return (try [UInt8](contentsOf: file), file.displayPath)
+  }
+}

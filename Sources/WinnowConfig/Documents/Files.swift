@@ -1,0 +1,73 @@
+import Foundation
+import WinnowEngine
+
+extension [UInt8] {
+  /// Reads a file or a pipe to its end. The problem names the cause and, for a mistyped name, the nearest file.
+  public init(contentsOf url: URL) throws(Problem) {
+    let descriptor = open(url.path, O_RDONLY | O_CLOEXEC)
+    let cause = errno
+    guard descriptor >= 0 else {
+      let folder = url.deletingLastPathComponent()
+      let names = cause == ENOENT ? try? FileManager.default.contentsOfDirectory(atPath: folder.path) : nil
+      let nearest = names?.filter { !$0.hasPrefix(".") && $0.contains(".") }.nearest(to: url.lastPathComponent)
+      let hint = nearest.map { "; did you mean \(folder.appending(path: $0).displayPath)?" } ?? ""
+      throw Problem("cannot read \(url.displayPath): \(String(cString: strerror(cause)))\(hint)")
+    }
+    defer { close(descriptor) }
+    try self.init(descriptor: descriptor, name: url.displayPath)
+  }
+
+  /// Reads straight into the array, so that a large body is held once.
+  public init(descriptor: CInt, name: String) throws(Problem) {
+    var status = stat()
+    var chunk = fstat(descriptor, &status) == 0 ? Swift.max(Int(status.st_size), 1 << 16) : 1 << 16
+    self = []
+    while true {
+      var count = 0
+      let bytes = [UInt8](unsafeUninitializedCapacity: chunk) { buffer, filled in
+        count = read(descriptor, buffer.baseAddress, chunk)
+        filled = Swift.max(count, 0)
+      }
+      if count == 0 { return }
+      if count < 0, errno != EINTR { throw Problem("cannot read \(name): \(String(cString: strerror(errno)))") }
+      if isEmpty { self = bytes } else { self += bytes }
+      chunk = 1 << 16
+    }
+  }
+}
+
+extension URL {
+  /// The path as a person in the working directory would type it.
+  public var displayPath: String {
+    let here = FileManager.default.currentDirectoryPath + "/"
+    return path.hasPrefix(here) ? String(path.dropFirst(here.count)) : path
+  }
+}
+
+extension JSONNode {
+  /// Reads JSON or YAML. libyaml misreads some valid JSON, so whatever looks like JSON is tried as that first.
+  public static func reading(document text: [UInt8], file: String) throws(Problem) -> JSONNode {
+    let byteOrderMark: [UInt8] = [0xEF, 0xBB, 0xBF]
+    let first = text.first { $0 > UInt8(ascii: " ") && !byteOrderMark.contains($0) }
+    if first == UInt8(ascii: "{") || first == UInt8(ascii: "[") {
+      do { return try JSONNode(json: text, file: file) } catch {
+        if file.lowercased().hasSuffix(".json") { throw error }
+      }
+    }
+    return try reading(yaml: text, file: file)
+  }
+}
+
+/// What tells one version of a file from the next. It follows symbolic links, so a swapped link is a change.
+public struct FileVersion: Sendable, Equatable {
+  private let inode: UInt64?
+  private let size: UInt64?
+  private let modified: Date?
+
+  public init(of url: URL) {
+    let attributes = try? FileManager.default.attributesOfItem(atPath: url.resolvingSymlinksInPath().path)
+    inode = attributes?[.systemFileNumber] as? UInt64
+    size = attributes?[.size] as? UInt64
+    modified = attributes?[.modificationDate] as? Date
+  }
+}

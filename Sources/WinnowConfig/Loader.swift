@@ -1,0 +1,146 @@
+import Foundation
+import WinnowEngine
+
+/// Makes one snapshot from flags, variables and files.
+public final class Loader {
+  public typealias Fetch = (WebURL, Settings) throws(Problem) -> [UInt8]
+
+  /// The settings that can change a body, beside the documents that they name.
+  private static let ruleKeys = ["mode", "text", "convert", "formats", "tolerate", "amend", "routes", "mapURLs"]
+
+  private let invocation: Invocation
+  private let fetch: Fetch
+  private let store = DocumentStore()
+  private var problems: [Problem] = []
+  private var overview = Overview()
+
+  /// `fetch` gets the body at an OpenAPI document's URL.
+  public init(_ invocation: Invocation, fetch: @escaping Fetch) {
+    self.invocation = invocation
+    self.fetch = fetch
+  }
+
+  /// The files whose change could change the result, also after a load that failed.
+  public var versions: [URL: FileVersion] { store.versions }
+
+  public func load() throws(Problems) -> Snapshot {
+    guard let file = attempt({ () throws(Problem) in try settingsFile() }) else { throw Problems(problems) }
+    let written = invocation.overriding(file)
+    let reader = SettingsReader(written, invocation: invocation)
+    let (settings, rules) = (reader.settings, reader.rules)
+    problems += reader.problems
+    store.schemaRoots = rules.schemaRoots
+
+    // This comes first, as a route's schema may be one that `amend` changes.
+    let operations = attempt { () throws(Problem) in try self.operations(rules, settings) }
+    let compiler = SchemaCompiler(assertsFormats: rules.assertsFormats, load: store.document)
+    let routes = routes(rules, compiler)
+    let everywhere = rules.schema.flatMap { schema in
+      let name = schema.node.string.map { String($0.split(separator: "/").last ?? "") } ?? "schema"
+      return contract(schema, compiler).map { Responses(name: name, contract: $0, isOnlyJSON: false) }
+    }
+    guard let operations, problems.isEmpty else { throw Problems(problems.inReadingOrder) }
+    return Snapshot(
+      settings: settings, revision: revision(of: written, rules, settings), overview: overview, routes: routes,
+      fallback: Snapshot.Route(name: nil, options: rules.options, responses: everywhere), operations: operations)
+  }
+
+  private func attempt<Value>(_ step: () throws(Problem) -> Value) -> Value? {
+    do { return try step() } catch { problems.append(error) }
+    return nil
+  }
+
+  private func settingsFile() throws(Problem) -> JSONNode {
+    guard let given = invocation[.config] else { return .object([:]) }
+    let field = Field(name: "", node: given)
+    let url = field.file(at: try field.text())
+    store.watch(url)
+    let text = try field.parsed { _ throws(Problem) in try [UInt8](contentsOf: url) }
+    let root = try JSONNode.reading(document: text, file: url.displayPath)
+    if root.isNull { return .object([:]) }
+    guard root.members != nil else { throw Problem("expected settings, such as upstream: URL", at: root.position) }
+    guard root["paths"] == nil else { throw field.problem("\(url.displayPath) is an OpenAPI document; use --openapi") }
+    return root
+  }
+
+  private func operations(_ rules: Rules, _ settings: Settings) throws(Problem) -> Router<
+    Responses
+  > {
+    guard let field = rules.openAPI else {
+      if let amend = rules.amend { throw amend.problem("there is no openapi document to amend") }
+      return Router()
+    }
+    let location = try field.word()
+    var uri = field.file(at: location).absoluteString
+    if location.contains("://") {
+      let url = try field.parsed(by: WebURL.init)
+      uri = url.description
+      store.remote = (url.origin, { [fetch] url throws(Problem) in try fetch(url, settings) })
+    }
+    var document: OpenAPIDocument
+    do { document = try OpenAPIDocument(at: uri, in: store) } catch { throw field.locating(error) }
+    if let amend = rules.amend { problems += document.amend(with: amend) }
+
+    let compiler = SchemaCompiler(dialect: document.dialect, openAPI: true, assertsFormats: rules.assertsFormats) {
+      [store] reference throws(Problem) in try store.document(at: reference, under: uri)
+    }
+    let reader = try OperationReader(document, compiler: compiler)
+    overview.openAPI = reader.overview
+    // A flaw in the document takes down only what reaches it, but one in `amend` is a fault in the settings.
+    let amendFile = rules.amend?.node.position.file
+    problems += reader.problems.filter { $0.position.file == amendFile }
+    overview.problems += reader.problems.inReadingOrder
+    return Router(reader.operations, upstreamPath: settings.upstream?.url.path ?? "")
+  }
+
+  private func routes(_ rules: Rules, _ compiler: SchemaCompiler) -> Router<Snapshot.Route> {
+    var router = Router<Snapshot.Route>()
+    for (index, route) in rules.routes.enumerated() {
+      let contract = route.schema.flatMap { self.contract($0, compiler) }
+      let responses = contract.map { Responses(name: route.name, contract: $0, isOnlyJSON: true) }
+      let target = Snapshot.Route(
+        name: route.name, options: route.options, treatAsRead: route.treatAsRead, responses: responses)
+      router.add(target, method: route.method, path: route.path)
+
+      let source = route.schema.map { $0.node.string ?? "inline schema" } ?? "no schema of its own"
+      overview.routes.append(Overview.Entry(name: route.name, detail: "\(source), mode \(route.options.mode.rawValue)"))
+      if let earlier = rules.routes[..<index].first(where: { $0.hides(route) }) {
+        let cause = "\(earlier.name) on line \(earlier.position.line) comes first and matches the same requests"
+        overview.problems.append(Problem("the route \(route.name) is never used: \(cause)", at: route.position))
+      }
+    }
+    return router
+  }
+
+  private func contract(_ schema: Field, _ compiler: SchemaCompiler) -> Contract? {
+    do { return try schema.contract(from: compiler, store: store) } catch { problems += error.all.map(schema.locating) }
+    return nil
+  }
+
+  private func revision(of written: JSONNode, _ rules: Rules, _ settings: Settings) -> String {
+    let inline = rules.schema.flatMap { $0.node.string == nil ? $0.node : nil }
+    let mapping =
+      settings.mapURLs ? "\(settings.upstream?.url.path ?? "") \(settings.publicURL?.description ?? "")" : ""
+    let parts = Self.ruleKeys.map { written[$0] ?? .null } + [inline ?? .null]
+    let rest = [Winnow.version, mapping, String(store.digest)].map(JSONNode.string)
+    let digest = Digest.of(JSONNode.array(parts + rest).serialized)
+    // The extra bit keeps leading zeros.
+    return String(String(digest >> 32 | 1 << 32, radix: 16).dropFirst())
+  }
+}
+
+extension Field {
+  /// Gives a problem that has no place of its own, such as a missing file, this setting's.
+  func locating(_ problem: Problem) -> Problem {
+    problem.position.file.isEmpty ? self.problem(problem.message) : problem
+  }
+}
+
+extension [Problem] {
+  /// Each once, by file and line.
+  var inReadingOrder: [Problem] {
+    Set(self).sorted {
+      ($0.position.file, $0.position.line, $0.message) < ($1.position.file, $1.position.line, $1.message)
+    }
+  }
+}

@@ -1,0 +1,103 @@
+import WinnowEngine
+
+/// A Swagger 2.0 or OpenAPI 3 document, with the files that it refers to.
+struct OpenAPIDocument {
+  /// A value, and the URI of the file that its references start from.
+  struct Located {
+    let node: JSONNode
+    let uri: String
+  }
+
+  private static let referenceLimit = 32
+
+  let uri: String
+  let isSwagger: Bool
+  let dialect: Dialect
+  private(set) var root: JSONNode
+  private let store: DocumentStore
+
+  init(at uri: String, in store: DocumentStore) throws(Problem) {
+    self.uri = uri
+    self.store = store
+    root = try store.document(at: uri)
+    guard let declared = root["openapi"] ?? root["swagger"], let version = declared.string ?? declared.number else {
+      throw Problem("not an OpenAPI document: it has no \"openapi\" or \"swagger\" version", at: root.position)
+    }
+    switch (version + ".0").split(separator: ".").prefix(2) {
+    case ["2", "0"]: (isSwagger, dialect) = (true, .draft4)
+    case ["3", "0"]: (isSwagger, dialect) = (false, .draft4)
+    case ["3", "1"], ["3", "2"]: (isSwagger, dialect) = (false, Self.dialect(named: root["jsonSchemaDialect"]?.string))
+    default: throw Problem("version \(version) is unknown; winnow reads 2.0, 3.0, 3.1 and 3.2", at: declared.position)
+    }
+  }
+
+  private static func dialect(named uri: String?) -> Dialect {
+    let drafts: [(String, Dialect)] = [
+      ("/draft-04/", .draft4), ("/draft-06/", .draft6), ("/draft-07/", .draft7), ("/2019-09/", .draft2019),
+    ]
+    return drafts.first { uri?.contains($0.0) == true }?.1 ?? .draft2020
+  }
+
+  /// Where the named schemas are.
+  var schemasPath: [String] { isSwagger ? ["definitions"] : ["components", "schemas"] }
+
+  /// Follows `$ref` to the value that is not a reference.
+  func resolve(_ start: Located) throws(Problem) -> Located {
+    var current = start
+    for _ in 0..<Self.referenceLimit {
+      guard let reference = current.node["$ref"], let text = reference.string else { return current }
+      let target = URIReference.resolve(text, against: current.uri)
+      do {
+        current = Located(node: try store.node(at: target, under: uri), uri: URIReference.split(target).document)
+      } catch {
+        throw error.position.file.isEmpty ? Problem("$ref: \(error.message)", at: reference.position) : error
+      }
+    }
+    throw Problem("$ref: these references never end", at: start.node.position)
+  }
+
+  /// Applies each patch to the schema that its key names: by name, or as a `$ref` in the document would.
+  mutating func amend(with patches: Field) -> [Problem] {
+    guard let members = patches.node.members else {
+      return [patches.problem("expected schema names and their patches")]
+    }
+    var problems: [Problem] = []
+    for member in members {
+      do {
+        guard member.value.members != nil else { throw Problem("a patch is a mapping, such as {required: [id]}") }
+        try amend(at: try location(ofSchema: member.key), with: member.value)
+        root = try store.document(at: uri)
+      } catch {
+        let cause = (error as? Problem)?.description ?? "\(error)"
+        problems.append(Problem("amend.\(member.key): \(cause)", at: member.position))
+      }
+    }
+    return problems
+  }
+
+  private func location(ofSchema name: String) throws(Problem) -> String {
+    let schemas = schemasPath.reduce(Optional(root)) { $0?[$1] }
+    if schemas?[name] != nil { return uri + "#" + JSONPointer.string(schemasPath + [name]) }
+    if name.contains(where: "#/".contains) || [".yaml", ".yml", ".json"].contains(where: name.hasSuffix) {
+      return URIReference.resolve(name, against: uri)
+    }
+    let hint = schemas?.members?.map(\.key).nearest(to: name).map { "; did you mean \"\($0)\"?" } ?? ""
+    throw Problem("the document has no schema of that name\(hint)")
+  }
+
+  private func amend(at location: String, with patch: JSONNode, hops: Int = 0) throws(Problem) {
+    let schema = try store.node(at: location, under: uri)
+    guard let reference = schema["$ref"]?.string, patch["$ref"] == nil,
+      dialect == .draft4 || schema.members?.count == 1,
+      hops < Self.referenceLimit
+    else { return try store.replace(at: location, with: schema.merging(patch)) }
+    let file = URIReference.split(location).document
+    let target = URIReference.resolve(reference, against: file)
+    // A name for a schema in another file means that schema, which its neighbours refer to directly. A second name
+    // for one in the same file gets a copy, since a patch beside `$ref` could not loosen it.
+    if URIReference.split(target).document != file { return try amend(at: target, with: patch, hops: hops + 1) }
+    let siblings = JSONNode(.object(schema.members?.filter { $0.key != "$ref" } ?? []))
+    try store.replace(at: location, with: store.node(at: target, under: uri).merging(siblings))
+    try amend(at: location, with: patch, hops: hops + 1)
+  }
+}

@@ -1,0 +1,171 @@
+import WinnowEngine
+import WinnowHTTP
+
+/// One method on one path of a document.
+struct Operation {
+  let method: String
+  let path: PathTemplate
+  let servers: Servers
+  let responses: Responses
+}
+
+/// Walks a document's paths and compiles the schema of each response that can be JSON.
+struct OperationReader {
+  private typealias Located = OpenAPIDocument.Located
+
+  private struct Signature: Hashable {
+    let method: String
+    let path: PathTemplate
+    let basePaths: [PathTemplate]
+  }
+
+  private static let methods = ["get", "put", "post", "delete", "options", "head", "patch", "trace", "query"]
+
+  private(set) var operations: [Operation] = []
+  private(set) var overview: Overview.OpenAPI
+  private(set) var problems: [Problem] = []
+  private let document: OpenAPIDocument
+  private let compiler: SchemaCompiler
+  private var names: [Signature: String] = [:]
+
+  init(_ document: OpenAPIDocument, compiler: SchemaCompiler) throws(Problem) {
+    self.document = document
+    self.compiler = compiler
+    let root = document.root
+    let servers = document.isSwagger ? Servers(swagger: root) : Servers(list: root["servers"]) ?? Servers()
+    let offered = servers.urls.map { URIReference.resolve($0, against: document.uri) }.filter { $0.hasPrefix("http") }
+    overview = Overview.OpenAPI(file: root.position.file, servers: offered)
+
+    let paths = try document.resolve(Located(node: root["paths"] ?? .object([:]), uri: document.uri))
+    guard let members = paths.node.members else { throw Problem("paths must be a mapping", at: paths.node.position) }
+    for member in members where !member.key.hasPrefix("x-") {
+      do { try readPath(member, in: paths.uri, servers: servers) } catch {
+        let problem = error.position.file.isEmpty ? Problem(error.message, at: member.position) : error
+        problems.append(problem)
+        overview.uncovered.append(Overview.Entry(name: member.key, detail: problem.description))
+      }
+    }
+  }
+
+  private mutating func readPath(_ member: JSONNode.Member, in uri: String, servers: Servers) throws(Problem) {
+    let path = try PathTemplate(member.key)
+    // A path item may have operations of its own beside its `$ref`.
+    let own = Located(node: member.value, uri: uri)
+    let items = member.value["$ref"] == nil ? [own] : [own, try document.resolve(own)]
+    let servers = items.lazy.compactMap { Servers(list: $0.node["servers"]) }.first ?? servers
+    for item in items {
+      let standard = (item.node.members ?? []).filter { Self.methods.contains($0.key.lowercased()) }
+      for entry in standard + (item.node["additionalOperations"]?.members ?? []) {
+        let method = entry.key.uppercased()
+        let name = "\(method) \(member.key)"
+        let operation = try document.resolve(Located(node: entry.value, uri: item.uri))
+        let servers = Servers(list: operation.node["servers"]) ?? servers
+        let signature = Signature(method: method, path: path, basePaths: servers.basePaths)
+        if member.key.contains(where: "?#".contains) {
+          overview.uncovered.append(
+            Overview.Entry(name: name, detail: "requests are matched by path alone, not by query"))
+        } else if let earlier = names[signature] {
+          overview.uncovered.append(Overview.Entry(name: name, detail: "\(earlier) matches the same requests"))
+        } else {
+          names[signature] = name
+          let responses = try readResponses(of: operation, named: name)
+          operations.append(Operation(method: method, path: path, servers: servers, responses: responses))
+        }
+      }
+    }
+  }
+
+  private mutating func readResponses(of operation: Located, named name: String) throws(Problem) -> Responses {
+    let listed = try document.resolve(Located(node: operation.node["responses"] ?? .null, uri: operation.uri))
+    var all: [Responses.Response] = []
+    var faults: [String] = []
+    for member in listed.node.members ?? [] {
+      guard let status = Responses.Status(key: member.key) else { continue }
+      let known = problems.count
+      let contents = readContents(of: Located(node: member.value, uri: listed.uri), in: operation.node)
+      all.append(Responses.Response(status: status, contents: contents))
+      if problems.count > known { faults.append("\(member.key) is unchecked: \(problems[known])") }
+    }
+    let responses = Responses(name: name, all)
+    if let reason = faults.isEmpty ? responses.gap : faults.joined(separator: "; ") {
+      overview.uncovered.append(Overview.Entry(name: name, detail: reason))
+    } else {
+      overview.covered.append(name)
+    }
+    return responses
+  }
+
+  private mutating func readContents(of reference: Located, in operation: JSONNode) -> [Responses.Content] {
+    let declared: [(type: [UInt8], holder: Located)]
+    do { declared = try mediaTypes(of: document.resolve(reference), in: operation) } catch {
+      problems.append(error)
+      return [Responses.Content(mediaType: Array("*/*".utf8), expectation: Expectation(isBroken: true))]
+    }
+    let isOnlyJSON = declared.allSatisfy(\.type.isJSONMediaType)
+    return declared.map { type, holder in
+      var expectation = Expectation()
+      if type.isJSONMediaType || type.last == UInt8(ascii: "*"), let schema = holder.node["schema"],
+        !schema.isNull, !isFile(Located(node: schema, uri: holder.uri))
+      {
+        do throws(Problems) {
+          expectation = Expectation(contract: try compiler.contract(schema, in: holder.uri), isOnlyJSON: isOnlyJSON)
+        } catch {
+          problems += error.all
+          expectation.isBroken = true
+        }
+      }
+      return Responses.Content(mediaType: type, expectation: expectation)
+    }
+  }
+
+  /// Each media type with the object that holds its schema. Plain JSON comes first, as the one that others stand for.
+  private func mediaTypes(of response: Located, in operation: JSONNode) throws(Problem) -> [(
+    type: [UInt8], holder: Located
+  )] {
+    var declared: [(name: String, holder: Located)] = []
+    if document.isSwagger {
+      let produces = (operation["produces"] ?? document.root["produces"])?.items?.compactMap(\.string) ?? []
+      if response.node["schema"] != nil { declared = (produces.isEmpty ? ["*/*"] : produces).map { ($0, response) } }
+    } else {
+      for member in response.node["content"]?.members ?? [] {
+        declared.append((member.key, try document.resolve(Located(node: member.value, uri: response.uri))))
+      }
+    }
+    let isPlain = { (name: String) in name.lowercased() == "application/json" }
+    return (declared.filter { isPlain($0.name) } + declared.filter { !isPlain($0.name) })
+      .map { (Array(Array($0.name.utf8).mediaTypeEssence), $0.holder) }
+  }
+
+  /// Whether a schema stands for a download's bytes. One that happens to hold JSON is no string.
+  private func isFile(_ schema: Located) -> Bool {
+    guard let node = try? document.resolve(schema).node else { return false }
+    return node["type"]?.string == "file" || node["format"]?.string == "binary"
+  }
+}
+
+extension Responses.Status {
+  fileprivate init?(key: String) {
+    let key = key.lowercased()
+    if key == "default" {
+      self = .other
+    } else if key.count == 3, key.hasSuffix("xx"), let digit = Int(key.prefix(1)) {
+      self = .range(digit)
+    } else if let status = Int(key) {
+      self = .exact(status)
+    } else {
+      return nil
+    }
+  }
+}
+
+extension Responses {
+  /// Why a successful answer has no contract. Nil if it has one, or has no body to need one.
+  fileprivate var gap: String? {
+    let withBody = successes.filter { $0.status != .exact(204) && $0.status != .exact(205) }
+    let contents = withBody.flatMap(\.contents)
+    if successes.isEmpty { return "it declares no 2xx response" }
+    if withBody.isEmpty || contents.contains(where: { $0.expectation.contract != nil }) { return nil }
+    if contents.isEmpty || contents.contains(where: \.mediaType.isJSONMediaType) { return "its 2xx has no JSON schema" }
+    return "its 2xx is \(contents.map(\.mediaType.text).distinct.alternatives), with no JSON schema"
+  }
+}

@@ -1,0 +1,73 @@
+import Foundation
+import WinnowEngine
+import WinnowHTTP
+
+/// A path with `{parameters}`, as routes and OpenAPI documents write it.
+struct PathTemplate: Hashable {
+  /// The literal text of a segment, split at its parameters: `a{x}b` is `[a, b]`, and a bare parameter two empty parts.
+  struct Segment: Hashable {
+    let parts: [[UInt8]]
+
+    init(literal: [UInt8]) { parts = [literal] }
+
+    fileprivate init(_ text: Substring) throws(Problem) {
+      var parts: [Substring] = []
+      var rest = text
+      while let open = rest.firstIndex(of: "{") {
+        guard let close = rest[open...].firstIndex(of: "}") else { throw Problem("\"\(text)\" has a { without a }") }
+        parts.append(rest[..<open])
+        rest = rest[close...].dropFirst()
+      }
+      self.parts = (parts + [rest]).map { Array(($0.removingPercentEncoding ?? String($0)).utf8) }
+    }
+
+    var literal: [UInt8]? { parts.count == 1 ? parts[0] : nil }
+
+    /// Higher for a segment that fewer paths match.
+    var specificity: Int { literal == nil ? parts.reduce(0) { $0 + $1.count } : .max }
+
+    /// Each parameter takes at least one byte.
+    func matches(_ text: Bytes) -> Bool {
+      guard parts.count > 1 else { return text.elementsEqual(parts[0]) }
+      guard text.starts(with: parts[0]) else { return false }
+      var offset = parts[0].count
+      for part in parts[1..<parts.count - 1] {
+        let starts = stride(from: offset + 1, to: text.count, by: 1)
+        guard let start = starts.first(where: { text[$0...].starts(with: part) }) else { return false }
+        offset = start + part.count
+      }
+      let last = parts[parts.count - 1]
+      return text.count - last.count > offset && text.suffix(last.count).elementsEqual(last)
+    }
+  }
+
+  static let segmentLimit = 40
+
+  var segments: [Segment] = []
+  /// Whether any further segments match too, as after a route's `/**`.
+  var isOpenEnded = false
+
+  init(_ text: some StringProtocol) throws(Problem) {
+    for segment in String(text).split(separator: "/") { segments.append(try Segment(segment)) }
+    guard segments.count <= Self.segmentLimit else { throw Problem("a path has \(Self.segmentLimit) segments at most") }
+  }
+
+  /// What is left to match of a path that starts with `prefix`, or nil if no such path matches.
+  func dropping(_ prefix: [[UInt8]]) -> PathTemplate? {
+    guard prefix.count <= segments.count,
+      zip(segments, prefix).allSatisfy({ segment, text in text.withUnsafeBufferPointer(segment.matches) })
+    else { return nil }
+    var rest = self
+    rest.segments.removeFirst(prefix.count)
+    return rest
+  }
+
+  /// Whether every path that `other` matches is sure to match this template too.
+  func covers(_ other: PathTemplate) -> Bool {
+    let fits = isOpenEnded ? segments.count <= other.segments.count : segments.count == other.segments.count
+    return fits && (isOpenEnded || !other.isOpenEnded)
+      && zip(segments, other.segments).allSatisfy { mine, theirs in
+        theirs.literal?.withUnsafeBufferPointer(mine.matches) ?? (mine == theirs || mine.parts == [[], []])
+      }
+  }
+}

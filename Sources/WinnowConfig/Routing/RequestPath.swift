@@ -1,0 +1,64 @@
+import WinnowEngine
+import WinnowHTTP
+
+/// The decoded, non-empty segments of a request's target, held on the stack.
+struct RequestPath {
+  let segments: UnsafeBufferPointer<Bytes>
+
+  /// Calls `body` with the target's path, or returns nil if the path has a dot segment.
+  static func reading<Result>(_ target: Bytes, _ body: (RequestPath) -> Result) -> Result? {
+    withUnsafeTemporaryAllocation(of: UInt8.self, capacity: target.count + 1) { text in
+      // One segment more than any template has is enough to tell that only an open-ended one matches.
+      withUnsafeTemporaryAllocation(of: Bytes.self, capacity: PathTemplate.segmentLimit + 1) { segments in
+        var count = 0
+        var (read, written) = (0, 0)
+        while read < target.count, target[read] != UInt8(ascii: "?") {
+          let start = written
+          decodeSegment(of: target, from: &read, into: text, at: &written)
+          let segment = Bytes(rebasing: text[start..<written])
+          if hidesDots(segment) { return nil }
+          if !segment.isEmpty, count < segments.count {
+            segments.initializeElement(at: count, to: segment)
+            count += 1
+          }
+        }
+        return body(RequestPath(segments: UnsafeBufferPointer(rebasing: segments[..<count])))
+      }
+    }
+  }
+
+  /// Reads up to the query, or through the next slash. A malformed escape stands for itself.
+  private static func decodeSegment(
+    of target: Bytes, from read: inout Int, into text: UnsafeMutableBufferPointer<UInt8>, at written: inout Int
+  ) {
+    while read < target.count, target[read] != UInt8(ascii: "?") {
+      var byte = target[read]
+      read += 1
+      if byte == UInt8(ascii: "/") { return }
+      if byte == UInt8(ascii: "%"), read + 1 < target.count, let high = target[read].hexValue,
+        let low = target[read + 1].hexValue
+      {
+        byte = high << 4 | low
+        read += 2
+      }
+      text[written] = byte
+      written += 1
+    }
+  }
+
+  /// Whether a server could find `.` or `..` here. Some split at an encoded slash or a backslash, and some drop
+  /// `;parameters`.
+  private static func hidesDots(_ segment: Bytes) -> Bool {
+    var leadingDots: Int? = 0
+    for byte in segment {
+      switch byte {
+      case UInt8(ascii: "."): leadingDots? += 1
+      case UInt8(ascii: "/"), UInt8(ascii: "\\"), UInt8(ascii: ";"):
+        if leadingDots == 1 || leadingDots == 2 { return true }
+        leadingDots = byte == UInt8(ascii: ";") ? nil : 0
+      default: leadingDots = nil
+      }
+    }
+    return leadingDots == 1 || leadingDots == 2
+  }
+}

@@ -1,0 +1,84 @@
+import WinnowEngine
+import WinnowHTTP
+
+/// What one response is held to.
+public struct Expectation: Sendable {
+  public var contract: Contract?
+  /// The response has a schema, which could not be compiled.
+  public var isBroken = false
+  /// The body is to be read as JSON whatever type it claims.
+  public var isOnlyJSON = false
+}
+
+/// The contracts of a route or an operation, by status and media type.
+final class Responses: Sendable {
+  /// Ordered from the most specific.
+  enum Status: Comparable {
+    case exact(Int)
+    /// The first digit, as in `2XX`.
+    case range(Int)
+    case other
+
+    var isSuccess: Bool {
+      switch self {
+      case .exact(let status): status / 100 == 2
+      case .range(let digit): digit == 2
+      case .other: false
+      }
+    }
+  }
+
+  struct Content {
+    /// Without parameters. It may end in `*`.
+    let mediaType: [UInt8]
+    let expectation: Expectation
+  }
+
+  struct Response {
+    let status: Status
+    let contents: [Content]
+
+    var isOnlyJSON: Bool { !contents.isEmpty && contents.allSatisfy(\.mediaType.isJSONMediaType) }
+  }
+
+  let name: String
+  /// The answers that a 2xx can get: `default` is one only if no other is declared.
+  let successes: [Response]
+  let expectsOnlyJSON: Bool
+  let hasLookups: Bool
+  private let all: [Response]
+
+  init(name: String, _ responses: [Response]) {
+    self.name = name
+    all = responses.sorted { $0.status < $1.status }
+    let declared = all.filter(\.status.isSuccess)
+    successes = declared.isEmpty ? all.filter { $0.status == .other } : declared
+    let contents = successes.flatMap(\.contents)
+    expectsOnlyJSON =
+      contents.contains(where: \.expectation.isOnlyJSON) && contents.allSatisfy(\.mediaType.isJSONMediaType)
+    hasLookups = all.flatMap(\.contents).contains { $0.expectation.contract?.lookupRoutes.isEmpty == false }
+  }
+
+  /// One contract for every 2xx.
+  convenience init(name: String, contract: Contract, isOnlyJSON: Bool) {
+    let expectation = Expectation(contract: contract, isOnlyJSON: isOnlyJSON)
+    let content = Content(mediaType: Array("application/json".utf8), expectation: expectation)
+    self.init(name: name, [Response(status: .range(2), contents: [content])])
+  }
+
+  func expectation(status: Int, mediaType: Bytes) -> Expectation {
+    let response = (status / 100 == 2 ? successes : all).first {
+      $0.status == .exact(status) || $0.status == .range(status / 100) || $0.status == .other
+    }
+    guard let contents = response?.contents else { return Expectation() }
+    let type = mediaType.mediaTypeEssence
+    let content =
+      contents.first { $0.mediaType.equalsIgnoringCase(type) }
+      ?? contents.first {
+        $0.mediaType.last == UInt8(ascii: "*") && type.startsIgnoringCase(with: $0.mediaType.dropLast())
+      }
+      ?? contents.first { $0.mediaType.first == UInt8(ascii: "*") }
+      ?? contents.first { $0.expectation.isOnlyJSON || ($0.mediaType.isJSONMediaType && type.isJSONMediaType) }
+    return content?.expectation ?? Expectation()
+  }
+}

@@ -1,0 +1,82 @@
+import WinnowHTTP
+
+/// A tree of path templates. Of the entries that match a request, the one that was added first wins.
+struct Router<Target: Sendable>: Sendable {
+  private struct Edge {
+    let hash: UInt64
+    let child: Int
+  }
+
+  private struct Entry {
+    /// Nil for every method but OPTIONS, whose answer is a CORS preflight's and not the resource's.
+    let method: [UInt8]?
+    let rank: Int
+
+    func accepts(_ requested: Bytes) -> Bool {
+      guard let method else { return !requested.elementsEqual("OPTIONS".utf8) }
+      return requested.elementsEqual(method)
+        || (requested.elementsEqual("HEAD".utf8) && method.elementsEqual("GET".utf8))
+    }
+  }
+
+  private struct Node {
+    var segment = PathTemplate.Segment(literal: [])
+    var literals: [Edge] = []
+    var parameters: [Int] = []
+    var entries: [Entry] = []
+    var openEndedEntries: [Entry] = []
+  }
+
+  private var nodes = [Node()]
+  private(set) var targets: [Target] = []
+
+  mutating func add(_ target: Target, method: String?, path: PathTemplate) {
+    let node = path.segments.reduce(0) { child(of: $0, for: $1) }
+    let entry = Entry(method: method.map { Array($0.utf8) }, rank: targets.count)
+    if path.isOpenEnded { nodes[node].openEndedEntries.append(entry) } else { nodes[node].entries.append(entry) }
+    targets.append(target)
+  }
+
+  func target(method: Bytes, path: RequestPath) -> Target? {
+    if targets.isEmpty { return nil }
+    let rank = bestRank(under: 0, depth: 0, method: method, path: path)
+    return rank < targets.count ? targets[rank] : nil
+  }
+
+  /// Visits each node at most once, so the tree's size bounds the work whatever the path is.
+  private func bestRank(under node: Int, depth: Int, method: Bytes, path: RequestPath) -> Int {
+    var best = nodes[node].openEndedEntries.first { $0.accepts(method) }?.rank ?? .max
+    guard depth < path.segments.count else {
+      return min(best, nodes[node].entries.first { $0.accepts(method) }?.rank ?? .max)
+    }
+    let text = path.segments[depth]
+    let hash = Digest.of(text)
+    for edge in nodes[node].literals where edge.hash == hash && nodes[edge.child].segment.matches(text) {
+      best = min(best, bestRank(under: edge.child, depth: depth + 1, method: method, path: path))
+    }
+    for child in nodes[node].parameters where nodes[child].segment.matches(text) {
+      best = min(best, bestRank(under: child, depth: depth + 1, method: method, path: path))
+    }
+    return best
+  }
+
+  private mutating func child(of node: Int, for segment: PathTemplate.Segment) -> Int {
+    if let hash = segment.literal.map(Digest.of) {
+      let edge = nodes[node].literals.first { $0.hash == hash && nodes[$0.child].segment == segment }
+      if let edge { return edge.child }
+      nodes[node].literals.append(Edge(hash: hash, child: nodes.count))
+    } else {
+      if let child = nodes[node].parameters.first(where: { nodes[$0].segment == segment }) { return child }
+      nodes[node].parameters.append(nodes.count)
+    }
+    nodes.append(Node(segment: segment))
+    return nodes.count - 1
+  }
+}
+
+/// FNV-1a, which unlike `Hasher` gives the same value in every process.
+enum Digest {
+  static func of(_ bytes: some Sequence<UInt8>) -> UInt64 {
+    bytes.reduce(0xCBF2_9CE4_8422_2325) { ($0 ^ UInt64($1)) &* 0x100_0000_01B3 }
+  }
+}

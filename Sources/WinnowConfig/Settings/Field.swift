@@ -1,0 +1,119 @@
+import Foundation
+import WinnowEngine
+
+/// One written setting, and the ways to read it. Each failure says which setting, where, and what is expected.
+struct Field {
+  /// As a person finds it in the file, such as `limits.jsonBody`.
+  let name: String
+  let node: JSONNode
+  /// Set where a value may hold `${NAME}`.
+  var environment: [String: String]?
+
+  /// A flag's or a variable's value has no line, and its position already names it.
+  var isFromFile: Bool { node.position.line > 0 }
+
+  func problem(_ message: String) -> Problem {
+    Problem(isFromFile && !name.isEmpty ? "\(name): \(message)" : message, at: node.position)
+  }
+
+  func child(_ key: String, _ value: JSONNode) -> Field {
+    Field(name: name.isEmpty ? key : "\(name).\(key)", node: value, environment: environment)
+  }
+
+  func text() throws(Problem) -> String {
+    guard let written = node.string ?? node.number ?? node.bool.map(String.init) else {
+      throw problem("expected a single value, not a list or a mapping")
+    }
+    guard isFromFile, let environment else { return written }
+    var (expanded, rest) = ("", written[...])
+    while let open = rest.range(of: "${"), let close = rest[open.upperBound...].firstIndex(of: "}") {
+      let variable = String(rest[open.upperBound..<close])
+      guard let value = environment[variable] else { throw problem("the variable \(variable) is not set") }
+      // A secret that came from a file often ends in a line break.
+      expanded += rest[..<open.lowerBound] + value.trimmingCharacters(in: .newlines)
+      rest = rest[close...].dropFirst()
+    }
+    return expanded + rest
+  }
+
+  /// The text without the white space around it.
+  func word() throws(Problem) -> String { try text().trimmingCharacters(in: .whitespacesAndNewlines) }
+
+  func parsed<Value>(by parse: (String) throws(Problem) -> Value) throws(Problem) -> Value {
+    let word = try word()
+    do { return try parse(word) } catch { throw problem(error.message) }
+  }
+
+  func choice(of names: [String]) throws(Problem) -> String {
+    let word = try word()
+    if let name = names.first(where: { $0.lowercased() == word.lowercased() }) { return name }
+    let hint = names.count > 5 ? "did you mean \(names.nearest(to: word) ?? "")?" : "use \(names.alternatives)"
+    throw problem("unknown value \"\(word)\"; \(hint)")
+  }
+
+  func choice<Choice: CaseIterable & RawRepresentable<String>>() throws(Problem) -> Choice {
+    let name = try choice(of: Choice.allCases.map(\.rawValue))
+    guard let choice = Choice(rawValue: name) else { throw problem("unknown value \"\(name)\"") }
+    return choice
+  }
+
+  func bool() throws(Problem) -> Bool {
+    switch try word().lowercased() {
+    case "true", "yes", "on", "1": true
+    case "false", "no", "off", "0": false
+    default: throw problem("expected true or false")
+    }
+  }
+
+  func integer(in range: ClosedRange<Int>) throws(Problem) -> Int {
+    guard let integer = Int(try word()), range.contains(integer) else {
+      throw problem("expected a whole number from \(range.lowerBound) to \(range.upperBound)")
+    }
+    return integer
+  }
+
+  /// In bytes.
+  func size(upToGB limit: Int) throws(Problem) -> Int {
+    let units: [String: Double] = [
+      "": 1, "b": 1, "kb": 0x1p10, "kib": 0x1p10, "mb": 0x1p20, "mib": 0x1p20, "gb": 0x1p30, "gib": 0x1p30,
+    ]
+    guard let bytes = try quantity(units), bytes >= 1, bytes <= Double(limit << 30) else {
+      throw problem("expected a size such as 512KB or 64MB, up to \(limit)GB")
+    }
+    return Int(bytes)
+  }
+
+  func duration() throws(Problem) -> Duration {
+    let units: [String: Double] = ["ms": 1, "": 1e3, "s": 1e3, "m": 60e3, "h": 3600e3, "d": 86400e3]
+    guard let milliseconds = try quantity(units), milliseconds >= 1, milliseconds <= 30 * 86400e3 else {
+      throw problem("expected a time such as 500ms, 10s or 2m, from 1ms to 30d")
+    }
+    return .milliseconds(Int(milliseconds.rounded()))
+  }
+
+  private func quantity(_ units: [String: Double]) throws(Problem) -> Double? {
+    let word = try word().lowercased().filter { $0 != " " }
+    let digits = word.prefix { $0.isNumber || $0 == "." }
+    guard let number = Double(digits), let unit = units[String(word[digits.endIndex...])] else { return nil }
+    return number * unit
+  }
+
+  /// What relative paths start from: the file that holds the setting, or else the working directory.
+  var base: URL { isFromFile ? URL(filePath: node.position.file).absoluteURL : .currentDirectory() }
+
+  func file(at path: String) -> URL {
+    let folder = isFromFile ? base.deletingLastPathComponent() : base
+    return URL(filePath: path, relativeTo: folder).absoluteURL.standardized
+  }
+
+  func readableFile() throws(Problem) -> String {
+    let url = file(at: try word())
+    _ = try parsed { _ throws(Problem) in try [UInt8](contentsOf: url) }
+    return url.path
+  }
+}
+
+extension [String] {
+  /// `a, b or c`.
+  var alternatives: String { count > 1 ? dropLast().joined(separator: ", ") + " or " + self[count - 1] : joined() }
+}

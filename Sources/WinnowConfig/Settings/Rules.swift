@@ -1,0 +1,63 @@
+import WinnowEngine
+
+/// The settings that say what is done to a body, with their contracts not yet loaded.
+struct Rules {
+  struct Route {
+    let name: String
+    let method: String?
+    let path: PathTemplate
+    let position: SourcePosition
+    var schema: Field?
+    var options: FilterOptions
+    var treatAsRead = false
+  }
+
+  var options = FilterOptions()
+  var assertsFormats = true
+  var schema: Field?
+  var openAPI: Field?
+  var amend: Field?
+  /// URI prefixes, and the URI of each one's folder.
+  var schemaRoots: [(prefix: String, folder: String)] = []
+  var routes: [Route] = []
+}
+
+extension Rules.Route {
+  private static let methods =
+    ["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS", "QUERY"]
+    + ["SEARCH", "REPORT", "PROPFIND", "PURGE", "LINK", "UNLINK", "COPY", "MOVE", "LOCK", "UNLOCK"]
+
+  /// Reads `[METHOD] /path`.
+  init(match: Field, options: FilterOptions) throws(Problem) {
+    let text = try match.word()
+    guard let slash = text.firstIndex(of: "/"), !text[..<slash].contains(":"),
+      slash == text.startIndex || text[text.index(before: slash)].isWhitespace
+    else { throw match.problem("expected a method and a path from the root, such as \"GET /books/{id}\"") }
+    let verb = text[..<slash].filter { !$0.isWhitespace }.uppercased()
+    guard verb.isEmpty || Self.methods.contains(verb) else {
+      let hint = "did you mean \(Self.methods.nearest(to: verb) ?? "")? Leave it out to match every method"
+      throw match.problem("unknown method \(verb); \(hint)")
+    }
+    let written = text[slash...]
+    guard !written.contains(where: "?#".contains) else {
+      throw match.problem("a route matches the path alone; leave out the query")
+    }
+    var segments = written.split(separator: "/")
+    let isOpenEnded = segments.last == "**"
+    if isOpenEnded { segments.removeLast() }
+    // Other routers' spellings would be literal text here, and the route would silently never match.
+    if let foreign = segments.first(where: { $0.contains("*") || $0.hasPrefix(":") }) {
+      throw match.problem("\"\(foreign)\" is no pattern; write {name} for one segment, or a final /** for the rest")
+    }
+    var path = try match.parsed { _ throws(Problem) in try PathTemplate(segments.joined(separator: "/")) }
+    path.isOpenEnded = isOpenEnded
+    self.init(
+      name: verb.isEmpty ? String(written) : "\(verb) \(written)", method: verb.isEmpty ? nil : verb, path: path,
+      position: match.node.position, options: options)
+  }
+
+  /// Whether this route, placed first, leaves no request for `other`.
+  func hides(_ other: Self) -> Bool {
+    (method == other.method || (method == nil && other.method != "OPTIONS")) && path.covers(other.path)
+  }
+}

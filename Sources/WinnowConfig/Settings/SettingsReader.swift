@@ -1,0 +1,218 @@
+import WinnowEngine
+import WinnowHTTP
+
+/// Reads written settings into their typed form, and collects every problem on the way.
+final class SettingsReader {
+  private typealias Readers = KeyValuePairs<String, (Field) throws -> Void>
+
+  private(set) var settings = Settings()
+  private(set) var rules = Rules()
+  private(set) var problems: [Problem] = []
+  private let invocation: Invocation
+
+  init(_ root: JSONNode, invocation: Invocation) {
+    self.invocation = invocation
+    var (admin, routes): (Field?, Field?)
+    read(
+      Field(name: "", node: root),
+      [
+        "upstream": { try self.readUpstream(self.withVariables($0)) },
+        "listen": { self.settings.listen = try $0.parsed(by: ListenAddress.init) },
+        "admin": { admin = self.withVariables($0) },
+        "publicURL": { self.settings.publicURL = try $0.parsed(by: BaseURL.init) },
+        "workers": { self.settings.workers = try $0.integer(in: 1...1024) },
+        "mode": { self.settings.mode = try $0.choice() },
+        "text": { self.rules.options.text = try $0.choice() },
+        "convert": { self.rules.options.convert = try $0.bool() },
+        "formats": { self.rules.assertsFormats = try $0.choice(of: ["assert", "ignore"]) == "assert" },
+        "tolerate": { self.rules.options.tolerate = self.tolerance($0) },
+        "schema": { self.rules.schema = $0 },
+        "openapi": { self.rules.openAPI = $0 },
+        "amend": { self.rules.amend = $0 },
+        "schemaRoots": readSchemaRoots,
+        "routes": { routes = $0 },
+        "mapURLs": { self.settings.mapURLs = try $0.bool() },
+        "insecureCookies": { self.settings.insecureCookies = try $0.bool() },
+        "debug": { self.settings.debug = try $0.bool() },
+        "log": { self.settings.log = try $0.choice() },
+        "webhook": { try self.readWebhook(self.withVariables($0)) },
+        "limits": readLimits,
+        "timeouts": readTimeouts,
+        // Editors find the file's schema here.
+        "$schema": { _ in },
+      ])
+    // These take their defaults from the rest, wherever they stand in the file.
+    rules.options.mode = settings.mode
+    rules.options.maxDepth = settings.limits.jsonDepth
+    rules.options.maxMemory = settings.limits.buffered
+    attempt { try readAdmin(admin) }
+    if let routes { attempt { try readRoutes(routes) } }
+  }
+
+  private func attempt(_ step: () throws -> Void) {
+    do { try step() } catch { problems.append(error as? Problem ?? Problem("\(error)")) }
+  }
+
+  /// Hands each member to the reader of its key. A key with no value counts as left out.
+  private func read(_ section: Field, _ readers: Readers) {
+    guard let members = section.node.members else {
+      return problems.append(section.problem("expected a mapping with keys such as \(readers[0].key)"))
+    }
+    for member in members {
+      guard let reader = readers.first(where: { $0.key == member.key })?.value else {
+        let nearest = readers.map(\.key).nearest(to: member.key) ?? ""
+        let place = section.name.isEmpty ? "" : " in \(section.name)"
+        problems.append(
+          Problem("unknown key \"\(member.key)\"\(place); did you mean \"\(nearest)\"?", at: member.position))
+        continue
+      }
+      if !member.value.isNull { attempt { try reader(section.child(member.key, member.value)) } }
+    }
+  }
+
+  private func require(_ key: String, in section: Field) throws(Problem) -> Field {
+    guard let value = section.node[key], !value.isNull else { throw section.problem("\"\(key)\" is missing") }
+    return section.child(key, value)
+  }
+
+  private func withVariables(_ section: Field) -> Field {
+    Field(name: section.name, node: section.node, environment: invocation.environment)
+  }
+
+  private func readUpstream(_ section: Field) throws {
+    guard invocation.needsSecrets else {
+      // The base path still helps to match OpenAPI paths, where it can be had.
+      return settings.upstream = try? Settings.Upstream(url: require("url", in: section).parsed(by: BaseURL.init))
+    }
+    var (url, headers): (BaseURL?, [Settings.Upstream.Header]) = (nil, [])
+    var (caFile, clientCert, clientKey): (String?, String?, String?)
+    read(
+      section,
+      [
+        "url": { url = try $0.parsed(by: BaseURL.init) },
+        "headers": { headers = try self.headers($0) },
+        "caFile": { caFile = try $0.readableFile() },
+        "clientCert": { clientCert = try $0.readableFile() },
+        "clientKey": { clientKey = try $0.readableFile() },
+      ])
+    if clientKey != nil { _ = try require("clientCert", in: section) }
+    settings.upstream = url.map {
+      Settings.Upstream(url: $0, headers: headers, caFile: caFile, clientCert: clientCert, clientKey: clientKey)
+    }
+  }
+
+  private func headers(_ section: Field) throws -> [Settings.Upstream.Header] {
+    guard let members = section.node.members else { throw section.problem("expected a mapping of names to values") }
+    let framing = ["content-length", "transfer-encoding", "connection", "upgrade", "expect", "te", "accept-encoding"]
+    return try members.map { member in
+      let field = section.child(member.key, member.value)
+      let value = try field.word()
+      var scratch = Headers()
+      guard !member.key.contains(":"), !value.utf8.contains(where: { $0 == .lineFeed || $0 == .carriageReturn }),
+        Array("\(member.key): \(value)".utf8).withUnsafeBufferPointer({ scratch.add(line: $0) })
+      else { throw field.problem("not a header: a name is one word, and a value one line") }
+      guard !framing.contains(member.key.lowercased()) else { throw field.problem("the proxy sets this header itself") }
+      return Settings.Upstream.Header(name: member.key, value: value)
+    }
+  }
+
+  private func readAdmin(_ section: Field?) throws {
+    let port = settings.listen.port
+    var listen: ListenAddress? = ListenAddress(host: "127.0.0.1", port: port == 0 || port == .max ? 0 : port + 1)
+    var token: String?
+    if let section, invocation.needsSecrets {
+      read(
+        section,
+        [
+          "listen": { field in
+            let isOff = ["off", "false"].contains(try field.word().lowercased())
+            listen = isOff ? nil : try field.parsed(by: ListenAddress.init)
+            if listen == self.settings.listen, port != 0 { throw field.problem("the proxy itself listens there") }
+          },
+          "token": { token = try $0.word() },
+        ])
+    }
+    settings.admin = listen.map { Settings.Admin(listen: $0, token: token?.isEmpty == true ? nil : token) }
+  }
+
+  private func readWebhook(_ section: Field) throws {
+    guard invocation.needsSecrets else { return }
+    guard section.node.members != nil else {
+      return settings.webhook = Settings.Webhook(url: try section.parsed(by: WebURL.init))
+    }
+    var every: Duration?
+    read(section, ["url": { _ in }, "every": { every = try $0.duration() }])
+    var webhook = Settings.Webhook(url: try require("url", in: section).parsed(by: WebURL.init))
+    webhook.every = every ?? webhook.every
+    settings.webhook = webhook
+  }
+
+  private func readLimits(_ section: Field) {
+    read(
+      section,
+      [
+        "jsonBody": { self.settings.limits.jsonBody = try $0.size(upToGB: 1) },
+        "jsonDepth": { self.settings.limits.jsonDepth = try $0.integer(in: 1...Filter.depthLimit) },
+        "requestHead": { self.settings.limits.requestHead = try $0.size(upToGB: 1) },
+        "connections": { self.settings.limits.connections = try $0.integer(in: 1...10_000_000) },
+        "buffered": { self.settings.limits.buffered = try $0.size(upToGB: 1024) },
+      ])
+  }
+
+  private func readTimeouts(_ section: Field) {
+    read(
+      section,
+      [
+        "connect": { self.settings.timeouts.connect = try $0.duration() },
+        "response": { self.settings.timeouts.response = try $0.duration() },
+        "requestHead": { self.settings.timeouts.requestHead = try $0.duration() },
+        "idle": { self.settings.timeouts.idle = try $0.duration() },
+        "shutdown": { self.settings.timeouts.shutdown = try $0.duration() },
+      ])
+  }
+
+  private func tolerance(_ list: Field) -> Tolerance {
+    var tolerance = Tolerance()
+    for item in list.node.items ?? [list.node] {
+      attempt {
+        let name = try Field(name: list.name, node: item).choice(of: Tolerance.names)
+        if let one = Tolerance(name: name) { tolerance.formUnion(one) }
+      }
+    }
+    return tolerance
+  }
+
+  private func readSchemaRoots(_ section: Field) throws {
+    guard let members = section.node.members else { throw section.problem("expected URI prefixes and their folders") }
+    for member in members {
+      let folder = section.child(member.key, member.value)
+      rules.schemaRoots.append((member.key, folder.file(at: try folder.word()).absoluteString))
+    }
+    rules.schemaRoots.sort { $0.prefix.count > $1.prefix.count }
+  }
+
+  private func readRoutes(_ list: Field) throws {
+    let example = "each route is a list item such as - match: GET /books"
+    guard let items = list.node.items else { throw list.problem(example) }
+    for item in items {
+      attempt {
+        let section = Field(name: list.name, node: item)
+        guard item.members != nil else { throw section.problem(example) }
+        var (schema, options, treatAsRead): (Field?, FilterOptions, Bool) = (nil, rules.options, false)
+        read(
+          section,
+          [
+            "match": { _ in },
+            "schema": { schema = $0 },
+            "mode": { options.mode = try $0.choice() },
+            "text": { options.text = try $0.choice() },
+            "tolerate": { options.tolerate = self.tolerance($0) },
+            "treatAsRead": { treatAsRead = try $0.bool() },
+          ])
+        var route = try Rules.Route(match: require("match", in: section), options: options)
+        (route.schema, route.treatAsRead) = (schema, treatAsRead)
+        rules.routes.append(route)
+      }
+    }
+  }
+}

@@ -1,0 +1,121 @@
+import WinnowEngine
+import WinnowHTTP
+
+/// Settings and compiled contracts as they were at one moment. A reload makes a new one, and each exchange keeps the
+/// one that it began with.
+public final class Snapshot: Sendable {
+  /// How the requests that one route matches are treated.
+  final class Route: Sendable {
+    let name: String?
+    let options: FilterOptions
+    let treatAsRead: Bool
+    /// Nil leaves the contract to the OpenAPI document.
+    let responses: Responses?
+
+    init(name: String?, options: FilterOptions, treatAsRead: Bool = false, responses: Responses?) {
+      self.name = name
+      self.options = options
+      self.treatAsRead = treatAsRead
+      self.responses = responses
+    }
+  }
+
+  public let settings: Settings
+  /// A hash of the rules and the program's version, equal on every instance that has the same ones.
+  public let revision: String
+  public let overview: Overview
+  private let routes: Router<Route>
+  private let fallback: Route
+  private let operations: Router<Responses>
+
+  init(
+    settings: Settings, revision: String, overview: Overview, routes: Router<Route>, fallback: Route,
+    operations: Router<Responses>
+  ) {
+    self.settings = settings
+    self.revision = revision
+    self.overview = overview
+    self.routes = routes
+    self.fallback = fallback
+    self.operations = operations
+  }
+
+  /// The options for a request that no route matches.
+  public var options: FilterOptions { fallback.options }
+
+  /// Finds the rules for a client's request. Nil if the path has a dot segment, which the upstream would resolve to a
+  /// path with other rules.
+  @inlinable public func match(method: some Collection<UInt8>, path: some Collection<UInt8>) -> Match? {
+    method.withBytes { method in path.withBytes { match(methodBytes: method, target: $0) } }
+  }
+
+  @usableFromInline func match(methodBytes method: Bytes, target: Bytes) -> Match? {
+    RequestPath.reading(target) { path in
+      let route = routes.target(method: method, path: path) ?? fallback
+      let responses = fallback.responses ?? route.responses ?? operations.target(method: method, path: path)
+      let isRead =
+        method.elementsEqual("GET".utf8) || method.elementsEqual("HEAD".utf8) || method.elementsEqual("QUERY".utf8)
+      return Match(route: route, responses: responses, isRead: isRead || route.treatAsRead)
+    }
+  }
+}
+
+/// The rules for one request.
+public struct Match: Sendable {
+  fileprivate let route: Snapshot.Route
+  fileprivate let responses: Responses?
+  fileprivate let isRead: Bool
+
+  /// The route or operation, such as `GET /books/{id}`.
+  public var name: String? { responses?.name ?? route.name }
+  public var options: FilterOptions { route.options }
+  public var treatAsRead: Bool { route.treatAsRead }
+  /// Whether every 2xx body is JSON under a contract.
+  public var expectsOnlyJSON: Bool { responses?.expectsOnlyJSON ?? false }
+  public var hasLookups: Bool { responses?.hasLookups ?? false }
+
+  /// A 401 must reach the app, and a payment that went through must not look failed.
+  public func options(forStatus status: Int) -> FilterOptions {
+    var options = route.options
+    options.neverRefuses = status / 100 != 2 || (options.mode == .repair && !isRead)
+    return options
+  }
+
+  /// `mediaType` is the value of `Content-Type`, or empty.
+  @inlinable public func expectation(status: Int, mediaType: some Collection<UInt8>) -> Expectation {
+    mediaType.withBytes { expectation(status: status, contentType: $0) }
+  }
+
+  @usableFromInline func expectation(status: Int, contentType: Bytes) -> Expectation {
+    responses?.expectation(status: status, mediaType: contentType) ?? Expectation()
+  }
+}
+
+/// What a load found, for people to read.
+public struct Overview: Sendable {
+  public struct Entry: Sendable {
+    public let name: String
+    /// Such as `book.yaml, mode report`.
+    public let detail: String
+  }
+
+  public struct OpenAPI: Sendable {
+    public let file: String
+    /// The absolute URLs among the document's servers.
+    public var servers: [String] = []
+    public var covered: [String] = []
+    /// The operations that are not checked, or not wholly, each with the reason.
+    public var uncovered: [Entry] = []
+  }
+
+  public var routes: [Entry] = []
+  public var openAPI: OpenAPI?
+  /// Faults that leave the rest usable.
+  public var problems: [Problem] = []
+}
+
+extension Collection<UInt8> {
+  @inlinable func withBytes<Result>(_ body: (Bytes) -> Result) -> Result {
+    withContiguousStorageIfAvailable(body) ?? Array(self).withUnsafeBufferPointer(body)
+  }
+}
