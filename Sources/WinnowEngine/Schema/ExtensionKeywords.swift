@@ -2,7 +2,7 @@ import Foundation
 
 /// The keys of `x-winnow`.
 extension KeywordReader {
-  private enum Key: String, CaseIterable {
+  enum Key: String, CaseIterable {
     case text, lengthUnit, url, assert, uniqueBy, references, warn, maxRejected, onInvalid, from, gather, pick
   }
 

@@ -1,0 +1,79 @@
+import Testing
+import WinnowEngine
+import WinnowTestSupport
+
+@testable import WinnowConfig
+
+struct RoutingTests {
+  private static let settings = """
+    routes:
+      - match: get /books/{id}/
+      - match: GET /books/new
+      - match: GET /files/{name}.{ext}
+      - match: GET /café/a%20b
+      - {match: POST /search, treatAsRead: true}
+      - {match: /open/**, mode: block}
+      - match: GET /
+    """
+
+  @Test(arguments: [
+    ("GET /books/7", "GET /books/{id}/"), ("HEAD //b%6Foks//7/?a=/../b", "GET /books/{id}/"),
+    ("GET /books/new", "GET /books/{id}/"), ("GET /books/a%2Fb", "GET /books/{id}/"),
+    ("GET /books/%", "GET /books/{id}/"),
+    ("GET /books/...", "GET /books/{id}/"), ("GET /books", "none"), ("PUT /books/7", "none"),
+    ("GET /books/7/x", "none"),
+    ("GET /files/a.b.c", "GET /files/{name}.{ext}"), ("GET /files/.a", "none"), ("GET /files/a.", "none"),
+    ("GET /caf%C3%A9/a%20b", "GET /café/a%20b"), ("GET /?a", "GET /"),
+    ("DELETE /open", "/open/**"), ("GET /open" + String(repeating: "/a", count: 900), "/open/**"),
+    ("OPTIONS /open/a", "none"),
+    ("GET /a/../books/7", "refused"), ("GET /books/%2e", "refused"), ("GET /a%2F.%2E%2Fbooks", "refused"),
+    ("GET /a/..%5Cb", "refused"), ("GET /a/..;x/b", "refused"),
+    ("GET " + String(repeating: "/a", count: 900) + "/..", "refused"),
+  ])
+  func theFirstRouteThatMatchesWins(request: String, expected: String) throws {
+    #expect(try load(Self.settings).match(request).map { $0.name ?? "none" } ?? "refused" == expected)
+  }
+
+  @Test(arguments: [
+    ("GET /books/1", 200, false), ("GET /books/1", 404, true), ("PUT /books/1", 200, true),
+    ("POST /search", 200, false),
+    ("POST /open/a", 201, false), ("POST /open/a", 500, true),
+  ])
+  func errorsAndWritesAreNeverRefused(request: String, status: Int, expected: Bool) throws {
+    #expect(try load(Self.settings).match(request)?.options(forStatus: status).neverRefuses == expected)
+  }
+
+  @Test func aHiddenRouteIsAProblem() throws {
+    #expect(try load(Self.settings).overview.problems.map(\.position.line) == [3])
+  }
+
+  @Test func onlyARoutesOwnSchemaInsistsOnJSON() throws {
+    let route = try #require(try load("routes: [{match: /a, schema: {type: array}}]").match("GET /a"))
+    #expect(route.expectsOnlyJSON && route.expectation(status: 200, mediaType: "text/html".utf8).isOnlyJSON)
+    #expect(route.expectation(status: 404, mediaType: "application/json".utf8).contract == nil)
+    let everywhere = try load("schema: {type: array}")
+    let results = ["application/hal+json", "text/html"].map { everywhere.filter("{}", as: "GET /b", type: $0) }
+    #expect(results == ["refused", "no contract"])
+  }
+
+  /// Against the obvious way: try each template in turn.
+  @Test func theTreeAgreesWithALinearSearch() throws {
+    var generator = SeededGenerator(seed: 7)
+    func pick(_ choices: [String], count: Int) -> [String] {
+      (0..<count).map { _ in
+        generator.pick(choices)
+      }
+    }
+    let templates = (0..<60).map { pick(["a", "b", "ab", "{x}", "a{x}"], count: 1 + $0 % 3) }
+    let snapshot = try load("routes:\n" + templates.map { "- match: /\($0.joined(separator: "/"))\n" }.joined())
+    for round in 0..<500 {
+      let path = pick(["a", "b", "ab", "c"], count: 1 + round % 4)
+      let first = templates.first { template in
+        template.count == path.count
+          && zip(template, path).allSatisfy { $0 == $1 || $0 == "{x}" || ($0 == "a{x}" && $1 == "ab") }
+      }
+      #expect(
+        snapshot.match("GET /" + path.joined(separator: "/"))?.name == first.map { "/" + $0.joined(separator: "/") })
+    }
+  }
+}
