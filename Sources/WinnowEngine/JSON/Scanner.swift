@@ -36,7 +36,7 @@ extension Tape {
       inside.formUnion(node.traits)
       if node.traits.contains(.malformed) { irregular.append(nodes.count.narrow) }
     case .openBrace, .openBracket:
-      guard depthLeft > 0 else { throw .tooDeep }
+      guard depthLeft > 0 else { throw input.depthFault }
       let index = nodes.count
       let isObject = input[start] == .openBrace
       node.kind = isObject ? .object : .array
@@ -148,6 +148,12 @@ extension Bytes {
   var isJSONNumber: Bool {
     var node = Node()
     return (try? scanNumber(at: 0, into: &node)) == count
+  }
+
+  /// A text that does not even end in a bracket is malformed, and no higher depth limit would help it.
+  fileprivate var depthFault: Halt {
+    let ending = last { $0 > .space }
+    return ending == .closeBrace || ending == .closeBracket ? .tooDeep : .syntax(expected: .value, offset: count.narrow)
   }
 
   /// NUL past the end, which no rule of the grammar accepts.

@@ -1,15 +1,16 @@
 /// Values under unions and conditions, where what applies depends on the value and a repair can change it.
 extension Repairer {
-  /// Bounds the stack, together with `Filter.depthLimit`.
-  private static var nestingLimit: Int { 10_000 }
   /// A repair that still changes the choices after this many rounds is going in circles.
   private static var roundLimit: Int { 16 }
 
   @inline(__always)
   private mutating func enter() throws(Halt) {
     try spend(40)
+    // Unions nest without entering the body, so its depth does not bound them. The other half is for that depth.
+    let position = withUnsafeTemporaryAllocation(byteCount: 1, alignment: 1) { Int(bitPattern: $0.baseAddress) }
+    if nesting == 0 { stackStart = position }
+    guard stackStart &- position < Filter.stackSize / 2 else { throw .tooComplex }
     nesting &+= 1
-    guard nesting < Self.nestingLimit else { throw .tooComplex }
   }
 
   @inline(__always)

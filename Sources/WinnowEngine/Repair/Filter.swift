@@ -15,7 +15,7 @@ public final class Filter {
   /// The deepest nesting that `FilterOptions.maxDepth` can allow.
   public static let depthLimit = 4096
   /// The stack that a filtering thread needs for the deepest body under the most nested contract. Little is touched.
-  public static let stackSize = 64 << 20
+  public static let stackSize = 24 << 20
 
   private var repairer = Repairer()
 

@@ -46,6 +46,8 @@ struct Repairer: ~Copyable {
 
   /// How many choices and tests enclose the value in hand.
   var nesting = 0
+  /// Where the stack stood at the outermost of them.
+  var stackStart = 0
   /// Whether an enclosing choice has cleaned the text in hand already.
   var isPrecleaned = false
   var references = ReferenceState()

@@ -49,7 +49,9 @@ struct KeywordReader {
     case "nullable" where reading.isOpenAPI, "x-nullable" where reading.isOpenAPI:
       if keyword.value.bool == true { schema.isNullable = true }
     default:
-      guard keyword.key.hasPrefix("x"), ["x-winnow", "xwinnow", "x_winnow"].contains(keyword.key.lowercased()) else {
+      guard keyword.key.utf8.first?.lowercased == UInt8(ascii: "x"),
+        ["x-winnow", "xwinnow", "x_winnow"].contains(keyword.key.lowercased())
+      else {
         return false
       }
       throw Problem("unknown key '\(keyword.key)'; did you mean 'x-winnow'?")
