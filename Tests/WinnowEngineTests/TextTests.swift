@@ -3,10 +3,6 @@ import Testing
 
 @testable import WinnowEngine
 
-extension String {
-  func withBytes<Result>(_ body: (Bytes) -> Result) -> Result { Array(utf8).withUnsafeBufferPointer(body) }
-}
-
 extension TextCleaner {
   /// Bytes, because `String`'s equality ignores normalization.
   fileprivate mutating func cleaned(_ text: String, as profile: TextProfile) -> [UInt8] {

@@ -1,0 +1,133 @@
+import Foundation
+import Testing
+
+@testable import WinnowEngine
+
+/// The five guarantees, over generated contracts and damaged documents.
+struct GuaranteeTests {
+  private static let environment = ProcessInfo.processInfo.environment
+
+  /// `WINNOW_TEST_CONTRACTS` asks for more; `WINNOW_TEST_DUMP` names a file for the cases, for another validator.
+  @Test func guaranteesHold() throws {
+    let filter = Filter()
+    var dump: [UInt8] = []
+    var outcomes: [Report.Outcome: Int] = [:]
+    for seed in 0..<(Self.environment["WINNOW_TEST_CONTRACTS"].flatMap(UInt64.init) ?? 400) {
+      var generator = ContractGenerator(seed: seed)
+      let schema = try JSONNode(text: generator.contract())
+      // Some generated defaults fail their own schemas.
+      guard let contract = try? Contract.compile(schema) else { continue }
+      for _ in 0..<12 {
+        let body = generator.document(for: schema, in: schema)
+        let result = filter.run(Array(body.utf8), contract: contract, options: FilterOptions())
+        let filtered = Filtered(input: Array(body.utf8), result: result)
+        outcomes[filtered.report.outcome, default: 0] += 1
+        if let broken = try brokenGuarantee(filtered, contract, filter) {
+          Issue.record(
+            "not \(broken), seed \(seed)\n\(schema.text)\n\(body)\n\(filtered.output ?? "")\n\(filtered.issues)")
+        }
+        let output = try filtered.output.map { try JSONNode(text: $0) }
+        dump +=
+          JSONNode.object(["schema": schema, "input": try JSONNode(text: body), "output": output]).serialized + [
+            .newline
+          ]
+      }
+    }
+    #expect([.valid, .repaired, .invalid].allSatisfy { outcomes[$0, default: 0] > 300 }, "\(outcomes)")
+    if let path = Self.environment["WINNOW_TEST_DUMP"] { try Data(dump).write(to: URL(filePath: path)) }
+  }
+
+  private func brokenGuarantee(_ filtered: Filtered, _ contract: Contract, _ filter: Filter) throws -> String? {
+    guard let output = filtered.bytes else { return filtered.report.hasFaults ? nil : "accounted for" }
+    if filter.run(output, contract: contract, options: FilterOptions()).report.hasIssues { return "stable" }
+    if Filter().holds(try JSONNode(json: output, file: ""), under: contract.root, in: contract) != true {
+      return "sound"
+    }
+    guard filtered.report.hasIssues else { return filtered.isUnchanged ? nil : "faithful" }
+    let (before, after) = (try JSONNode(json: filtered.input, file: ""), try JSONNode(json: output, file: ""))
+    return Derivation(issues: filtered.report.issues).explains(after, from: before, at: "")
+      ? nil : "faithful, accounted for and free of invention"
+  }
+
+  @Test func exactlyTheBooksWithAFatalDefectAreRejected() throws {
+    let contract = try Contract.compile(
+      JSONNode(contentsOf: Shared.checkout.appending(path: "Benchmarks/books.schema.json")))
+    let fatal = [
+      ("id", nil), ("id", #""""#), ("id", #""b0""#), ("title", nil), ("title", #"" \u200b ""#), ("title", "null"),
+      ("title", "\"\(String(repeating: "x", count: 301))\""), ("totalCopies", "-1"), ("totalCopies", #""many""#),
+      ("availableCopies", "99"), ("availableCopies", nil),
+    ]
+    let mendable: [(String, String?)] = [
+      ("title", #""Pay\u202e  slip""#), ("subtitle", #"" ""#), ("isbn", #""9780306406158""#), ("rating", "7"),
+      ("pages", "0"), ("pages", #""12""#), ("coverURL", #""http://other.example/""#),
+    ]
+    var random = SeededGenerator(seed: 1)
+    var survivors: [String] = []
+    let books = (0..<1000).map { index -> String in
+      var book = ["id": #""b\#(index)""#, "title": #""A title""#, "totalCopies": "3", "availableCopies": "2"]
+      for _ in 0..<random.pick([0, 0, 1, 2]) {
+        let (name, value) = random.pick(mendable)
+        book[name] = value
+      }
+      if index > 0, random.pick([true, false, false]) {
+        let (name, value) = random.pick(fatal)
+        book[name] = value
+      } else {
+        survivors.append("b\(index)")
+      }
+      return "{" + book.sorted { $0.key < $1.key }.map { #""\#($0)":\#($1)"# }.joined(separator: ",") + "}"
+    }
+    let filtered = Filtered("[" + books.joined(separator: ",") + "]", contract)
+    #expect(try JSONNode(json: filtered.bytes ?? [], file: "").items?.compactMap { $0["id"]?.string } == survivors)
+    #expect(filtered.report.rejected == 1000 - survivors.count)
+  }
+}
+
+/// Tells whether an output follows from an input by changes that the report lists and the contract allows.
+private struct Derivation {
+  let issues: [Report.Issue]
+
+  private func lists(_ actions: Set<Report.Action>, within path: String) -> Bool {
+    issues.contains { actions.contains($0.action) && ($0.path == path || $0.path.hasPrefix(path + "/")) }
+  }
+
+  func explains(_ after: JSONNode, from before: JSONNode?, at path: String) -> Bool {
+    if after.text == before?.text { return true }
+    let isReplaced = lists([.replaced], within: path)
+    if isReplaced, ContractGenerator.offered.contains(after.text) { return true }
+    switch (before?.value, after.value) {
+    case (.object(let old), .object(let new)):
+      let (oldKeys, newKeys) = (old.map(\.key), new.map(\.key))
+      let refilled = newKeys.filter { lists([.replaced], within: "\(path)/\($0)") }
+      let kept = newKeys.filter { !refilled.contains($0) }
+      return oldKeys.filter(kept.contains) == kept
+        && oldKeys.allSatisfy { newKeys.contains($0) || lists([.dropped, .sanitized], within: "\(path)/\($0)") }
+        && new.allSatisfy { explains($0.value, from: before?[$0.key], at: "\(path)/\($0.key)") }
+    case (.array(let old), .array(let new)): return explains(new[...], from: old[...], at: path)
+    case (.string(let old), .string(let new)):
+      var cleaner = TextCleaner()
+      let cleaned = [TextProfile.safe, .line].compactMap { profile in
+        old.withBytes { cleaner.clean($0, as: profile)?.string }
+      }
+      let sources = [old] + (lists([.sanitized], within: path) ? cleaned : [])
+      return sources.contains { $0 == new || isReplaced && $0.hasPrefix(new) }
+    case (.some, _):
+      let spelling = before?.string ?? before?.number ?? ""
+      let readings = [spelling, "\"\(spelling)\"", ["1": "true", "0": "false"][spelling]]
+      return lists([.converted], within: path) && (readings.contains(after.text) || isReplaced)
+    case (nil, _): return false
+    }
+  }
+
+  private func explains(_ new: ArraySlice<JSONNode>, from old: ArraySlice<JSONNode>, at path: String) -> Bool {
+    guard let first = old.first else { return new.isEmpty }
+    if new.isEmpty, issues.contains(where: { $0.path == path && $0.action == .replaced }) { return true }
+    let itemPath = "\(path)/\(old.startIndex)"
+    if let item = new.first, explains(item, from: first, at: itemPath),
+      explains(new.dropFirst(), from: old.dropFirst(), at: path)
+    {
+      return true
+    }
+    return lists([.rejected], within: itemPath) && explains(new, from: old.dropFirst(), at: path)
+  }
+}

@@ -1,0 +1,74 @@
+import Foundation
+import Testing
+
+@testable import WinnowEngine
+
+/// The work budget is proportional to the body, so a verdict on these shows that the work is too.
+struct LimitTests {
+  /// Runs on a thread with the stack that the engine asks for.
+  private func filter(_ body: String, schema: String, _ options: FilterOptions = FilterOptions()) async throws
+    -> Filtered
+  {
+    let contract = try Contract.compile(schema)
+    return await withCheckedContinuation { continuation in
+      let thread = Thread { continuation.resume(returning: Filtered(body, contract, options)) }
+      thread.stackSize = Filter.stackSize
+      thread.start()
+    }
+  }
+
+  private func nested(_ depth: Int, around core: String) -> String {
+    String(repeating: #"{"a":"#, count: depth) + core + String(repeating: "}", count: depth)
+  }
+
+  @Test func depthAndMemoryLimitsNameTheirSettings() async throws {
+    #expect(try await filter(nested(512, around: "1"), schema: "{}").isUnchanged)
+    let deep = try await filter(nested(513, around: "1"), schema: "{}").report
+    #expect(deep.reason == .tooComplex && deep.issues.first?.message.contains("limits.jsonDepth") == true)
+    let wide = "[" + String(repeating: "1,", count: 50_000) + "1]"
+    let large = try await filter(wide, schema: "{}", FilterOptions { $0.maxMemory = 100_000 }).report
+    #expect(large.reason == .tooLarge && large.issues.first?.message.contains("limits.buffered") == true)
+  }
+
+  @Test func unionsThatNestWithoutEndDoNotOverflowTheStack() async throws {
+    let link = ##""dN":{"anyOf":[{"$ref":"#/$defs/dM"},{"minProperties":9}]},"##
+    let links = (0..<200).map { link.replacing("N", with: "\($0)").replacing("M", with: "\($0 + 1)") }.joined()
+    let schema = ##"{"$ref":"#/$defs/d0","$defs":{\##(links)"d200":{"properties":{"a":{"$ref":"#"}}}}}"##
+    #expect(try await filter(nested(500, around: "1"), schema: schema).report.reason == .tooComplex)
+  }
+
+  @Test func recursiveUnionsAreRepairedAtDepth() async throws {
+    let depth = 500
+    let branch = ##"{"type":"object","properties":{"a":{"$ref":"#"},"n":{"type":"integer"}},"required":[NAME]}"##
+    let branches = [#""a","b""#, #""a""#, ""].map { branch.replacingOccurrences(of: "NAME", with: $0) }
+    let schema = #"{"anyOf":[\#(branches.joined(separator: ","))]}"#
+    let filtered = try await filter(nested(depth, around: #"{"n":"1"}"#), schema: schema)
+    #expect(filtered.output == nested(depth, around: #"{"n":1}"#))
+  }
+
+  @Test func aLongChainOfReferencesFallsInOneGo() async throws {
+    let items = (0..<10_000).map { #"{"id":\#($0),"to":\#($0 + 1)}"# }.joined(separator: ",")
+    let schema = #"{"items":{"required":["to"],"properties":{"to":{"x-winnow":{"references":{"in":"/*/id"}}}}}}"#
+    let filtered = try await filter(#"[\#(items),{"id":"a","to":"a"}]"#, schema: schema)
+    #expect(filtered.output == #"[{"id":"a","to":"a"}]"# && filtered.report.rejected == 10_000)
+  }
+
+  @Test func enormousNumbersAreComparedWithoutBeingExpanded() async throws {
+    let long = "1" + String(repeating: "0", count: 100_000)
+    let schema = #"{"uniqueItems":true,"items":{"multipleOf":0.5,"minimum":1e99}}"#
+    let kept = "\(long),1e99999999999999999999,1e99999999999999999998"
+    let filtered = try await filter("[\(kept),1e100000,\(long).1,1e-99999999999999999999]", schema: schema)
+    #expect(filtered.output == "[\(kept)]")
+  }
+
+  @Test func aBacktrackingPatternExhaustsTheBudget() async throws {
+    let body = "\"" + String(repeating: "a", count: 60) + "!\""
+    let filtered = try await filter(body, schema: #"{"pattern":"^(a+)+$"}"#)
+    #expect(filtered.output == nil && filtered.report.reason == .tooComplex)
+  }
+
+  @Test func repairsThatGoInCirclesFail() async throws {
+    let schema = #"{"if":{"type":"string"},"then":{"type":"integer"},"else":{"type":"string"}}"#
+    #expect(try await filter(#"{"a":"1"}"#, schema: #"{"properties":{"a":\#(schema)}}"#).output == "{}")
+  }
+}

@@ -1,0 +1,57 @@
+import Testing
+
+@testable import WinnowEngine
+
+struct LoadingTests {
+  @Test(arguments: [
+    (#"{"type":"strng"}"#, "did you mean 'string'"), (#"{"minLength":-1}"#, "0 or more"),
+    (#"{"required":true}"#, "list of strings"), (#"{"pattern":"("}"#, "pattern"), (#"{"multipleOf":0}"#, "above 0"),
+    (#"{"items":[{}]}"#, "prefixItems"), (#"{"properties":{"a":1}}"#, "must be an object"),
+    (##"{"$ref":"#/$defs/bok","$defs":{"book":{}}}"##, "the nearest is 'book'"),
+    (#"{"$ref":"gone.json"}"#, "gone.json"),
+    (##"{"$ref":"#"}"##, "endless"), (##"{"$defs":{"a":{"anyOf":[{"not":{"$ref":"#/$defs/a"}}]}}}"##, "endless"),
+    (#"{"$schema":"https://other.example/s"}"#, "is not draft"), (#"{"X-Winnow":{}}"#, "did you mean 'x-winnow'"),
+    (#"{"x-winnow":{"uniqBy":"id"}}"#, "did you mean 'uniqueBy'"), (#"{"x-winnow":{"text":"Line"}}"#, "'line'"),
+    (#"{"x-winnow":{"url":{"hosts":["https://a.example"]}}}"#, "without scheme"),
+    (#"{"x-winnow":{"maxRejected":"half"}}"#, "50%"), (#"{"x-winnow":{"gather":"tag"}}"#, "{n}"),
+    (#"{"x-winnow":{"references":{"in":"books"}}}"#, "/books/*/id"),
+    (#"{"x-winnow":{"onInvalid":"default"}}"#, "needs a default"),
+    (#"{"items":{"enum":["a"],"default":"b","x-winnow":{"onInvalid":"default"}}}"#, "fails its own schema"),
+    (#"{"properties":{"a":{"x-winnow":{"from":"b"}}},"allOf":[{"properties":{"b":{}}}]}"#, "'b' is a source key"),
+    (#"{"properties":{"l":{"x-winnow":{"gather":"t{n}"}},"t1":{}}}"#, "'t1' is a source key"),
+  ])
+  func aWrongContractSaysWhy(schema: String, cause: String) {
+    let error = #expect(throws: Problems.self) { try Contract.compile(schema) }
+    #expect(error?.description.hasPrefix("schema.json:1: ") == true && error?.description.contains(cause) == true)
+  }
+
+  @Test func allProblemsAreListedByLine() {
+    let schema =
+      "{\"properties\":{\n\"a\":{\"minimum\":\"1\"},\n\"b\":{\"type\":1,\n\"x-winnow\":{\"pik\":true,\n\"text\":1}}}}"
+    #expect(#expect(throws: Problems.self) { try Contract.compile(schema) }?.all.map(\.position.line) == [2, 3, 4, 5])
+  }
+
+  @Test func aFlawTakesDownOnlyTheContractsThatReachIt() throws {
+    let document = try JSONNode(
+      text: ##"{"openapi":"3.1.0","Good":{},"Bad":{"type":"no"},"User":{"items":{"$ref":"#/Bad"}}}"##)
+    let compiler = SchemaCompiler { _ in document }
+    let loads = ["Bad", "Good", "User"].map { (try? compiler.contract(at: "file:///api.json#/\($0)")) != nil }
+    #expect(loads == [false, true, false])
+  }
+
+  @Test func aLongChainOfReferencesLoads() throws {
+    let links = (0..<5000).map { ##""d\##($0)":{"$ref":"#/$defs/d\##($0 + 1)"},"## }.joined()
+    let schema = ##"{"$ref":"#/$defs/d0","$defs":{\##(links)"d5000":{"type":"string"}}}"##
+    #expect(try Filtered("1", schema: schema).output == #""1""#)
+  }
+
+  @Test func aContractFreesItsSchemas() throws {
+    weak var root: Schema?
+    do {
+      let contract = try Contract.compile(##"{"items":{"anyOf":[{"$ref":"#"}]}}"##)
+      #expect(Filtered("[[]]", contract).report.outcome == .valid)
+      root = contract.root
+    }
+    #expect(root == nil)
+  }
+}

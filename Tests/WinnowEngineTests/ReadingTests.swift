@@ -1,0 +1,91 @@
+import Foundation
+import Testing
+
+@testable import WinnowEngine
+
+struct ReadingTests {
+  @Test(.needsShared) func parsingSuiteIsJudgedAsItsNamesSay() throws {
+    var counts: [Character: Int] = [:]
+    for file in try Shared.files(under: "corpora/json-parsing") {
+      let filtered = Filtered(bytes: [UInt8](try Data(contentsOf: file)), nil, FilterOptions { $0.maxDepth = 600 })
+      let kind = file.lastPathComponent.first ?? " "
+      counts[kind, default: 0] += 1
+      if kind == "y" { #expect(filtered.bytes != nil, "\(file.lastPathComponent)") }
+      if kind == "n" { #expect(filtered.issues == [" syntax rejected"], "\(file.lastPathComponent)") }
+      if let output = filtered.bytes { #expect(String(validating: output, as: UTF8.self) != nil) }
+    }
+    #expect(counts == ["y": 95, "n": 188, "i": 35])
+  }
+
+  @Test(arguments: [
+    ("{\n  \"é\": tru }", "line 2, column 8, expected a value"), ("[1,]", "no comma before"), ("", "it is empty"),
+    ("<html>", "HTML"), ("{\"a\":\"x\ny\"}", "must be escaped"), ("[1, // one\n2]", "no comments"),
+    ("{\"a\":[1", "ends early"), ("[\0]\0", "UTF-16"),
+  ])
+  func syntaxErrorsNameTheirCause(body: String, cause: String) {
+    #expect(Filtered(body, nil).report.issues.first?.message.contains(cause) == true)
+  }
+
+  @Test func everyPrefixOfABodyIsASyntaxError() {
+    let body = Array(#"{"a\u00e9":[-1.5e+3,true,null,"é😀\ud83d\ude00 and some plain text"],"b":{}}"#.utf8)
+    for cut in 0..<body.count { #expect(Filtered(bytes: Array(body[..<cut]), nil).issues == [" syntax rejected"]) }
+  }
+
+  @Test func invalidBytesBecomeReplacementCharactersWhereverTheyStand() {
+    let sequences: [[UInt8]] = [
+      [0xFF], [0xC3], [0xC0, 0xAF], [0xED, 0xA0, 0x80], [0xF4, 0x90, 0x80, 0x80], [0xE2, 0x82],
+    ]
+    for sequence in sequences {
+      for padding in 0..<20 {
+        let text = [UInt8](repeating: UInt8(ascii: "a"), count: padding) + sequence
+        let filtered = Filtered(bytes: [.openBrace, .quote] + text + #"":""#.utf8 + text + #""}"#.utf8, nil)
+        let expected = String(decoding: text, as: UTF8.self)
+        #expect(filtered.bytes == Array(#"{"\#(expected)":"\#(expected)"}"#.utf8))
+        #expect(filtered.report.repaired == 2)
+      }
+    }
+  }
+
+  @Test func aRepeatedKeyIsFoundInEveryItemThatHasOne() {
+    let filtered = Filtered(#"[{"a":1,"b":2},{"a":1,"b":2,"a":3},{"a":1,"b":2,"a":3},{"b":1,"a":2}]"#, nil)
+    #expect(filtered.output == #"[{"a":1,"b":2},{"b":2,"a":3},{"b":2,"a":3},{"b":1,"a":2}]"#)
+  }
+
+  @Test func untouchedKeysAndValuesKeepTheirSpelling() {
+    let filtered = Filtered(#"{ "\u0061" : 1.0 , "b\/":"\u00e9", "c" : "x\u202e" , "d":[ 1 ,2 ] }"#, nil)
+    #expect(filtered.output == #"{"\u0061":1.0,"b\/":"\u00e9","c":"x","d":[ 1 ,2 ]}"#)
+  }
+
+  @Test(arguments: [TextProfile.safe, .line, .multiline])
+  func textCasesPassRawAndEscaped(profile: TextProfile) throws {
+    for example in try JSONNode(contentsOf: Shared.cases("text.json")).items ?? [] {
+      let input = try #require(example["input"]?.string)
+      for body in spellings(of: input) {
+        let output = try #require(Filtered(bytes: body, nil, FilterOptions { $0.text = profile }).bytes)
+        #expect(try JSONNode(json: output, file: "").text == example[profile.rawValue]?.text)
+      }
+    }
+  }
+
+  @Test(.needsShared) func legitimateLinesStayRawAndEscaped() throws {
+    let filter = Filter()
+    let lines = try Data(contentsOf: Shared.url("cases/text/legit.jsonl")).split(separator: .newline)
+    let changed = try lines.flatMap { spellings(of: try JSONNode(json: [UInt8]($0), file: "").string ?? "") }
+      .filter { filter.run($0, contract: nil, options: FilterOptions()).report.hasIssues }
+    #expect(lines.count > 12_000 && changed.isEmpty)
+  }
+
+  @Test func filesCarryTheirLines() throws {
+    let node = try JSONNode(text: "\u{FEFF}{\r\n\"a\":\r\n[1,\r\n2],\r\n\"b\":1,\"b\":2}")
+    #expect(node.members?.map(\.position.line) == [2, 5])
+    #expect(node["a"]?.items?.map(\.position.line) == [3, 4])
+    #expect(node.text == #"{"a":[1,2],"b":2}"#)
+  }
+
+  private func spellings(of text: String) -> [[UInt8]] {
+    var raw = Buffer<UInt8>()
+    text.withBytes { StringSyntax.quote($0, into: &raw) }
+    let escaped = text.utf16.map { String(format: "\\u%04X", $0) }.joined()
+    return [Array(raw.all), JSONNode.string(text).serialized, Array("\"\(escaped)\"".utf8)]
+  }
+}
