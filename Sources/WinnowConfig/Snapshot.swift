@@ -113,9 +113,3 @@ public struct Overview: Sendable {
   /// Faults that leave the rest usable.
   public var problems: [Problem] = []
 }
-
-extension Collection<UInt8> {
-  @inlinable func withBytes<Result>(_ body: (Bytes) -> Result) -> Result {
-    withContiguousStorageIfAvailable(body) ?? Array(self).withUnsafeBufferPointer(body)
-  }
-}

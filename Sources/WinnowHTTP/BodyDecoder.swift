@@ -63,7 +63,7 @@ public struct BodyDecoder {
 
   private static func chunkSize(_ line: Bytes) throws(HTTPError) -> Int {
     let digits = line.prefix { $0 != UInt8(ascii: ";") }.trimmed
-    guard digits.startIndex == 0, digits.first?.folded ?? 0 >= UInt8(ascii: "0"), let size = Int(digits.text, radix: 16)
+    guard digits.startIndex == 0, digits.first?.hexValue != nil, let size = Int(digits.text, radix: 16)
     else { throw malformed }
     return size
   }

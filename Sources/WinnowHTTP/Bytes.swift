@@ -1,16 +1,14 @@
 import Foundation
+import WinnowEngine
 
 /// A view of bytes that someone else owns, valid for the call that receives it.
 public typealias Bytes = UnsafeBufferPointer<UInt8>
 
 extension UInt8 {
   @inlinable public static var carriageReturn: UInt8 { 0x0D }
-  @inlinable public static var lineFeed: UInt8 { 0x0A }
 
   /// A space or a tab.
   @inlinable public var isBlank: Bool { self == 0x20 || self == 0x09 }
-
-  @inlinable var folded: UInt8 { self &- UInt8(ascii: "A") < 26 ? self | 0x20 : self }
 
   /// `tchar` (RFC 9110 §5.6.2), as one bit for each ASCII code.
   var isToken: Bool {
@@ -24,6 +22,10 @@ extension StaticString {
 }
 
 extension Collection<UInt8> {
+  @inlinable public func withBytes<Result>(_ body: (Bytes) -> Result) -> Result {
+    withContiguousStorageIfAvailable(body) ?? Array(self).withUnsafeBufferPointer(body)
+  }
+
   @inlinable public func equalsIgnoringCase(_ other: some Collection<UInt8>) -> Bool {
     count == other.count && startsIgnoringCase(with: other)
   }
@@ -31,16 +33,21 @@ extension Collection<UInt8> {
   @inlinable public func equalsIgnoringCase(_ text: StaticString) -> Bool { equalsIgnoringCase(text.bytes) }
 
   @inlinable public func startsIgnoringCase(with prefix: some Collection<UInt8>) -> Bool {
-    starts(with: prefix) { $0.folded == $1.folded }
+    withBytes { bytes in
+      prefix.withBytes { prefix in
+        bytes.count >= prefix.count
+          && prefix.indices.allSatisfy { bytes[$0] == prefix[$0] || bytes[$0].lowercased == prefix[$0].lowercased }
+      }
+    }
   }
 
   /// The value of a run of decimal digits that is short enough not to overflow.
   @inlinable public var decimalValue: Int? {
-    guard (1...18).contains(count), allSatisfy({ $0 &- UInt8(ascii: "0") < 10 }) else { return nil }
-    return reduce(0) { $0 * 10 + Int($1 - UInt8(ascii: "0")) }
+    guard (1...18).contains(count), allSatisfy({ $0.isDigit }) else { return nil }
+    return reduce(0) { $0 * 10 + Int($1 - .digitZero) }
   }
 
-  @inlinable public var lowercased: [UInt8] { map(\.folded) }
+  @inlinable public var lowercased: [UInt8] { map(\.lowercased) }
   @inlinable public var text: String { String(decoding: self, as: UTF8.self) }
 }
 
@@ -55,20 +62,29 @@ extension BidirectionalCollection<UInt8> {
 
 extension Bytes {
   /// Removes and returns the first line with its line end, if all of it is here.
-  public mutating func takeLine() -> Bytes? {
-    guard let start = baseAddress, let end = memchr(start, CInt(UInt8.lineFeed), count) else { return nil }
-    return take(UnsafeRawPointer(end) - UnsafeRawPointer(start) + 1)
-  }
+  @inlinable public mutating func takeLine() -> Bytes? { offset(of: .newline).map { take($0 + 1) } }
 
   /// Removes and returns up to so many bytes.
-  public mutating func take(_ limit: Int) -> Bytes {
-    defer { self = Bytes(rebasing: dropFirst(limit)) }
-    return Bytes(rebasing: prefix(limit))
+  @inlinable public mutating func take(_ limit: Int) -> Bytes {
+    let taken = Bytes(start: baseAddress, count: Swift.min(limit, count))
+    self = Bytes(start: baseAddress?.advanced(by: taken.count), count: count - taken.count)
+    return taken
+  }
+
+  @inline(__always) mutating func take(while belongs: (UInt8) -> Bool) -> Bytes {
+    var length = 0
+    while length < count, belongs(self[length]) { length &+= 1 }
+    return take(length)
+  }
+
+  @inlinable func offset(of byte: UInt8) -> Int? {
+    guard let start = baseAddress, let found = memchr(start, CInt(byte), count) else { return nil }
+    return UnsafeRawPointer(found) - UnsafeRawPointer(start)
   }
 
   /// Without a final LF or CRLF.
   var withoutLineEnd: Bytes {
-    guard last == .lineFeed else { return self }
+    guard last == .newline else { return self }
     return Bytes(rebasing: dropLast(count > 1 && self[count - 2] == .carriageReturn ? 2 : 1))
   }
 }
@@ -79,6 +95,6 @@ extension [UInt8] {
   /// Appends the digits of a number that is not negative.
   public mutating func append(decimal number: Int) {
     if number >= 10 { append(decimal: number / 10) }
-    append(UInt8(ascii: "0") + UInt8(number % 10))
+    append(.digitZero + UInt8(number % 10))
   }
 }

@@ -66,15 +66,25 @@ public enum HeaderName: UInt8, CaseIterable, Sendable {
     }
   }
 
-  private static let byLength: [[HeaderName]] = (0...32).map { length in
-    allCases.filter { $0.spelling.utf8CodeUnitCount == length }
+  /// A quick hash of a name in either case, which leaves one or two candidates.
+  private static func bucket(of name: Bytes) -> Int {
+    (name.count &* 11 &+ Int(name[0] | 0x20) &* 5 &+ Int(name[name.count - 1] | 0x20)) & 0xFF
+  }
+
+  private static let buckets: [HeaderNames] = allCases.reduce(into: Array(repeating: [], count: 256)) { buckets, name in
+    buckets[bucket(of: name.spelling.bytes)].insert(HeaderNames(name))
   }
 
   init?(_ bytes: Bytes) {
-    guard bytes.count < Self.byLength.count,
-      let name = Self.byLength[bytes.count].first(where: { bytes.equalsIgnoringCase($0.spelling) })
-    else { return nil }
-    self = name
+    var candidates = bytes.isEmpty ? 0 : Self.buckets[Self.bucket(of: bytes)].rawValue
+    while let name = HeaderName(rawValue: UInt8(candidates.trailingZeroBitCount)) {
+      guard !bytes.equalsIgnoringCase(name.spelling) else {
+        self = name
+        return
+      }
+      candidates &= candidates &- 1
+    }
+    return nil
   }
 }
 

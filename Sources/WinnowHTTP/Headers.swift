@@ -1,3 +1,5 @@
+import WinnowEngine
+
 /// Header fields in their order, spelled as they came. They are ranges of one buffer, so reading makes no `String`.
 public struct Headers: Sendable {
   /// Offsets of a line of the form `Name: value`, which the buffer follows with CRLF.
@@ -14,8 +16,11 @@ public struct Headers: Sendable {
     public let value: ArraySlice<UInt8>
   }
 
+  /// Grown ahead of need and filled in place, which costs a fraction of appending each part of a line.
   private var buffer: [UInt8] = []
   private var lines: [Line] = []
+  /// How much of the buffer is in use, which is no less than `write(to:)` appends.
+  public private(set) var sizeBound = 0
   /// The known names that are present.
   public private(set) var names: HeaderNames = []
 
@@ -24,14 +29,6 @@ public struct Headers: Sendable {
   public init(_ fields: KeyValuePairs<String, String>) {
     for (name, value) in fields { add(name, value) }
   }
-
-  public mutating func reserveCapacity(bytes: Int, fields: Int) {
-    buffer.reserveCapacity(bytes)
-    lines.reserveCapacity(fields)
-  }
-
-  /// No less than `write(to:)` appends.
-  public var sizeBound: Int { buffer.count }
 
   public func contains(_ name: HeaderName) -> Bool { names.contains(HeaderNames(name)) }
 
@@ -58,58 +55,60 @@ public struct Headers: Sendable {
 
   /// The members of a comma-separated list of tokens, over all of its lines.
   public func list(_ name: HeaderName) -> [ArraySlice<UInt8>] {
-    values(name).flatMap { $0.split(separator: UInt8(ascii: ",")) }.map(\.trimmed).filter { !$0.isEmpty }
+    values(name).flatMap { $0.split(separator: .comma) }.map(\.trimmed).filter { !$0.isEmpty }
   }
 
   /// Whether a list holds a token, in any case.
   public func contains(_ name: HeaderName, token: StaticString) -> Bool {
     guard let first = self[name] else { return false }
-    if count(of: name) == 1, !first.contains(UInt8(ascii: ",")) { return first.equalsIgnoringCase(token) }
+    if count(of: name) == 1, !first.contains(.comma) { return first.equalsIgnoringCase(token) }
     return list(name).contains { $0.equalsIgnoringCase(token) }
   }
 
   /// The caller vouches that the value holds no line break.
-  public mutating func add(_ name: HeaderName, _ value: some Collection<UInt8>) {
-    append(name, spelled: name.spelling.bytes, value)
+  @inlinable public mutating func add(_ name: HeaderName, _ value: some Collection<UInt8>) {
+    value.withBytes { append(name, spelled: name.spelling.bytes, $0) }
   }
 
   public mutating func add(_ name: HeaderName, _ value: String) { add(name, value.utf8.map(Self.harmless)) }
 
   public mutating func add(_ name: String, _ value: String) {
-    Array(name.utf8).withUnsafeBufferPointer { append(HeaderName($0), spelled: $0, value.utf8.map(Self.harmless)) }
+    name.utf8.withBytes { name in
+      value.utf8.map(Self.harmless).withBytes { append(HeaderName(name), spelled: name, $0) }
+    }
   }
 
   public mutating func add(_ field: Field) {
-    field.name.withUnsafeBufferPointer { append(field.known, spelled: $0, field.value) }
+    field.name.withBytes { name in field.value.withBytes { append(field.known, spelled: name, $0) } }
   }
 
   /// Adds a `Name: value` line that has lost its line end. Returns false, adding nothing, if it is malformed.
   ///
   /// A response may have spaces before the colon, which a proxy removes (RFC 9112 §5.1).
   public mutating func add(line: Bytes, isResponse: Bool = false) -> Bool {
-    var colon = 0
-    while colon < line.count, line[colon].isToken { colon += 1 }
-    let name = Bytes(rebasing: line[..<colon])
-    while isResponse, colon < line.count, line[colon].isBlank { colon += 1 }
-    guard !name.isEmpty, colon < line.count, line[colon] == UInt8(ascii: ":") else { return false }
-    let value = Bytes(rebasing: line[(colon + 1)...].trimmed)
-    guard value.allSatisfy({ $0 == Self.harmless($0) }) else { return false }
+    var rest = line
+    let name = rest.take(while: \.isToken)
+    if isResponse { _ = rest.take(while: \.isBlank) }
+    guard !name.isEmpty, rest.take(1).first == .colon, Self.isHarmless(rest) else { return false }
+    _ = rest.take(while: \.isBlank)
+    let value = rest.last?.isBlank == true ? Bytes(rebasing: rest.trimmed) : rest
     append(HeaderName(name), spelled: name, value)
     return true
   }
 
   /// Joins an obsolete continuation line to the field before it. Returns false if it is malformed.
   public mutating func unfold(_ continuation: Bytes) -> Bool {
-    guard continuation.allSatisfy({ $0 == Self.harmless($0) }), let last = lines.popLast() else { return false }
-    buffer.removeLast(buffer.count - last.end)
-    if last.end > last.colon + 2 { buffer.append(" ") }
-    buffer += continuation.trimmed
-    lines.append(Line(known: last.known, start: last.start, colon: last.colon, end: buffer.count))
-    buffer.append("\r\n")
+    // Each fold copies the value, so their number must not multiply with a large size.
+    guard Self.isHarmless(continuation), (lines.last.map(value)?.count ?? 0) < 32 << 10, let last = lines.popLast()
+    else { return false }
+    let joined = (value(of: last) + [.space] + continuation.trimmed).trimmed
+    let name = Array(buffer[last.start..<last.colon])
+    sizeBound = last.start
+    add(Field(known: last.known, name: name[...], value: joined))
     return true
   }
 
-  public mutating func set(_ name: HeaderName, _ value: some Collection<UInt8>) {
+  @inlinable public mutating func set(_ name: HeaderName, _ value: some Collection<UInt8>) {
     remove(name)
     add(name, value)
   }
@@ -139,7 +138,7 @@ public struct Headers: Sendable {
     for index in lines.indices where lines[index].known == name {
       guard let replacement = transform(value(of: lines[index])) else { continue }
       let spelling = Array(buffer[lines[index].start..<lines[index].colon])
-      spelling.withUnsafeBufferPointer { append(name, spelled: $0, replacement) }
+      spelling.withBytes { spelling in replacement.withBytes { append(name, spelled: spelling, $0) } }
       lines.swapAt(index, lines.count - 1)
       lines.removeLast()
     }
@@ -163,18 +162,34 @@ public struct Headers: Sendable {
 
   private func value(of line: Line) -> ArraySlice<UInt8> { buffer[(line.colon + 2)..<line.end] }
 
-  private mutating func append(_ known: HeaderName?, spelled name: Bytes, _ value: some Collection<UInt8>) {
-    let start = buffer.count
-    buffer.append(contentsOf: name)
-    buffer.append(": ")
-    buffer.append(contentsOf: value)
-    lines.append(Line(known: known, start: start, colon: start + name.count, end: buffer.count))
-    buffer.append("\r\n")
+  @usableFromInline mutating func append(_ known: HeaderName?, spelled name: Bytes, _ value: Bytes) {
+    let start = sizeBound
+    let colon = start + name.count
+    let end = colon + 2 + value.count
+    sizeBound = end + 2
+    if buffer.isEmpty {
+      buffer = Array(repeating: 0, count: max(sizeBound, 640))
+      lines.reserveCapacity(16)
+    } else if sizeBound > buffer.count {
+      buffer += Array(repeating: 0, count: sizeBound)
+    }
+    buffer.withUnsafeMutableBytes { buffer in
+      UnsafeMutableRawBufferPointer(rebasing: buffer[start...]).copyMemory(from: UnsafeRawBufferPointer(name))
+      UnsafeMutableRawBufferPointer(rebasing: buffer[(colon + 2)...]).copyMemory(from: UnsafeRawBufferPointer(value))
+      (buffer[colon], buffer[colon + 1]) = (.colon, .space)
+      (buffer[end], buffer[end + 1]) = (.carriageReturn, .newline)
+    }
+    lines.append(Line(known: known, start: start, colon: colon, end: end))
     if let known { names.insert(HeaderNames(known)) }
+  }
+
+  /// For part of a line, which cannot hold an LF.
+  private static func isHarmless(_ value: Bytes) -> Bool {
+    value.offset(of: 0) == nil && value.offset(of: .carriageReturn) == nil
   }
 
   /// A space in place of a byte that would end the line or the string early (RFC 9110 §5.5).
   private static func harmless(_ byte: UInt8) -> UInt8 {
-    byte == 0 || byte == .carriageReturn || byte == .lineFeed ? UInt8(ascii: " ") : byte
+    byte == 0 || byte == .carriageReturn || byte == .newline ? .space : byte
   }
 }

@@ -1,3 +1,5 @@
+import WinnowEngine
+
 extension BidirectionalCollection<UInt8> {
   /// A media type without its parameters.
   @inlinable public var mediaTypeEssence: SubSequence { prefix { $0 != UInt8(ascii: ";") }.trimmed }
@@ -25,7 +27,7 @@ extension ArraySlice<UInt8> {
     drop { $0 != UInt8(ascii: ";") }.split(separator: UInt8(ascii: ";")).map { part in
       let name = part.prefix { $0 != UInt8(ascii: "=") }
       let value = part.dropFirst(name.count + 1).trimmed
-      let isQuoted = value.count > 1 && value.first == UInt8(ascii: "\"") && value.last == value.first
+      let isQuoted = value.count > 1 && value.first == .quote && value.last == value.first
       return Parameter(name: name.trimmed, value: isQuoted ? value.dropFirst().dropLast() : value, spelling: part)
     }
   }

@@ -1,3 +1,5 @@
+import WinnowEngine
+
 /// Reads request heads (RFC 9112) a line at a time, so that the result cannot depend on how the input was split.
 public struct RequestParser {
   private var request: RequestHead?
@@ -37,19 +39,18 @@ public struct RequestParser {
 
   private mutating func requestLine(_ line: Bytes) throws(HTTPError) -> RequestHead {
     var rest = line
-    let method = rest.take(rest.prefix(while: \.isToken).count)
+    let method = rest.take(while: \.isToken)
     let hasFirstSpace = rest.take(1).first == 0x20
-    var target = rest.take(rest.prefix { $0 > 0x20 && $0 != 0x7F && $0 != UInt8(ascii: "#") }.count)
+    var target = rest.take { $0 > 0x20 && $0 != 0x7F && $0 != UInt8(ascii: "#") }
     guard !method.isEmpty, hasFirstSpace, !target.isEmpty, rest.count == 9, rest.starts(with: " HTTP/".utf8),
-      let major = rest[6...6].decimalValue, rest[7] == UInt8(ascii: "."), let minor = rest[8...8].decimalValue
+      let major = rest[6...6].decimalValue, rest[7] == .period, let minor = rest[8...8].decimalValue
     else { throw HTTPError(400, "The request line is malformed. Send METHOD /path HTTP/1.1, percent-encoded.") }
     guard major == 1 else { throw HTTPError(505, "Use HTTP/1.1.") }
 
     var head = RequestHead(method: method.text, target: [])
-    if target.first != UInt8(ascii: "/") { head.target = try reduce(&target, method: head.method) }
+    if target.first != .slash { head.target = try reduce(&target, method: head.method) }
     head.target.append(contentsOf: target)
     head.isHTTP10 = minor == 0
-    head.headers.reserveCapacity(bytes: 640, fields: 16)
     return head
   }
 
@@ -60,8 +61,8 @@ public struct RequestParser {
       throw HTTPError(400, "The request target must start with a slash.")
     }
     _ = target.take(scheme.utf8.count)
-    authority = Array(target.take(target.prefix { !"/?".utf8.contains($0) }.count))
-    return target.first == UInt8(ascii: "/") ? [] : [UInt8(ascii: "/")]
+    authority = Array(target.take { !"/?".utf8.contains($0) })
+    return target.first == .slash ? [] : [.slash]
   }
 
   private mutating func finish() throws(HTTPError) -> RequestHead? {
@@ -80,7 +81,7 @@ public struct RequestParser {
   }
 
   private static func isHostByte(_ byte: UInt8) -> Bool {
-    byte.folded &- UInt8(ascii: "a") < 26 || byte &- UInt8(ascii: "0") < 10 || ".:-_[]~%".utf8.contains(byte)
+    byte.isLetter || byte.isDigit || (".:-_[]~%" as StaticString).bytes.contains(byte)
   }
 
   /// §6.3, refusing whatever two servers could read differently.

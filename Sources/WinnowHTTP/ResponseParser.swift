@@ -53,7 +53,6 @@ public struct ResponseParser {
     var head = ResponseHead(status: status)
     let reason = Bytes(rebasing: line.dropFirst(13))
     if reason.allSatisfy({ $0 >= 0x20 && $0 != 0x7F }) { head.reason = reason.text }
-    head.headers.reserveCapacity(bytes: 640, fields: 16)
     return head
   }
 }

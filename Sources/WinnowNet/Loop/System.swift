@@ -1,5 +1,6 @@
 import CLinux
 import Foundation
+import WinnowEngine
 
 /// A failure that is ready to show to a person.
 public struct NetError: Error, Sendable, CustomStringConvertible {
@@ -100,7 +101,7 @@ public enum Machine {
   static func startThread(named name: String, _ body: @escaping @Sendable () -> Void) {
     let thread = Thread(block: body)
     thread.name = name
-    thread.stackSize = 64 << 20
+    thread.stackSize = Filter.stackSize
     thread.start()
   }
 }

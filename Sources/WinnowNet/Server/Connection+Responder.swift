@@ -1,14 +1,12 @@
+import WinnowEngine
 import WinnowHTTP
 
 /// Frames and sends responses.
 extension Connection: Responder {
   func send(_ head: ResponseHead, body: [UInt8]) {
     guard writing == .awaitingHead else { return }
-    let isSmall = body.count <= 4096
-    var bytes = serialize(head, length: head.forbidsBody ? nil : body.count, spareRoom: isSmall ? body.count : 0)
-    if writing != .bodiless, isSmall { bytes += body }
-    output.append(bytes)
-    if writing != .bodiless, !isSmall { output.append(body) }
+    output.append(serialize(head, length: head.forbidsBody ? nil : body.count))
+    if writing != .bodiless { output.append(body) }
     end()
   }
 
@@ -16,7 +14,7 @@ extension Connection: Responder {
 
   func sendInterim(_ head: ResponseHead) {
     guard writing == .awaitingHead, !request.isHTTP10 else { return }
-    var bytes = startOfHead(head, spareRoom: 0)
+    var bytes = startOfHead(head)
     bytes.append("\r\n")
     output.append(bytes)
     flushSoon()
@@ -24,7 +22,7 @@ extension Connection: Responder {
 
   func begin(_ head: ResponseHead, length: Int?) {
     guard writing == .awaitingHead else { return }
-    output.append(serialize(head, length: length, spareRoom: 0))
+    output.append(serialize(head, length: length))
     if head.status == 101 {
       reading = .tunnel
       resumeInput()
@@ -38,7 +36,7 @@ extension Connection: Responder {
     case .chunked where !bytes.isEmpty:
       output.append(Array("\(String(bytes.count, radix: 16))\r\n".utf8))
       output.append(bytes)
-      output.append([.carriageReturn, .lineFeed])
+      output.append([.carriageReturn, .newline])
     case .chunked, .bodiless, .nothing, .awaitingHead, .finished: return
     }
     flushSoon()
@@ -92,9 +90,9 @@ extension Connection: Responder {
     }
   }
 
-  private func startOfHead(_ head: ResponseHead, spareRoom: Int) -> [UInt8] {
+  private func startOfHead(_ head: ResponseHead) -> [UInt8] {
     var bytes: [UInt8] = []
-    bytes.reserveCapacity(head.headers.sizeBound + 160 + spareRoom)
+    bytes.reserveCapacity(head.headers.sizeBound + 160)
     head.write(to: &bytes)
     if hasSentProbe { bytes.removeFirst() }
     hasSentProbe = false
@@ -102,8 +100,8 @@ extension Connection: Responder {
   }
 
   /// Chooses how the body is framed and whether the connection stays open, and says both in the head.
-  private func serialize(_ head: ResponseHead, length: Int?, spareRoom: Int) -> [UInt8] {
-    var bytes = startOfHead(head, spareRoom: spareRoom)
+  private func serialize(_ head: ResponseHead, length: Int?) -> [UInt8] {
+    var bytes = startOfHead(head)
     if head.status == 101 {
       (writing, request.keepsAlive) = (.untilClose, false)
       bytes.append("Connection: Upgrade\r\n\r\n")

@@ -61,7 +61,7 @@ final class Connection: Watcher {
     self.isCounted = isCounted
     peerAddress = peer
     timer = LoopTimer(on: worker.loop)
-    timer.action = { [weak self] in self?.timedOut() }
+    timer.action = { [unowned self] in timedOut() }
   }
 
   var isClosed: Bool { if case .closed = reading { true } else { false } }

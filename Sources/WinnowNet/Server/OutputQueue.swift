@@ -14,8 +14,8 @@ struct OutputQueue {
   mutating func append(_ piece: [UInt8]) {
     guard !piece.isEmpty else { return }
     // Many tiny chunks would otherwise cost an entry each.
-    if let last = pieces.indices.last, pieces[last].count + piece.count <= 4096 {
-      pieces[last] += piece
+    if pieces.count > 4, pieces[pieces.count - 1].count + piece.count <= 4096 {
+      pieces[pieces.count - 1] += piece
     } else {
       pieces.append(piece)
     }

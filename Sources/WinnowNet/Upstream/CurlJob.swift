@@ -27,7 +27,7 @@ class CurlJob {
     self.origin = origin
     patience = origin.responseTimeout.nanoseconds
     clock = LoopTimer(on: loop)
-    clock.action = { [weak self] in self?.end(.timedOut) }
+    clock.action = { [unowned self] in end(.timedOut) }
     easy.set(CURLOPT_PRIVATE, pointer: context(of: self))
     easy.set(CURLOPT_CURLU, pointer: UnsafeRawPointer(origin.url))
     easy.set(CURLOPT_CONNECTTIMEOUT_MS, max(1, origin.connectTimeout.milliseconds))

@@ -35,7 +35,7 @@ final class Easy {
     // A paused HTTP/2 stream goes on buffering, and a tunnel cannot use one.
     set(CURLOPT_HTTP_VERSION, Int(CURL_HTTP_VERSION_1_1))
     // Otherwise `http_proxy` is obeyed, even for loopback.
-    set(CURLOPT_PROXY, "")
+    set(CURLOPT_NOPROXY, "*")
     check(curl_allow_only_http(handle))
     check(curl_never_wait_for_resolver(handle))
     if let file = tls.caFile { set(CURLOPT_CAINFO, file) }

@@ -1,4 +1,5 @@
 import CCurl
+import WinnowEngine
 import WinnowHTTP
 
 /// A request's target and headers as the C strings and linked list that libcurl reads, in storage that is reused.
@@ -27,7 +28,7 @@ struct HeaderList {
         let end = start + line.count - 2
         text[end] = 0
         // Values are trimmed, so this is `Name: ` with an empty one, which libcurl wants written as `Name;`.
-        if text[end - 1] == UInt8(ascii: " ") { (text[end - 2], text[end - 1]) = (UInt8(ascii: ";"), 0) }
+        if text[end - 1] == .space { (text[end - 2], text[end - 1]) = (UInt8(ascii: ";"), 0) }
         nodes.append(
           curl_slist(data: UnsafeMutableRawPointer(base + start).assumingMemoryBound(to: CChar.self), next: nil))
         start += line.count

@@ -1,0 +1,71 @@
+import WinnowConfig
+import WinnowEngine
+import WinnowHTTP
+
+/// Why a body cannot be handed to the filter.
+enum BodyFault: Error {
+  case tooLarge, overBudget, unknownCoding, corruptGzip, badCharset
+
+  var reason: Report.Reason {
+    switch self {
+    case .tooLarge, .overBudget: .tooLarge
+    case .unknownCoding, .corruptGzip, .badCharset: .encoding
+    }
+  }
+
+  func error(limits: Settings.Limits) -> HTTPError {
+    switch self {
+    case .tooLarge:
+      HTTPError(502, "The upstream's JSON is over \(limits.jsonBody) bytes. Ask for less, or raise limits.jsonBody.")
+    case .overBudget:
+      HTTPError(
+        503, "Bodies being filtered would take over \(limits.buffered) bytes. Try again, or raise limits.buffered.")
+    case .unknownCoding:
+      HTTPError(
+        502, "The upstream's JSON has a Content-Encoding that was not asked for. Have it send gzip or identity.")
+    case .corruptGzip: HTTPError(502, "The upstream's gzip data is damaged or cut short. Check its compression.")
+    case .badCharset:
+      HTTPError(
+        502, "The upstream's JSON has an unknown charset, or is not in the one it declares. Have it send UTF-8.")
+    }
+  }
+}
+
+/// A body that grows within `limits.jsonBody` and the memory budget, whether it is being received or decoded.
+struct BodyBuffer: Sendable {
+  let declaredLength: Int?
+  let claim: MemoryClaim
+  private(set) var bytes: [UInt8] = []
+  private let limit: Int
+  private var capacity = 0
+
+  init(declaredLength: Int?, budget: MemoryBudget, limits: Settings.Limits) {
+    self.declaredLength = declaredLength
+    claim = MemoryClaim(on: budget, limit: limits.buffered)
+    limit = limits.jsonBody
+  }
+
+  /// An empty buffer for a decoded form of another, under the same claim.
+  init(decoding other: BodyBuffer, expectedLength: Int) {
+    (declaredLength, claim, limit) = (min(expectedLength, other.limit), other.claim, other.limit)
+  }
+
+  /// Makes room for the declared length, so that a body that cannot fit is found out before it is received.
+  mutating func reserve() -> BodyFault? { makeRoom(for: declaredLength ?? 0) }
+
+  /// After a fault, the bytes have not been added.
+  mutating func append(_ more: Bytes) -> BodyFault? {
+    let count = bytes.count + more.count
+    if count > capacity, let fault = makeRoom(for: max(count, min(2 * capacity, limit))) { return fault }
+    bytes.append(contentsOf: more)
+    return nil
+  }
+
+  private mutating func makeRoom(for count: Int) -> BodyFault? {
+    guard count <= limit else { return .tooLarge }
+    do { try claim.grow(by: count - capacity) } catch { return error }
+    capacity = count
+    bytes.reserveCapacity(count)
+    return nil
+  }
+}

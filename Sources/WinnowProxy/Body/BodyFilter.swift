@@ -1,0 +1,96 @@
+import WinnowEngine
+import WinnowHTTP
+import WinnowNet
+
+/// A complete body, with all that is needed to filter it on any thread.
+struct FilterJob: Sendable {
+  enum Coding { case identity, gzip, unknown }
+
+  let body: BodyBuffer
+  let coding: Coding
+  let charset: Charset?
+  let contract: Contract?
+  let options: FilterOptions
+
+  /// About a millisecond of work. Up to here, handing a body to another thread costs more than it spares the loop.
+  private static let smallSize = 256 << 10
+
+  init(_ body: BodyBuffer, headers: Headers, contract: Contract?, options: FilterOptions) {
+    self.body = body
+    self.contract = contract
+    self.options = options
+    charset = headers[.contentType].flatMap(Charset.init)
+    let codings = headers.list(.contentEncoding).filter { !$0.equalsIgnoringCase("identity") }
+    coding =
+      codings.isEmpty || body.bytes.isEmpty
+      ? .identity : codings.count == 1 && Gzip.isName(codings[0]) ? .gzip : .unknown
+  }
+
+  var isSmall: Bool {
+    coding == .gzip
+      ? max(body.bytes.count * 8, Gzip.claimedSize(of: body.bytes)) <= Self.smallSize
+      : body.bytes.count <= Self.smallSize
+  }
+}
+
+struct FilteredBody: Sendable {
+  let report: Report
+  /// The JSON that the filter read, and what it made of it if it changed it.
+  let before: [UInt8]
+  var after: [UInt8]?
+  /// What the client gets, encoded as the upstream's was. Nil for the upstream's own bytes.
+  var outgoing: [UInt8]?
+  var isRefused = false
+  var time = Duration.zero
+}
+
+/// Decodes a body, filters it and encodes it again. One for each thread.
+final class BodyFilter {
+  private let filter = Filter()
+  private lazy var gzip = Gzip()
+
+  func run(_ job: FilterJob) -> Result<FilteredBody, BodyFault> {
+    Result { () throws(BodyFault) in
+      let started = Instant.now
+      var filtered = try filter(job)
+      filtered.time = Instant.now - started
+      // Only what is to be sent stays in memory from here on.
+      job.body.claim.resize(to: (filtered.outgoing ?? job.body.bytes).count)
+      return filtered
+    }
+  }
+
+  func lookup(_ job: FilterJob, route: String, for referrer: Contract) -> Lookup? {
+    guard let json = try? decode(job).json, let options = try? options(for: job, size: json.count) else { return nil }
+    return filter.lookup(json, contract: job.contract, options: options, route: route, for: referrer)
+  }
+
+  private func filter(_ job: FilterJob) throws(BodyFault) -> FilteredBody {
+    let (json, isConverted) = try decode(job)
+    let result = filter.run(json, contract: job.contract, options: try options(for: job, size: json.count))
+    guard result.report.reason != .tooLarge else { throw .overBudget }
+    var filtered = FilteredBody(report: result.report, before: json)
+    switch result.body {
+    case .refused: filtered.isRefused = true
+    case .changed(let bytes): (filtered.after, filtered.outgoing) = (bytes, bytes)
+    case .unchanged: if isConverted, job.options.mode != .report { filtered.outgoing = json }
+    }
+    if job.coding == .gzip, let bytes = filtered.outgoing { filtered.outgoing = try gzip.compress(bytes) }
+    return filtered
+  }
+
+  private func decode(_ job: FilterJob) throws(BodyFault) -> (json: [UInt8], isConverted: Bool) {
+    guard job.coding != .unknown else { throw .unknownCoding }
+    let decoded = job.coding == .gzip ? try gzip.decompress(job.body) : job.body
+    guard let converted = try job.charset?.convertToUTF8(decoded).bytes else { return (decoded.bytes, false) }
+    return (converted, converted != decoded.bytes)
+  }
+
+  /// Claims as much again as the body for the tape and the output, and lets the filter go on into what is unclaimed.
+  private func options(for job: FilterJob, size: Int) throws(BodyFault) -> FilterOptions {
+    try job.body.claim.grow(by: size)
+    var options = job.options
+    options.maxMemory = min(options.maxMemory, size + job.body.claim.available)
+    return options
+  }
+}

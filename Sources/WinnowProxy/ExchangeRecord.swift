@@ -1,0 +1,43 @@
+import WinnowEngine
+
+/// Takes the record of each finished exchange. It is called on the worker threads, and must not block.
+public protocol ExchangeSink: Sendable {
+  func record(_ exchange: ExchangeRecord)
+}
+
+public struct ExchangeRecord: Sendable {
+  /// Stands for a client that left before it was answered.
+  public static let clientLeftStatus = 499
+
+  /// Empty, like the path, for a request that could not be read.
+  public var method: String
+  /// Without the query.
+  public var path: ArraySlice<UInt8>
+  /// What the client was sent.
+  public var status: Int
+  public var report: Report
+  public var contract: Contract?
+  /// Until the end of a buffered body, or the head of a streamed one.
+  public var upstreamTime: Duration?
+  public var filterTime: Duration?
+  /// Decoded and unmasked, and only when there are issues. `after` is nil for a body that was unchanged or refused.
+  public var bodies: (before: [UInt8], after: [UInt8]?)?
+  /// Why the exchange failed, for the log.
+  public var failure: String?
+
+  public init(
+    method: String, path: ArraySlice<UInt8>, status: Int, report: Report, contract: Contract? = nil,
+    upstreamTime: Duration? = nil, filterTime: Duration? = nil, bodies: (before: [UInt8], after: [UInt8]?)? = nil,
+    failure: String? = nil
+  ) {
+    self.method = method
+    self.path = path
+    self.status = status
+    self.report = report
+    self.contract = contract
+    self.upstreamTime = upstreamTime
+    self.filterTime = filterTime
+    self.bodies = bodies
+    self.failure = failure
+  }
+}

@@ -1,0 +1,112 @@
+import WinnowEngine
+import WinnowHTTP
+
+extension HeaderNames {
+  /// These describe one connection or its framing (RFC 9110 §7.6.1). Trailers are not relayed.
+  static let hopByHop = HeaderNames(
+    names: .connection, .keepAlive, .proxyConnection, .te, .trailer, .transferEncoding, .upgrade, .proxyAuthenticate,
+    .proxyAuthorization, .contentLength)
+  static let replacedInRequests = HeaderNames(
+    names: .host, .expect, .acceptEncoding, .xForwardedHost, .xForwardedProto, .xValidationMode)
+  static let conditionalGET = HeaderNames(names: .ifNoneMatch, .ifModifiedSince)
+  static let byteRange = HeaderNames(names: .range, .ifRange)
+  static let validators = HeaderNames(names: .etag, .lastModified, .expires)
+  /// What is true of a body only as long as it is not changed.
+  static let boundToBytes = HeaderNames(
+    names: .contentDigest, .reprDigest, .digest, .contentMD5, .signature, .signatureInput, .acceptRanges)
+  /// What a lookup must not borrow from the request that caused it.
+  static let particularToRequest: HeaderNames = [
+    conditionalGET, byteRange, boundToBytes, HeaderNames(names: .ifMatch, .ifUnmodifiedSince),
+  ]
+}
+
+extension Gateway {
+  /// Turns the client's request into the upstream's.
+  func prepare(_ request: inout RequestHead, from peer: [UInt8], at address: PublicAddress) {
+    let coding: StaticString = request.headers.acceptsGzip ? "gzip" : "identity"
+    request.headers.removeHopByHop()
+    request.headers.remove(.replacedInRequests)
+    request.headers.add(.acceptEncoding, coding.bytes)
+    request.headers.appendToChain(.via, ((request.isHTTP10 ? "1.0 winnow" : "1.1 winnow") as StaticString).bytes)
+    request.headers.appendToChain(.xForwardedFor, peer)
+    if !address.authority.isEmpty { request.headers.add(.xForwardedHost, address.authority) }
+    request.headers.add(.xForwardedProto, address.scheme.bytes)
+    if !addedNames.isEmpty {
+      request.headers.remove(spelled: addedNames)
+      for field in addedHeaders.fields { request.headers.add(field) }
+    }
+    if !basePath.isEmpty, request.target.first == .slash { request.target = basePath + request.target }
+  }
+}
+
+extension RequestHead {
+  var asksForWebSocket: Bool {
+    headers.contains(.upgrade, token: "websocket") && headers.contains(.connection, token: "upgrade")
+      && method == "GET" && !hasBody && !isHTTP10
+  }
+}
+
+extension ResponseHead {
+  /// A 206 in another unit, such as `items`, holds a whole JSON text.
+  var isByteRange: Bool {
+    guard status == 206 else { return false }
+    return headers[.contentRange]?.startsIgnoringCase(with: "bytes".utf8)
+      ?? headers[.contentType]?.startsIgnoringCase(with: "multipart/byteranges".utf8) ?? false
+  }
+}
+
+extension Headers {
+  mutating func removeHopByHop() {
+    if count(of: .connection) > 1 || self[.connection]?.equalsIgnoringCase("keep-alive") == false {
+      remove(spelled: Set(list(.connection).map(\.lowercased)))
+    }
+    remove(.hopByHop)
+  }
+
+  mutating func removeByteRange() {
+    if self[.range]?.startsIgnoringCase(with: "bytes".utf8) == true { remove(.byteRange) }
+  }
+
+  /// Counts this hop against `Max-Forwards` (RFC 9110 §7.6.2). Returns false if the request may go no further.
+  mutating func passHop(ofMethod method: String) -> Bool {
+    guard let hops = self[.maxForwards]?.decimalValue, method == "OPTIONS" else { return true }
+    set(.maxForwards, String(hops - 1))
+    return hops > 0
+  }
+
+  mutating func add(_ report: Report) { add(.xValidationReport, report.header) }
+
+  /// Adds a header's name to a list of them, unless it is there.
+  mutating func extendList(_ name: HeaderName, with member: HeaderName) {
+    if !contains(name, token: member.spelling) { appendToChain(name, member.spelling.bytes) }
+  }
+
+  /// What an answer of ours takes over from the upstream's, so that a browser may read it and no session is lost.
+  var keptWithError: Headers {
+    var kept = Headers()
+    for field in fields
+    where field.known == .setCookie || field.known == .vary
+      || field.name.startsIgnoringCase(with: "access-control-".utf8)
+    {
+      kept.add(field)
+    }
+    return kept
+  }
+
+  /// Leaves one line, since many readers look only at the first.
+  fileprivate mutating func appendToChain(_ name: HeaderName, _ member: some Collection<UInt8>) {
+    guard contains(name) else { return add(name, member) }
+    set(name, Array((values(name).filter { !$0.isEmpty } + [ArraySlice(member)]).joined(separator: ", ".utf8)))
+  }
+
+  /// RFC 9110 §12.5.3. A client that says nothing is not assumed to take gzip.
+  fileprivate var acceptsGzip: Bool {
+    guard let first = self[.acceptEncoding] else { return false }
+    // Nearly every client starts its list this way.
+    if first.equalsIgnoringCase("gzip") || first.starts(with: "gzip,".utf8) { return true }
+    let codings = list(.acceptEncoding)
+    let choice = codings.first { Gzip.isName($0.mediaTypeEssence) } ?? codings.first { $0.first == UInt8(ascii: "*") }
+    guard let choice else { return false }
+    return choice.parameter("q")?.allSatisfy("0.".utf8.contains) != true
+  }
+}

@@ -1,0 +1,48 @@
+import WinnowConfig
+import WinnowEngine
+import WinnowHTTP
+
+/// The proxy's base URL as the client sees it.
+struct PublicAddress {
+  let isSecure: Bool
+  /// Empty for an HTTP/1.0 client that sent no `Host`.
+  let authority: [UInt8]
+  let path: [UInt8]
+
+  init(_ headers: Headers, publicURL: BaseURL?) {
+    if let publicURL {
+      (isSecure, authority, path) = (publicURL.isSecure, Array(publicURL.authority.utf8), Array(publicURL.path.utf8))
+    } else {
+      isSecure = headers[.xForwardedProto]?.startsIgnoringCase(with: "https".utf8) == true
+      (authority, path) = (headers[.host]?.withBytes(Array.init) ?? [], [])
+    }
+  }
+
+  var scheme: StaticString { isSecure ? "https" : "http" }
+
+  /// Only the path where the host is unknown, which leaves a URL root-relative.
+  var baseURL: [UInt8] { authority.isEmpty ? path : Array(scheme.bytes) + "://".utf8 + authority + path }
+}
+
+extension ArraySlice<UInt8> {
+  /// The host of an authority, in lower case and without the port or a final dot.
+  var hostName: String {
+    let end =
+      first == .openBracket ? firstIndex(of: .closeBracket).map { $0 + 1 } : firstIndex(of: .colon)
+    let host = self[..<(end ?? endIndex)]
+    return host.dropLast(host.last == .period ? 1 : 0).lowercased.text
+  }
+}
+
+extension Gateway {
+  /// Whether no stranger can own the name. A web page that points its own name at the proxy (DNS rebinding) would
+  /// otherwise read the upstream with the proxy's credentials.
+  func trusts(host authority: ArraySlice<UInt8>) -> Bool {
+    let host = authority.hostName
+    let labels = host.split(separator: ".")
+    let isAddress = host.hasPrefix("[") || (labels.count == 4 && labels.allSatisfy { UInt8($0) != nil })
+    let isLocal =
+      labels.count < 2 || [".localhost", ".local", ".internal", ".home.arpa"].contains(where: host.hasSuffix)
+    return isAddress || isLocal || host == publicURL?.host
+  }
+}

@@ -1,0 +1,61 @@
+import Synchronization
+import WinnowConfig
+import WinnowEngine
+import WinnowHTTP
+import WinnowNet
+
+/// What the workers share: the current settings, the memory budget and the threads that filter large bodies.
+public final class Proxy: Sendable {
+  let sink: (any ExchangeSink)?
+  let budget = MemoryBudget()
+  let pool: WorkerPool<BodyFilter>
+  /// Changes with each reload, so that a worker can notice one without taking the lock.
+  let generation = Atomic(0)
+  let current: Mutex<Gateway>
+
+  private let notice: @Sendable (String) -> Void
+  private let hasMentionedSecureCookie = Atomic(false)
+
+  /// `notice` takes the rare warnings that belong to no one exchange. Throws if the upstream's TLS files are unusable.
+  public init(_ snapshot: Snapshot, sink: (any ExchangeSink)?, notice: @escaping @Sendable (String) -> Void)
+    throws(Problem)
+  {
+    self.sink = sink
+    self.notice = notice
+    current = Mutex(try Gateway(snapshot))
+    // At least two, so that one huge body does not hold up every other large one.
+    pool = WorkerPool(threads: max(2, snapshot.settings.workers ?? Machine.processors)) { BodyFilter() }
+  }
+
+  /// Exchanges in flight finish under the settings that they began with.
+  public func update(_ snapshot: Snapshot) throws(Problem) {
+    let gateway = try Gateway(snapshot)
+    current.withLock { $0 = gateway }
+    generation.add(1, ordering: .releasing)
+  }
+
+  public func handler(on loop: EventLoop) -> any RequestHandler { ProxyHandler(self, on: loop) }
+
+  func secureCookieWentOverHTTP() {
+    guard !hasMentionedSecureCookie.exchange(true, ordering: .relaxed) else { return }
+    notice(
+      "a Secure cookie went to a plain-HTTP client, which may not send it back; "
+        + "use --insecure-cookies in development, or set publicURL if TLS ends in front of the proxy")
+  }
+}
+
+extension ServerLimits {
+  public init(_ settings: Settings) {
+    self.init()
+    requestHeadBytes = settings.limits.requestHead
+    connections = settings.limits.connections
+    requestHeadTimeout = settings.timeouts.requestHead
+    idleTimeout = settings.timeouts.idle
+  }
+}
+
+extension TLSOptions {
+  public init(_ upstream: Settings.Upstream) {
+    self.init(caFile: upstream.caFile, clientCert: upstream.clientCert, clientKey: upstream.clientKey)
+  }
+}

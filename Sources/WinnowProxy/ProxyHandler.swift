@@ -1,0 +1,126 @@
+import WinnowConfig
+import WinnowEngine
+import WinnowHTTP
+import WinnowNet
+
+/// One worker's part of the proxy: turns away the requests that must not go upstream, and starts an exchange for the rest.
+final class ProxyHandler: RequestHandler {
+  let proxy: Proxy
+  let loop: EventLoop
+
+  private var gateway: Gateway
+  private var client: UpstreamClient
+  private var generation: Int
+  private let filter = BodyFilter()
+  private var lastReportID = UInt64.random(in: .min ... .max)
+
+  /// A request that has passed through this many proxies of our name is going round in a circle.
+  private static let hopLimit = 8
+
+  init(_ proxy: Proxy, on loop: EventLoop) {
+    self.proxy = proxy
+    self.loop = loop
+    generation = proxy.generation.load(ordering: .acquiring)
+    gateway = proxy.current.withLock { $0 }
+    client = UpstreamClient(origin: gateway.origin, on: loop)
+  }
+
+  func handle(_ request: consuming RequestHead, responder: any Responder) -> (any RequestObserver)? {
+    noticeReload()
+    let match: Match
+    let override: DebugMode?
+    do {
+      match = try admit(request)
+      override = try gateway.isDebugging ? DebugMode(request.headers) : nil
+    } catch {
+      refuse(error, request: request, responder: responder)
+      return nil
+    }
+    let exchange = Exchange(
+      request, match: match, debugMode: override, handler: self, gateway: gateway, client: client, responder: responder)
+    exchange.start(consume request)
+    return exchange
+  }
+
+  func refuse(_ error: HTTPError, responder: any Responder) {
+    refuse(error, request: RequestHead(method: "", target: []), responder: responder)
+  }
+
+  /// Runs work that needs a filter, and then `completion` on the loop. Only small jobs may hold up the loop.
+  func filter<Result: Sendable>(
+    isSmall: Bool, _ work: @escaping @Sendable (BodyFilter) -> Result, completion: @escaping (Result) -> Void
+  ) {
+    guard !isSmall else { return completion(work(filter)) }
+    // The closure crosses to the pool and back without being called there.
+    nonisolated(unsafe) let completion = completion
+    proxy.pool.submit { [loop] filter in
+      let result = work(filter)
+      loop.post { completion(result) }
+    }
+  }
+
+  /// Twelve hex digits. An odd step from a random start does not repeat, and asks the system for nothing.
+  func nextReportID() -> String {
+    lastReportID &+= 0x9E37_79B9_7F4B
+    return String(String(lastReportID & 0xFFFF_FFFF_FFFF | 1 << 48, radix: 16).dropFirst())
+  }
+
+  private func noticeReload() {
+    let latest = proxy.generation.load(ordering: .acquiring)
+    guard latest != generation else { return }
+    generation = latest
+    gateway = proxy.current.withLock { $0 }
+    client.retire()
+    client = UpstreamClient(origin: gateway.origin, on: loop)
+  }
+
+  private func admit(_ request: RequestHead) throws(HTTPError) -> Match {
+    let method = request.method.utf8
+    if method.equalsIgnoringCase("TRACE") || method.equalsIgnoringCase("CONNECT") {
+      throw HTTPError(405, "TRACE and CONNECT are not forwarded. Use the proxy as a base URL, not as an HTTP proxy.")
+    }
+    if gateway.lendsCredentials, let host = request.headers[.host], !gateway.trusts(host: host) {
+      throw HTTPError(
+        403, "The proxy adds credentials, so Host must be an IP address, a local name or publicURL's. Set publicURL.")
+    }
+    if request.headers.list(.via).count(where: { $0.suffix(7).equalsIgnoringCase(" winnow") }) >= Self.hopLimit {
+      throw HTTPError(508, "The upstream leads back to this proxy. Check the upstream setting.")
+    }
+    guard let match = gateway.snapshot.match(method: method, path: request.target) else {
+      throw HTTPError(400, "The path has a . or .. segment. Resolve it before sending the request.")
+    }
+    return match
+  }
+
+  private func refuse(_ error: HTTPError, request: RequestHead, responder: any Responder) {
+    let report = Report(outcome: .unchecked, reason: .refused, mode: gateway.snapshot.options.mode)
+    var headers = Headers()
+    if error.status == 405 { headers.add(.allow, "GET, HEAD, POST, PUT, PATCH, DELETE, OPTIONS") }
+    headers.add(report)
+    responder.send(error, headers: headers)
+    proxy.sink?.record(
+      ExchangeRecord(
+        method: request.method, path: request.path, status: error.status, report: report, failure: error.detail))
+  }
+}
+
+/// What `X-Validation-Mode` asks for.
+enum DebugMode: String {
+  case off, report, explain
+
+  init?(_ headers: Headers) throws(HTTPError) {
+    guard let value = headers[.xValidationMode] else { return nil }
+    guard let mode = DebugMode(rawValue: value.lowercased.text) else {
+      throw HTTPError(400, "X-Validation-Mode must be off, report or explain.")
+    }
+    self = mode
+  }
+
+  func apply(to mode: inout Mode) {
+    switch self {
+    case .off: mode = .off
+    case .report: mode = .report
+    case .explain: break
+    }
+  }
+}
