@@ -4,6 +4,21 @@ import Testing
 @testable import WinnowEngine
 
 struct FormatTests {
+  @Test(.needsShared) func everyFormatCaseOfTheSuitePasses() throws {
+    var checked = 0
+    for file in try Shared.files(under: "corpora/json-schema-suite/tests") where file.path.contains("/format/") {
+      for group in try JSONNode(json: Array(Data(contentsOf: file)), file: file.path).items ?? [] {
+        guard let format = group["schema"]?["format"]?.string.flatMap(Format.init) else { continue }
+        for test in group["tests"]?.items ?? [] {
+          guard let text = test["data"]?.string else { continue }
+          #expect(text.withBytes(format.accepts) == test["valid"]?.bool, "\(format): \(text.debugDescription)")
+          checked += 1
+        }
+      }
+    }
+    #expect(checked > 1000)
+  }
+
   static let examples: [(Format, valid: [String], invalid: [String])] = [
     (.isbn13, ["9780306406157", "978-0 306-40615-7"], ["9780306406158", "978030640615", "９780306406157", ""]),
     (.isbn10, ["0306406152", "0-8044-2957-X", "080442957x"], ["0306406153", "X306406152", "03064061520"]),

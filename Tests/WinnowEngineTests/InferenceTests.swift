@@ -1,0 +1,106 @@
+import Foundation
+import Testing
+
+@testable import WinnowEngine
+
+struct InferenceTests {
+  private func node(_ json: String) throws -> JSONNode { try JSONNode(json: Array(json.utf8), file: "sample.json") }
+
+  private func text(_ node: JSONNode?) -> String {
+    String(decoding: node?.serialized ?? [], as: UTF8.self).replacing("\"", with: "")
+  }
+
+  private func draft(_ samples: [String]) throws -> String {
+    text(JSONNode(.object(Array((Inference.schema(from: try samples.map(node)).members ?? []).dropFirst()))))
+  }
+
+  @Test(arguments: [
+    (["[]"], "{type:array}"),
+    ([#"[1.5,"a",null]"#], "{type:array,items:{type:[string,number,null]}}"),
+    (
+      [#"{"id":1,"price":2,"note":null,"tag":"a"}"#, #"{"id":2,"price":3,"note":null}"#],
+      "{type:object,required:[id,price],properties:{id:{type:integer},price:{type:number},note:{},tag:{type:string}}}"
+    ),
+    ([#""2024-01-01""#, "null"], "{type:[string,null],format:date}"),
+    ([#""https://a.example""#, #""""#], "{type:string}"),
+    ([#""note:this""#], "{type:string}"),
+    ([#"{"17":true,"ada@b.example":false}"#], "{type:object,additionalProperties:{type:boolean}}"),
+    ([#"{"ok":true,"ada@b.example":1}"#], "{type:object,required:[ok],properties:{ok:{type:boolean}}}"),
+    (
+      [#"{"ada":{"login":"ada"},"bo":{"login":"bo"}}"#],
+      "{type:object,additionalProperties:{type:object,required:[login],properties:{login:{type:string}}}}"
+    ),
+    (
+      [#"{"tag1":"a","tag2":" ","tag3":null}"#],
+      "{type:object,required:[tags],properties:{tags:{type:array,x-winnow:{gather:tag{n}},items:{type:string}}}}"
+    ),
+    ([#"{"icon16":null,"icon32":null,"icon64":null}"#], "{type:object,properties:{icon16:{},icon32:{},icon64:{}}}"),
+  ])
+  func aDraftSaysOnlyWhatTheSamplesShow(samples: [String], expected: String) throws {
+    #expect(try draft(samples) == expected)
+  }
+
+  @Test func keysThatCountTogetherBecomeOneArray() throws {
+    let meal = """
+      {"strIngredient1":"Rice","strIngredient2":"Salt","strIngredient3":"",
+       "strMeasure1":"1 cup","strMeasure2":" ","strMeasure3":null}
+      """
+    let ingredients = Inference.schema(from: [try node(meal)])["properties"]?["ingredients"]
+    #expect(text(ingredients?["x-winnow"]) == "{gather:{ingredient:strIngredient{n},measure:strMeasure{n}}}")
+    #expect(text(ingredients?["items"]?["required"]) == "[ingredient]")
+  }
+
+  @Test(.needsShared) func aDraftAcceptsTheRealResponseThatItCameFrom() throws {
+    // The two largest files would take most of the suite's time in a debug build.
+    for file in try Shared.files(under: "corpora/responses") where !file.path.contains("/benchmark/") {
+      let body = Array(try Data(contentsOf: file))
+      let draft = Inference.schema(from: [try JSONNode(json: body, file: file.path)])
+      let contract = try SchemaCompiler { _ in draft }.contract(at: "file:///draft.json")
+      let report = Filter().run(body, contract: contract, options: FilterOptions()).report
+      #expect(report.outcome != .invalid && !report.hasFaults, "\(file.path)")
+      #expect(text(draft).contains("gather:{ingredient:") == file.path.contains("themealdb"), "\(file.path)")
+    }
+  }
+
+  private func entry(_ url: String, _ body: String, status: Int = 200, type: String = "application/json") -> JSONNode {
+    .object([
+      "request": .object([
+        "method": .string("GET"), "url": .string(url),
+        "headers": .array([.object(["name": .string("Authorization"), "value": .string("hunter2")])]),
+      ]),
+      "response": .object([
+        "status": .integer(status),
+        "content": .object([
+          "mimeType": .string(type), "encoding": .string("base64"),
+          "text": .string(Data(body.utf8).base64EncodedString()),
+        ]),
+      ]),
+    ])
+  }
+
+  private func archive(_ entries: [JSONNode]) -> JSONNode { .object(["log": .object(["entries": .array(entries)])]) }
+
+  @Test func anArchiveBecomesRoutesWithoutItsValues() throws {
+    let base = "https://ada:hunter2@API.example/v1"
+    let har = archive([
+      entry("\(base)/books/7?key=hunter2", #"{"title":"hunter2"}"#), entry("\(base)/books/8/", #"{"title":null}"#),
+      entry("\(base)/books/9", #"{"error":1}"#, status: 404), entry("\(base)/books/new", "[]"),
+      entry("\(base)/users/ada/loans/2eb8aa08-aa98-11ea-b4aa-73b441d16380", #"{"user":{"login":"ada"}}"#),
+      entry("\(base)/reset/kQzXwPbNvTrLmYhG", "{}"), entry("\(base)/page", "<p>", type: "text/html"),
+      entry("https://analytics.example/hit", "{}"),
+    ])
+    let settings = try Inference.settings(fromHAR: [har])
+    #expect(Inference.isHAR(har) && !Inference.isHAR(archive([.integer(1)])))
+    #expect(settings["upstream"]?.string == "https://api.example")
+    #expect(
+      settings["routes"]?.items?.map { $0["match"]?.string } == [
+        "GET /v1/books/new", "GET /v1/books/{id}", "GET /v1/reset/{id}", "GET /v1/users/{userId}/loans/{id}",
+      ])
+    #expect(text(settings["routes"]?.items?[1]["schema"]?["properties"]) == "{title:{type:[string,null]}}")
+    #expect(!text(settings).contains("hunter2") && !text(settings).contains("ada"))
+  }
+
+  @Test func anArchiveWithoutBodiesIsRefused() {
+    #expect(throws: Problem.self) { try Inference.settings(fromHAR: [archive([entry("https://a.example", "")])]) }
+  }
+}
