@@ -7,6 +7,7 @@ let package = Package(
   name: "winnow",
   platforms: [.macOS(.v15)],
   targets: [
+    .target(name: "WinnowAdmin", dependencies: ["WinnowProxy"], swiftSettings: strict),
     .target(name: "WinnowProxy", dependencies: ["WinnowConfig", "WinnowNet", "CZlib"], swiftSettings: strict),
     .target(name: "WinnowConfig", dependencies: ["WinnowHTTP", "WinnowEngine", "CYaml"], swiftSettings: strict),
     .target(name: "WinnowNet", dependencies: ["WinnowHTTP", "CCurl", "CLinux"], swiftSettings: strict),

@@ -1,0 +1,55 @@
+import WinnowEngine
+
+/// Prometheus's text format, version 0.0.4.
+struct Metrics {
+  private(set) var text = ""
+
+  init(_ totals: Totals, droppedLogLines: Int, webhookFailures: Int) {
+    family("winnow_requests_total", "counter", "Requests answered.")
+    for (contract, counts) in totals.requests.sorted(by: { $0.key < $1.key }) {
+      // A series that starts at zero lets `rate` see its first increase.
+      for outcome in Report.Outcome.allCases {
+        sample("winnow_requests_total", ["contract": contract, "outcome": outcome.rawValue], counts[outcome])
+      }
+    }
+    family("winnow_issues_total", "counter", "Issues found in response bodies.")
+    for (key, total) in totals.rankedIssues {
+      sample(
+        "winnow_issues_total",
+        ["contract": key.contract, "path": key.path, "rule": key.rule, "action": key.action.rawValue], total.count)
+    }
+    histogram("winnow_upstream_duration_seconds", "Time spent waiting for the upstream.", totals.upstreamTime)
+    histogram("winnow_filter_duration_seconds", "Time spent checking and repairing a body.", totals.filterTime)
+    family("winnow_log_lines_dropped_total", "counter", "Log lines lost because standard output was blocked.")
+    sample("winnow_log_lines_dropped_total", [:], droppedLogLines)
+    family("winnow_webhook_failures_total", "counter", "Webhook calls that failed.")
+    sample("winnow_webhook_failures_total", [:], webhookFailures)
+  }
+
+  private mutating func histogram(_ name: String, _ help: String, _ histogram: Histogram) {
+    family(name, "histogram", help)
+    var running = 0
+    for (bound, count) in zip(Histogram.bounds.map { "\($0)" } + ["+Inf"], histogram.counts) {
+      running += count
+      sample(name + "_bucket", ["le": bound], running)
+    }
+    sample(name + "_sum", [:], histogram.sum)
+    sample(name + "_count", [:], running)
+  }
+
+  private mutating func family(_ name: String, _ type: String, _ help: String) {
+    text += "# HELP \(name) \(help)\n# TYPE \(name) \(type)\n"
+  }
+
+  private mutating func sample(_ name: String, _ labels: KeyValuePairs<String, String>, _ value: some Numeric) {
+    let pairs = labels.map { "\($0)=\"\(Self.escaped($1))\"" }.joined(separator: ",")
+    text += labels.isEmpty ? "\(name) \(value)\n" : "\(name){\(pairs)} \(value)\n"
+  }
+
+  private static func escaped(_ label: String) -> String {
+    label.unicodeScalars.reduce(into: "") { escaped, scalar in
+      if scalar == "\\" || scalar == "\"" || scalar == "\n" { escaped += "\\" }
+      escaped.unicodeScalars.append(scalar == "\n" ? "n" : scalar)
+    }
+  }
+}

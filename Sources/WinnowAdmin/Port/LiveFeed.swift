@@ -1,0 +1,32 @@
+import Foundation
+import WinnowConfig
+import WinnowEngine
+import WinnowHTTP
+
+/// What the page polls for: the totals, and the exchanges that it has not seen.
+enum LiveFeed {
+  static func update(from ledger: Ledger, after sequence: Int, settings: Settings) -> JSONNode {
+    .object([
+      "upstream": settings.upstream.map { .string($0.url.description) },
+      "mode": .string(settings.mode.rawValue),
+      "stepSeconds": .integer(Timeline.stepSeconds),
+      "exchanges": .array(ledger.exchanges(after: sequence).map(row)),
+      "summary": ledger.totals.summary(until: Date(), withTimelines: true, issueLimit: 300),
+    ])
+  }
+
+  private static func row(_ exchange: Exchange) -> JSONNode {
+    let (record, report) = (exchange.record, exchange.record.report)
+    return .object([
+      "sequence": .integer(exchange.sequence), "time": .integer(Int(exchange.time.timeIntervalSince1970 * 1000)),
+      "method": .string(record.method), "path": .string(record.path.text), "status": .integer(record.status),
+      "outcome": .string(report.outcome.rawValue), "reason": report.reason.map { .string($0.rawValue) },
+      "mode": .string(report.mode.rawValue), "contract": report.contract.map(JSONNode.string),
+      "id": report.hasIssues ? report.id.map(JSONNode.string) : nil,
+      "issues": .integer(report.issueCount),
+      "isChanged": .bool(record.bodies?.after != nil), "failure": record.failure.map(JSONNode.string),
+      "upstreamMicroseconds": record.upstreamTime.map { .integer($0.microseconds) },
+      "filterMicroseconds": record.filterTime.map { .integer($0.microseconds) },
+    ])
+  }
+}

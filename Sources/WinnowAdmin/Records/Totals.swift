@@ -1,0 +1,85 @@
+import Foundation
+import WinnowEngine
+import WinnowProxy
+
+/// Counts of requests and issues. They hold nothing from a body or a URL, and their number is bounded.
+struct Totals {
+  struct IssueKey: Hashable {
+    /// Empty where no contract applied.
+    let contract: String
+    var path: String
+    let rule: String
+    let action: Report.Action
+  }
+
+  struct IssueTotal {
+    var count = 0
+    /// How many responses had it at least once.
+    var responses = 0
+    var timeline = Timeline()
+  }
+
+  private(set) var since: Date
+  private(set) var requests: [String: ByOutcome<Int>] = [:]
+  private(set) var issues: [IssueKey: IssueTotal] = [:]
+  private(set) var timelines = ByOutcome(Timeline())
+  private(set) var upstreamTime = Histogram()
+  private(set) var filterTime = Histogram()
+
+  /// Past this many contracts or kinds of issue, new ones are counted together as `overflowLabel`.
+  static var labelLimit: Int { 2000 }
+  static var overflowLabel: String { "(other)" }
+  private static var longestPath: Int { 256 }
+
+  init(since: Date) { self.since = since }
+
+  mutating func add(_ record: ExchangeRecord, at time: Date) {
+    var contract = record.report.contract ?? ""
+    if requests.count >= Self.labelLimit && requests[contract] == nil { contract = Self.overflowLabel }
+    requests[contract, default: ByOutcome(0)][record.report.outcome] += 1
+    timelines[record.report.outcome].add(1, at: time)
+    if let duration = record.upstreamTime { upstreamTime.add(duration) }
+    if let duration = record.filterTime { filterTime.add(duration) }
+
+    for group in record.report.groups {
+      var key = IssueKey(contract: contract, path: group.path, rule: group.rule, action: group.action)
+      if group.path.utf8.count > Self.longestPath || issues.count >= Self.labelLimit && issues[key] == nil {
+        key.path = Self.overflowLabel
+      }
+      issues[key, default: IssueTotal()].add(group.count, at: time)
+    }
+  }
+
+  /// The requests and issues that were counted after `earlier`, which was taken at `time`.
+  func subtracting(_ earlier: Totals, takenAt time: Date) -> Totals {
+    var period = Totals(since: time)
+    for (contract, var counts) in requests {
+      for outcome in Report.Outcome.allCases { counts[outcome] -= earlier.requests[contract]?[outcome] ?? 0 }
+      if counts.sum > 0 { period.requests[contract] = counts }
+    }
+    for (key, var total) in issues {
+      total.count -= earlier.issues[key]?.count ?? 0
+      total.responses -= earlier.issues[key]?.responses ?? 0
+      if total.count > 0 { period.issues[key] = total }
+    }
+    return period
+  }
+
+  /// Worst action first, then the most frequent.
+  var rankedIssues: [(key: IssueKey, value: IssueTotal)] {
+    Report.Action.allCases.flatMap { action in
+      issues.filter { $0.key.action == action }.sorted {
+        ($1.value.count, $0.key.contract, $0.key.path, $0.key.rule)
+          < ($0.value.count, $1.key.contract, $1.key.path, $1.key.rule)
+      }
+    }
+  }
+}
+
+extension Totals.IssueTotal {
+  fileprivate mutating func add(_ amount: Int, at time: Date) {
+    count += amount
+    responses += 1
+    timeline.add(amount, at: time)
+  }
+}
