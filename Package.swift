@@ -6,7 +6,10 @@ let strict: [SwiftSetting] = [.treatAllWarnings(as: .error)]
 let package = Package(
   name: "winnow",
   platforms: [.macOS(.v15)],
+  products: [.executable(name: "winnow", targets: ["winnow"])],
   targets: [
+    .executableTarget(name: "winnow", dependencies: ["WinnowApp"], swiftSettings: strict),
+    .target(name: "WinnowApp", dependencies: ["WinnowAdmin", "WinnowProxy"], swiftSettings: strict),
     .target(name: "WinnowAdmin", dependencies: ["WinnowProxy"], swiftSettings: strict),
     .target(name: "WinnowProxy", dependencies: ["WinnowConfig", "WinnowNet", "CZlib"], swiftSettings: strict),
     .target(name: "WinnowConfig", dependencies: ["WinnowHTTP", "WinnowEngine", "CYaml"], swiftSettings: strict),

@@ -1,0 +1,108 @@
+import Foundation
+import WinnowAdmin
+import WinnowConfig
+import WinnowEngine
+import WinnowNet
+import WinnowProxy
+
+/// The running proxy: its two ports, and what signals and reloads do to them.
+public final class Service: Sendable {
+  /// Where clients reach the proxy and the admin port, with the ports that were really bound.
+  public let url: String
+  public let adminURL: String?
+
+  private let reloader: Reloader
+  /// The settings at start-up. The ports and the workers stay as these say.
+  private let initial: Settings
+  private let proxy: Proxy
+  private let admin: Admin
+  private let server: Server
+  private let adminServer: Server?
+  private let signals = Signals()
+
+  /// Loads the settings, binds both ports, and only then accepts on either.
+  public init(_ invocation: Invocation) throws {
+    reloader = Reloader(invocation)
+    let snapshot = try reloader.load()
+    try Self.requireUpstream(in: snapshot)
+    initial = snapshot.settings
+    let listener = try Self.bind(initial.listen, hint: "choose another with --listen")
+    let adminListener = try initial.admin.map {
+      try Self.bind($0.listen, hint: "choose another with --admin, or use --admin off")
+    }
+    url = listener.url
+    adminURL = adminListener?.url
+
+    admin = Admin(initial, notice: Terminal.say)
+    proxy = try Proxy(snapshot, sink: admin, notice: Terminal.say)
+    let workers = initial.workers ?? Machine.processors
+    server = try Server(listener.socket, workers: workers, limits: ServerLimits(initial), handler: proxy.handler)
+    adminServer = try adminListener.map { [admin] in try Server($0.socket) { _ in admin.handler() } }
+
+    signals.on(SIGHUP, reloader.request)
+    signals.onTermination(shutDown)
+    Terminal.write(snapshot.overview.startUpLines)
+    Terminal.say("forwarding to \(initial.upstream?.url.description ?? ""), in \(initial.mode.rawValue) mode")
+    Terminal.say("listening on \(url)")
+    if let adminURL { Terminal.say("admin on \(adminURL)") }
+  }
+
+  /// Serves until a signal ends the process.
+  public func run() -> Never {
+    reloader.run { snapshot in
+      try Self.requireUpstream(in: snapshot)
+      let settings = snapshot.settings
+      try proxy.update(snapshot)
+      server.update(ServerLimits(settings))
+      admin.update(settings)
+      Terminal.write(snapshot.overview.startUpLines)
+      if (settings.listen, settings.admin?.listen, settings.workers) != (
+        initial.listen, initial.admin?.listen, initial.workers
+      ) {
+        Terminal.say("listen, admin's address and workers change only with a restart")
+      }
+      Terminal.say("reloaded, at revision \(snapshot.revision)")
+    }
+  }
+
+  @Sendable private func shutDown() {
+    server.shutDown(within: reloader.currentSettings.timeouts.shutdown)
+    admin.shutDown()
+    // Worker threads still run, so libraries must not be torn down under them by exit handlers.
+    _exit(0)
+  }
+
+  private static func requireUpstream(in snapshot: Snapshot) throws(Problems) {
+    guard snapshot.settings.upstream == nil else { return }
+    var lines = ["no upstream: give the API's base URL with --upstream URL, WINNOW_UPSTREAM or the upstream setting"]
+    if let document = snapshot.overview.openAPI, !document.servers.isEmpty {
+      lines += ["\(document.file) offers these servers:"] + document.servers.map { "  --upstream \($0)" }
+    }
+    throw Problems(lines.map { Problem($0) })
+  }
+
+  private static func bind(_ address: ListenAddress, hint: String) throws(Problem) -> (socket: Listener, url: String) {
+    do {
+      let listener = try Listener(host: address.host, port: Int(address.port))
+      return (listener, "http://\(ListenAddress(host: address.host, port: UInt16(clamping: listener.port)))")
+    } catch {
+      throw Problem("\(error); \(hint)")
+    }
+  }
+}
+
+extension Overview {
+  fileprivate var startUpLines: [String] {
+    let warnings = problems.filter { problem in
+      openAPI?.uncovered.contains { $0.detail.contains(problem.description) } != true
+    }
+    let gaps = openAPI?.uncovered.map { "not covered: \($0.name): \($0.detail)" } ?? []
+    return (gaps + warnings.map(\.description) + [openAPI?.summary].compactMap(\.self)).map { "winnow: " + $0 }
+  }
+}
+
+extension Overview.OpenAPI {
+  public var summary: String {
+    "\(file): \(covered.count) of \((covered.count + uncovered.count).counting("operation")) covered"
+  }
+}

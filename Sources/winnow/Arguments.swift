@@ -1,0 +1,66 @@
+import Foundation
+import WinnowConfig
+import WinnowEngine
+
+/// The words after a command's name.
+struct Arguments {
+  private(set) var operands: [String] = []
+  private(set) var invocation = Invocation(environment: ProcessInfo.processInfo.environment)
+  private var values: [String: String] = [:]
+
+  subscript(flag: Flag) -> String? { values[flag.name] }
+
+  /// Takes `--name value` and `--name=value`. After `--`, every word is an operand.
+  init(_ words: ArraySlice<String>, for command: Command) throws(Problem) {
+    var rest = words
+    while let word = rest.popFirst() {
+      if word == "--" { break }
+      guard word.hasPrefix("-"), word != "-" else {
+        operands.append(word)
+        continue
+      }
+      let parts = word.split(separator: "=", maxSplits: 1, omittingEmptySubsequences: false).map(String.init)
+      let flag = try command.flag(named: parts[0])
+      var value = parts.dropFirst().first
+      if value == nil, flag.takesValue, rest.first?.hasPrefix("--") == false { value = rest.popFirst() }
+      if flag.takesValue, value?.isEmpty != false { throw Problem("\(flag.name) needs a value: \(flag.usage)") }
+      values[flag.name] = value ?? "true"
+      if let option = flag.option { invocation.flags[option] = value ?? "true" }
+    }
+    operands += rest
+    if let extra = operands.dropFirst(command.operandLimit).first {
+      let hint = extra.contains("://") ? "--upstream" : extra.contains(".") ? "--config" : nil
+      let advice = hint.flatMap { command.operandLimit == 0 ? "did you mean \($0) \(extra)?" : nil }
+      throw Problem("unexpected argument \"\(extra)\"; \(advice ?? "see winnow \(command.name) --help")")
+    }
+  }
+}
+
+extension Command {
+  fileprivate func flag(named typed: String) throws(Problem) -> Flag {
+    if let flag = flags.first(where: { $0.name == typed }) { return flag }
+    if let other = Command.all.first(where: { $0.flags.contains { $0.name == typed } }) {
+      throw Problem("\(typed) is a flag of winnow \(other.name), not of winnow \(name)")
+    }
+    throw Problem("unknown flag \(typed); did you mean \((flags + [.help]).map(\.name).nearest(to: typed) ?? "")?")
+  }
+}
+
+extension String {
+  var operandName: String { self == "-" ? "standard input" : self }
+}
+
+extension [UInt8] {
+  /// The content of a file that was named on the command line, where `-` is standard input.
+  init(operand: String) throws(Problem) {
+    self =
+      operand == "-"
+      ? try Self(descriptor: STDIN_FILENO, name: operand.operandName) : try Self(contentsOf: URL(filePath: operand))
+  }
+
+  func writeToStandardOutput() throws(Problem) {
+    do { try FileHandle.standardOutput.write(contentsOf: self) } catch {
+      throw Problem("cannot write to standard output")
+    }
+  }
+}

@@ -1,0 +1,102 @@
+import Foundation
+import WinnowApp
+import WinnowConfig
+import WinnowEngine
+
+extension Command {
+  static let check = Command(
+    name: "check", summary: "Filter one body from a file or standard input", operands: "[FILE]", operandLimit: 1,
+    flags: [.schema, .route, .status, .config, .openAPI, .mode, .text, .report, .upstream, .caFile],
+    details: """
+      The body goes to standard output as the proxy would send it (nothing if it is refused), and its issues to
+      standard error. It exits 1 if there is any issue but cleaned text or a warning.
+
+        winnow check --schema book.json response.json
+        winnow check --config winnow.yaml --route "GET /books" response.json
+        curl -s https://api.example/books/7 | winnow check --openapi api.yaml --route "GET /books/7"
+      """
+  ) { arguments in
+    let check = try Check(arguments)
+    let source = arguments.operands.first ?? "-"
+    if arguments.operands.isEmpty, isatty(STDIN_FILENO) == 1 {
+      throw Problem("name a file to check, or pipe a body in")
+    }
+    let body = try [UInt8](operand: source)
+    let (output, report) = check.filter(body)
+
+    if let path = arguments[.report] {
+      guard (try? Data(report.full + "\n".utf8).write(to: URL(filePath: path))) != nil else {
+        throw Problem("--report: cannot write \(path)")
+      }
+    }
+    Terminal.write(report.account(of: source.operandName, isRefused: output == nil))
+    try output?.writeToStandardOutput()
+    return output == nil || report.hasFaults || report.reason == .tooLarge || report.reason == .tooComplex
+      ? .faults : .fine
+  }
+}
+
+/// The contract and options that the proxy would choose for one response.
+private struct Check {
+  private let name: String?
+  private let contract: Contract?
+  private var options: FilterOptions
+  private var sizeLimit = Int.max
+
+  init(_ arguments: Arguments) throws {
+    guard let status = Int(arguments[.status] ?? "200"), (100...599).contains(status) else {
+      throw Problem("--status: expected a status from 100 to 599")
+    }
+    var invocation = arguments.invocation
+    invocation.needsSecrets = false
+    let snapshot = try RemoteDocuments().loader(for: invocation).load()
+    let match = try Self.match(arguments[.route], in: snapshot)
+    let expectation = match.expectation(status: status, mediaType: "application/json".utf8)
+    if expectation.isBroken {
+      let reason = snapshot.overview.openAPI?.uncovered.first { $0.name == match.name }?.detail ?? ""
+      throw Problem("\(match.name ?? ""): \(reason)")
+    }
+    contract = expectation.contract
+    name = contract == nil ? nil : match.name
+    options = match.options(forStatus: status)
+    // The default limits protect a busy proxy. A single file is held to limits only where settings are being tried.
+    if invocation[.config] == nil { options.maxMemory = .max } else { sizeLimit = snapshot.settings.limits.jsonBody }
+  }
+
+  private static func match(_ route: String?, in snapshot: Snapshot) throws(Problem) -> Match {
+    let words = (route ?? "").split(separator: " ", maxSplits: 1).map { $0.trimmingCharacters(in: .whitespaces) }
+    let (method, path) = (words.count == 2 ? words[0].uppercased() : "GET", words.last ?? "/")
+    guard path.hasPrefix("/"), let match = snapshot.match(method: method.utf8, path: path.utf8) else {
+      throw Problem("--route: expected a method and a path without dot segments, such as \"GET /books\"")
+    }
+    let overview = snapshot.overview
+    let names = overview.routes.map(\.name) + (overview.openAPI.map { $0.covered + $0.uncovered.map(\.name) } ?? [])
+    if let route, match.name == nil {
+      let hint = names.nearest(to: route).map { "did you mean \"\($0)\"?" } ?? "give --config or --openapi too"
+      throw Problem("--route: nothing matches \"\(route)\"; \(hint)")
+    }
+    // Without this, a forgotten flag would pass any body.
+    if route == nil, match.name == nil, let example = names.first {
+      throw Problem("say which request the body answers, as in --route \"\(example)\"")
+    }
+    return match
+  }
+
+  /// The output is nil for a body that is refused.
+  func filter(_ body: [UInt8]) -> (output: [UInt8]?, report: Report) {
+    if options.mode == .off { return (body, Report(outcome: .unchecked, reason: .off, mode: .off)) }
+    if body.count > sizeLimit {
+      let passes = options.mode == .report || options.neverRefuses
+      let report = Report(
+        outcome: passes ? .unchecked : .invalid, reason: .tooLarge, mode: options.mode, contract: name)
+      return (passes ? body : nil, report)
+    }
+    var result = Filter().run(body, contract: contract, options: options)
+    result.report.contract = name
+    switch result.body {
+    case .unchanged: return (body, result.report)
+    case .changed(let output): return (output, result.report)
+    case .refused: return (nil, result.report)
+    }
+  }
+}

@@ -1,0 +1,63 @@
+import WinnowConfig
+import WinnowEngine
+
+/// A flag, described once for parsing, help and completion.
+struct Flag {
+  enum Value {
+    case none
+    case text(placeholder: String)
+    case file
+    case choice([String])
+  }
+
+  let name: String
+  let value: Value
+  let summary: String
+  /// The setting that it gives, if it is one.
+  var option: Option?
+
+  var takesValue: Bool { if case .none = value { false } else { true } }
+
+  var usage: String {
+    switch value {
+    case .none: name
+    case .text(let placeholder): "\(name) \(placeholder)"
+    case .file: "\(name) FILE"
+    case .choice: "\(name) \(name.dropFirst(2).uppercased())"
+    }
+  }
+}
+
+extension Flag {
+  private init(_ option: Option, _ value: Value, _ summary: String) {
+    self.init(name: option.flag, value: value, summary: summary, option: option)
+  }
+
+  static let config = Flag(.config, .file, "Settings, in YAML or JSON")
+  static let upstream = Flag(.upstream, .text(placeholder: "URL"), "Base URL of the API behind the proxy")
+  static let openAPI = Flag(.openapi, .file, "OpenAPI or Swagger document; a URL works too")
+  static let schema = Flag(.schema, .file, "One JSON Schema for every 2xx JSON response")
+  static let mode = Flag(.mode, .choice(Mode.allCases.map(\.rawValue)), "What to do with a faulty body")
+  static let text = Flag(.text, .choice(TextProfile.allCases.map(\.rawValue)), "How far to clean strings")
+  static let caFile = Flag(.caFile, .file, "Certificates to trust for the upstream, in PEM")
+
+  static let serving = [
+    upstream, config, openAPI, schema, mode, text,
+    Flag(.listen, .text(placeholder: "HOST:PORT"), "Where to listen (default 127.0.0.1:4800)"),
+    Flag(.admin, .text(placeholder: "HOST:PORT"), "The admin port, or off (default: loopback, the next port up)"),
+    Flag(.workers, .text(placeholder: "N"), "Threads that serve requests (default: one for each core)"),
+    Flag(.log, .choice(Settings.Log.allCases.map(\.rawValue)), "A line for each request, on standard output"),
+    Flag(.debug, .none, "Let a request choose with X-Validation-Mode: off, report or explain"),
+    Flag(.publicURL, .text(placeholder: "URL"), "The URL that clients use, if a load balancer stands in front"),
+    caFile,
+    Flag(.insecureCookies, .none, "Take Secure off cookies, for clients on plain HTTP"),
+  ]
+
+  static let route = Flag(
+    name: "--route", value: .text(placeholder: "REQUEST"),
+    summary: "The request that got this body, as in \"GET /books\"")
+  static let status = Flag(
+    name: "--status", value: .text(placeholder: "CODE"), summary: "The status that came with it (default 200)")
+  static let report = Flag(name: "--report", value: .file, summary: "Write the full report there, as JSON")
+  static let help = Flag(name: "--help", value: .none, summary: "Show this help")
+}

@@ -1,0 +1,47 @@
+import WinnowApp
+import WinnowConfig
+import WinnowEngine
+
+extension Command {
+  static let lint = Command(
+    name: "lint", summary: "Load settings and contracts, and list the routes and every problem", flags: Flag.serving,
+    details: """
+      It takes the flags of serve, and starts nothing. Problems are listed as FILE:LINE: message, and make it exit 1.
+
+        winnow lint --config winnow.yaml
+        winnow lint --openapi api.yaml
+      """
+  ) { arguments in
+    let invocation = arguments.invocation
+    guard [.config, .openapi, .schema].contains(where: { invocation[$0] != nil }) else {
+      throw Problem("give something to lint: --config FILE, --openapi FILE or --schema FILE")
+    }
+    let problems: [Problem]
+    do throws(Problems) {
+      let overview = try RemoteDocuments().loader(for: invocation).load().overview
+      _ = show(overview.listing)
+      problems = overview.problems
+    } catch {
+      // A wrong flag or variable is wrong usage, not a finding.
+      let given = Option.allCases.compactMap { invocation[$0]?.position }
+      if error.all.contains(where: { given.contains($0.position) }) { throw error }
+      problems = error.all
+    }
+    _ = show(
+      problems.map(\.description) + [problems.isEmpty ? "No problems." : "\(problems.count.counting("problem"))."])
+    return problems.isEmpty ? .fine : .faults
+  }
+}
+
+extension Overview {
+  fileprivate var listing: [String] {
+    var lines = routes.isEmpty ? [] : ["Routes:"] + Command.columns(routes.map { ($0.name, $0.detail) })
+    if let openAPI {
+      lines += [openAPI.summary] + openAPI.covered.map { "  " + $0 }
+      if !openAPI.uncovered.isEmpty {
+        lines += ["Not covered:"] + Command.columns(openAPI.uncovered.map { ($0.name, $0.detail) })
+      }
+    }
+    return lines
+  }
+}

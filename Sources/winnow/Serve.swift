@@ -1,0 +1,70 @@
+import Foundation
+import WinnowApp
+import WinnowConfig
+import WinnowEngine
+
+extension Command {
+  static let serve = Command(
+    name: "serve", summary: "Run the proxy", flags: Flag.serving,
+    details: """
+      With only an upstream it checks syntax and cleans text. With a contract it repairs what breaks that too.
+
+        winnow serve --upstream https://api.example/v1
+        winnow serve --upstream https://api.example/v1 --openapi api.yaml --mode report
+        winnow serve --config winnow.yaml
+
+      Each flag has a variable, such as WINNOW_UPSTREAM or WINNOW_PUBLIC_URL, and WINNOW_ADMIN_TOKEN sets the admin
+      port's token. Flags beat variables, which beat the file. Edited files reload by themselves, and on SIGHUP.
+      """
+  ) { try Service($0.invocation).run() }
+
+  static let demo = Command(
+    name: "demo", summary: "Run the proxy in front of a sample API that is full of defects", flags: Flag.serving,
+    details: """
+      The rules are the sample winnow.yaml, and the bodies are in the samples folder beside it. Edit either while the
+      demo runs. --debug is on.
+      """
+  ) { arguments in
+    var invocation = arguments.invocation
+    let folder = try sampleFolder()
+    let upstream = try SampleUpstream.start(serving: folder.appending(path: "samples"))
+    let defaults: [Option: String] = [
+      .config: folder.appending(path: "winnow.yaml").path, .upstream: upstream.url, .debug: "true",
+    ]
+    // As flags, so that a variable which points at a real API does not turn the demo on it.
+    invocation.flags.merge(defaults) { given, _ in given }
+    let service = try Service(invocation)
+    let suggestions = [
+      ("curl \(upstream.url)/books", "# the catalog as the API sends it"),
+      ("curl -i \(service.url)/books", "# cleaned, with a report in X-Validation-Report"),
+      ("curl -H 'X-Validation-Mode: explain' \(service.url)/books", "# every issue, one by one"),
+      ("curl -i \(service.url)/books/b3", "# a book beyond repair"),
+      ("curl -i \(service.url)/loans", "# loans, checked against the catalog"),
+      ("curl -i \(service.url)/lookup.php", "# a flat record, reshaped"),
+    ]
+    Terminal.write(
+      ["", "Try:"] + columns(suggestions) + [""] + (service.adminURL.map { ["Watch it live at \($0)"] } ?? [])
+        + [
+          "The rules are in \(invocation.flags[.config].map { URL(filePath: $0).displayPath } ?? ""); edits apply at once.",
+          "",
+        ])
+    withExtendedLifetime(upstream.server) { service.run() }
+  }
+
+  /// `share/winnow` of an installation or `config` of a checkout, found from the program's own place.
+  private static func sampleFolder() throws(Problem) -> URL {
+    let program = Bundle.main.executableURL?.resolvingSymlinksInPath() ?? .currentDirectory()
+    let above = sequence(first: program) { $0.deletingLastPathComponent() }.dropFirst().prefix(
+      program.pathComponents.count - 1)
+    let candidates = (above + [.currentDirectory()]).flatMap {
+      [$0.appending(path: "share/winnow"), $0.appending(path: "config")]
+    }
+    guard
+      let folder = candidates.first(where: { FileManager.default.fileExists(atPath: $0.path + "/samples/books.json") })
+    else {
+      throw Problem(
+        "the demo's samples are missing: they belong in ../share/winnow from the program, as `make install` puts them")
+    }
+    return folder
+  }
+}

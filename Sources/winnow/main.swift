@@ -1,0 +1,8 @@
+import Foundation
+import WinnowEngine
+
+// The engine recurses as deep as a body nests, which takes more stack than a main thread is sure to have.
+let thread = Thread { exit(Command.run(Array(CommandLine.arguments.dropFirst())).rawValue) }
+thread.stackSize = Filter.stackSize
+thread.start()
+while true { pause() }
