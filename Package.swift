@@ -23,6 +23,7 @@ let package = Package(
     .systemLibrary(name: "CPCRE2", pkgConfig: "libpcre2-8", providers: [.apt(["libpcre2-dev"]), .brew(["pcre2"])]),
     .target(name: "WinnowTestSupport", path: "Tests/WinnowTestSupport"),
     .testTarget(name: "WinnowNetTests", dependencies: ["WinnowNet", "WinnowTestSupport"]),
+    .testTarget(name: "WinnowCommandTests", dependencies: ["winnow", "WinnowTestSupport"]),
     .testTarget(name: "WinnowConfigTests", dependencies: ["WinnowConfig", "WinnowTestSupport"]),
     .testTarget(name: "WinnowEngineTests", dependencies: ["WinnowEngine", "WinnowTestSupport"]),
   ]

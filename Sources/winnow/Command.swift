@@ -76,13 +76,13 @@ extension Command {
     let usage = ["Usage: winnow", name, flags.isEmpty ? "" : "[FLAGS]", operands].filter { !$0.isEmpty }
     let rows = (flags + [.help]).map { flag in
       guard case .choice(let names) = flag.value else { return (flag.usage, flag.summary) }
-      return (flag.usage, "\(flag.summary): \(names[0]) (default), \(names.dropFirst().joined(separator: ", "))")
+      return (flag.usage, "\(flag.summary) (default \(names[0]))")
     }
     return [usage.joined(separator: " "), "", summary + ".", ""] + details.lines + ["", "Flags:"] + Self.columns(rows)
   }
 
   static func columns(_ rows: [(String, String)]) -> [String] {
-    let width = min(rows.map(\.0.count).max() ?? 0, 60)
+    let width = min(rows.map(\.0.count).max() ?? 0, 72)
     return rows.map { "  " + $0 + String(repeating: " ", count: max(width - $0.count, 0) + 2) + $1 }
   }
 }

@@ -23,7 +23,7 @@ struct Flag {
     case .none: name
     case .text(let placeholder): "\(name) \(placeholder)"
     case .file: "\(name) FILE"
-    case .choice: "\(name) \(name.dropFirst(2).uppercased())"
+    case .choice(let names): "\(name) \(names.joined(separator: "|"))"
     }
   }
 }

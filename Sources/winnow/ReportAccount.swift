@@ -55,7 +55,7 @@ extension Report.Action {
 }
 
 extension Report.Issue {
-  fileprivate var line: String { "  \(path.orRoot): \(message) [\(rule)]\(value.map { "; got \($0)" } ?? "")" }
+  fileprivate var line: String { "  \(path.orRoot): \(message) [\(rule)]\(value.map { "; got `\($0)`" } ?? "")" }
 }
 
 extension String {
