@@ -24,6 +24,7 @@ let package = Package(
     .target(name: "WinnowTestSupport", path: "Tests/WinnowTestSupport"),
     .testTarget(name: "WinnowNetTests", dependencies: ["WinnowNet", "WinnowTestSupport"]),
     .testTarget(name: "WinnowCommandTests", dependencies: ["winnow", "WinnowTestSupport"]),
+    .testTarget(name: "WinnowProxyTests", dependencies: ["winnow", "WinnowTestSupport"]),
     .testTarget(name: "WinnowConfigTests", dependencies: ["WinnowConfig", "WinnowTestSupport"]),
     .testTarget(name: "WinnowEngineTests", dependencies: ["WinnowEngine", "WinnowTestSupport"]),
   ]

@@ -1,0 +1,166 @@
+import Foundation
+import Testing
+import WinnowTestSupport
+
+/// Which bodies are filtered, and what the client gets when one cannot be repaired.
+struct FilteringTests {
+  /// An upstream that answers with the request's body, under the status and headers that the request names.
+  private func mirror(_ settings: String = "") throws -> Rig {
+    try Rig(settings: bookRoutes + settings) { request, connection in
+      try connection.reply(request["Status"].flatMap { Int($0) } ?? 200, request.values("Reply"), body: request.body)
+    }
+  }
+
+  private func reflect(
+    _ rig: Rig, _ line: String = "GET /any", status: Int = 200, type: String = "application/json",
+    replying headers: [String] = [], asking: [String] = [], body: [UInt8]
+  ) throws -> Message {
+    let replies = (["Content-Type: \(type)"] + headers).map { "Reply: \($0)" }
+    return try rig.winnow.request(line, ["Status: \(status)"] + replies + asking, body: body)
+  }
+
+  private func summary(_ response: Message) -> String {
+    "\(response.status) \(response.report?.verdict ?? "no report")"
+  }
+
+  @Test func onlyJSONIsFiltered() throws {
+    let rig = try mirror()
+    for type in ["application/json", "Text/JSON; v=1", "application/vnd.api+json"] {
+      check(try reflect(rig, type: type, body: dirtyJSON.bytes).text, cleanedJSON, type)
+    }
+    for type in ["text/plain", "application/x-ndjson", "application/json-seq"] {
+      check(try reflect(rig, type: type, body: dirtyJSON.bytes).text, dirtyJSON, type)
+    }
+    check(try reflect(rig, status: 302, body: dirtyJSON.bytes).text, dirtyJSON)
+    check(summary(try reflect(rig, body: [])), "200 unchecked/no-body")
+    check(summary(try reflect(rig, "GET /books", body: [])), "502 invalid")
+    check(summary(try reflect(rig, "GET /books", type: "text/html", body: "<form>".bytes)), "502 invalid")
+    check(summary(try reflect(rig, "GET /books", type: "text/html", body: #"{"id":1}"#.bytes)), "200 valid")
+  }
+
+  @Test func errorsAndWritesAreNeverReplaced() throws {
+    let search = "  - {match: POST /search, treatAsRead: true, schema: {type: array}}\n"
+    let modes =
+      "  - {match: /blocked, mode: block, schema: {type: array}}\n  - {match: /watched, mode: report, schema: {type: array}}"
+    let rig = try mirror(search + modes)
+    let cases: [(line: String, status: Int, body: String, expected: String)] = [
+      ("GET /books", 200, "{}", "502 invalid"), ("POST /books", 201, "{}", "201 invalid"),
+      ("POST /search", 200, "{}", "502 invalid"), ("POST /blocked", 200, "{}", "502 invalid"),
+      ("GET /watched", 200, dirtyJSON, "200 invalid"), ("GET /books", 401, "{", "401 invalid/no-contract"),
+      ("GET /blocked", 500, "{", "500 invalid/no-contract"),
+    ]
+    for (line, status, body, expected) in cases {
+      let response = try reflect(rig, line, status: status, body: body.bytes)
+      check(summary(response), expected, line)
+      if response.status != 502 { check(response.text, body, line) }
+    }
+  }
+
+  @Test func aRefusalSaysWhyAndKeepsTheSession() throws {
+    let headers = [
+      "Set-Cookie: session=2", "Access-Control-Allow-Origin: *", "ETag: \"a\"", "Cache-Control: max-age=9",
+    ]
+    let response = try reflect(try mirror(), "GET /books", status: 203, replying: headers, body: "{}".bytes)
+    check(
+      ["Content-Type", "Set-Cookie", "Access-Control-Allow-Origin", "ETag", "Cache-Control"].map { response[$0] },
+      ["application/problem+json", "session=2", "*", nil, "no-store"])
+    check(response.text, contains: #""status":502"#)
+    check(response.text, contains: #""upstreamStatus":203,"issues":[{"path":"/id","rule":"required""#)
+    check(response.report?.contract, "/books")
+  }
+
+  @Test func gzipIsKeptOrRedone() throws {
+    let rig = try mirror("limits: {jsonBody: 1MB}")
+    func gzip(_ text: String) throws -> [UInt8] { try shell("gzip -9", input: text.bytes) }
+    func send(_ body: [UInt8], as coding: String = "gzip", _ line: String = "GET /any") throws -> Message {
+      try reflect(rig, line, replying: ["Content-Encoding: \(coding)"], body: body)
+    }
+    let clean = try gzip(cleanedJSON)
+    check(try send(clean).body, clean)
+    let padding = String(repeating: " ", count: 600_000)
+    for body in [
+      try gzip(dirtyJSON), try gzip(String(dirtyJSON.prefix(5))) + gzip("\(dirtyJSON.dropFirst(5))\(padding)"),
+    ] {
+      let response = try send(body)
+      check(try shell("gzip -d", input: response.body).filter { $0 != 32 }.string, cleanedJSON)
+      check(response["Content-Encoding"], "gzip")
+    }
+    check(summary(try send(clean.dropLast(3))), "502 invalid/encoding")
+    check(summary(try send(clean + [1, 2, 3])), "502 invalid/encoding")
+    check(summary(try send(clean, as: "br")), "502 invalid/encoding")
+    check(try send(clean, as: "br", "POST /any").body, clean)
+    let bomb = try gzip("\(padding)\(padding)0")
+    check(summary(try send(bomb)), "502 invalid/too-large")
+    let passed = try send(bomb, "POST /any")
+    check([summary(passed), String(passed.body == bomb)], ["200 unchecked/too-large", "true"])
+  }
+
+  @Test func declaredCharsetsBecomeUTF8() throws {
+    let rig = try mirror()
+    let cases: [(String, [UInt8], String)] = [
+      ("ISO-8859-1", [0x22, 0xE9, 0x80, 0x22], "\"\u{E9}\u{20AC}\""),
+      ("\"utf-16\"", [0, 0x22, 0, 0xE9, 0, 0x22], "\"\u{E9}\""),
+      ("utf-16", [0xFF, 0xFE, 0x31, 0], "1"), ("Shift_JIS", [0x22, 0x82, 0xA0, 0x22], "\"\u{3042}\""),
+    ]
+    for (charset, body, text) in cases {
+      let response = try reflect(rig, type: "application/json; charset=\(charset); v=1", body: body)
+      check([response.text, response["Content-Type"]], [text, "application/json; v=1; charset=utf-8"])
+    }
+    check(summary(try reflect(rig, type: "application/json; charset=klingon", body: "1".bytes)), "502 invalid/encoding")
+    check(summary(try reflect(rig, type: "application/json; charset=utf-16le", body: [0x31])), "502 invalid/encoding")
+  }
+
+  @Test func bodyURLsAreMappedOnRequest() throws {
+    let rig = try mirror("mapURLs: true")
+    let body = #"["\#(rig.upstream.url)/a?b","http://other.example/a"]"#
+    check(
+      try reflect(rig, asking: ["Host: app.example"], body: body.bytes).text,
+      #"["http://app.example/a?b","http://other.example/a"]"#)
+  }
+
+  @Test func theModeHeaderNeedsDebug() throws {
+    let (plain, debugging) = (try mirror(), try mirror("debug: true"))
+    func ask(_ rig: Rig, _ mode: String) throws -> Message {
+      try reflect(
+        rig, replying: ["Cache-Control: max-age=9"], asking: ["X-Validation-Mode: \(mode)"], body: dirtyJSON.bytes)
+    }
+    check(try ask(plain, "off").text, cleanedJSON)
+    for (mode, expected) in ["OFF": "200 unchecked/off", "report": "200 invalid/no-contract"] {
+      let response = try ask(debugging, mode)
+      check([summary(response), response.text, response["Cache-Control"]], [expected, dirtyJSON, "no-store"])
+    }
+    check(
+      try ask(debugging, "explain").text,
+      contains: #""issues":[{"path":"/title","rule":"text","action":"sanitized","message""#)
+    check(try ask(debugging, "loud").status, 400)
+    check((plain.upstream.requests + debugging.upstream.requests).compactMap { $0["X-Validation-Mode"] }, [])
+  }
+
+  @Test(arguments: Poller.allCases) func referencesAreLookedUpAsTheClient(poller: Poller) throws {
+    let settings = """
+      routes:
+        - match: GET /books
+          schema: {type: array, items: {type: object, required: [id, title]}}
+        - match: GET /loans
+          schema:
+            type: array
+            items:
+              required: [book]
+              properties: {book: {x-winnow: {references: {route: /books, in: "/*/id"}}}}
+      """
+    let rig = try Rig(poller, basePath: "/v1", settings: settings) { request, connection in
+      if request.target == "/v1/loans" {
+        return try connection.reply(200, ["ETag: \"a\""], json: #"[{"book":1},{"book":2}]"#)
+      }
+      try connection.reply(request["Authorization"] == nil ? 401 : 200, json: #"[{"id":1,"title":"A"},{"id":2}]"#)
+    }
+    let response = try rig.winnow.request(
+      "GET /loans", ["Authorization: me", "If-None-Match: \"a\"", "Content-Language: en"])
+    check([response.text, response["ETag"], response["Cache-Control"]], [#"[{"book":1}]"#, nil, "no-store"])
+    check(
+      rig.upstream.requests.map { [$0.target, $0["If-None-Match"], $0["Content-Language"]] },
+      [["/v1/loans", nil, "en"], ["/v1/books", nil, nil]])
+    let unverified = try rig.winnow.request("GET /loans")
+    check([unverified.text, unverified.report?.warnings?.description], [#"[{"book":1},{"book":2}]"#, "2"])
+  }
+}

@@ -1,0 +1,102 @@
+import Foundation
+import Testing
+import WinnowTestSupport
+
+/// The real binary in front of a scripted upstream.
+struct Rig {
+  let upstream: ScriptedUpstream
+  let winnow: WinnowProcess
+
+  init(
+    _ poller: Poller = .epoll, basePath: String = "", settings: String = "", readsBodies: Bool = true,
+    environment: [String: String] = [:], descriptorLimit: Int? = nil, script: @escaping ScriptedUpstream.Script
+  ) throws {
+    upstream = try ScriptedUpstream(readsBodies: readsBodies, script: script)
+    winnow = try WinnowProcess.serve(
+      upstream: upstream.url + basePath, settings: settings, arguments: ["--workers", "1"],
+      environment: environment.merging(["WINNOW_POLLER": poller.rawValue]) { $1 }, descriptorLimit: descriptorLimit)
+  }
+
+  /// The request that the upstream gets for one that the client sends.
+  func forwarded(_ line: String, _ headers: [String] = [], body: [UInt8]? = nil) throws -> Message {
+    let before = upstream.requests.count
+    _ = try winnow.request(line, headers, body: body)
+    return try #require(upstream.requests.dropFirst(before).first)
+  }
+
+  /// Sends raw bytes on a new connection and reads one response.
+  func exchange(_ wire: String) throws -> Message {
+    let client = try winnow.connect()
+    try client.send(wire)
+    return try client.readMessage()
+  }
+}
+
+enum Poller: String, CaseIterable {
+  case epoll, poll
+}
+
+/// A body that is repaired with or without a contract, and what it becomes.
+let dirtyJSON = #"{"title":"No\u200bte"}"#
+let cleanedJSON = #"{"title":"Note"}"#
+
+/// `GET /books`, and a POST to it, must give an object with an integer `id`.
+let bookRoutes = """
+  routes:
+    - match: /books
+      schema: {type: object, required: [id], properties: {id: {type: integer}}}
+
+  """
+
+/// One macro expansion serves every comparison, since each is slow to compile.
+func check<Value: Equatable>(
+  _ actual: Value, _ expected: Value, _ note: String = "", sourceLocation: SourceLocation = #_sourceLocation
+) {
+  #expect(actual == expected, "\(note)", sourceLocation: sourceLocation)
+}
+
+func check(_ text: String?, contains part: String, sourceLocation: SourceLocation = #_sourceLocation) {
+  check(text?.contains(part), true, "\(part) is not in \(text ?? "nil")", sourceLocation: sourceLocation)
+}
+
+/// Bytes in which any loss, repeat or swap shows.
+func pattern(count: Int) -> [UInt8] {
+  var state: UInt32 = 1
+  let block = (0..<65_521).map { _ in
+    state = state &* 1_664_525 &+ 1_013_904_223
+    return UInt8(state >> 24)
+  }
+  var bytes: [UInt8] = []
+  while bytes.count < count { bytes += block }
+  bytes.removeLast(bytes.count - count)
+  return bytes
+}
+
+/// Runs a shell command, so that a program other than ours makes or reads a format.
+@discardableResult
+func shell(_ command: String, input: [UInt8] = []) throws -> [UInt8] {
+  let file = FileManager.default.temporaryDirectory.appending(path: "winnow-test-\(UUID())")
+  let output = file.appendingPathExtension("out")
+  defer { for url in [file, output] { try? FileManager.default.removeItem(at: url) } }
+  try Data(input).write(to: file)
+  let process = try Process.run(
+    URL(filePath: "/bin/sh"), arguments: ["-c", #"(\#(command)) <"$0" >"$1" 2>/dev/null"#, file.path, output.path])
+  try eventually("\(command) ends") { !process.isRunning }
+  guard process.terminationStatus == 0 else { throw TestFailure("\(command) failed") }
+  return try Array(Data(contentsOf: output))
+}
+
+extension String {
+  var bytes: [UInt8] { Array(utf8) }
+}
+
+/// Lets a script and its test wait for each other.
+final class Gate: Sendable {
+  private let semaphore = DispatchSemaphore(value: 0)
+
+  func open() { semaphore.signal() }
+
+  func pass() throws {
+    guard semaphore.wait(timeout: .now() + patience) == .success else { throw TestFailure("the gate stayed shut") }
+  }
+}
