@@ -22,6 +22,7 @@ let package = Package(
     .systemLibrary(name: "CYaml", pkgConfig: "yaml-0.1", providers: [.apt(["libyaml-dev"]), .brew(["libyaml"])]),
     .systemLibrary(name: "CPCRE2", pkgConfig: "libpcre2-8", providers: [.apt(["libpcre2-dev"]), .brew(["pcre2"])]),
     .target(name: "WinnowTestSupport", path: "Tests/WinnowTestSupport"),
+    .testTarget(name: "WinnowAdminTests", dependencies: ["WinnowAdmin", "WinnowTestSupport", "winnow"]),
     .testTarget(name: "WinnowNetTests", dependencies: ["WinnowNet", "WinnowTestSupport"]),
     .testTarget(name: "WinnowCommandTests", dependencies: ["winnow", "WinnowTestSupport"]),
     .testTarget(name: "WinnowProxyTests", dependencies: ["winnow", "WinnowTestSupport"]),
