@@ -39,7 +39,7 @@ func fuzzPattern(_ input: [UInt8]) {
     let formats = Format.allCases.filter { $0.accepts(text) }
     check(!formats.contains(.dateTime) || Timestamp(text) != nil, "a date-time has no timestamp")
     check(
-      URLRule(schemes: nil, hosts: ["*.example"]).fault(in: text) != nil || formats.contains(.uri), "a URL is no URI")
+      !URLRule(schemes: nil, hosts: ["*.example"]).accepts(text) || formats.contains(.uri), "a URL is no URI")
     guard let pattern = try? Pattern(String(decoding: line, as: UTF8.self)) else { return }
     var matcher = PatternMatcher()
     var budget = 1_000_000

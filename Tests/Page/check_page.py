@@ -77,9 +77,10 @@ def check_demo(page: Page, proxy: str, admin: str, shots: Path) -> None:
     rows.first.click()
     expect(page.locator("#detail h2")).to_have_text("GET /books")
     expect(page.locator(".row.removed .note.rejected").first).to_be_visible()
+    expect(page.locator(".row.added").first).to_have_text('"title": "Moby-Dick"')
     page.screenshot(path=shots / "books.png")
 
-    page.locator("#detail .link").first.click()
+    page.locator("#detail td .link").first.click()
     expect(page.locator(".row:focus .note").first).to_be_visible()
     page.screenshot(path=shots / "difference.png")
     assert copied(page).startswith("### `GET /books`")

@@ -60,13 +60,13 @@ struct FormatTests {
       "https://u@covers.example", "https://cdn.example", "https://.cdn.example", "https://evilcdn.example",
       "https://evil.example%2F.cdn.example", "https://evil.example\\.cdn.example", "https:covers.example", "/a", "",
     ]
-    #expect((good + bad).filter { $0.withBytes(rule.fault) == nil } == good)
+    #expect((good + bad).filter { $0.withBytes(rule.accepts) } == good)
   }
 
   @Test func aURLNeedsAHostUnlessItsListedSchemeHasNone() {
     let urls = ["https://a.example", "mailto:a@b.example", "https:///a", "javascript:alert(1)"]
     let (open, listed) = (URLRule(schemes: nil, hosts: nil), URLRule(schemes: ["https", "mailto"], hosts: nil))
-    #expect(urls.map { $0.withBytes(open.fault) == nil } == [true, false, false, false])
-    #expect(urls.map { $0.withBytes(listed.fault) == nil } == [true, true, false, false])
+    #expect(urls.map { $0.withBytes(open.accepts) } == [true, false, false, false])
+    #expect(urls.map { $0.withBytes(listed.accepts) } == [true, true, false, false])
   }
 }

@@ -15,7 +15,9 @@ extension Page {
       "refused": "The request was refused, and never went upstream.",
     };
 
-    const duration = microseconds => microseconds < 1000 ? `${microseconds} µs` : `${(microseconds / 1000).toFixed(1)} ms`;
+    const actions = ["rejected", "dropped", "replaced", "converted", "warned", "sanitized"];
+    const duration = microseconds =>
+      microseconds < 1000 ? `${microseconds} µs` : `${(microseconds / 1000).toFixed(1)} ms`;
     const fieldName = path => path || "(root)";
     let shownExchange;
 
@@ -53,32 +55,41 @@ extension Page {
       const address = `reports/${exchange.id}`;
       const report = await (await get(address)).json();
       if (shownExchange !== exchange) return;
+      report.issues.sort((first, second) => actions.indexOf(first.action) - actions.indexOf(second.action));
       let difference;
       const jump = issue => difference?.rowsByPointer.get(issue.pointer)?.focus();
-      const counts = [
+      const heading = [
+        counted(exchange.issues, "issue") + (exchange.mode === "report" ? ", as repair would treat them" : ""),
         report.rejected && `${counted(report.rejected, "item")} rejected`,
         report.repaired && `${counted(report.repaired, "value")} repaired`,
         report.sanitized && `${counted(report.sanitized, "string")} cleaned`,
         report.warnings && counted(report.warnings, "warning"),
-        report.more && `first ${report.issues.length.toLocaleString()} listed`,
+        report.more && `worst ${report.issues.length.toLocaleString()} listed`,
       ];
       const onclick = () => copy(exchangeMarkdown(exchange, report));
       title.append(element("button", {className: "copy", onclick}, "Copy as Markdown"));
       const sides = exchange.isChanged ? ["before", "after"] : ["before"];
       container.append(
-        element("h3", {}, [exchange.mode === "report" ? "What repair would do" : "Issues", ...counts].filter(Boolean).join(" · ")),
+        element("h3", {}, heading.filter(Boolean).join(" · ")),
         table(["Action", "Where", "Rule", "Problem", "Value"], report.issues.map(issue => [
           badge(issue.action),
           element("button", {className: "link", onclick: () => jump(issue)}, code(fieldName(issue.path))),
-          visible(issue.rule), visible(issue.message), code(issue.value ?? ""),
+          visible(issue.rule), visible(issue.message), element("span", {className: "value"}, code(issue.value ?? "")),
         ])),
         element("h3", {}, exchange.isChanged ? "Difference" : "The upstream's body",
           sides.map(side => [" · ", element("a", {href: `${address}/${side}`}, exchange.isChanged ? side : "open")])));
+      offerToExpand(container.querySelector(".table"));
       const [before, after] = await Promise.all(sides.map(async side => (await get(`${address}/${side}`)).text()));
       if (shownExchange !== exchange) return;
       const original = parseBody(before);
       difference = new Difference(original, after ? parseBody(after) : original, report.issues);
       container.append(difference.node);
+    }
+
+    function offerToExpand(box) {
+      if (box.scrollHeight <= box.clientHeight) return;
+      const onclick = ({target}) => target.textContent = box.classList.toggle("whole") ? "Show fewer" : "Show all";
+      box.previousSibling.append(" · ", element("button", {className: "link", onclick}, "Show all"));
     }
 
     function exchangeMarkdown(exchange, report) {

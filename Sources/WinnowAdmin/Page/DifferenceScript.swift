@@ -27,11 +27,15 @@ extension Page {
 
     const label = node => node.key === undefined ? "" : `"${node.key}": `;
 
+    // What is left of a value's text whether or not it was cleaned or converted.
+    const gist = node => node.gist ??= node.content.slice(0, 200).normalize().replace(/[^\p{L}\p{N}]/gu, "");
+
+    // Long values in common say more than short ones.
     function likeness(before, after) {
       if (before.content === after.content) return Infinity;
-      const parts = node => node.children?.map(child => child.content) ?? node.value.match(/[\p{L}\p{N}]/gu) ?? [];
+      const parts = node => (node.children ?? [node]).map(gist);
       const kept = new Set(parts(after));
-      return parts(before).reduce((sum, part) => sum + (kept.has(part) ? 1 : -0.01), 0);
+      return parts(before).reduce((sum, part) => sum + (kept.has(part) ? part.length : 0), 0);
     }
 
     // Repair removes items but never reorders them, so each survivor is among the next few originals.
@@ -41,35 +45,32 @@ extension Page {
       after.forEach((item, index) => {
         const spare = Math.max(before.length - position - (after.length - index), 0);
         let best = position;
-        for (let score = -Infinity, at = position; spare && at <= position + spare && score < Infinity; at++) {
-          const isNear = at < position + 50;
-          const found = isNear || before[at].content === item.content ? likeness(before[at], item) : -Infinity;
+        for (let at = position, score = -1, tried = 0; spare && at <= position + spare && tried < 50; at++) {
+          if (before[at].isRejected) continue;
+          const found = likeness(before[at], item);
           if (found > score) [best, score] = [at, found];
-          if (at > position + 1000) break;
+          if (found === Infinity) break;
+          tried++;
         }
         while (position < best) pairs.push([before[position++]]);
-        pairs.push([before[position], item]);
-        position++;
+        pairs.push([before[position++], item]);
       });
       return pairs.concat(before.slice(position).map(item => [item]));
     }
 
-    // Of a repeated key the last stays. A new member is shown where it stands in the result.
+    // Of a repeated key the last stays. A renamed member is shown below the one that it came from.
     function pairMembers(before, after) {
       const originals = new Map(before.map((member, index) => [member.key, index]));
+      const staying = new Set(after.map(member => member.key));
+      const gone = before.flatMap((member, index) => staying.has(member.key) ? [] : [[gist(member), index]]);
+      const sources = new Map(gone.reverse());
       const pairs = before.map(member => [[member]]);
-      const leading = [];
-      let place = -1;
+      const unplaced = [];
       for (const member of after) {
-        if (originals.has(member.key)) {
-          place = originals.get(member.key);
-          pairs[place][0].push(member);
-        } else {
-          if (pairs[place + 1] && !after.some(other => other.key === before[place + 1].key)) place++;
-          (pairs[place] ?? leading).push([undefined, member]);
-        }
+        if (originals.has(member.key)) pairs[originals.get(member.key)][0].push(member);
+        else (pairs[sources.get(gist(member))] ?? unplaced).push([undefined, member]);
       }
-      return leading.concat(pairs.flat());
+      return pairs.flat().concat(unplaced);
     }
 
     class Difference {
@@ -87,13 +88,18 @@ extension Page {
       // An issue about a missing member is shown on its object.
       #place(issue, root) {
         let node = root;
+        let item;
         for (const segment of issue.path.split("/").slice(1)) {
           this.#ancestors.add(node.pointer);
           const pointer = `${node.pointer}/${segment}`;
           const child = node.open === "[" ? node.children[segment] : node.children?.find(c => c.pointer === pointer);
           if (!child) break;
+          if (node.open === "[") item = child;
           node = child;
         }
+        // A rejection within a gathered member takes only that part, and its path does not show this.
+        const isGathered = /\d[^/]*$/.test(issue.path.slice(item?.pointer.length));
+        if (item && issue.action === "rejected" && !isGathered) item.isRejected = true;
         issue.pointer = node.pointer;
         this.#issues.set(node.pointer, [...this.#issues.get(node.pointer) ?? [], issue]);
       }
@@ -149,7 +155,8 @@ extension Page {
         if (!node.children || node.content.length <= 100) {
           return this.#row(kind, depth, label(node) + node.content, node);
         }
-        const row = this.#row(kind, depth, label(node) + [...node.content.slice(0, 160)].slice(0, 80).join("") + "…", node);
+        const start = [...node.content.slice(0, 160)].slice(0, 80).join("");
+        const row = this.#row(kind, depth, `${label(node)}${start} `, node);
         return this.#expandable(row, "open", () => this.#whole(kind, node, depth));
       }
 
@@ -178,7 +185,8 @@ extension Page {
           element("span", {className: `note ${issue.action}`}, `${issue.action}: `, visible(issue.message)));
         const shown = text.length > 2000 ? `${text.slice(0, 1500)} … ${text.slice(-400)}` : text;
         const row = element("div", {className: `row ${kind}`, tabIndex: -1}, code(shown), notes);
-        row.firstChild.style.paddingLeft = `${Math.min(depth, 30) * 2}ch`;
+        row.style.setProperty("--depth", Math.min(depth, 30));
+        if (isOriginal && node.key === undefined && depth > 0) row.dataset.index = node.pointer.split("/").at(-1);
         if (isOriginal) this.rowsByPointer.set(node.pointer, row);
         return row;
       }

@@ -65,10 +65,12 @@ extension Page {
       byID("upstream").textContent = `${upstream ?? ""} · ${mode} mode`;
       for (const button of byID("outcomes").children) {
         button.lastChild.textContent = (summary.outcomes[button.value] ?? summary.requests).toLocaleString();
-        button.ariaPressed = button.value === state.outcome;
+        button.ariaPressed = byID("totals").hidden && button.value === state.outcome;
       }
       const known = new Set([...byID("route").options].map(option => option.value));
-      for (const name of summary.contracts.map(routeName)) if (!known.has(name)) byID("route").add(new Option(name, name));
+      for (const name of summary.contracts.map(routeName)) {
+        if (!known.has(name)) byID("route").add(new Option(name, name));
+      }
       if (byID("totals").hidden) showList(); else showTotals(state.feed, matchesFilters);
     }
 
@@ -84,7 +86,8 @@ extension Page {
     }
 
     function setConnection(text, tone) {
-      if (byID("connection").textContent !== text) Object.assign(byID("connection"), {textContent: text, className: tone});
+      const status = byID("connection");
+      if (status.textContent !== text) Object.assign(status, {textContent: text, className: tone});
     }
 
     function receive(feed) {
@@ -100,7 +103,7 @@ extension Page {
       }
       // Redrawing drops a text selection, so an idle page redraws only as the charts move on.
       const step = summary => Math.floor(Date.parse(summary.until) / 1000 / feed.stepSeconds);
-      if (!previous || feed.exchanges.length || step(previous) !== step(feed.summary) || !state.exchanges.length) show();
+      if (feed.exchanges.length || !state.exchanges.length || step(previous) !== step(feed.summary)) show();
     }
 
     async function poll() {
@@ -117,7 +120,7 @@ extension Page {
 
     function move(offset) {
       const exchanges = listed();
-      pin(exchanges[exchanges.indexOf(state.selected) + offset] ?? (exchanges.includes(state.selected) ? null : exchanges[0]));
+      pin(exchanges[Math.max(exchanges.indexOf(state.selected) + offset, 0)]);
     }
 
     const shortcuts = {
@@ -154,8 +157,8 @@ extension Page {
     const rootStyle = document.documentElement.style;
     rootStyle.colorScheme = localStorage.getItem("theme") ?? "";
     byID("theme").onclick = () => {
-      const system = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
-      rootStyle.colorScheme = rootStyle.colorScheme && rootStyle.colorScheme !== system ? "" : system === "dark" ? "light" : "dark";
+      const opposite = matchMedia("(prefers-color-scheme: dark)").matches ? "light" : "dark";
+      rootStyle.colorScheme = rootStyle.colorScheme === opposite ? "" : opposite;
       localStorage.setItem("theme", rootStyle.colorScheme);
     };
     poll();

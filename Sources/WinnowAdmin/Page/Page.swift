@@ -58,7 +58,10 @@ struct Page {
       <section id="detail" aria-label="Selected exchange" tabindex="0"></section>
     </main>
     <main id="totals" hidden>
-      <div class="title"><h2 id="totals-title"></h2><button id="copy-totals" class="copy">Copy as Markdown</button></div>
+      <div class="title">
+        <h2 id="totals-title"></h2>
+        <button id="copy-totals" class="copy">Copy as Markdown</button>
+      </div>
       <figure id="chart"></figure>
       <div id="totals-table"></div>
     </main>

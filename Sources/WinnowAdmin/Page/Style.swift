@@ -51,13 +51,15 @@ extension Page {
       font: 600 10px/1.4 system-ui, sans-serif; color: var(--page); background: var(--violet);
       border-radius: 3px; padding: 1px 4px; margin: 0 1px; white-space: nowrap; unicode-bidi: isolate;
     }
+    .invisible.ordinary { color: var(--quiet); background: color-mix(in srgb, var(--quiet) 18%, transparent); }
 
     header, #filters, nav, #outcomes, .title { display: flex; align-items: center; gap: 6px 8px; flex-wrap: wrap; }
     header, #filters { padding: 9px 16px; border-bottom: 1px solid var(--line); }
     header { background: var(--panel); }
-    #upstream { flex: 1; margin-left: 8px; min-width: 0; overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }
+    #upstream { flex: 1; margin-left: 8px; overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }
     #connection { color: var(--tone); margin-right: 6px; }
-    #connection::before, #outcomes button:not(.all)::before { content: "\\25CF"; color: var(--tone); margin-right: 6px; }
+    #connection::before,
+    #outcomes button:not(.all)::before { content: "\\25CF"; color: var(--tone); margin-right: 6px; }
     #outcomes b { margin-left: 6px; font-variant-numeric: tabular-nums; }
     .keys { margin-left: auto; font-size: 12px; }
     main { flex: 1; min-height: 0; }
@@ -72,8 +74,10 @@ extension Page {
       display: grid; grid-template-columns: minmax(0, 1fr) auto; gap: 1px 10px; padding: 7px 14px 7px 13px;
       border-bottom: 1px solid var(--line); border-left: 3px solid transparent; cursor: pointer;
     }
-    .exchange:hover, .exchange[aria-selected=true] { background: var(--page); }
-    .exchange[aria-selected=true] { border-left-color: var(--accent); }
+    .exchange:hover { background: var(--page); }
+    .exchange[aria-selected=true] {
+      border-left-color: var(--accent); background: color-mix(in srgb, var(--accent) 12%, var(--page));
+    }
     .exchange .path { overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }
     .exchange .quiet { font-size: 12px; }
     .exchange > :nth-child(even) { justify-self: end; align-self: center; }
@@ -81,18 +85,26 @@ extension Page {
     dl { display: flex; flex-wrap: wrap; gap: 4px 26px; margin: 12px 0; }
     dt { font-size: 12px; color: var(--quiet); }
     dd { margin: 0; }
-    .table { max-height: 42vh; overflow: auto; border: 1px solid var(--line); border-radius: 8px; }
-    #totals .table { max-height: none; }
+    .table { max-height: 27vh; overflow: auto; border: 1px solid var(--line); border-radius: 8px; }
+    #totals .table, .table.whole { max-height: none; }
     table { width: 100%; border-collapse: collapse; }
     th { text-align: left; font-size: 12px; color: var(--quiet); background: var(--panel); position: sticky; top: 0; }
-    th, td { padding: 5px 10px; vertical-align: baseline; }
+    th, td { padding: 5px 10px; vertical-align: top; }
     td { border-top: 1px solid var(--line); overflow: hidden; }
-    td .link { border: 0; padding: 0; background: none; color: var(--accent); text-align: left; white-space: normal; }
+    h3 .link { text-transform: inherit; letter-spacing: inherit; text-decoration: underline; }
+    .link { border: 0; padding: 0; background: none; color: var(--accent); text-align: left; white-space: normal; }
+    td .value code { background: color-mix(in srgb, var(--quiet) 16%, transparent); padding: 1px 0; }
     td .link code { overflow-wrap: break-word; }
     .number { text-align: right; font-variant-numeric: tabular-nums; }
 
     .difference { border: 1px solid var(--line); border-radius: 8px; overflow: hidden; padding: 4px 0; }
-    .row { display: flex; flex-wrap: wrap; gap: 0 14px; padding: 0 10px 0 30px; position: relative; overflow: hidden; }
+    .row {
+      display: flex; flex-wrap: wrap; gap: 0 14px; position: relative; overflow: hidden;
+      padding: 0 50px 0 calc(30px + var(--depth) * 15px);
+    }
+    .row[data-index]::after {
+      content: "#" attr(data-index); position: absolute; right: 10px; color: var(--quiet); font: 11px/1.8 var(--mono);
+    }
     .row > code { min-width: 0; }
     .row.added, .row.removed { background: color-mix(in srgb, var(--tone) 10%, transparent); }
     .row.added::before, .row.removed::before { position: absolute; left: 11px; color: var(--tone); content: "+"; }

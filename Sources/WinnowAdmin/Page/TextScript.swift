@@ -55,8 +55,9 @@ extension Page {
     const invisible = /((?! )[\p{DI}\p{Cc}\p{Cs}\p{Z}\uFFF9-\uFFFB]|(?<=\p{M}{4})\p{M}{2,})/u;
 
     function visible(text) {
+      const className = part => "\t\r\n".includes(part) ? "invisible ordinary" : "invisible";
       return text.split(invisible).map((part, index) => index % 2
-        ? element("span", {className: "invisible", title: codePoint(part)}, characterName(part))
+        ? element("span", {className: className(part), title: codePoint(part)}, characterName(part))
         : part && element("bdi", {}, part));
     }
 

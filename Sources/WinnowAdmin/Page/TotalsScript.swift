@@ -36,10 +36,11 @@ extension Page {
       const title = `${counted(summary.requests, "request")} since ${new Date(summary.since).toLocaleString()}`;
       byID("totals-title").textContent = title;
 
-      const chart = bars(outcomes.map(outcome => [outcome, summary.timelines[outcome]]), "Requests over time, by outcome");
+      const chart = bars(Object.entries(summary.timelines), "Requests over time, by outcome");
       const span = `${chart.steps * stepSeconds / 60} minutes`;
       byID("chart").replaceChildren(chart.svg, element("figcaption", {}, quiet(`${span} ago`),
-        quiet(`All routes, by outcome. The tallest bar is ${counted(chart.peak, "request")} in ${stepSeconds} s.`), quiet("now")));
+        quiet(`All routes, by outcome. The tallest bar is ${counted(chart.peak, "request")} in ${stepSeconds} s.`),
+        quiet("now")));
 
       const headings = ["Route", "Field", "Rule", "Action", "Count", "Responses"];
       byID("totals-table").replaceChildren(element("div", {},
@@ -49,9 +50,12 @@ extension Page {
         ])),
         summary.more && empty(`${summary.more.toLocaleString()} more are in /summary.`)));
 
-      byID("copy-totals").onclick = () => copy(`### Issues in ${title}\n\n` + markdownTable(headings, issues.map(issue => [
-        ...[routeName(issue), fieldName(issue.path), issue.rule].map(markdownCode), issue.action, issue.count, share(issue),
-      ])) + "\n");
+      const markdownRow = issue => [
+        ...[routeName(issue), fieldName(issue.path), issue.rule].map(markdownCode),
+        issue.action, issue.count, share(issue),
+      ];
+      byID("copy-totals").onclick = () =>
+        copy(`### Issues in ${title}\n\n${markdownTable(headings, issues.map(markdownRow))}\n`);
     }
     """#
 }

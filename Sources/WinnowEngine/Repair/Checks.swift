@@ -22,7 +22,7 @@ extension Repairer {
     case .format(let format): return format.accepts(try chargedText(of: node))
     case .url(let rule):
       let text = try chargedText(of: node)
-      return rule.use { $0.value.fault(in: text) == nil }
+      return rule.use { $0.value.accepts(text) }
     case .among(let set):
       let value = try canonical(node)
       return set.use { $0.values.index(of: value) != nil }

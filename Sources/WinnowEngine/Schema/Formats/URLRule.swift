@@ -5,8 +5,6 @@ struct URLRule: Sendable {
   private let hosts: [[UInt8]]?
   /// The listed schemes whose URLs need no host, such as `mailto`.
   private let hostlessSchemes: [[UInt8]]
-  private let schemeFault: String
-  private let hostFault: String
 
   init(schemes: [String]?, hosts: [String]?) {
     let schemes = schemes?.map { $0.lowercased() }
@@ -14,19 +12,14 @@ struct URLRule: Sendable {
     self.hosts = hosts?.map { Array($0.lowercased().utf8.dropFirst($0.hasPrefix("*.") ? 1 : 0)) }
     hostlessSchemes = (schemes ?? []).filter { !["http", "https", "ws", "wss", "ftp"].contains($0) }
       .map { Array($0.utf8) }
-    schemeFault = "the URL's scheme must be \((schemes ?? []).joined(separator: " or "))"
-    hostFault = "the URL's host must be \((hosts ?? []).joined(separator: " or "))"
   }
 
-  /// What is wrong with the text, or nil if nothing is.
-  func fault(in text: Bytes) -> String? {
-    guard let parts = URIParts(text), let scheme = parts.scheme.map(text.part) else { return "must be an absolute URL" }
-    if parts.hasUserInfo { return "the URL must not hold a user name or password" }
-    if let schemes, !schemes.contains(where: { Self.spells(scheme, $0) }) { return schemeFault }
+  func accepts(_ text: Bytes) -> Bool {
+    guard let parts = URIParts(text), let scheme = parts.scheme.map(text.part), !parts.hasUserInfo else { return false }
+    if let schemes, !schemes.contains(where: { Self.spells(scheme, $0) }) { return false }
     let host = text.part(parts.host)
-    if let hosts, !hosts.contains(where: { Self.host(host, matches: $0) }) { return hostFault }
-    if host.isEmpty, !hostlessSchemes.contains(where: { Self.spells(scheme, $0) }) { return "the URL must have a host" }
-    return nil
+    if let hosts { return hosts.contains { Self.host(host, matches: $0) } }
+    return !host.isEmpty || hostlessSchemes.contains { Self.spells(scheme, $0) }
   }
 
   private static func host(_ host: Bytes, matches allowed: [UInt8]) -> Bool {
