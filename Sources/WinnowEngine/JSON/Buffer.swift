@@ -20,17 +20,17 @@ struct Buffer<Element: BitwiseCopyable>: ~Copyable {
   var all: UnsafeBufferPointer<Element> { UnsafeBufferPointer(start: base, count: count) }
 
   subscript(index: Int) -> Element {
-    @inline(__always) unsafeAddress {
+    @inline(always) unsafeAddress {
       assert(index >= 0 && index < count)
       return UnsafePointer(base + index)
     }
-    @inline(__always) nonmutating unsafeMutableAddress {
+    @inline(always) nonmutating unsafeMutableAddress {
       assert(index >= 0 && index < count)
       return base + index
     }
   }
 
-  @inline(__always)
+  @inline(always)
   mutating func append(_ element: Element) {
     if count == capacity { grow(toHold: count &+ 1) }
     (base + count).initialize(to: element)
@@ -38,7 +38,7 @@ struct Buffer<Element: BitwiseCopyable>: ~Copyable {
   }
 
   /// `elements` must not lie in this buffer.
-  @inline(__always)
+  @inline(always)
   mutating func append(contentsOf elements: UnsafeBufferPointer<Element>) {
     guard let source = elements.baseAddress else { return }
     if count &+ elements.count > capacity { grow(toHold: count &+ elements.count) }
@@ -87,22 +87,24 @@ struct Unretained<Object: AnyObject>: BitwiseCopyable {
 
   var object: Object { reference.takeUnretainedValue() }
 
-  @inline(__always)
+  @inline(always)
   func use<Result>(_ body: (Object) -> Result) -> Result { reference._withUnsafeGuaranteedRef(body) }
 }
 
 extension Bytes {
-  @inline(__always)
+  @inline(always)
   func slice(_ start: Int, _ end: Int) -> Bytes { Bytes(start: baseAddress?.advanced(by: start), count: end &- start) }
 
-  @inline(__always)
+  func part(_ range: Range<Int>) -> Bytes { Bytes(rebasing: self[range]) }
+
+  @inline(always)
   func load<Word: BitwiseCopyable>(_: Word.Type, at offset: Int) -> Word {
     assert(offset >= 0 && offset + MemoryLayout<Word>.size <= count)
     return UnsafeRawPointer(baseAddress.unsafelyUnwrapped).loadUnaligned(fromByteOffset: offset, as: Word.self)
   }
 
   /// Two words that together cover up to sixteen bytes, without reading past either end.
-  @inline(__always)
+  @inline(always)
   var ends: (UInt64, UInt64) {
     if count >= 8 { return (load(UInt64.self, at: 0), load(UInt64.self, at: count &- 8)) }
     if count >= 4 { return (UInt64(load(UInt32.self, at: 0)), UInt64(load(UInt32.self, at: count &- 4))) }
@@ -110,7 +112,7 @@ extension Bytes {
     return (UInt64(self[0]) | UInt64(self[count &>> 1]) &<< 8, UInt64(self[count &- 1]))
   }
 
-  @inline(__always)
+  @inline(always)
   func equals(_ other: Bytes) -> Bool {
     guard count == other.count else { return false }
     if count <= 16 { return ends == other.ends }

@@ -5,7 +5,7 @@ struct SeededHash: BitwiseCopyable {
 
   static let shared = SeededHash(first: .random(in: 0 ... .max), second: .random(in: 0 ... .max))
 
-  @inline(__always)
+  @inline(always)
   func callAsFunction(_ bytes: Bytes) -> UInt64 {
     var state = second &+ UInt64(truncatingIfNeeded: bytes.count) &* 0x9E37_79B9_7F4A_7C15
     var rest = bytes
@@ -14,10 +14,14 @@ struct SeededHash: BitwiseCopyable {
       rest = rest.slice(16, rest.count)
     }
     let (head, tail) = rest.ends
-    return fold(fold(head ^ first, tail ^ state), 0x9E37_79B9_7F4A_7C15)
+    return fold(head ^ first, tail ^ state)
   }
 
-  @inline(__always)
+  /// Mixed once more, so that its low bits alone can pick a slot.
+  @inline(always)
+  func short(_ bytes: Bytes) -> UInt32 { UInt32(truncatingIfNeeded: fold(self(bytes), 0x9E37_79B9_7F4A_7C15)) }
+
+  @inline(always)
   private func fold(_ left: UInt64, _ right: UInt64) -> UInt64 {
     let product = left.multipliedFullWidth(by: right)
     return product.high ^ product.low
@@ -27,9 +31,9 @@ struct SeededHash: BitwiseCopyable {
 /// A set of byte strings that numbers them in the order they came.
 struct ByteSet: ~Copyable {
   struct Entry {
-    let hash: UInt64
     let start: Int
-    let end: Int
+    let count: UInt32
+    let hash: UInt32
   }
 
   /// The read-only side of a set, valid until the set changes.
@@ -40,19 +44,19 @@ struct ByteSet: ~Copyable {
     fileprivate let entries: UnsafePointer<Entry>
     fileprivate let storage: UnsafePointer<UInt8>
 
-    @inline(__always)
+    @inline(always)
     func index(of bytes: Bytes) -> Int? {
-      let index = Int(slots[slot(for: bytes, hash(bytes))])
+      let index = Int(slots[slot(for: bytes, hash.short(bytes))])
       return index < 0 ? nil : index
     }
 
     /// The slot that holds `bytes`, or the empty one where they belong.
-    @inline(__always)
-    fileprivate func slot(for bytes: Bytes, _ hash: UInt64) -> Int {
+    @inline(always)
+    fileprivate func slot(for bytes: Bytes, _ hash: UInt32) -> Int {
       var slot = Int(truncatingIfNeeded: hash) & mask
       while slots[slot] >= 0 {
         let entry = entries[Int(slots[slot])]
-        if entry.hash == hash, bytes.equals(Bytes(start: storage + entry.start, count: entry.end &- entry.start)) {
+        if entry.hash == hash, bytes.equals(Bytes(start: storage + entry.start, count: Int(entry.count))) {
           break
         }
         slot = (slot &+ 1) & mask
@@ -70,7 +74,7 @@ struct ByteSet: ~Copyable {
 
   var count: Int { entries.count }
 
-  @inline(__always)
+  @inline(always)
   var view: View {
     View(hash: hash, slots: slots.base, mask: slots.count &- 1, entries: entries.base, storage: storage.base)
   }
@@ -78,16 +82,16 @@ struct ByteSet: ~Copyable {
   func index(of bytes: Bytes) -> Int? { view.index(of: bytes) }
 
   /// Valid until the set changes.
-  subscript(index: Int) -> Bytes { storage.all.slice(entries[index].start, entries[index].end) }
+  subscript(index: Int) -> Bytes { Bytes(start: storage.base + entries[index].start, count: Int(entries[index].count)) }
 
   @discardableResult
   mutating func insert(_ bytes: Bytes) -> (index: Int, isNew: Bool) {
-    let hash = hash(bytes)
+    let hash = hash.short(bytes)
     let slot = view.slot(for: bytes, hash)
     if slots[slot] >= 0 { return (Int(slots[slot]), false) }
     let index = entries.count
     slots[slot] = Int32(truncatingIfNeeded: index)
-    entries.append(Entry(hash: hash, start: storage.count, end: storage.count &+ bytes.count))
+    entries.append(Entry(start: storage.count, count: bytes.count.narrow, hash: hash))
     storage.append(contentsOf: bytes)
     if entries.count &* Self.spread > slots.count { makeRoom(for: entries.count * 2) }
     return (index, true)

@@ -2,7 +2,7 @@
 /// whose members differ in order. Equality, `enum`, uniqueness and references all rest on it.
 extension Tape {
   /// A string's form is its text. Every other form is built in `form`, and begins with a byte that UTF-8 never uses.
-  @inline(__always)
+  @inline(always)
   mutating func canonical(_ node: Int, using form: inout Buffer<UInt8>) throws(Halt) -> Bytes {
     if self[node].kind == .string { return try text(of: node) }
     form.truncate(to: 0)

@@ -76,6 +76,6 @@ struct Node: BitwiseCopyable {
 
 extension Int {
   /// A tape's offsets and indexes fit 32 bits: see `Tape.sizeLimit`.
-  @inline(__always)
+  @inline(always)
   var narrow: UInt32 { UInt32(truncatingIfNeeded: self) }
 }

@@ -21,24 +21,27 @@ extension Tape {
   private static var rememberedKeySets: Int { 64 }
 
   /// Appends `member`, filled in with the value at `start`, and returns where the value ends.
-  @inline(__always)
+  @inline(always)
   private mutating func scanValue(
     _ member: Node, _ input: Bytes, at start: Int, depthLeft: Int, noting inside: inout Node.Traits
   ) throws(Halt) -> Int {
     var node = member
     var end = start
     node.start = start.narrow
-    switch input.byte(at: start) {
-    case .quote:
+    // Tests in order of frequency: a `switch` becomes an indirect jump, which costs more than all of them.
+    let first = input.byte(at: start)
+    if first == .quote {
       (end, node.traits) = try StringSyntax.scan(input, from: start &+ 1)
       end &+= 1
       node.kind = .string
       inside.formUnion(node.traits)
       if node.traits.contains(.malformed) { irregular.append(nodes.count.narrow) }
-    case .openBrace, .openBracket:
+    } else if first <= UInt8(ascii: "9") {
+      end = try input.scanNumber(at: start, into: &node)
+    } else if first | 0x20 == .openBrace {
       guard depthLeft > 0 else { throw input.depthFault }
       let index = nodes.count
-      let isObject = input[start] == .openBrace
+      let isObject = first == .openBrace
       node.kind = isObject ? .object : .array
       try append(node)
       end =
@@ -48,23 +51,18 @@ extension Tape {
       self[index].end = end.narrow
       inside.formUnion(self[index].traits)
       return end
-    case UInt8(ascii: "t"):
-      end = try input.expect("true", at: start)
-      node.kind = .boolean
-    case UInt8(ascii: "f"):
-      end = try input.expect("false", at: start)
-      node.kind = .boolean
-    case UInt8(ascii: "n"):
+    } else if first == UInt8(ascii: "n") {
       end = try input.expect("null", at: start)
-    default:
-      end = try input.scanNumber(at: start, into: &node)
+    } else {
+      end = try first == UInt8(ascii: "t") ? input.expect("true", at: start) : input.expect("false", at: start)
+      node.kind = .boolean
     }
     node.end = end.narrow
     try append(node)
     return end
   }
 
-  @inline(__always)
+  @inline(always)
   mutating func append(_ node: Node) throws(Halt) {
     if nodes.count & 0xFFF == 0, freeMemory < 0 { throw .tooLarge }
     nodes.append(node)
@@ -157,10 +155,10 @@ extension Bytes {
   }
 
   /// NUL past the end, which no rule of the grammar accepts.
-  @inline(__always)
+  @inline(always)
   fileprivate func byte(at offset: Int) -> UInt8 { offset < count ? self[offset] : 0 }
 
-  @inline(__always)
+  @inline(always)
   fileprivate func skippingSpace(from start: Int) -> Int {
     if byte(at: start) > .space { return start }
     if byte(at: start) == .space, byte(at: start &+ 1) > .space { return start &+ 1 }
@@ -171,19 +169,12 @@ extension Bytes {
   private func skippingIndentation(from start: Int) -> Int {
     var at = start
     while case let byte = byte(at: at), byte == .newline || byte == .space || byte == 0x0D || byte == 0x09 {
-      at &+= 1
-      while at &+ 16 <= count {
-        if let lane = (load(SIMD16<Int8>.self, at: at) .!= SIMD16(repeating: 0x20)).firstLane {
-          at &+= lane
-          break
-        }
-        at &+= 16
-      }
+      at = endOfSpaces(from: at &+ 1)
     }
     return at
   }
 
-  @inline(__always)
+  @inline(always)
   fileprivate func expect(_ word: StaticString, at start: Int) throws(Halt) -> Int {
     let end = start &+ word.utf8CodeUnitCount
     guard end <= count, slice(start, end).equals(word.bytes) else {
@@ -192,7 +183,7 @@ extension Bytes {
     return end
   }
 
-  @inline(__always)
+  @inline(always)
   fileprivate func scanNumber(at start: Int, into node: inout Node) throws(Halt) -> Int {
     let isNegative = byte(at: start) == .minus
     let firstDigit = isNegative ? start &+ 1 : start
@@ -227,16 +218,9 @@ extension Bytes {
     return try skippingDigits(from: at &+ (isSigned ? 2 : 1))
   }
 
-  @inline(__always)
+  @inline(always)
   private func skippingDigits(from start: Int) throws(Halt) -> Int {
     guard byte(at: start).isDigit else { throw .syntax(expected: .digit, offset: start.narrow) }
-    var at = start &+ 1
-    while at &+ 16 <= count {
-      let offsets = load(SIMD16<UInt8>.self, at: at) &- SIMD16(repeating: .digitZero)
-      if let lane = (offsets .> SIMD16(repeating: 9)).firstLane { return at &+ lane }
-      at &+= 16
-    }
-    while byte(at: at).isDigit { at &+= 1 }
-    return at
+    return endOfDigits(from: start)
   }
 }

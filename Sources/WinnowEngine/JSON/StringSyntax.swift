@@ -1,31 +1,9 @@
 /// The inside of a JSON string (RFC 8259 §7): finding its end, and converting between its spelling and its text.
 enum StringSyntax {
-  /// The offset of the first byte from `start` that is a quote, a backslash or not printable ASCII.
-  @inline(__always)
-  static func endOfPlainText(in input: Bytes, from start: Int) -> Int {
-    var at = start
-    while at &+ 16 <= input.count {
-      let chunk = input.load(SIMD16<Int8>.self, at: at)
-      // Adding one turns DEL negative too. Comparing with a scalar in place of a vector would loop over the lanes.
-      let stops =
-        (chunk .== SIMD16(repeating: 0x22)) .| (chunk .== SIMD16(repeating: 0x5C))
-        .| (chunk &+ SIMD16(repeating: 1) .< SIMD16(repeating: 0x21))
-      if let lane = stops.firstLane { return at &+ lane }
-      at &+= 16
-    }
-    while at < input.count, isPlain(input[at]) { at &+= 1 }
-    return at
-  }
-
-  @inline(__always)
-  private static func isPlain(_ byte: UInt8) -> Bool {
-    byte &- .space < 0x5F && byte != .quote && byte != .backslash
-  }
-
   /// Finds the closing quote of the string whose content begins at `start`.
-  @inline(__always)
+  @inline(always)
   static func scan(_ input: Bytes, from start: Int) throws(Halt) -> (quote: Int, traits: Node.Traits) {
-    let stop = endOfPlainText(in: input, from: start)
+    let stop = input.endOfPlainText(from: start)
     if stop < input.count, input[stop] == .quote { return (stop, []) }
     return try scanScalars(input, from: stop)
   }
@@ -53,7 +31,7 @@ enum StringSyntax {
       } else if byte >= .space {
         // Between words of other scripts a lone space is not worth a vector.
         at &+= 1
-        if at < input.count, isPlain(input[at]) { at = endOfPlainText(in: input, from: at) }
+        if at < input.count, input[at].isPlainText { at = input.endOfPlainText(from: at) }
         continue
       } else {
         throw .syntax(expected: .closingQuote, offset: at.narrow)
@@ -82,7 +60,7 @@ enum StringSyntax {
     let width: Int
   }
 
-  @inline(__always)
+  @inline(always)
   private static func utf8(_ input: Bytes, at: Int) -> Scalar {
     var word: UInt32 = 0
     if at &+ 4 <= input.count {
@@ -106,7 +84,7 @@ enum StringSyntax {
   }
 
   /// The escape at `at`, with a width of 0 if there is no such escape.
-  @inline(__always)
+  @inline(always)
   private static func escape(_ input: Bytes, at: Int) -> Scalar {
     if let unit = codeUnit(input, at: at) {
       if unit >> 11 != 0x1B { return Scalar(value: unit, width: 6) }
@@ -128,7 +106,7 @@ enum StringSyntax {
   }
 
   /// Reads `\uXXXX`, all four digits at once: a branch for each would be mispredicted half of the time.
-  @inline(__always)
+  @inline(always)
   private static func codeUnit(_ input: Bytes, at: Int) -> UInt32? {
     guard at &+ 6 <= input.count, UInt16(littleEndian: input.load(UInt16.self, at: at)) == 0x755C else { return nil }
     let digits = UInt32(bigEndian: input.load(UInt32.self, at: at &+ 2))
@@ -151,7 +129,7 @@ enum StringSyntax {
         UTF8.encode(Unicode.Scalar(scalar.value) ?? "\u{FFFD}") { output.append($0) }
         at &+= max(1, scalar.width)
       } else if content[at] < 0x7F {
-        let stop = endOfPlainText(in: content, from: at &+ 1)
+        let stop = content.endOfPlainText(from: at &+ 1)
         output.append(contentsOf: content.slice(at, stop))
         at = stop
       } else {
@@ -192,15 +170,5 @@ enum StringSyntax {
         emit(digit < 10 ? .digitZero + digit : UInt8(ascii: "a") + digit - 10)
       }
     }
-  }
-}
-
-extension SIMDMask<SIMD16<Int8>> {
-  /// The first lane that is set, on a little-endian machine.
-  @inline(__always)
-  var firstLane: Int? {
-    let halves = unsafeBitCast(self, to: SIMD2<UInt64>.self)
-    if halves.x != 0 { return halves.x.trailingZeroBitCount &>> 3 }
-    return halves.y != 0 ? 8 &+ halves.y.trailingZeroBitCount &>> 3 : nil
   }
 }

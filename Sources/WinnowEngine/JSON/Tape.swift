@@ -49,11 +49,11 @@ struct Tape: ~Copyable {
   }
 
   subscript(node: Int) -> Node {
-    @inline(__always) unsafeAddress {
+    @inline(always) unsafeAddress {
       assert(node < nodes.count)
       return UnsafePointer(nodes.base + node)
     }
-    @inline(__always) nonmutating unsafeMutableAddress {
+    @inline(always) nonmutating unsafeMutableAddress {
       assert(node < nodes.count)
       return nodes.base + node
     }
@@ -61,13 +61,13 @@ struct Tape: ~Copyable {
 
   var freeMemory: Int { memoryLimit &- nodes.byteCount &- arena.count }
 
-  @inline(__always)
+  @inline(always)
   func bytes(at offset: UInt32, count: UInt32) -> Bytes {
     Bytes(start: origin(for: Int(offset)) + Int(offset), count: Int(count))
   }
 
   /// The address from which `offset` counts.
-  @inline(__always)
+  @inline(always)
   func origin(for offset: Int) -> UnsafePointer<UInt8> {
     offset < source.count ? source.baseAddress.unsafelyUnwrapped : UnsafePointer(arena.base) - source.count
   }
@@ -106,7 +106,7 @@ extension Tape {
     fileprivate var upcoming: Int
     fileprivate let skipped: Node.State
 
-    @inline(__always)
+    @inline(always)
     mutating func next() -> Int? {
       while upcoming != 0 {
         let node = upcoming
@@ -117,19 +117,19 @@ extension Tape {
     }
   }
 
-  @inline(__always)
+  @inline(always)
   func children(of node: Int, includingRemoved: Bool = false) -> Children {
     let first = self[node].kind.isContainer ? Int(self[node].payload) : 0
     return Children(nodes: nodes.base, upcoming: first, skipped: includingRemoved ? [] : .removed)
   }
 
-  @inline(__always)
+  @inline(always)
   func first(in container: Int) -> Int? { live(from: self[container].payload) }
 
-  @inline(__always)
+  @inline(always)
   func next(after node: Int) -> Int? { live(from: self[node].next) }
 
-  @inline(__always)
+  @inline(always)
   private func live(from link: UInt32) -> Int? {
     var children = Children(nodes: nodes.base, upcoming: Int(link), skipped: .removed)
     return children.next()
@@ -137,7 +137,7 @@ extension Tape {
 
   func count(of container: Int) -> Int { children(of: container).count { _ in true } }
 
-  @inline(__always)
+  @inline(always)
   func member(_ name: Bytes, of object: Int, includingRemoved: Bool = false) -> Int? {
     for member in children(of: object, includingRemoved: includingRemoved)
     where self[member].keyLength == name.count.narrow && key(of: member).equals(name) {
@@ -146,7 +146,7 @@ extension Tape {
     return nil
   }
 
-  @inline(__always)
+  @inline(always)
   func key(of member: Int) -> Bytes { bytes(at: self[member].keyStart, count: self[member].keyLength) }
 
   /// Where a member's key stands in the body, between its quotes. Nil for a member that we added.
@@ -167,13 +167,23 @@ extension Tape {
     return bytes(at: try store(decoded), count: decoded.count.narrow)
   }
 
-  @inline(__always)
+  @inline(always)
   func spelling(of node: Int) -> Bytes { bytes(at: self[node].start, count: self[node].end &- self[node].start) }
+
+  /// The value of a number that is written as an integer of up to 18 digits.
+  @inline(always)
+  func integer(at number: Int) -> Int? {
+    if let small = self[number].smallInteger { return small }
+    let spelling = spelling(of: number)
+    guard self[number].kind == .integer, spelling.count <= 18 else { return nil }
+    let magnitude = spelling.reduce(0) { $1 == .minus ? 0 : $0 &* 10 &+ Int($1 &- .digitZero) }
+    return spelling[0] == .minus ? -magnitude : magnitude
+  }
 
   func isTrue(_ boolean: Int) -> Bool { self[boolean].end &- self[boolean].start == 4 }
 
   /// A string's text: unescaped, valid UTF-8.
-  @inline(__always)
+  @inline(always)
   mutating func text(of string: Int) throws(Halt) -> Bytes {
     let node = self[string]
     if node.traits.isDisjoint(with: [.escaped, .malformed]) {
@@ -191,7 +201,7 @@ extension Tape {
   }
 
   /// A string's text, valid only until the tape is next used, which saves keeping a copy.
-  @inline(__always)
+  @inline(always)
   mutating func transientText(of string: Int) -> Bytes {
     let node = self[string]
     let content = bytes(at: node.start &+ 1, count: node.end &- node.start &- 2)

@@ -37,7 +37,7 @@ extension Tape {
   }
 
   /// Where a child stands in the body, key included, if that still spells it.
-  @inline(__always)
+  @inline(always)
   private func untouchedSpan(of child: Int, isMember: Bool) -> Range<Int>? {
     let node = self[child]
     guard !node.state.contains(.edited), Int(node.start) < source.count else { return nil }

@@ -36,7 +36,7 @@ extension Repairer {
   }
 
   /// Reading a member of `self` is most of what rules do, so that needs no call.
-  @inline(__always)
+  @inline(always)
   private mutating func value(of expression: Int, _ program: Program) throws(AssertStop) -> AssertValue {
     if case .member(let owner, let name) = program.expressions[expression], case .subject = program.expressions[owner],
       tape[program.subject].kind == .object
@@ -67,7 +67,7 @@ extension Repairer {
     }
   }
 
-  @inline(__always)
+  @inline(always)
   private mutating func read(_ node: Int?) throws(AssertStop) -> AssertValue {
     guard let node, !tape[node].state.contains(.invalid) else { throw .skipped }
     if let small = tape[node].smallInteger { return .integer(small) }
@@ -163,7 +163,7 @@ extension Repairer {
     return items
   }
 
-  @inline(__always)
+  @inline(always)
   private mutating func holds(
     _ left: AssertValue, _ relation: Assertion.Operator, _ right: AssertValue, _ program: Program
   ) throws(AssertStop) -> Bool {

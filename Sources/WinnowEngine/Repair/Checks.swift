@@ -1,7 +1,7 @@
 /// The keywords that a value passes or fails as a whole.
 extension Repairer {
   /// - Parameter count: How many children a container has.
-  @inline(__always)
+  @inline(always)
   mutating func passes(
     _ step: Int, _ node: Int, count: Int, hasRightType: Bool, _ pass: Pass, _ verdict: inout Verdict
   ) throws(Halt) -> Bool {
@@ -47,9 +47,9 @@ extension Repairer {
     }
   }
 
-  @inline(__always)
+  @inline(always)
   mutating func compare(_ number: Int, _ bound: Bound) throws(Halt) -> Int {
-    if let value = tape[number].smallInteger, let limit = bound.integer { return value &- limit }
+    if let limit = bound.integer, let value = tape.integer(at: number) { return value &- limit }
     return try compareDigits(number, bound.spelling)
   }
 
@@ -59,7 +59,7 @@ extension Repairer {
   }
 
   private mutating func isMultiple(_ number: Int, of divisor: Bound) throws(Halt) -> Bool {
-    if let value = tape[number].smallInteger, let step = divisor.integer { return step == 1 || value % step == 0 }
+    if let step = divisor.integer, let value = tape.integer(at: number) { return step == 1 || value % step == 0 }
     try spend(tape.spelling(of: number).count &* 20)
     return ExactNumber(tape.spelling(of: number)).isMultiple(of: ExactNumber(divisor.spelling))
   }
@@ -69,7 +69,7 @@ extension Repairer {
     return shapes[shape].lengthUnit.length(of: text)
   }
 
-  @inline(__always)
+  @inline(always)
   private mutating func chargedText(of string: Int) throws(Halt) -> Bytes {
     let text = try tape.text(of: string)
     try spend(text.count)
@@ -77,14 +77,14 @@ extension Repairer {
   }
 
   /// A value's canonical form, valid until the next one is made.
-  @inline(__always)
+  @inline(always)
   mutating func canonical(_ node: Int) throws(Halt) -> Bytes {
     let value = try tape.canonical(node, using: &form)
     try spend(value.count &* 2)
     return value
   }
 
-  @inline(__always)
+  @inline(always)
   mutating func matches(_ pattern: Unretained<Pattern>, _ text: Bytes) throws(Halt) -> Bool {
     guard let isMatch = pattern.use({ matcher.matches($0, text, budget: &budget) }) else { throw .tooComplex }
     return isMatch

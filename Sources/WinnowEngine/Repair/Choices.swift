@@ -3,7 +3,7 @@ extension Repairer {
   /// A repair that still changes the choices after this many rounds is going in circles.
   private static var roundLimit: Int { 16 }
 
-  @inline(__always)
+  @inline(always)
   private mutating func enter() throws(Halt) {
     try spend(40)
     // Unions nest without entering the body, so its depth does not bound them. The other half is for that depth.
@@ -13,7 +13,7 @@ extension Repairer {
     nesting &+= 1
   }
 
-  @inline(__always)
+  @inline(always)
   private mutating func leave() {
     nesting &-= 1
     if nesting == 0 { memo.forget() }

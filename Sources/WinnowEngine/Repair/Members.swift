@@ -8,38 +8,54 @@ extension Repairer {
     if shapes[shape].reshapes {
       if pass.edits { try reshape(object, shape) } else { verdict.needsWork = true }
     }
-    let unevaluated = shapes[shape].hasUnevaluated ? try unevaluatedRules(for: object, shape) : []
-    let hasUnevaluated = !unevaluated.isEmpty
+    let unevaluated = shapes[shape].hasUnevaluated ? try unevaluatedRules(for: object, shape) : nil
+    let declared = shapes[shape].members
+    var previous = Int(declared.end) &- 1
     var count = 0
     var required: Int32 = 0
-    var upcoming = tape.first(in: object)
-    while let member = upcoming {
-      upcoming = tape.next(after: member)
-      try spend(16)
+    var upcoming = Int(tape[object].payload)
+    while upcoming != 0 {
+      let member = upcoming
+      upcoming = Int(tape[member].next)
+      if tape[member].isRemoved { continue }
       tape[member].state.remove(.invalid)
-      var (child, entry) = try memberShape(for: tape.key(of: member), in: shape)
-      var isRequired = false
+      let key = tape.key(of: member)
+      var entry = declared.isEmpty ? -1 : Int(shapes.members[previous].follower)
+      var child: ShapeID
+      if entry >= 0, shapes.members[entry].name.matches(key), shapes.members[entry].shape != .unknown {
+        child = shapes.members[entry].shape
+      } else {
+        (child, entry) = try memberShape(for: key, in: shape)
+        if entry >= 0 { shapes.members[previous].follower = Int32(truncatingIfNeeded: entry) }
+      }
       if entry >= 0 {
+        previous = entry
         tape[member].keyTraits.insert(.declared)
-        isRequired = shapes.members[entry].isRequired
-        required &+= isRequired ? 1 : 0
-      } else if shapes[shape].picks, try !matchesPattern(tape.key(of: member), in: shape) {
+        required &+= shapes.members[entry].isRequired ? 1 : 0
+      } else if shapes[shape].picks, try !matchesPattern(key, in: shape) {
         if pass == .repair { tape.remove(member) } else { verdict.needsWork = true }
         continue
       }
-      if hasUnevaluated { child = try applying(unevaluated, toMember: member, child) }
-      if !shapes[child].isPlain, try dropsWriteOnly(member, child, pass, &verdict) { continue }
+      count &+= 1
+      if let unevaluated { child = try applying(unevaluated, toMember: member, child) }
+      if isEvidentlyFine(member, child) { continue }
+      if !shapes[child].isPlain, try dropsWriteOnly(member, child, pass, &verdict) {
+        count &-= 1
+        continue
+      }
       let mark = log.mark
       var found = try visit(member, child, pass)
       if pass == .repair, !found.holds || references.isTracking {
-        if isRequired, firm != .unknown { isRequired = try requires(tape.key(of: member), firm) }
+        var isRequired = entry >= 0 && shapes.members[entry].isRequired
+        if isRequired, firm != .unknown { isRequired = try requires(key, firm) }
         try conclude(member, child, &found, at: isRequired ? .requiredMember : .optionalMember, since: mark)
-        if tape[member].isRemoved { continue }
+        if tape[member].isRemoved { count &-= 1 }
       }
-      count &+= 1
       verdict.include(found)
-      if pass == .test, !found.holds { return count }
+      if pass == .test, !found.holds { break }
     }
+    try spend(count &* 16)
+    if pass == .test, !verdict.holds { return count }
     if required < shapes[shape].requiredCount, pass != .clean {
       count += try visitMissingMembers(of: object, shape, pass, &verdict)
     }
@@ -47,7 +63,7 @@ extension Repairer {
   }
 
   /// The shape of the member with a key, and its index among the table's members, or -1 if it is not declared.
-  @inline(__always)
+  @inline(never)
   mutating func memberShape(for key: Bytes, in shape: ShapeID) throws(Halt) -> (shape: ShapeID, entry: Int) {
     guard let index = shapes[shape].names?.index(of: key) else {
       let others = shapes[shape].otherMembers

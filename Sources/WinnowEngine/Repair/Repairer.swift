@@ -59,6 +59,8 @@ struct Repairer: ~Copyable {
   var tagValues = Buffer<Int32>()
   var form = Buffer<UInt8>()
   var seen = ByteSet()
+  /// For `uniqueItems` and `uniqueBy`: arrays nest, so each takes one of its own while it is walked.
+  var spareFinders: [RepeatFinder] = []
 
   mutating func begin(_ body: Bytes, contract: Contract?, options: FilterOptions) {
     tape.reset(to: body)
@@ -96,17 +98,18 @@ struct Repairer: ~Copyable {
 
   mutating func repairRoot(_ root: ShapeID) throws(Halt) -> Bool {
     let mark = log.mark
+    if isEvidentlyFine(0, root) { return true }
     let verdict = try visit(0, root, .repair)
     return verdict.holds ? true : try absorb(0, root, verdict, at: .root, since: mark)
   }
 
-  @inline(__always)
+  @inline(always)
   mutating func spend(_ work: Int) throws(Halt) {
     budget &-= work
     if budget < 0 { throw .tooComplex }
   }
 
-  @inline(__always)
+  @inline(always)
   mutating func prepare(_ shape: ShapeID) throws(Halt) {
     guard !shapes[shape].isBuilt else { return }
     let size = shapes.size
@@ -114,10 +117,18 @@ struct Repairer: ~Copyable {
     try spend((shapes.size - size) * 100)
   }
 
-  @inline(__always)
+  /// Whether a value passes with nothing to do. Most do, and are spared a visit.
+  @inline(always)
+  func isEvidentlyFine(_ node: Int, _ shape: ShapeID) -> Bool {
+    guard shapes[shape].screen.passes(tape[node]) else {
+      return shape == .open && !mayNeedCleaning(node, as: options.text)
+    }
+    return tape[node].kind != .string || !mayNeedCleaning(node, as: shapes[shape].text ?? options.text)
+  }
+
+  @inline(always)
   mutating func visit(_ node: Int, _ shape: ShapeID, _ pass: Pass) throws(Halt) -> Verdict {
-    if shape == .open, !mayNeedCleaning(node, as: options.text) { return Verdict(shape: shape) }
-    return try shapes[shape].isPlain ? visitSettled(node, shape, pass) : visitUnusual(node, shape, pass)
+    try shapes[shape].isPlain ? visitSettled(node, shape, pass) : visitUnusual(node, shape, pass)
   }
 
   private mutating func visitUnusual(_ node: Int, _ shape: ShapeID, _ pass: Pass) throws(Halt) -> Verdict {
@@ -130,7 +141,7 @@ struct Repairer: ~Copyable {
     }
   }
 
-  @inline(__always)
+  @inline(always)
   func isPermittedNull(_ node: Int, _ shape: ShapeID) -> Bool { tape[node].kind == .null && shapes[shape].isNullable }
 
   /// Walks a value under a built shape with no choice left: its text, then its children, then its own rules.

@@ -36,7 +36,7 @@ extension Repairer {
   }
 
   /// Whether cleaning could change a string, or one inside a container.
-  @inline(__always)
+  @inline(always)
   func mayNeedCleaning(_ node: Int, as profile: TextProfile) -> Bool {
     switch profile {
     case .safe: tape[node].traits.contains(.suspect)
@@ -81,20 +81,6 @@ extension Repairer {
 
 extension Bytes {
   /// Whether a quoted string has a space at either end, or two in a row.
-  @inline(__always)
-  fileprivate var hasStraySpace: Bool {
-    if self[1] == .space || self[count &- 2] == .space { return true }
-    guard count > 8 else { return (1..<count).contains { self[$0] == .space && self[$0 &- 1] == .space } }
-    var found: UInt64 = 0
-    var at = 0
-    while at < count &- 1 {
-      let start = Swift.min(at, count &- 9)
-      let spaces: UInt64 = 0x2020_2020_2020_2020
-      let pairs = (load(UInt64.self, at: start) ^ spaces) | (load(UInt64.self, at: start &+ 1) ^ spaces)
-      // Sets a top bit exactly if some byte is zero.
-      found |= (pairs &- 0x0101_0101_0101_0101) & ~pairs & 0x8080_8080_8080_8080
-      at &+= 8
-    }
-    return found != 0
-  }
+  @inline(always)
+  fileprivate var hasStraySpace: Bool { self[1] == .space || self[count &- 2] == .space || hasTwoSpacesInARow }
 }

@@ -8,7 +8,7 @@ extension Repairer {
     let containing: [ShapeID]
   }
 
-  mutating func unevaluatedRules(for node: Int, _ shape: ShapeID) throws(Halt) -> [UnevaluatedRule] {
+  mutating func unevaluatedRules(for node: Int, _ shape: ShapeID) throws(Halt) -> [UnevaluatedRule]? {
     let isObject = tape[node].kind == .object
     func keyword(in schema: Schema) -> Schema? {
       isObject ? schema.subschemas.unevaluatedProperties : schema.subschemas.unevaluatedItems
@@ -27,7 +27,7 @@ extension Repairer {
       let containing = applied.compactMap(\.subschemas.evaluatingContains).map { shapes.shape(of: $0) }
       rules.append(UnevaluatedRule(shape: shapes.shape(of: rest), evaluated: evaluated, containing: containing))
     }
-    return rules
+    return rules.isEmpty ? nil : rules
   }
 
   mutating func applying(_ rules: [UnevaluatedRule], toMember member: Int, _ shape: ShapeID) throws(Halt) -> ShapeID {

@@ -35,7 +35,8 @@ extension Repairer {
       report.issues.append(
         Report.Issue(
           path: try path(of: entry, .exact, in: &bytes), rule: fault.rule.rawValue, action: action,
-          message: fault.message, value: try excerpt(of: entry)))
+          message: fault.rule == .type ? "\(fault.message), not \(entry.kind.phrase)" : fault.message,
+          value: try excerpt(of: entry)))
     }
   }
 

@@ -66,11 +66,13 @@ enum Check: BitwiseCopyable {
 /// A number in a contract.
 struct Bound: BitwiseCopyable {
   let spelling: Bytes
+  /// The value, if it is whole. One of over 18 digits stands as 10^18, which compares alike with any shorter integer.
   let integer: Int?
 
   init(_ spelling: Bytes) {
+    let number = ExactNumber(spelling)
     self.spelling = spelling
-    integer = ExactNumber(spelling).integer
+    integer = number.integer ?? (number.isWhole ? (number.isNegative ? -1 : 1) * 1_000_000_000_000_000_000 : nil)
   }
 }
 

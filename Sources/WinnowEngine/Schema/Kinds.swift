@@ -27,8 +27,22 @@ struct Kinds: OptionSet, BitwiseCopyable {
   }
 }
 
+extension Node.Kind {
+  var phrase: String {
+    switch self {
+    case .null: "null"
+    case .boolean: "a boolean"
+    case .integer: "an integer"
+    case .decimal: "a decimal number"
+    case .string: "a string"
+    case .array: "an array"
+    case .object: "an object"
+    }
+  }
+}
+
 extension Tape {
-  @inline(__always)
+  @inline(always)
   func value(_ node: Int, isOf kinds: Kinds) -> Bool {
     kinds.contains(Kinds(self[node].kind))
       || self[node].kind == .decimal && kinds.contains(.wholeDecimal) && ExactNumber(spelling(of: node)).isWhole

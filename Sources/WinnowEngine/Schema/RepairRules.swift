@@ -58,7 +58,7 @@ final class Gathering {
     func spelled(with number: String = "{n}") -> String { prefix.string + number + suffix.string }
 
     /// The digits that stand for `{n}` in a key that matches.
-    @inline(__always)
+    @inline(always)
     func number(in key: Bytes) -> Bytes? {
       let end = key.count &- suffix.count
       guard end > prefix.count, key.slice(0, prefix.count).equals(prefix), key.slice(end, key.count).equals(suffix)
@@ -80,7 +80,7 @@ final class Gathering {
   init(_ fields: [Field]) { self.fields = fields }
 
   /// The field that a key feeds, and the key's number.
-  @inline(__always)
+  @inline(always)
   func match(_ key: Bytes) -> (field: Int, number: Bytes)? {
     for index in fields.indices {
       if let number = fields[index].source?.number(in: key) { return (index, number) }

@@ -41,6 +41,7 @@ extension ShapeTable {
       if case .warn = step.check { warnings.append(step) } else { checks.append(step) }
     }
     let all = checks + warnings
+    if shape.isPlain { shape.screen = Screen(kinds: shape.kinds, checks: all.map(\.check)) }
     shape.stringSteps = add(all, for: .string)
     shape.numberSteps = add(all, for: .integer)
     shape.arraySteps = add(all, for: .array)
@@ -65,7 +66,8 @@ extension ShapeTable {
       let rules = RepairRules(merging: declarations)
       if let source = rules.from { blend.renames.append((source, blend.names.count - 1)) }
       if let gather = rules.gather { blend.gatherings.append((gather, blend.names.count - 1)) }
-      var member = Shape.Member(isProperty: !declarations.isEmpty)
+      var member = Shape.Member(
+        isProperty: !declarations.isEmpty, name: name.withBytes(Shape.ShortName.init), follower: Int32(start))
       if let rule = parts.first(where: { $0.required.contains(name) })?.requiredRule,
         !declarations.contains(where: \.isWriteOnly)
       {

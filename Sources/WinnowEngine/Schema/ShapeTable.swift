@@ -28,8 +28,8 @@ struct ShapeTable: ~Copyable {
   var isOvergrown: Bool { size > 200_000 }
 
   subscript(shape: ShapeID) -> Shape {
-    @inline(__always) unsafeAddress { UnsafePointer(shapes.base + Int(shape.index)) }
-    @inline(__always) nonmutating unsafeMutableAddress { shapes.base + Int(shape.index) }
+    @inline(always) unsafeAddress { UnsafePointer(shapes.base + Int(shape.index)) }
+    @inline(always) nonmutating unsafeMutableAddress { shapes.base + Int(shape.index) }
   }
 
   subscript(fault: FaultID) -> Fault { faults[Int(fault.index)] }

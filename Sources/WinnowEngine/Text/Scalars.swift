@@ -1,5 +1,3 @@
-import Foundation
-
 extension Bytes {
   /// Decodes the scalar at `index` of valid UTF-8, and moves `index` past it.
   @inline(__always)
@@ -39,25 +37,6 @@ extension Bytes {
     while printableWord(at: end) != nil { end &+= 8 }
     while end < count, self[end] &- .space < 0x5F { end &+= 1 }
     return Swift.max(start, end &- 1)
-  }
-
-  /// The eight bytes at `index`, the first lowest, if they exist and are all printable ASCII.
-  @inline(__always)
-  func printableWord(at index: Int) -> UInt64? {
-    guard index &+ 8 <= count else { return nil }
-    let word = UnsafeRawBufferPointer(self).loadUnaligned(fromByteOffset: index, as: UInt64.self).littleEndian
-    // A byte below 0x20 borrows into its top bit, and one from 0x7F up has it or carries into it.
-    return (word | (word &- 0x2020_2020_2020_2020) | (word &+ 0x0101_0101_0101_0101)) & 0x8080_8080_8080_8080 == 0
-      ? word : nil
-  }
-
-  func part(_ range: Range<Int>) -> Bytes { Bytes(rebasing: self[range]) }
-
-  func hasSameBytes(as other: Bytes) -> Bool {
-    guard count == other.count, let baseAddress, let otherAddress = other.baseAddress else {
-      return isEmpty && other.isEmpty
-    }
-    return memcmp(baseAddress, otherAddress, count) == 0
   }
 }
 

@@ -19,16 +19,16 @@ struct TextCleaner {
       var spaced = nextOutput(reserving: current.count)
       Self.collapseWhitespace(in: current, keepingBreaks: profile == .multiline, into: &spaced)
       // Trimming gives hidden scalars new neighbours, and NFC can add marks, so either can call for another round.
-      isSettled = !remaining.contains(.hidden) || spaced.bytes.hasSameBytes(as: current)
+      isSettled = !remaining.contains(.hidden) || spaced.bytes.equals(current)
       current = spaced.bytes
 
       guard remaining.contains(.composable) else { continue }
       var composed = nextOutput(reserving: current.count * Composer.maximumGrowth)
       composer.compose(current, into: &composed)
-      if !composed.bytes.hasSameBytes(as: current) { isSettled = false }
+      if !composed.bytes.equals(current) { isSettled = false }
       current = composed.bytes
     }
-    return current.hasSameBytes(as: text) ? nil : current
+    return current.equals(text) ? nil : current
   }
 
   private mutating func nextOutput(reserving size: Int) -> TextOutput {

@@ -80,7 +80,7 @@ enum AssertValue: BitwiseCopyable {
   }
 
   /// Negative, zero or positive; nil for values that have no order between them.
-  @inline(__always)
+  @inline(always)
   func compare(_ other: AssertValue) -> Int? {
     func order<Value: Comparable>(_ left: Value, _ right: Value) -> Int { left < right ? -1 : left == right ? 0 : 1 }
     switch (self, other) {

@@ -40,7 +40,7 @@ struct URLRule: Sendable {
   @inline(__always)
   private static func spells(_ text: Bytes, _ lowercased: [UInt8]) -> Bool {
     lowercased.withUnsafeBufferPointer { name in
-      text.count == name.count && (text.hasSameBytes(as: name) || text.elementsEqual(name) { $0.lowercased == $1 })
+      text.count == name.count && (text.equals(name) || text.elementsEqual(name) { $0.lowercased == $1 })
     }
   }
 }

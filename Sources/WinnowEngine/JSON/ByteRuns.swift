@@ -1,0 +1,110 @@
+#if arch(x86_64)
+  import _Builtin_intrinsics.intel
+#endif
+
+/// Finding the end of a run of like bytes, many at a time.
+///
+/// Swift's own SIMD comparisons are loops that the optimizer may or may not turn into vector instructions, and when it
+/// does not they are fifty times slower. So these use whole words, and SSE2 by name where there is one.
+extension Bytes {
+  private static var ones: UInt64 { 0x0101_0101_0101_0101 }
+  private static var topBits: UInt64 { 0x8080_8080_8080_8080 }
+
+  /// The eight bytes at `offset`, the first lowest.
+  @inline(always)
+  private func word(at offset: Int) -> UInt64 { UInt64(littleEndian: load(UInt64.self, at: offset)) }
+
+  /// The lowest bit that is set in the result lies in the first byte that is zero.
+  @inline(always)
+  private static func zeros(in word: UInt64) -> UInt64 { (word &- ones) & ~word & topBits }
+
+  /// The offset of the first byte from `start` that is a quote, a backslash or not printable ASCII.
+  @inline(always)
+  func endOfPlainText(from start: Int) -> Int {
+    var at = start
+    #if arch(x86_64)
+      while at &+ 16 <= count {
+        let chunk = load(SIMD2<Int64>.self, at: at)
+        let marks = _mm_or_si128(_mm_cmpeq_epi8(chunk, _mm_set1_epi8(0x22)), _mm_cmpeq_epi8(chunk, _mm_set1_epi8(0x5C)))
+        // Adding one turns DEL negative too.
+        let unprintable = _mm_cmplt_epi8(_mm_add_epi8(chunk, _mm_set1_epi8(1)), _mm_set1_epi8(0x21))
+        let stops = _mm_movemask_epi8(_mm_or_si128(marks, unprintable))
+        if stops != 0 { return at &+ stops.trailingZeroBitCount }
+        at &+= 16
+      }
+      return endOfPlainTextByWords(from: at)
+    #else
+      return endOfPlainTextByWords(from: at)
+    #endif
+  }
+
+  private func endOfPlainTextByWords(from start: Int) -> Int {
+    var at = start
+    while at &+ 8 <= count {
+      let word = word(at: at)
+      let stops =
+        Self.unprintable(in: word) | Self.zeros(in: word ^ Self.ones &* 0x22) | Self.zeros(in: word ^ Self.ones &* 0x5C)
+      if stops != 0 { return at &+ stops.trailingZeroBitCount &>> 3 }
+      at &+= 8
+    }
+    while at < count, self[at].isPlainText { at &+= 1 }
+    return at
+  }
+
+  /// A byte below 0x20 borrows into its top bit, and one from 0x7F up has it or carries into it.
+  @inline(always)
+  private static func unprintable(in word: UInt64) -> UInt64 {
+    (word | (word &- ones &* 0x20) | (word &+ ones)) & topBits
+  }
+
+  /// The eight bytes at `index`, the first lowest, if they exist and are all printable ASCII.
+  @inline(always)
+  func printableWord(at index: Int) -> UInt64? {
+    index &+ 8 <= count && Self.unprintable(in: word(at: index)) == 0 ? word(at: index) : nil
+  }
+
+  @inline(always)
+  func endOfSpaces(from start: Int) -> Int {
+    var at = start
+    while at &+ 8 <= count {
+      let others = word(at: at) ^ Self.ones &* 0x20
+      if others != 0 { return at &+ others.trailingZeroBitCount &>> 3 }
+      at &+= 8
+    }
+    while at < count, self[at] == .space { at &+= 1 }
+    return at
+  }
+
+  @inline(always)
+  func endOfDigits(from start: Int) -> Int {
+    var at = start
+    while at &+ 8 <= count {
+      let offsets = word(at: at) ^ Self.ones &* 0x30
+      let others = (offsets | (offsets &+ Self.ones &* 0x76)) & Self.topBits
+      if others != 0 { return at &+ others.trailingZeroBitCount &>> 3 }
+      at &+= 8
+    }
+    while at < count, self[at].isDigit { at &+= 1 }
+    return at
+  }
+
+  @inline(always)
+  var hasTwoSpacesInARow: Bool {
+    guard count > 8 else { return indices.dropFirst().contains { self[$0] == .space && self[$0 &- 1] == .space } }
+    var found: UInt64 = 0
+    var at = 0
+    while at < count &- 1 {
+      let start = Swift.min(at, count &- 9)
+      let spaces = Self.ones &* 0x20
+      found |= Self.zeros(in: (word(at: start) ^ spaces) | (word(at: start &+ 1) ^ spaces))
+      at &+= 8
+    }
+    return found != 0
+  }
+}
+
+extension UInt8 {
+  /// Whether it stands for itself in a JSON string, and is printable ASCII.
+  @inline(always)
+  var isPlainText: Bool { self &- .space < 0x5F && self != .quote && self != .backslash }
+}
