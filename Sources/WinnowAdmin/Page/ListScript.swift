@@ -1,7 +1,6 @@
 extension Page {
   /// Polls for exchanges, lists them, and handles the filters and the keyboard.
   static let listScript = #"""
-    const listLength = 250;
     const state = {feed: null, exchanges: [], outcome: "all", selected: null, isPinned: false, isPaused: false};
     const rows = new WeakMap();
 
@@ -97,9 +96,9 @@ extension Page {
         // The proxy has restarted, and counts its exchanges from 1 again.
         Object.assign(state, {exchanges: [], selected: null, isPinned: false});
       } else {
-        const room = {true: listLength, false: listLength};
+        const room = {withIssues: 250, clean: 100};
         state.exchanges = feed.exchanges.reverse().concat(state.exchanges)
-          .filter(exchange => room[exchange.issues > 0]-- > 0);
+          .filter(exchange => room[exchange.issues ? "withIssues" : "clean"]-- > 0);
       }
       // Redrawing drops a text selection, so an idle page redraws only as the charts move on.
       const step = summary => Math.floor(Date.parse(summary.until) / 1000 / feed.stepSeconds);

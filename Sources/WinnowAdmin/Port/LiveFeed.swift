@@ -9,8 +9,8 @@ enum LiveFeed {
     .object([
       "upstream": settings.upstream.map { .string($0.url.description) },
       "mode": .string(settings.mode.rawValue),
-      "stepSeconds": .integer(Timeline.stepSeconds),
-      "exchanges": .array(ledger.exchanges(after: sequence).map(row)),
+      "stepSeconds": .integer(TimeStep.seconds),
+      "exchanges": .array(ledger.exchanges(after: sequence, limit: 250).map(row)),
       "summary": ledger.totals.summary(until: Date(), withTimelines: true, issueLimit: 300),
     ])
   }

@@ -1,22 +1,19 @@
 import Foundation
 import WinnowEngine
 
-struct ByOutcome<Value: Sendable> {
-  private var values: [Value]
+// Every request touches these, with cold caches, so they hold their counts inline and not in arrays.
 
-  init(_ initial: Value) { values = Array(repeating: initial, count: 4) }
+struct OutcomeCounts {
+  var lanes = SIMD4<Int>.zero
 
-  subscript(outcome: Report.Outcome) -> Value {
-    get { values[Self.index(of: outcome)] }
-    _modify { yield &values[Self.index(of: outcome)] }
+  var sum: Int { lanes.wrappedSum() }
+
+  subscript(outcome: Report.Outcome) -> Int {
+    get { lanes[Self.lane(of: outcome)] }
+    set { lanes[Self.lane(of: outcome)] = newValue }
   }
 
-  /// An object with a member for each outcome.
-  func node(_ transform: (Value) -> JSONNode) -> JSONNode {
-    JSONNode(.object(Report.Outcome.allCases.map { JSONNode.Member($0.rawValue, transform(self[$0])) }))
-  }
-
-  private static func index(of outcome: Report.Outcome) -> Int {
+  private static func lane(of outcome: Report.Outcome) -> Int {
     switch outcome {
     case .valid: 0
     case .repaired: 1
@@ -26,48 +23,55 @@ struct ByOutcome<Value: Sendable> {
   }
 }
 
-extension ByOutcome<Int> {
-  var sum: Int { values.reduce(0, +) }
-}
-
 /// Counts over the last ten minutes, for the page's charts.
-struct Timeline {
-  static var stepSeconds: Int { 10 }
-  private static var length: Int { 60 }
+struct Timeline<Count: Sendable> {
+  private let zero: Count
+  private var current: (step: Int, count: Count)
+  private var earlier: [(step: Int, count: Count)] = []
 
-  /// A ring, in which each slot says which step it last counted.
-  private var slots = Array(repeating: (step: 0, count: 0), count: length)
+  init(zero: Count) {
+    self.zero = zero
+    current = (0, zero)
+  }
 
-  mutating func add(_ amount: Int, at time: Date) {
-    let step = Self.step(of: time)
-    let slot = slots[step % Self.length]
-    slots[step % Self.length] = (step, amount + (slot.step == step ? slot.count : 0))
+  mutating func update(at step: TimeStep, _ change: (inout Count) -> Void) {
+    // Workers read the clock before they get the lock, so one can be a step behind.
+    if step.number > current.step || step.number < current.step - 1 {
+      earlier = earlier.suffix(TimeStep.charted) + [current]
+      current = (step.number, zero)
+    }
+    change(&current.count)
   }
 
   /// Oldest first.
-  func counts(until time: Date) -> [Int] {
-    let last = Self.step(of: time)
-    return (last - Self.length + 1...last).map {
-      slots[$0 % Self.length].step == $0 ? slots[$0 % Self.length].count : 0
-    }
+  func counts(until last: TimeStep) -> [Count] {
+    let counts = Dictionary(earlier + [current]) { _, newer in newer }
+    return (last.number - TimeStep.charted + 1...last.number).map { counts[$0] ?? zero }
   }
+}
 
-  private static func step(of time: Date) -> Int { max(Int(time.timeIntervalSince1970) / stepSeconds, length) }
+/// The span of one bar in a chart.
+struct TimeStep {
+  static var seconds: Int { 10 }
+  static var charted: Int { 60 }
+
+  let number: Int
+
+  init(_ time: Date) { number = Int(time.timeIntervalSinceReferenceDate) / Self.seconds }
 }
 
 struct Histogram {
   /// In seconds. Filtering takes microseconds and an upstream can take minutes.
-  static let bounds = [
-    0.00001, 0.000025, 0.0001, 0.00025, 0.001, 0.0025, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 120,
-  ]
+  static let bounds = [0.000025, 0.0001, 0.00025, 0.001, 0.0025, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, 60]
 
   /// One for each bound, and one beyond the last.
-  private(set) var counts = Array(repeating: 0, count: bounds.count + 1)
+  var counts: [Int] { (0...Self.bounds.count).map { lanes[$0] } }
+  private var lanes = SIMD16<Int>.zero
   private(set) var sum = 0.0
 
   mutating func add(_ duration: Duration) {
     let seconds = duration.seconds
-    counts[Self.bounds.firstIndex { seconds <= $0 } ?? Self.bounds.count] += 1
+    lanes[Self.bounds.firstIndex { seconds <= $0 } ?? Self.bounds.count] += 1
     sum += seconds
   }
 }

@@ -8,72 +8,115 @@ struct Exchange {
   let sequence: Int
   let time: Date
   var record: ExchangeRecord
-
-  /// About how much memory it holds on to.
-  fileprivate var size: Int {
-    let report = record.report
-    let issues = report.issues.reduce(0) { $0 + 256 + $1.path.utf8.count + $1.message.utf8.count }
-    let groups = report.groups.reduce(0) { $0 + 192 + $1.path.utf8.count + $1.first.utf8.count }
-    return 1024 + issues + groups + (record.bodies.map { $0.before.capacity + ($0.after?.capacity ?? 0) } ?? 0)
-  }
 }
 
 /// The newest exchanges. Those with issues are kept apart, so that clean traffic cannot push them out.
 struct History {
-  private var clean = BoundedQueue<Exchange>(capacity: listLength)
-  private var withIssues = BoundedQueue<Exchange>(capacity: byteLimit)
+  private var clean = Ring(length: 100)
+  /// Thousands of small reports would fit in the byte limit, but they scatter the heap and slow every dirty request.
+  private var withIssues = Ring(length: 500)
   private var count = 0
-
-  static var byteLimit: Int { 32 << 20 }
-  /// How many of each kind the page lists.
-  static var listLength: Int { 250 }
-  private static var longestPath: Int { 256 }
 
   mutating func add(_ record: ExchangeRecord, at time: Date) {
     count += 1
-    var exchange = Exchange(sequence: count, time: time, record: record)
-    // A slice would keep the whole target alive, with its query.
-    exchange.record.path = record.path.withUnsafeBufferPointer { Array($0.prefix(Self.longestPath))[...] }
-    guard record.report.hasIssues else { return clean.append(exchange, size: 1) }
-    var size = exchange.size
-    if size > Self.byteLimit / 2 {
-      exchange.record.bodies = nil
-      size = exchange.size
+    if record.report.hasIssues {
+      withIssues.add(record, sequence: count, time: time)
+    } else {
+      clean.add(record, sequence: count, time: time)
     }
-    withIssues.append(exchange, size: size)
   }
 
-  func exchange(reportID: String) -> Exchange? { withIssues.newestFirst.first { $0.record.report.id == reportID } }
+  func exchange(reportID: String) -> Exchange? {
+    withIssues.newestFirst.first { $0.details?.report.id == reportID }?.exchange
+  }
 
-  /// Oldest first.
-  func exchanges(after sequence: Int) -> [Exchange] {
-    [clean, withIssues].flatMap { $0.newestFirst.prefix(Self.listLength).prefix { $0.sequence > sequence } }
+  /// At most `limit` of each kind, oldest first.
+  func exchanges(after sequence: Int, limit: Int) -> [Exchange] {
+    [clean, withIssues].flatMap { $0.newestFirst.prefix(limit).prefix { $0.sequence > sequence }.map(\.exchange) }
       .sorted { $0.sequence < $1.sequence }
   }
 }
 
-/// Forgets its oldest elements once their sizes add up to more than its capacity.
-private struct BoundedQueue<Element> {
-  let capacity: Int
-  private var slots: [(element: Element, size: Int)?] = []
+/// Slots that are overwritten in turn, so that keeping an exchange allocates nothing.
+private struct Ring {
+  private var slots: [Slot]
   private var oldest = 0
-  private var used = 0
+  private var end = 0
+  private var bytes = 0
 
-  init(capacity: Int) { self.capacity = capacity }
+  private static var byteLimit: Int { 32 << 20 }
 
-  var newestFirst: some Sequence<Element> { slots[oldest...].reversed().lazy.compactMap { $0?.element } }
+  init(length: Int) { slots = Array(repeating: Slot(), count: length) }
 
-  mutating func append(_ element: Element, size: Int) {
-    slots.append((element, size))
-    used += size
-    while used > capacity {
-      used -= slots[oldest]?.size ?? 0
-      slots[oldest] = nil
-      oldest += 1
+  var newestFirst: some Sequence<Slot> { (oldest..<end).reversed().lazy.map { slots[$0 % slots.count] } }
+
+  mutating func add(_ record: ExchangeRecord, sequence: Int, time: Date) {
+    if end - oldest == slots.count { forgetOldest() }
+    bytes += slots[end % slots.count].fill(with: record, sequence: sequence, time: time, within: Self.byteLimit / 2)
+    end += 1
+    while bytes > Self.byteLimit { forgetOldest() }
+  }
+
+  private mutating func forgetOldest() {
+    bytes -= slots[oldest % slots.count].release()
+    oldest += 1
+  }
+}
+
+private struct Slot {
+  struct Details {
+    let report: Report
+    let contract: Contract?
+    let bodies: (before: [UInt8], after: [UInt8]?)?
+  }
+
+  private(set) var sequence = 0
+  private var size = 0
+  private var time = Date.distantPast
+  private var method = ""
+  /// A copy, since the record's slice would keep the query alive.
+  private var path: [UInt8] = []
+  private var status = 0
+  private var verdict: (outcome: Report.Outcome, reason: Report.Reason?, mode: Mode) = (.unchecked, nil, .repair)
+  private var contractName: String?
+  private var times: (upstream: Duration?, filter: Duration?)
+  private var failure: String?
+  /// Only for an exchange with issues. Most have none, and are cheaper to keep as the few fields above.
+  private(set) var details: Details?
+
+  private static var longestPath: Int { 256 }
+
+  var exchange: Exchange {
+    let report = Report(outcome: verdict.outcome, reason: verdict.reason, mode: verdict.mode, contract: contractName)
+    let record = ExchangeRecord(
+      method: method, path: path[...], status: status, report: details?.report ?? report, contract: details?.contract,
+      upstreamTime: times.upstream, filterTime: times.filter, bodies: details?.bodies, failure: failure)
+    return Exchange(sequence: sequence, time: time, record: record)
+  }
+
+  /// Returns about how much memory the details hold on to. Bodies that would take it past `limit` are left out.
+  mutating func fill(with record: ExchangeRecord, sequence: Int, time: Date, within limit: Int) -> Int {
+    (self.sequence, self.time, method, status) = (sequence, time, record.method, record.status)
+    verdict = (record.report.outcome, record.report.reason, record.report.mode)
+    (contractName, times, failure) = (record.report.contract, (record.upstreamTime, record.filterTime), record.failure)
+    record.path.withUnsafeBufferPointer {
+      path.replaceSubrange(path.indices, with: UnsafeBufferPointer(rebasing: $0.prefix(Self.longestPath)))
     }
-    if oldest * 2 > slots.count {
-      slots.removeFirst(oldest)
-      oldest = 0
-    }
+    guard record.report.hasIssues else { return 0 }
+
+    size = record.report.issues.reduce(0) { $0 + 256 + $1.path.utf8.count + $1.message.utf8.count }
+    size += record.report.groups.reduce(0) { $0 + 192 + $1.path.utf8.count + $1.first.utf8.count }
+    let bodySize = record.bodies.map { $0.before.capacity + ($0.after?.capacity ?? 0) } ?? 0
+    let keepsBodies = size + bodySize <= limit
+    if keepsBodies { size += bodySize }
+    details = Details(report: record.report, contract: record.contract, bodies: keepsBodies ? record.bodies : nil)
+    return size
+  }
+
+  /// Returns the size that `fill` did.
+  mutating func release() -> Int {
+    guard size > 0 else { return 0 }
+    defer { (details, size) = (nil, 0) }
+    return size
   }
 }

@@ -15,7 +15,7 @@ final class Ledger: Sendable {
   func add(_ record: ExchangeRecord, keepingDetails: Bool) {
     let time = Date()
     state.withLock { state in
-      state.totals.add(record, at: time)
+      state.totals.add(record, at: TimeStep(time))
       if keepingDetails { state.history.add(record, at: time) }
     }
   }
@@ -24,5 +24,7 @@ final class Ledger: Sendable {
 
   func exchange(reportID: String) -> Exchange? { state.withLock { $0.history.exchange(reportID: reportID) } }
 
-  func exchanges(after sequence: Int) -> [Exchange] { state.withLock { $0.history.exchanges(after: sequence) } }
+  func exchanges(after sequence: Int, limit: Int) -> [Exchange] {
+    state.withLock { $0.history.exchanges(after: sequence, limit: limit) }
+  }
 }

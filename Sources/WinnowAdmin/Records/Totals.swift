@@ -16,13 +16,13 @@ struct Totals {
     var count = 0
     /// How many responses had it at least once.
     var responses = 0
-    var timeline = Timeline()
+    var timeline = Timeline(zero: 0)
   }
 
   private(set) var since: Date
-  private(set) var requests: [String: ByOutcome<Int>] = [:]
+  private(set) var requests: [String: OutcomeCounts] = [:]
   private(set) var issues: [IssueKey: IssueTotal] = [:]
-  private(set) var timelines = ByOutcome(Timeline())
+  private(set) var timeline = Timeline(zero: OutcomeCounts())
   private(set) var upstreamTime = Histogram()
   private(set) var filterTime = Histogram()
 
@@ -33,11 +33,11 @@ struct Totals {
 
   init(since: Date) { self.since = since }
 
-  mutating func add(_ record: ExchangeRecord, at time: Date) {
+  mutating func add(_ record: ExchangeRecord, at step: TimeStep) {
     var contract = record.report.contract ?? ""
     if requests.count >= Self.labelLimit && requests[contract] == nil { contract = Self.overflowLabel }
-    requests[contract, default: ByOutcome(0)][record.report.outcome] += 1
-    timelines[record.report.outcome].add(1, at: time)
+    requests[contract, default: OutcomeCounts()][record.report.outcome] += 1
+    timeline.update(at: step) { $0[record.report.outcome] += 1 }
     if let duration = record.upstreamTime { upstreamTime.add(duration) }
     if let duration = record.filterTime { filterTime.add(duration) }
 
@@ -46,7 +46,7 @@ struct Totals {
       if group.path.utf8.count > Self.longestPath || issues.count >= Self.labelLimit && issues[key] == nil {
         key.path = Self.overflowLabel
       }
-      issues[key, default: IssueTotal()].add(group.count, at: time)
+      issues[key, default: IssueTotal()].add(group.count, at: step)
     }
   }
 
@@ -54,7 +54,7 @@ struct Totals {
   func subtracting(_ earlier: Totals, takenAt time: Date) -> Totals {
     var period = Totals(since: time)
     for (contract, var counts) in requests {
-      for outcome in Report.Outcome.allCases { counts[outcome] -= earlier.requests[contract]?[outcome] ?? 0 }
+      counts.lanes &-= earlier.requests[contract]?.lanes ?? .zero
       if counts.sum > 0 { period.requests[contract] = counts }
     }
     for (key, var total) in issues {
@@ -77,9 +77,9 @@ struct Totals {
 }
 
 extension Totals.IssueTotal {
-  fileprivate mutating func add(_ amount: Int, at time: Date) {
+  fileprivate mutating func add(_ amount: Int, at step: TimeStep) {
     count += amount
     responses += 1
-    timeline.add(amount, at: time)
+    timeline.update(at: step) { $0 += amount }
   }
 }

@@ -28,6 +28,8 @@ enum Hostname {
     var labels: [InternationalLabel] = []
     var length = written.count - 1
     for scalars in written {
+      // Punycode is quadratic in a label's length.
+      guard scalars.count <= longestLabel else { return false }
       let isEncoded = scalars.starts(with: "xn--".unicodeScalars.map(\.value))
       guard let decoded = isEncoded ? Punycode.decode(scalars.dropFirst(4)) : Array(scalars) else { return false }
       let label = InternationalLabel(scalars: decoded)
