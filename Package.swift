@@ -2,6 +2,8 @@
 import PackageDescription
 
 let strict: [SwiftSetting] = [.treatAllWarnings(as: .error)]
+/// For code that every request runs. Debug builds, and so the tests, keep the checks.
+let hot = strict + [.unsafeFlags(["-enforce-exclusivity=unchecked"], .when(configuration: .release))]
 
 let package = Package(
   name: "winnow",
@@ -11,10 +13,12 @@ let package = Package(
     .executableTarget(name: "winnow", dependencies: ["WinnowApp"], swiftSettings: strict),
     .target(name: "WinnowApp", dependencies: ["WinnowAdmin", "WinnowProxy"], swiftSettings: strict),
     .target(name: "WinnowAdmin", dependencies: ["WinnowProxy"], swiftSettings: strict),
-    .target(name: "WinnowProxy", dependencies: ["WinnowConfig", "WinnowNet", "CZlib"], swiftSettings: strict),
+    .target(
+      name: "WinnowProxy", dependencies: ["WinnowConfig", "WinnowNet", "CZlib"], swiftSettings: hot,
+      linkerSettings: [.linkedLibrary("iconv", .when(platforms: [.macOS]))]),
     .target(name: "WinnowConfig", dependencies: ["WinnowHTTP", "WinnowEngine", "CYaml"], swiftSettings: strict),
-    .target(name: "WinnowNet", dependencies: ["WinnowHTTP", "CCurl", "CLinux"], swiftSettings: strict),
-    .target(name: "WinnowHTTP", dependencies: ["WinnowEngine"], swiftSettings: strict),
+    .target(name: "WinnowNet", dependencies: ["WinnowHTTP", "CCurl", "CLinux"], swiftSettings: hot),
+    .target(name: "WinnowHTTP", dependencies: ["WinnowEngine"], swiftSettings: hot),
     .target(name: "WinnowEngine", dependencies: ["CPCRE2"], swiftSettings: strict),
     .systemLibrary(name: "CCurl", providers: [.apt(["libcurl4-openssl-dev"])]),
     .systemLibrary(name: "CLinux"),

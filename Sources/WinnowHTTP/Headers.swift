@@ -55,7 +55,8 @@ public struct Headers: Sendable {
 
   /// The members of a comma-separated list of tokens, over all of its lines.
   public func list(_ name: HeaderName) -> [ArraySlice<UInt8>] {
-    values(name).flatMap { $0.split(separator: .comma) }.map(\.trimmed).filter { !$0.isEmpty }
+    guard contains(name) else { return [] }
+    return values(name).flatMap { $0.split(separator: .comma) }.map(\.trimmed).filter { !$0.isEmpty }
   }
 
   /// Whether a list holds a token, in any case.

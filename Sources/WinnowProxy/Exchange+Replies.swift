@@ -70,7 +70,7 @@ extension Exchange {
   private func addReport(to head: inout ResponseHead) {
     record.status = head.status
     // A cache would store a 304's report over that of the body it holds.
-    if head.status != 304 { head.headers.add(record.report) }
+    if head.status != 304 { head.headers.add(.xValidationReport, handler.header(for: record.report)) }
     if head.headers.contains(.accessControlAllowOrigin) {
       head.headers.extendList(.accessControlExposeHeaders, with: .xValidationReport)
     }

@@ -12,6 +12,7 @@ final class ProxyHandler: RequestHandler {
   private var client: UpstreamClient
   private var generation: Int
   private let filter = BodyFilter()
+  private var lastPlainReport: (key: (Report.Outcome, Report.Reason?, Mode, String?), header: [UInt8])?
   private var lastReportID = UInt64.random(in: .min ... .max)
 
   /// A request that has passed through this many proxies of our name is going round in a circle.
@@ -59,6 +60,16 @@ final class ProxyHandler: RequestHandler {
     }
   }
 
+  /// The value of the report header. Runs of responses without issues have the same one.
+  func header(for report: Report) -> [UInt8] {
+    guard !report.hasIssues else { return report.header }
+    let key = (report.outcome, report.reason, report.mode, report.contract)
+    if let lastPlainReport, lastPlainReport.key == key { return lastPlainReport.header }
+    let header = report.header
+    lastPlainReport = (key, header)
+    return header
+  }
+
   /// Twelve hex digits. An odd step from a random start does not repeat, and asks the system for nothing.
   func nextReportID() -> String {
     lastReportID &+= 0x9E37_79B9_7F4B
@@ -96,7 +107,7 @@ final class ProxyHandler: RequestHandler {
     let report = Report(outcome: .unchecked, reason: .refused, mode: gateway.snapshot.options.mode)
     var headers = Headers()
     if error.status == 405 { headers.add(.allow, "GET, HEAD, POST, PUT, PATCH, DELETE, OPTIONS") }
-    headers.add(report)
+    headers.add(.xValidationReport, report.header)
     responder.send(error, headers: headers)
     proxy.sink?.record(
       ExchangeRecord(

@@ -26,7 +26,7 @@ public final class EventLoop: @unchecked Sendable {
   private let inbox = Mutex<[@Sendable () -> Void]>([])
   private var watches: [Watch] = []
   private var deferred: [() -> Void] = []
-  private var turn = 0
+  private(set) var turn = 0
   private var isRunning = true
 
   init() throws(NetError) {
@@ -93,9 +93,10 @@ public final class EventLoop: @unchecked Sendable {
         if watch.turn != turn { watch.watcher?.ready(descriptor, for: events) }
         runDeferred()
       }
-      // Bounded, so that a timer that keeps restarting itself cannot starve the sockets.
-      for _ in 0..<timers.count {
-        guard let timer = timers.popDue(at: now) else { break }
+      // Timers started from here on belong to the next turn, so one that keeps restarting cannot starve the sockets.
+      let cutoff = now
+      now = Instant(nanoseconds: cutoff.nanoseconds + 1)
+      while let timer = timers.popDue(at: cutoff) {
         timer.action()
         runDeferred()
       }

@@ -10,8 +10,6 @@ public final class LoopTimer {
     self.action = action
   }
 
-  public var isRunning: Bool { position != nil }
-
   /// Replaces the deadline, if there is one.
   public func start(after delay: Duration) { start(nanoseconds: delay.nanoseconds) }
 
@@ -30,7 +28,6 @@ public final class LoopTimer {
 struct TimerHeap {
   private var entries: [(due: Instant, timer: LoopTimer)] = []
 
-  var count: Int { entries.count }
   var next: Instant? { entries.first?.due }
 
   mutating func popDue(at now: Instant) -> LoopTimer? {

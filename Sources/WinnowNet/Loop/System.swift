@@ -80,6 +80,10 @@ public enum Machine {
       // By default glibc hands each large buffer back to the kernel, and the next request pays for the page faults.
       mallopt(M_MMAP_THRESHOLD, 4 << 20)
       mallopt(M_TRIM_THRESHOLD, 64 << 20)
+      // An arena for each thread reserves 64 MB of addresses, which under `ulimit -v` the bodies need.
+      var addresses = rlimit()
+      getrlimit(__rlimit_resource_t(RLIMIT_AS.rawValue), &addresses)
+      if addresses.rlim_cur != .max { mallopt(M_ARENA_MAX, 1) }
     #else
       let descriptors = RLIMIT_NOFILE
       let ceiling = rlim_t(OPEN_MAX)
@@ -94,6 +98,16 @@ public enum Machine {
   static func releaseFreeMemory() {
     #if os(Linux)
       malloc_trim(0)
+    #endif
+  }
+
+  /// Lowers the calling thread's priority, so that a loop on the same core runs as soon as it has an event.
+  static func yieldToLoops() {
+    #if os(Linux)
+      // On Linux this applies to one thread.
+      _ = nice(5)
+    #else
+      pthread_set_qos_class_self_np(QOS_CLASS_UTILITY, 0)
     #endif
   }
 

@@ -25,6 +25,7 @@ public final class WorkerPool<State>: @unchecked Sendable {
   }
 
   private func work() {
+    Machine.yieldToLoops()
     let state = makeState()
     while true { nextJob()(state) }
   }

@@ -40,6 +40,9 @@ extension Connection: Responder {
     case .chunked, .bodiless, .nothing, .awaitingHead, .finished: return
     }
     flushSoon()
+    // libcurl reads on for as long as there is data, so congestion must show before it returns. A failure here is met
+    // again by the flush that is on its way.
+    if output.size >= 256 << 10, !isCongested { isCongested = output.flush(to: socket) == nil || !output.isEmpty }
   }
 
   func end() {
@@ -87,6 +90,7 @@ extension Connection: Responder {
     worker.loop.later { [self] in
       isFlushScheduled = false
       if !output.isEmpty { flush() }
+      if writing != .nothing { noteProgress() }
     }
   }
 

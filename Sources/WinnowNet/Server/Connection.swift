@@ -92,10 +92,11 @@ final class Connection: Watcher {
   }
 
   func ready(_ descriptor: CInt, for events: Events) {
-    guard events.isDisjoint(with: .broken) || isLingering && events.contains(.readable) else { return close() }
+    // What the peer sent before it went is read first.
+    guard events.isDisjoint(with: .broken) || (events.contains(.readable) && wantsInput) else { return close() }
     if events.contains(.writable) { flush() }
     if events.contains(.readable), wantsInput { receive() }
-    if events.contains(.peerFinished), !wantsInput { peerDidFinish() }
+    if !events.isDisjoint(with: .peerFinished), !wantsInput { peerDidFinish() }
     updateInterest()
   }
 
@@ -268,6 +269,7 @@ final class Connection: Watcher {
 
   /// Restarts the clock.
   func noteProgress() {
+    guard !isClosed else { return }
     if writing == .nothing, worker.isDraining {
       // A request may be on its way, and closing under it would fail it.
       isHeadOnTheClock = false

@@ -6,6 +6,7 @@ struct OutputQueue {
   private var pieces: [[UInt8]] = []
   /// How much of the first piece has left.
   private var offset = 0
+  private(set) var size = 0
 
   private static let batchLimit = 64
 
@@ -13,6 +14,7 @@ struct OutputQueue {
 
   mutating func append(_ piece: [UInt8]) {
     guard !piece.isEmpty else { return }
+    size += piece.count
     // Many tiny chunks would otherwise cost an entry each.
     if pieces.count > 4, pieces[pieces.count - 1].count + piece.count <= 4096 {
       pieces[pieces.count - 1] += piece
@@ -52,6 +54,7 @@ struct OutputQueue {
   }
 
   private mutating func drop(_ count: Int) {
+    size -= count
     offset += count
     var whole = 0
     while whole < pieces.count, offset >= pieces[whole].count {

@@ -45,6 +45,8 @@ final class Multi: Watcher {
     guard curl_multi_add_handle(handle, job.easy.handle) == CURLM_OK else { return false }
     _ = Unmanaged.passRetained(job)
     jobCount += 1
+    // libcurl clears dead connections away when it looks for one to use.
+    idleWatcher.deathCount = 0
     return true
   }
 
@@ -60,9 +62,13 @@ final class Multi: Watcher {
     whileBusy { curl_easy_pause(job.easy.handle, directions) }
   }
 
-  /// Returns true if the handle is now closed, and must not be used again.
-  func closeIfIdle(for patience: Duration) -> Bool {
-    guard jobCount == 0, loop.now - lastUsed >= patience else { return false }
+  /// Closes a handle that has been unused for a while. Returns true if it did, after which it must not be used.
+  ///
+  /// One that `isWanted` stays as long as its connections are of use. It also holds the parsed CA bundle, so a couple
+  /// of dead ones are no reason to let it go.
+  func closeIfIdle(isWanted: Bool) -> Bool {
+    let patience = isWanted && idleWatcher.deathCount <= 2 ? Transfer.idleSeconds : 2
+    guard jobCount == 0, loop.now - lastUsed >= .seconds(patience) else { return false }
     curl_multi_cleanup(handle)
     timer.cancel()
     return true
@@ -106,12 +112,14 @@ final class Multi: Watcher {
 /// Watches connections between requests, which saves two system calls on each over removing and adding them.
 private final class IdleConnectionWatcher: Watcher {
   private unowned let loop: EventLoop
+  var deathCount = 0
 
   init(loop: EventLoop) { self.loop = loop }
 
   /// The upstream has closed, or sent more than it declared. Such bytes must not become the next client's response.
   func ready(_ descriptor: CInt, for events: Events) {
     loop.unwatch(descriptor)
+    deathCount += 1
     shutdown(descriptor, CInt(SHUT_RDWR))
     while recv(descriptor, loop.scratch.baseAddress, loop.scratch.count, CInt(MSG_DONTWAIT)) > 0 {}
   }

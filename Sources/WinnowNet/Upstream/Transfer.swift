@@ -17,6 +17,7 @@ final class Transfer: CurlJob, UpstreamCall {
   /// What is still to come of a body whose length was declared.
   private var remaining: Int?
   private var pauses: CInt = 0
+  private var burst = (turn: 0, bytes: 0)
   /// The options as last set, since most requests change none of them.
   private var configured: (method: String, framing: RequestHead.Framing, bufferSize: Int)?
 
@@ -144,7 +145,7 @@ final class Transfer: CurlJob, UpstreamCall {
 
   private func receive(body: Bytes) -> Int {
     guard let delegate else { return 0 }
-    guard !delegate.isCongested else {
+    guard !delegate.isCongested, !yields(before: body.count) else {
       pauses |= CURLPAUSE_RECV
       return Int(CURL_WRITEFUNC_PAUSE)
     }
@@ -152,6 +153,14 @@ final class Transfer: CurlJob, UpstreamCall {
     remaining? -= body.count
     if remaining == 0, !upload.isFinished { end(nil) }
     return self.delegate == nil ? 0 : body.count
+  }
+
+  /// libcurl reads for as long as there is data, and a fast upstream would keep the loop from everyone else.
+  private func yields(before count: Int) -> Bool {
+    burst = (loop.turn, count + (burst.turn == loop.turn ? burst.bytes : 0))
+    guard burst.bytes > 1 << 20 else { return false }
+    LoopTimer(on: loop, action: resume).start(nanoseconds: 1)
+    return true
   }
 
   /// libcurl does not finish a transfer whose upload is unfinished or paused, though the whole answer is in.

@@ -72,8 +72,8 @@ final class Tunnel: CurlJob, UpstreamCall, Watcher {
     let scratch = loop.scratch
     var total = 0
     while delegate?.isCongested == false, descriptor != nil {
-      // Congestion shows only after the client's side has had its turn.
-      guard total < scratch.count else { return loop.later(receive) }
+      // Others get their turn.
+      guard total < scratch.count else { return LoopTimer(on: loop, action: receive).start(nanoseconds: 1) }
       var count = 0
       let code = curl_easy_recv(easy.handle, scratch.baseAddress, scratch.count, &count)
       if code == CURLE_AGAIN { break }

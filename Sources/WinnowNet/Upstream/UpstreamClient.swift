@@ -56,8 +56,7 @@ public final class UpstreamClient {
     isSweepScheduled = true
     LoopTimer(on: loop) { [self] in
       let count = multis.count
-      let patience = { (index: Int) in Duration.seconds(index == 0 && !self.isRetired ? Transfer.idleSeconds : 2) }
-      multis = multis.enumerated().compactMap { $1.closeIfIdle(for: patience($0)) ? nil : $1 }
+      multis = multis.enumerated().compactMap { $1.closeIfIdle(isWanted: $0 == 0 && !isRetired) ? nil : $1 }
       if multis.count < count {
         idleTransfers = []
         Machine.releaseFreeMemory()

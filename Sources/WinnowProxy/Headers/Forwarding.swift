@@ -74,8 +74,6 @@ extension Headers {
     return hops > 0
   }
 
-  mutating func add(_ report: Report) { add(.xValidationReport, report.header) }
-
   /// Adds a header's name to a list of them, unless it is there.
   mutating func extendList(_ name: HeaderName, with member: HeaderName) {
     if !contains(name, token: member.spelling) { appendToChain(name, member.spelling.bytes) }
