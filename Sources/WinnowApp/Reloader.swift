@@ -5,29 +5,45 @@ import WinnowEngine
 
 /// Loads the settings again when a file of theirs changes, when a fetched document does, and on request.
 final class Reloader: Sendable {
+  private struct State {
+    var settings = Settings()
+    var versions: [URL: FileVersion] = [:]
+    /// The fetched files of the last good load. With these, a local edit applies even while their server is down.
+    var copies: [WebURL: [UInt8]] = [:]
+    /// Newer copies, which no load has tried yet.
+    var untried: [WebURL: [UInt8]]?
+  }
+
   /// Polling sees what file events miss: network folders, mounted volumes and swapped links.
   private static let pollInterval = 0.25
   private static let fetchInterval = 60.0
 
   private let invocation: Invocation
-  private let remote = RemoteDocuments()
-  private let versions = Mutex<[URL: FileVersion]>([:])
-  private let settings = Mutex(Settings())
+  private let state = Mutex(State())
   private let reloadRequests = DispatchSemaphore(value: 0)
   private let fetchRequests = DispatchSemaphore(value: 0)
 
   init(_ invocation: Invocation) { self.invocation = invocation }
 
-  var currentSettings: Settings { settings.withLock { $0 } }
+  var currentSettings: Settings { state.withLock { $0.settings } }
 
   func load() throws(Problems) -> Snapshot {
-    let loader = remote.loader(for: invocation)
-    let result = Result { () throws(Problems) in try loader.load() }
-    versions.withLock { $0 = loader.versions }
-    remote.settle(accepted: (try? result.get()) != nil)
-    let snapshot = try result.get()
-    settings.withLock { $0 = snapshot.settings }
-    return snapshot
+    let (untried, copies) = state.withLock { ($0.untried.take(), $0.copies) }
+    var used: [WebURL: [UInt8]] = [:]
+    let loader = Loader(invocation) { url, settings throws(Problem) in
+      let body = if let copy = (untried ?? copies)[url] { copy } else { try fetchDocument(at: url, settings: settings) }
+      used[url] = body
+      return body
+    }
+    do {
+      let snapshot = try loader.load()
+      state.withLock { ($0.settings, $0.versions, $0.copies) = (snapshot.settings, loader.versions, used) }
+      return snapshot
+    } catch {
+      // If new copies may be to blame, an edit made meanwhile stays unseen, to be tried with the old ones.
+      if untried == nil { state.withLock { $0.versions = loader.versions } }
+      throw error
+    }
   }
 
   /// Reads the files again now, and fetches again.
@@ -43,7 +59,7 @@ final class Reloader: Sendable {
     var previous: [URL: FileVersion] = [:]
     while true {
       let isRequested = reloadRequests.wait(timeout: .now() + Self.pollInterval) == .success
-      let loaded = versions.withLock { $0 }
+      let loaded = state.withLock { $0.versions }
       let current = Dictionary(uniqueKeysWithValues: loaded.keys.map { ($0, FileVersion(of: $0)) })
       // A file must look the same twice: one that an editor has only just emptied is valid, and has no rules.
       let hasSettled = current != loaded && current == previous
@@ -58,18 +74,16 @@ final class Reloader: Sendable {
   @Sendable private func fetchPeriodically() {
     while true {
       _ = fetchRequests.wait(timeout: .now() + Self.fetchInterval)
-      do {
-        if try remote.refresh(settings: currentSettings) { reloadRequests.signal() }
-      } catch {
+      let (old, settings) = state.withLock { ($0.copies, $0.settings) }
+      // All of a document's files or none, as they belong together.
+      var new = old
+      do { for url in old.keys { new[url] = try fetchDocument(at: url, settings: settings) } } catch {
         Terminal.say("\(error); the last good copy stays")
+        continue
       }
+      guard new != old else { continue }
+      state.withLock { $0.untried = new }
+      reloadRequests.signal()
     }
-  }
-}
-
-extension Terminal {
-  /// One line for each problem.
-  public static func lines(of error: any Error) -> [String] {
-    (error as? Problems)?.all.map(\.description) ?? ["\(error)"]
   }
 }

@@ -18,7 +18,6 @@ public final class Service: Sendable {
   private let admin: Admin
   private let server: Server
   private let adminServer: Server?
-  private let signals = Signals()
 
   /// Loads the settings, binds both ports, and only then accepts on either.
   public init(_ invocation: Invocation) throws {
@@ -39,8 +38,7 @@ public final class Service: Sendable {
     server = try Server(listener.socket, workers: workers, limits: ServerLimits(initial), handler: proxy.handler)
     adminServer = try adminListener.map { [admin] in try Server($0.socket) { _ in admin.handler() } }
 
-    signals.on(SIGHUP, reloader.request)
-    signals.onTermination(shutDown)
+    Signals.handle(reload: reloader.request, stop: shutDown)
     Terminal.write(snapshot.overview.startUpLines)
     Terminal.say("forwarding to \(initial.upstream?.url.description ?? ""), in \(initial.mode.rawValue) mode")
     Terminal.say("listening on \(url)")
@@ -66,6 +64,7 @@ public final class Service: Sendable {
   }
 
   @Sendable private func shutDown() {
+    Terminal.say("stopping once the requests in flight are done")
     server.shutDown(within: reloader.currentSettings.timeouts.shutdown)
     admin.shutDown()
     // Worker threads still run, so libraries must not be torn down under them by exit handlers.
@@ -93,11 +92,8 @@ public final class Service: Sendable {
 
 extension Overview {
   fileprivate var startUpLines: [String] {
-    let warnings = problems.filter { problem in
-      openAPI?.uncovered.contains { $0.detail.contains(problem.description) } != true
-    }
     let gaps = openAPI?.uncovered.map { "not covered: \($0.name): \($0.detail)" } ?? []
-    return (gaps + warnings.map(\.description) + [openAPI?.summary].compactMap(\.self)).map { "winnow: " + $0 }
+    return (gaps + hiddenRoutes.map(\.description) + [openAPI?.summary].compactMap(\.self)).map { "winnow: " + $0 }
   }
 }
 

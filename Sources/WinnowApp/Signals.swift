@@ -1,27 +1,33 @@
 import Foundation
-import Synchronization
 
-/// Turns signals into calls on ordinary threads, for as long as it lives.
-final class Signals: Sendable {
-  private let sources = Mutex<[any DispatchSourceSignal]>([])
-  private let isStopping = Atomic(false)
+/// Turns signals into calls on an ordinary thread.
+///
+/// A Dispatch signal source would not do: it starts to listen some time after it is made, and a SIGTERM that comes
+/// right after start-up is then lost.
+enum Signals {
+  /// A signal handler may do little more than write to a pipe.
+  private static let pipe = Pipe()
+  private static let writingEnd = pipe.fileHandleForWriting.fileDescriptor
 
-  func on(_ number: CInt, _ handler: @escaping @Sendable () -> Void) {
-    signal(number, SIG_IGN)
-    sources.withLock { sources in
-      let source = DispatchSource.makeSignalSource(signal: number, queue: .global())
-      source.setEventHandler(handler: handler)
-      source.activate()
-      sources.append(source)
+  /// Calls `reload` for each SIGHUP, and `stop` once, for SIGTERM or Ctrl-C. A second Ctrl-C does not wait for it.
+  static func handle(reload: @escaping @Sendable () -> Void, stop: @escaping @Sendable () -> Void) {
+    // This also initializes `writingEnd`, which a handler could not safely do.
+    _ = fcntl(writingEnd, F_SETFL, O_NONBLOCK)
+    for number in [SIGHUP, SIGTERM, SIGINT] {
+      signal(number) { number in
+        let interrupted = errno
+        var byte = UInt8(truncatingIfNeeded: number)
+        write(Signals.writingEnd, &byte, 1)
+        errno = interrupted
+      }
     }
-  }
-
-  /// Calls `stop` once, for SIGTERM or Ctrl-C. A second Ctrl-C does not wait for it.
-  func onTermination(_ stop: @escaping @Sendable () -> Void) {
-    for number in [SIGTERM, SIGINT] {
-      on(number) { [self] in
-        if !isStopping.exchange(true, ordering: .relaxed) {
-          Terminal.say("stopping once the requests in flight are done")
+    Thread.detachNewThread {
+      var isStopping = false
+      while let number = try? pipe.fileHandleForReading.read(upToCount: 1)?.first.map(CInt.init) {
+        if number == SIGHUP {
+          reload()
+        } else if !isStopping {
+          isStopping = true
           Thread.detachNewThread(stop)
         } else if number == SIGINT {
           _exit(128 + SIGINT)

@@ -1,4 +1,5 @@
 import Foundation
+import WinnowEngine
 
 /// Messages for people. They go to standard error, since standard output carries bodies and the request log.
 public enum Terminal {
@@ -8,6 +9,11 @@ public enum Terminal {
   public static func write(_ lines: [String], to file: FileHandle = .standardError) {
     // A message that nobody is there to read is no reason to stop.
     try? file.write(contentsOf: Data(lines.map { harmless($0) + "\n" }.joined().utf8))
+  }
+
+  /// One line for each problem.
+  public static func lines(of error: any Error) -> [String] {
+    (error as? Problems)?.all.map(\.description) ?? ["\(error)"]
   }
 
   /// Spells out whatever could move the cursor, reorder the line or hide in it: messages quote documents and bodies.

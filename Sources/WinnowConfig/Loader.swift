@@ -89,7 +89,7 @@ public final class Loader {
     // A flaw in the document takes down only what reaches it, but one in `amend` is a fault in the settings.
     let amendFile = rules.amend?.node.position.file
     problems += reader.problems.filter { $0.position.file == amendFile }
-    overview.problems += reader.problems.inReadingOrder
+    overview.openAPI?.problems = reader.problems.inReadingOrder
     return Router(reader.operations, upstreamPath: settings.upstream?.url.path ?? "")
   }
 
@@ -106,7 +106,7 @@ public final class Loader {
       overview.routes.append(Overview.Entry(name: route.name, detail: "\(source), mode \(route.options.mode.rawValue)"))
       if let earlier = rules.routes[..<index].first(where: { $0.hides(route) }) {
         let cause = "\(earlier.name) on line \(earlier.position.line) comes first and matches the same requests"
-        overview.problems.append(Problem("the route \(route.name) is never used: \(cause)", at: route.position))
+        overview.hiddenRoutes.append(Problem("the route \(route.name) is never used: \(cause)", at: route.position))
       }
     }
     return router

@@ -106,10 +106,14 @@ public struct Overview: Sendable {
     public var covered: [String] = []
     /// The operations that are not checked, or not wholly, each with the reason.
     public var uncovered: [Entry] = []
+    /// The flaws that leave some of them uncovered.
+    public var problems: [Problem] = []
   }
 
   public var routes: [Entry] = []
   public var openAPI: OpenAPI?
+  public var hiddenRoutes: [Problem] = []
+
   /// Faults that leave the rest usable.
-  public var problems: [Problem] = []
+  public var problems: [Problem] { hiddenRoutes + (openAPI?.problems ?? []) }
 }

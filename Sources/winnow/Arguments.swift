@@ -38,7 +38,9 @@ struct Arguments {
 
 extension Command {
   fileprivate func flag(named typed: String) throws(Problem) -> Flag {
-    if let flag = flags.first(where: { $0.name == typed }) { return flag }
+    // A command that reads settings takes the flag of each, though its help lists only those that matter to it.
+    let accepted = flags.contains { $0.option != nil } ? flags + Flag.serving : flags
+    if let flag = accepted.first(where: { $0.name == typed }) { return flag }
     if let other = Command.all.first(where: { $0.flags.contains { $0.name == typed } }) {
       throw Problem("\(typed) is a flag of winnow \(other.name), not of winnow \(name)")
     }

@@ -6,7 +6,7 @@ import WinnowEngine
 extension Command {
   static let check = Command(
     name: "check", summary: "Filter one body from a file or standard input", operands: "[FILE]", operandLimit: 1,
-    flags: [.schema, .route, .status, .config, .openAPI, .mode, .text, .report, .upstream, .caFile],
+    flags: [.schema, .route, .status, .config, .openAPI, .mode, .text, .report],
     details: """
       The body goes to standard output as the proxy would send it (nothing if it is refused), and its issues to
       standard error. It exits 1 if there is any issue but cleaned text or a warning.
@@ -49,7 +49,7 @@ private struct Check {
     }
     var invocation = arguments.invocation
     invocation.needsSecrets = false
-    let snapshot = try RemoteDocuments().loader(for: invocation).load()
+    let snapshot = try Loader(invocation, fetch: fetchDocument).load()
     let match = try Self.match(arguments[.route], in: snapshot)
     let expectation = match.expectation(status: status, mediaType: "application/json".utf8)
     if expectation.isBroken {

@@ -34,22 +34,22 @@ extension Flag {
   }
 
   static let config = Flag(.config, .file, "Settings, in YAML or JSON")
-  static let upstream = Flag(.upstream, .text(placeholder: "URL"), "Base URL of the API behind the proxy")
+
   static let openAPI = Flag(.openapi, .file, "OpenAPI or Swagger document; a URL works too")
   static let schema = Flag(.schema, .file, "One JSON Schema for every 2xx JSON response")
   static let mode = Flag(.mode, .choice(Mode.allCases.map(\.rawValue)), "What to do with a faulty body")
   static let text = Flag(.text, .choice(TextProfile.allCases.map(\.rawValue)), "How far to clean strings")
-  static let caFile = Flag(.caFile, .file, "Certificates to trust for the upstream, in PEM")
 
   static let serving = [
-    upstream, config, openAPI, schema, mode, text,
+    Flag(.upstream, .text(placeholder: "URL"), "Base URL of the API behind the proxy"),
+    config, openAPI, schema, mode, text,
     Flag(.listen, .text(placeholder: "HOST:PORT"), "Where to listen (default 127.0.0.1:4800)"),
     Flag(.admin, .text(placeholder: "HOST:PORT"), "The admin port, or off (default: loopback, the next port up)"),
     Flag(.workers, .text(placeholder: "N"), "Threads that serve requests (default: one for each core)"),
     Flag(.log, .choice(Settings.Log.allCases.map(\.rawValue)), "A line for each request, on standard output"),
     Flag(.debug, .none, "Let a request choose with X-Validation-Mode: off, report or explain"),
     Flag(.publicURL, .text(placeholder: "URL"), "The URL that clients use, if a load balancer stands in front"),
-    caFile,
+    Flag(.caFile, .file, "Certificates to trust for the upstream, in PEM"),
     Flag(.insecureCookies, .none, "Take Secure off cookies, for clients on plain HTTP"),
   ]
 

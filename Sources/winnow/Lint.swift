@@ -18,7 +18,7 @@ extension Command {
     }
     let problems: [Problem]
     do throws(Problems) {
-      let overview = try RemoteDocuments().loader(for: invocation).load().overview
+      let overview = try Loader(invocation, fetch: fetchDocument).load().overview
       _ = show(overview.listing)
       problems = overview.problems
     } catch {

@@ -70,6 +70,12 @@ struct ReloadTests {
     #expect(publisher.requests.allSatisfy { $0["X-Key"] == nil } && !winnow.standardError.contains("hidden"))
   }
 
+  @Test(arguments: [SIGTERM, SIGINT]) func aSignalRightAfterStartUpStopsItCleanly(number: Int32) throws {
+    let winnow = try WinnowProcess.serve(upstream: upstream.url)
+    winnow.signal(number)
+    #expect(try winnow.exitStatus() == 0)
+  }
+
   @Test func aSecondCopyCannotShareEitherPort() throws {
     let first = try WinnowProcess.serve(upstream: upstream.url)
     for ports in [

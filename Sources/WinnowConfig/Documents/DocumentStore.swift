@@ -11,12 +11,15 @@ final class DocumentStore {
   /// Depends on the documents' contents, and not on their names or order.
   private(set) var digest: UInt64 = 0
   private var documents: [String: Result<JSONNode, Problem>] = [:]
+  /// Each holds on to its node, so that no other can take its address.
+  private var indexes: [ObjectIdentifier: (node: JSONNode, members: [String: JSONNode])] = [:]
 
   func watch(_ file: URL) { versions[file] = versions[file] ?? FileVersion(of: file) }
 
   /// The whole document at an absolute URI that has no fragment.
   func document(at uri: String) throws(Problem) -> JSONNode {
-    let key = Self.canonical(uri)
+    // A `$ref` may spell a file's name with or without escapes.
+    let key = uri.percentDecoded
     let result = documents[key] ?? Result { () throws(Problem) in try load(uri) }
     documents[key] = result
     return try result.get()
@@ -24,7 +27,7 @@ final class DocumentStore {
 
   /// A document that `root` refers to. Whoever serves a fetched one has no say over which local files are read.
   func document(at uri: String, under root: String) throws(Problem) -> JSONNode {
-    guard root.hasPrefix("file:") || !Self.canonical(uri).hasPrefix("file:") else {
+    guard root.hasPrefix("file:") || !uri.percentDecoded.hasPrefix("file:") else {
       throw Problem("a document at a URL cannot refer to a local file")
     }
     return try document(at: uri)
@@ -36,7 +39,7 @@ final class DocumentStore {
     var node = try self.document(at: document, under: root)
     guard let path = JSONPointer.segments(fragment) else { throw Problem("#\(fragment) is not a JSON Pointer") }
     for segment in path {
-      guard let child = node.child(segment) else {
+      guard let child = child(segment, of: node) else {
         let hint = node.members?.map(\.key).nearest(to: segment).map { "; did you mean \"\($0)\"?" } ?? ""
         throw Problem("there is no \"\(segment)\" for #\(fragment)\(hint)")
       }
@@ -45,16 +48,21 @@ final class DocumentStore {
     return node
   }
 
+  /// Thousands of references can lead into one mapping of thousands of schemas, so each mapping gets an index.
+  private func child(_ key: String, of node: JSONNode) -> JSONNode? {
+    guard let members = node.members else { return node.child(key) }
+    let index = indexes[ObjectIdentifier(node)]?.members ?? Dictionary(members.map { ($0.key, $0.value) }) { $1 }
+    indexes[ObjectIdentifier(node)] = (node, index)
+    return index[key]
+  }
+
   /// Changes what later readers find at a URI that `node(at:under:)` accepts.
   func replace(at uri: String, with replacement: JSONNode) throws(Problem) {
     let (document, fragment) = URIReference.split(uri)
     let path = JSONPointer.segments(fragment) ?? []
-    documents[Self.canonical(document)] = .success(
+    documents[document.percentDecoded] = .success(
       try self.document(at: document).replacing(path[...], with: replacement))
   }
-
-  /// A `$ref` may spell a file's name with or without escapes.
-  private static func canonical(_ uri: String) -> String { uri.removingPercentEncoding ?? uri }
 
   private func load(_ uri: String) throws(Problem) -> JSONNode {
     let (text, name) = try read(uri)
@@ -64,7 +72,7 @@ final class DocumentStore {
 
   private func read(_ uri: String) throws(Problem) -> (text: [UInt8], name: String) {
     if let root = schemaRoots.first(where: { uri.hasPrefix($0.prefix) }) {
-      let path = Self.canonical(root.folder + "/" + uri.dropFirst(root.prefix.count))
+      let path = (root.folder + "/" + uri.dropFirst(root.prefix.count)).percentDecoded
       let candidates = [path, path + ".json"].map(Self.file)
       candidates.forEach(watch)
       let isFile = { (url: URL) in
@@ -72,7 +80,7 @@ final class DocumentStore {
       }
       return try read(candidates.first(where: isFile) ?? candidates[0])
     }
-    if uri.hasPrefix("file://") { return try read(Self.file(Self.canonical(uri))) }
+    if uri.hasPrefix("file://") { return try read(Self.file(uri.percentDecoded)) }
     if let remote, let url = try? WebURL(uri), url.origin == remote.origin {
       // A query can hold a token.
       return (try remote.fetch(url), url.origin + url.path)

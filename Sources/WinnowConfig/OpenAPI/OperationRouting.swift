@@ -1,4 +1,4 @@
-import Foundation
+import WinnowEngine
 
 extension Router<Responses> {
   /// Routes the client's paths to a document's operations.
@@ -7,7 +7,7 @@ extension Router<Responses> {
   /// each template here leaves one look-up for a request.
   init(_ operations: [Operation], upstreamPath: String) {
     self.init()
-    let prefix = upstreamPath.split(separator: "/").map { Array(($0.removingPercentEncoding ?? String($0)).utf8) }
+    let prefix = upstreamPath.split(separator: "/").map { Array($0.percentDecoded.utf8) }
     func under(_ bases: [PathTemplate], _ operation: Operation) -> [PathTemplate] {
       bases.compactMap { base in
         var whole = base

@@ -1,4 +1,3 @@
-import Foundation
 import WinnowEngine
 import WinnowHTTP
 
@@ -18,7 +17,7 @@ struct PathTemplate: Hashable {
         parts.append(rest[..<open])
         rest = rest[close...].dropFirst()
       }
-      self.parts = (parts + [rest]).map { Array(($0.removingPercentEncoding ?? String($0)).utf8) }
+      self.parts = (parts + [rest]).map { Array($0.percentDecoded.utf8) }
     }
 
     var literal: [UInt8]? { parts.count == 1 ? parts[0] : nil }

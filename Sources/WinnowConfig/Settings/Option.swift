@@ -30,7 +30,7 @@ public enum Option: String, CaseIterable, Sendable {
 public struct Invocation: Sendable {
   public var flags: [Option: String]
   public var environment: [String: String]
-  /// False for a command that calls no upstream, and so needs none of the secrets and certificates for that.
+  /// False for a command that calls no upstream, and so needs secrets and certificates only to fetch a document.
   public var needsSecrets = true
 
   public init(flags: [Option: String] = [:], environment: [String: String] = [:]) {

@@ -8,10 +8,12 @@ final class SettingsReader {
   private(set) var settings = Settings()
   private(set) var rules = Rules()
   private(set) var problems: [Problem] = []
-  private let invocation: Invocation
+  private let environment: [String: String]
+  private let needsSecrets: Bool
 
   init(_ root: JSONNode, invocation: Invocation) {
-    self.invocation = invocation
+    environment = invocation.environment
+    needsSecrets = invocation.needsSecrets || root["openapi"]?.string?.contains("://") == true
     var (admin, routes): (Field?, Field?)
     read(
       Field(name: "", node: root),
@@ -76,11 +78,11 @@ final class SettingsReader {
   }
 
   private func withVariables(_ section: Field) -> Field {
-    Field(name: section.name, node: section.node, environment: invocation.environment)
+    Field(name: section.name, node: section.node, environment: environment)
   }
 
   private func readUpstream(_ section: Field) throws {
-    guard invocation.needsSecrets else {
+    guard needsSecrets else {
       // The base path still helps to match OpenAPI paths, where it can be had.
       return settings.upstream = try? Settings.Upstream(url: require("url", in: section).parsed(by: BaseURL.init))
     }
@@ -120,7 +122,7 @@ final class SettingsReader {
     let port = settings.listen.port
     var listen: ListenAddress? = ListenAddress(host: "127.0.0.1", port: port == 0 || port == .max ? 0 : port + 1)
     var token: String?
-    if let section, invocation.needsSecrets {
+    if let section, needsSecrets {
       read(
         section,
         [
@@ -136,7 +138,7 @@ final class SettingsReader {
   }
 
   private func readWebhook(_ section: Field) throws {
-    guard invocation.needsSecrets else { return }
+    guard needsSecrets else { return }
     guard section.node.members != nil else {
       return settings.webhook = Settings.Webhook(url: try section.parsed(by: WebURL.init))
     }

@@ -26,7 +26,7 @@ public enum URIReference {
   public static func split(_ uri: String) -> (document: String, fragment: String) {
     guard let hash = uri.utf8.firstIndex(of: UInt8(ascii: "#")) else { return (uri, "") }
     let fragment = String(decoding: uri.utf8[hash...].dropFirst(), as: UTF8.self)
-    return (String(uri[..<hash]), fragment.removingPercentEncoding ?? fragment)
+    return (String(uri[..<hash]), fragment.percentDecoded)
   }
 
   /// Each part keeps its delimiters, so an absent one is empty.
@@ -61,5 +61,12 @@ public enum URIReference {
     }
     if segments.last == "." || segments.last == ".." { kept.append("") }
     return Substring(kept.joined(separator: "/"))
+  }
+}
+
+extension StringProtocol {
+  /// Unchanged if an escape is malformed. Foundation's decoding is slow even where there is nothing to decode.
+  public var percentDecoded: String {
+    (utf8.contains(UInt8(ascii: "%")) ? removingPercentEncoding : nil) ?? String(self)
   }
 }
