@@ -43,6 +43,7 @@ struct YAMLTests {
     ("a: 1\n---\nb: 2", "a.yaml:3: a second YAML document"),
     ("a: !include b.yaml", "a.yaml:1: unknown YAML tag !include"),
     ("a: {{name}}", "a key must be plain text"),
+    ("a:\n\u{A0}\u{A0}b: 1", "a.yaml:2: a no-break space"), ("a:\u{A0}1\nb: 2", "no-break space"),
     ("a: {<<: 1}", "<< takes a mapping"),
     ("a: 1\nb: \u{1}", "a.yaml:2: not valid YAML"),
   ])

@@ -48,8 +48,8 @@ extension JSONNode {
   /// Reads JSON or YAML. libyaml misreads some valid JSON, so whatever looks like JSON is tried as that first.
   public static func reading(document text: [UInt8], file: String) throws(Problem) -> JSONNode {
     let byteOrderMark: [UInt8] = [0xEF, 0xBB, 0xBF]
-    let first = text.first { $0 > UInt8(ascii: " ") && !byteOrderMark.contains($0) }
-    if first == UInt8(ascii: "{") || first == UInt8(ascii: "[") {
+    let first = text.first { $0 > .space && !byteOrderMark.contains($0) }
+    if first == .openBrace || first == .openBracket || first == .slash {
       do { return try JSONNode(json: text, file: file) } catch {
         if file.lowercased().hasSuffix(".json") { throw error }
       }

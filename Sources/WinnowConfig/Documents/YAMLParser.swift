@@ -9,6 +9,9 @@ enum YAMLEvent {
   case collectionStart(isMapping: Bool, tag: String?, anchor: String?)
   case collectionEnd
 
+  /// Text that is copied from a web page often has these for spaces.
+  static let noBreakSpace: Character = "\u{A0}"
+
   /// Calls `receive` with each event in the text and the place where it starts.
   static func each(
     in text: [UInt8], file: String, _ receive: (YAMLEvent, SourcePosition) throws(Problem) -> Void
@@ -54,9 +57,9 @@ enum YAMLEvent {
 
   private static func problem(of parser: yaml_parser_t, in text: [UInt8], file: String) -> Problem {
     let cause = parser.problem.map { String(cString: $0) } ?? "out of memory"
-    let newline = UInt8(ascii: "\n")
+
     if parser.error == YAML_READER_ERROR {
-      let line = text.prefix(parser.problem_offset).count { $0 == newline } + 1
+      let line = text.prefix(parser.problem_offset).count { $0 == .newline } + 1
       return Problem("not valid YAML: \(cause); save it as UTF-8 text", at: SourcePosition(file: file, line: line))
     }
     let mark = parser.problem_mark
@@ -64,9 +67,11 @@ enum YAMLEvent {
     if let context = parser.context {
       message += ", \(String(cString: context)) from line \(parser.context_mark.line + 1)"
     }
-    let line = text.split(separator: newline, omittingEmptySubsequences: false).dropFirst(mark.line).first ?? []
-    if line.drop(while: { $0 == UInt8(ascii: " ") }).first == UInt8(ascii: "\t") {
+    let lines = text.split(separator: .newline, omittingEmptySubsequences: false).prefix(mark.line + 1)
+    if lines.last?.first(where: { $0 != .space }) == UInt8(ascii: "\t") {
       message += "; indent with spaces, not tabs"
+    } else if let index = lines.lastIndex(where: { String(decoding: $0, as: UTF8.self).contains(noBreakSpace) }) {
+      message += "; line \(index + 1) has a no-break space (U+00A0), which YAML does not take for a space"
     }
     return Problem(message, at: SourcePosition(file: file, line: mark.line + 1))
   }

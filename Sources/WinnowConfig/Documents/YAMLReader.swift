@@ -46,6 +46,10 @@ private struct YAMLReader {
   mutating func receive(_ event: YAMLEvent, at position: SourcePosition) throws(Problem) {
     switch event {
     case .scalar(let text, let isPlain, let tag, let anchor):
+
+      guard !isPlain || !Self.misusesNoBreakSpace(text) else {
+        throw Problem("a no-break space (U+00A0) stands where YAML needs an ordinary one", at: position)
+      }
       let type = try Self.standardType(tag, at: position)
       let isTyped = type.map(["null", "bool", "int", "float"].contains) ?? isPlain
       let node = JSONNode(isTyped ? JSONNode.Value(plainYAML: text) : .string(text), at: position)
@@ -75,6 +79,12 @@ private struct YAMLReader {
       let node = JSONNode(content, at: collection.position)
       try add(Value(node: node, size: size - collection.sizeBefore, height: height), anchor: collection.anchor)
     }
+  }
+
+  /// As an indent or after a colon, one turns a keyword into other text, and its rule would silently be gone.
+  private static func misusesNoBreakSpace(_ text: String) -> Bool {
+    guard text.utf8.contains(0xA0), let index = text.firstIndex(of: YAMLEvent.noBreakSpace) else { return false }
+    return index == text.startIndex || (text[..<index].last == ":" && !text[..<index].contains(" "))
   }
 
   private func checkDepth(adding height: Int, at position: SourcePosition) throws(Problem) {
