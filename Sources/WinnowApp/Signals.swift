@@ -22,6 +22,10 @@ enum Signals {
       }
     }
     Thread.detachNewThread {
+      // A process inherits the blocked signals of the thread that started it.
+      var none = sigset_t()
+      sigemptyset(&none)
+      pthread_sigmask(SIG_SETMASK, &none, nil)
       var isStopping = false
       while let number = try? pipe.fileHandleForReading.read(upToCount: 1)?.first.map(CInt.init) {
         if number == SIGHUP {
