@@ -1,9 +1,17 @@
 // swift-tools-version: 6.3
 import PackageDescription
 
+<<<<<<< HEAD
 let strict: [SwiftSetting] = [.treatAllWarnings(as: .error)]
 /// For code that every request runs. Debug builds, and so the tests, keep the checks.
 let hot = strict + [.unsafeFlags(["-enforce-exclusivity=unchecked"], .when(configuration: .release))]
+=======
+let strict: [SwiftSetting] = [
+  .treatAllWarnings(as: .error),
+  // Debug builds, and so the tests, check exclusive access at run time. In a release that costs up to a fifth.
+  .unsafeFlags(["-enforce-exclusivity=unchecked"], .when(configuration: .release)),
+]
+>>>>>>> 200c5ee (Speed up scanning, reports, references and assert)
 
 let package = Package(
   name: "winnow",

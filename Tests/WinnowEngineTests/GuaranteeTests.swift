@@ -45,7 +45,7 @@ struct GuaranteeTests {
     }
     guard filtered.report.hasIssues else { return filtered.isUnchanged ? nil : "faithful" }
     let (before, after) = (try JSONNode(json: filtered.input, file: ""), try JSONNode(json: output, file: ""))
-    return Derivation(issues: filtered.report.issues).explains(after, from: before, at: "")
+    return Derivation(issues: Array(filtered.report.issues)).explains(after, from: before, at: "")
       ? nil : "faithful, accounted for and free of invention"
   }
 

@@ -104,7 +104,7 @@ private struct Slot {
     }
     guard record.report.hasIssues else { return 0 }
 
-    size = record.report.issues.reduce(0) { $0 + 256 + $1.path.utf8.count + $1.message.utf8.count }
+    size = 256 + record.report.issues.byteCount
     size += record.report.groups.reduce(0) { $0 + 192 + $1.path.utf8.count + $1.first.utf8.count }
     let bodySize = record.bodies.map { $0.before.capacity + ($0.after?.capacity ?? 0) } ?? 0
     let keepsBodies = size + bodySize <= limit

@@ -52,6 +52,13 @@ struct Buffer<Element: BitwiseCopyable>: ~Copyable {
     count += times
   }
 
+  /// `write` returns how many elements it wrote.
+  @inline(always)
+  mutating func append(atMost limit: Int, _ write: (UnsafeMutablePointer<Element>) -> Int) {
+    if count + limit > capacity { grow(toHold: count + limit) }
+    count += write(base + count)
+  }
+
   mutating func popLast() -> Element? {
     guard count > 0 else { return nil }
     count &-= 1
@@ -67,8 +74,8 @@ struct Buffer<Element: BitwiseCopyable>: ~Copyable {
   }
 
   @inline(never)
-  mutating func grow(toHold needed: Int) {
-    capacity = max(needed, capacity * 2)
+  mutating func grow(toHold needed: Int, atMost limit: Int = .max) {
+    capacity = max(needed, min(limit, capacity * 2))
     base = Self.resized(base, to: capacity)
   }
 

@@ -12,7 +12,7 @@ extension Bytes {
 
   /// The eight bytes at `offset`, the first lowest.
   @inline(always)
-  private func word(at offset: Int) -> UInt64 { UInt64(littleEndian: load(UInt64.self, at: offset)) }
+  func word(at offset: Int) -> UInt64 { UInt64(littleEndian: load(UInt64.self, at: offset)) }
 
   /// The lowest bit that is set in the result lies in the first byte that is zero.
   @inline(always)
@@ -91,15 +91,23 @@ extension Bytes {
   @inline(always)
   var hasTwoSpacesInARow: Bool {
     guard count > 8 else { return indices.dropFirst().contains { self[$0] == .space && self[$0 &- 1] == .space } }
-    var found: UInt64 = 0
     var at = 0
+    #if arch(x86_64)
+      while at < count &- 1, count > 16 {
+        let start = Swift.min(at, count &- 17)
+        let (left, right) = (load(SIMD2<Int64>.self, at: start), load(SIMD2<Int64>.self, at: start &+ 1))
+        let pairs = _mm_and_si128(_mm_cmpeq_epi8(left, right), _mm_cmpeq_epi8(left, _mm_set1_epi8(0x20)))
+        if _mm_movemask_epi8(pairs) != 0 { return true }
+        at &+= 16
+      }
+    #endif
     while at < count &- 1 {
       let start = Swift.min(at, count &- 9)
       let spaces = Self.ones &* 0x20
-      found |= Self.zeros(in: (word(at: start) ^ spaces) | (word(at: start &+ 1) ^ spaces))
+      if Self.zeros(in: (word(at: start) ^ spaces) | (word(at: start &+ 1) ^ spaces)) != 0 { return true }
       at &+= 8
     }
-    return found != 0
+    return false
   }
 }
 

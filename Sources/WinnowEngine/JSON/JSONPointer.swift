@@ -20,18 +20,21 @@ public enum JSONPointer {
 
   public static func string(_ segments: [String]) -> String {
     var pointer: [UInt8] = []
-    for segment in segments { append(segment.utf8, to: &pointer) }
+    for segment in segments {
+      pointer.append(.slash)
+      escape(segment.utf8) { pointer.append($0) }
+    }
     return String(decoding: pointer, as: UTF8.self)
   }
 
-  static func append(_ segment: some Sequence<UInt8>, to pointer: inout [UInt8]) {
-    pointer.append(.slash)
+  @inline(always)
+  static func escape(_ segment: some Sequence<UInt8>, emit: (UInt8) -> Void) {
     for byte in segment {
       if byte == tilde || byte == .slash {
-        pointer.append(tilde)
-        pointer.append(byte == tilde ? .digitZero : UInt8(ascii: "1"))
+        emit(tilde)
+        emit(byte == tilde ? .digitZero : UInt8(ascii: "1"))
       } else {
-        pointer.append(byte)
+        emit(byte)
       }
     }
   }

@@ -3,8 +3,6 @@ extension Tape {
   /// Scans the source. The root is node 0.
   mutating func scan(maxDepth: Int) throws(Halt) {
     guard source.count < Self.sizeLimit else { throw .tooLarge }
-    distinctKeySets.reset()
-    distinctKeySets.append(0, times: Self.rememberedKeySets)
     try scanText(source, from: startsWithByteOrderMark ? 3 : 0, maxDepth: maxDepth)
   }
 
@@ -12,123 +10,154 @@ extension Tape {
 
   /// Appends the one value that `input` holds from `start`.
   mutating func scanText(_ input: Bytes, from start: Int, maxDepth: Int) throws(Halt) {
-    var inside: Node.Traits = []
-    let end = try scanValue(Node(), input, at: input.skippingSpace(from: start), depthLeft: maxDepth, noting: &inside)
+    let root = try append(Node())
+    let end = try scanValue(root, input, at: input.skippingSpace(from: start), depthLeft: maxDepth, under: 0)
     let rest = input.skippingSpace(from: end)
     guard rest == input.count else { throw .syntax(expected: .end, offset: rest.narrow) }
   }
 
-  private static var rememberedKeySets: Int { 64 }
+  @inline(always)
+  mutating func append(_ node: Node) throws(Halt) -> Int {
+    if nodes.count == nodes.capacity { try makeRoomForNodes() }
+    nodes.append(node)
+    return nodes.count &- 1
+  }
 
-  /// Appends `member`, filled in with the value at `start`, and returns where the value ends.
+  @inline(never)
+  private mutating func makeRoomForNodes() throws(Halt) {
+    guard freeMemory >= MemoryLayout<Node>.stride else { throw .tooLarge }
+    nodes.grow(toHold: nodes.count + 1, atMost: nodes.count + freeMemory / MemoryLayout<Node>.stride)
+  }
+
+  /// Fills in a node with the value at `start`, and returns where the value ends.
+  /// - Parameter key: The predictor's slot for the nearest key above.
   @inline(always)
   private mutating func scanValue(
-    _ member: Node, _ input: Bytes, at start: Int, depthLeft: Int, noting inside: inout Node.Traits
+    _ node: Int, _ input: Bytes, at start: Int, depthLeft: Int, under key: Int
   ) throws(Halt) -> Int {
-    var node = member
-    var end = start
-    node.start = start.narrow
+    let end: Int
+    let value = nodes.base + node
+    value.pointee.start = start.narrow
     // Tests in order of frequency: a `switch` becomes an indirect jump, which costs more than all of them.
     let first = input.byte(at: start)
     if first == .quote {
-      (end, node.traits) = try StringSyntax.scan(input, from: start &+ 1)
-      end &+= 1
-      node.kind = .string
-      inside.formUnion(node.traits)
-      if node.traits.contains(.malformed) { irregular.append(nodes.count.narrow) }
+      let (quote, traits) = try StringSyntax.scan(input, from: start &+ 1)
+      end = quote &+ 1
+      value.pointee.kind = .string
+      if !traits.isEmpty { note(traits, of: node) }
     } else if first <= UInt8(ascii: "9") {
-      end = try input.scanNumber(at: start, into: &node)
+      end = try input.scanNumber(at: start, into: &value.pointee)
     } else if first | 0x20 == .openBrace {
       guard depthLeft > 0 else { throw input.depthFault }
-      let index = nodes.count
-      let isObject = first == .openBrace
-      node.kind = isObject ? .object : .array
-      try append(node)
+      value.pointee.kind = first == .openBrace ? .object : .array
       end =
-        try isObject
-        ? scanMembers(of: index, input, from: start &+ 1, depthLeft: depthLeft &- 1)
-        : scanItems(of: index, input, from: start &+ 1, depthLeft: depthLeft &- 1)
-      self[index].end = end.narrow
-      inside.formUnion(self[index].traits)
+        try first == .openBrace
+        ? scanMembers(of: node, input, from: start &+ 1, depthLeft: depthLeft &- 1, under: key)
+        : scanItems(of: node, input, from: start &+ 1, depthLeft: depthLeft &- 1, under: key)
+      self[node].end = end.narrow
       return end
     } else if first == UInt8(ascii: "n") {
       end = try input.expect("null", at: start)
     } else {
       end = try first == UInt8(ascii: "t") ? input.expect("true", at: start) : input.expect("false", at: start)
-      node.kind = .boolean
+      value.pointee.kind = .boolean
     }
-    node.end = end.narrow
-    try append(node)
+    value.pointee.end = end.narrow
     return end
   }
 
-  @inline(always)
-  mutating func append(_ node: Node) throws(Halt) {
-    if nodes.count & 0xFFF == 0, freeMemory < 0 { throw .tooLarge }
-    nodes.append(node)
+  @inline(never)
+  private mutating func note(_ traits: Node.Traits, of string: Int) {
+    self[string].traits = traits
+    if traits.contains(.malformed) { irregular.append(string.narrow) }
+    guard traits.contains(.suspect) else { return }
+    var container = Int(self[string].parent)
+    while self[container].kind.isContainer, self[container].traits.insert(.suspect).inserted {
+      container = Int(self[container].parent)
+    }
   }
 
-  private mutating func scanItems(of array: Int, _ input: Bytes, from start: Int, depthLeft: Int) throws(Halt) -> Int {
+  private mutating func scanItems(
+    of array: Int, _ input: Bytes, from start: Int, depthLeft: Int, under key: Int
+  ) throws(Halt) -> Int {
     var at = input.skippingSpace(from: start)
     if input.byte(at: at) == .closeBracket { return at &+ 1 }
     self[array].payload = nodes.count.narrow
-    var inside: Node.Traits = []
     var position: UInt32 = 0
     while true {
-      let item = nodes.count
-      let node = Node(parent: array.narrow, keyStart: position)
-      at = input.skippingSpace(from: try scanValue(node, input, at: at, depthLeft: depthLeft, noting: &inside))
-      guard input.byte(at: at) == .comma else { break }
+      let item = try append(Node(parent: array.narrow, keyStart: position))
+      at = try scanValue(item, input, at: at, depthLeft: depthLeft, under: key)
+      guard input.finds(.comma, at: &at) else { break }
       self[item].next = nodes.count.narrow
       position &+= 1
       at = input.skippingSpace(from: at &+ 1)
     }
     guard input.byte(at: at) == .closeBracket else { throw .syntax(expected: .commaOrBracket, offset: at.narrow) }
-    self[array].traits = inside.intersection(.suspect)
     return at &+ 1
   }
 
   private mutating func scanMembers(
-    of object: Int, _ input: Bytes, from start: Int, depthLeft: Int
+    of object: Int, _ input: Bytes, from start: Int, depthLeft: Int, under context: Int
   ) throws(Halt) -> Int {
     var at = input.skippingSpace(from: start)
     if input.byte(at: at) == .closeBrace { return at &+ 1 }
     self[object].payload = nodes.count.narrow
-    var inside: Node.Traits = []
-    var inKeys: Node.Traits = []
+    let known = predictor.table()
+    var slot = Int(known[context].firstInside)
+    var previous = -1
     var keySet: UInt64 = 0
+    var hasSuspectKey = false
     while true {
-      guard input.byte(at: at) == .quote else { throw .syntax(expected: .key, offset: at.narrow) }
-      let (quote, traits) = try StringSyntax.scan(input, from: at &+ 1)
-      var key = input.slice(at &+ 1, quote)
-      var node = Node(keyTraits: traits, parent: object.narrow, keyStart: (at &+ 1).narrow)
-      if !traits.isEmpty {
-        inKeys.formUnion(traits)
-        if !traits.isDisjoint(with: [.escaped, .malformed]) {
-          key = decode(key, isMalformed: traits.contains(.malformed))
-          node.keyStart = try store(key, header: [node.keyStart, (quote &- at &- 1).narrow])
-        }
+      let member = try append(Node(parent: object.narrow))
+      if known[slot].stands(in: input, at: at) {
+        self[member].keyStart = (at &+ 1).narrow
+        self[member].keyLength = known[slot].length
+        keySet &+= known[slot].hash
+        at &+= Int(known[slot].length) &+ 3
+      } else {
+        let key = try scanKey(of: member, input, at: at, under: context)
+        (at, slot) = (key.end, key.slot)
+        keySet &+= key.hash
+        if self[member].keyTraits.contains(.suspect) { hasSuspectKey = true }
+        let link = UInt16(truncatingIfNeeded: slot)
+        if previous < 0 { known[context].firstInside = link } else { known[previous].follower = link }
       }
-      node.keyLength = key.count.narrow
-      keySet &+= hash(key)
-      at = input.skippingSpace(from: quote &+ 1)
-      guard input.byte(at: at) == .colon else { throw .syntax(expected: .colon, offset: at.narrow) }
-      let member = nodes.count
-      at = try scanValue(node, input, at: input.skippingSpace(from: at &+ 1), depthLeft: depthLeft, noting: &inside)
-      at = input.skippingSpace(from: at)
-      guard input.byte(at: at) == .comma else { break }
+      at = try scanValue(member, input, at: input.skippingSpace(from: at), depthLeft: depthLeft, under: slot)
+      guard input.finds(.comma, at: &at) else { break }
       self[member].next = nodes.count.narrow
+      (previous, slot) = (slot, Int(known[slot].follower))
       at = input.skippingSpace(from: at &+ 1)
     }
     guard input.byte(at: at) == .closeBrace else { throw .syntax(expected: .commaOrBrace, offset: at.narrow) }
-    self[object].traits = inside.intersection(.suspect)
-    let slot = Int(truncatingIfNeeded: keySet) & (Self.rememberedKeySets - 1)
-    if inKeys.contains(.suspect) {
+    if hasSuspectKey {
       irregular.append(object.narrow)
-    } else if distinctKeySets[slot] != keySet {
-      if hasRepeatedKey(object) { irregular.append(object.narrow) } else { distinctKeySets[slot] = keySet }
+    } else if !predictor.knowsAsDistinct(keySet) {
+      if hasRepeatedKey(object) { irregular.append(object.narrow) } else { predictor.learnAsDistinct(keySet) }
     }
     return at &+ 1
+  }
+
+  /// Reads a key and its colon.
+  @inline(never)
+  private mutating func scanKey(
+    of member: Int, _ input: Bytes, at start: Int, under context: Int
+  ) throws(Halt) -> (end: Int, hash: UInt64, slot: Int) {
+    guard input.byte(at: start) == .quote else { throw .syntax(expected: .key, offset: start.narrow) }
+    let (quote, traits) = try StringSyntax.scan(input, from: start &+ 1)
+    var key = input.slice(start &+ 1, quote)
+    self[member].keyTraits = traits
+    self[member].keyStart = (start &+ 1).narrow
+    if !traits.isDisjoint(with: [.escaped, .malformed]) {
+      key = decode(key, isMalformed: traits.contains(.malformed))
+      self[member].keyStart = try store(key, header: [(start &+ 1).narrow, (quote &- start &- 1).narrow])
+    }
+    self[member].keyLength = key.count.narrow
+    var colon = quote &+ 1
+    guard input.finds(.colon, at: &colon) else { throw .syntax(expected: .colon, offset: colon.narrow) }
+    let hash = hash(key)
+    let slot = predictor.learn(
+      input, at: start, length: key.count, hash: hash, isPlain: traits.isEmpty, inside: context)
+    return (colon &+ 1, hash, slot)
   }
 
   @inline(never)
@@ -163,6 +192,14 @@ extension Bytes {
     if byte(at: start) > .space { return start }
     if byte(at: start) == .space, byte(at: start &+ 1) > .space { return start &+ 1 }
     return skippingIndentation(from: start)
+  }
+
+  /// Moves past whitespace, and says whether `token` stands there.
+  @inline(always)
+  fileprivate func finds(_ token: UInt8, at offset: inout Int) -> Bool {
+    if byte(at: offset) == token { return true }
+    offset = skippingSpace(from: offset)
+    return byte(at: offset) == token
   }
 
   @inline(never)

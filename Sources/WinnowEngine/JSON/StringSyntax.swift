@@ -122,28 +122,43 @@ enum StringSyntax {
 
   /// Appends the text of content that `scan` accepted. A lone surrogate becomes U+FFFD.
   static func unescape(_ content: Bytes, into output: inout Buffer<UInt8>) {
-    var at = 0
-    while at < content.count {
-      if content[at] == .backslash {
-        let scalar = escape(content, at: at)
-        UTF8.encode(Unicode.Scalar(scalar.value) ?? "\u{FFFD}") { output.append($0) }
-        at &+= max(1, scalar.width)
-      } else if content[at] < 0x7F {
-        let stop = content.endOfPlainText(from: at &+ 1)
-        output.append(contentsOf: content.slice(at, stop))
-        at = stop
-      } else {
-        output.append(content[at])
-        at &+= 1
+    // No escape is shorter than what it stands for.
+    output.append(atMost: content.count) { text in
+      var (at, written) = (0, 0)
+      while at < content.count {
+        if content[at] == .backslash {
+          let scalar = escape(content, at: at)
+          at &+= max(1, scalar.width)
+          written &+= encode(scalar.value == Scalar.invalid ? 0xFFFD : scalar.value, to: text + written)
+        } else {
+          text[written] = content[at]
+          (at, written) = (at &+ 1, written &+ 1)
+        }
       }
+      return written
     }
+  }
+
+  /// Writes a scalar as UTF-8, and returns its width.
+  @inline(always)
+  private static func encode(_ scalar: UInt32, to bytes: UnsafeMutablePointer<UInt8>) -> Int {
+    let width = scalar < 0x80 ? 1 : scalar < 0x800 ? 2 : scalar < 0x10000 ? 3 : 4
+    var rest = scalar
+    for index in (1..<width).reversed() {
+      bytes[index] = 0x80 | UInt8(truncatingIfNeeded: rest & 0x3F)
+      rest >>= 6
+    }
+    bytes[0] = UInt8(truncatingIfNeeded: width == 1 ? rest : 0xF00 &>> UInt32(width) | rest)
+    return width
   }
 
   /// Appends text as a string literal, escaping only what JSON requires.
   static func quote(_ text: Bytes, into output: inout Buffer<UInt8>) {
     output.append(.quote)
     var copied = 0
-    for (at, byte) in text.enumerated() where byte < .space || byte == .quote || byte == .backslash {
+    for at in text.endOfPlainText(from: 0)..<text.count {
+      let byte = text[at]
+      guard byte < .space || byte == .quote || byte == .backslash else { continue }
       output.append(contentsOf: text.slice(copied, at))
       copied = at
       if byte < .space {

@@ -26,8 +26,9 @@ struct Tape: ~Copyable {
 
   /// Strings that are malformed, and objects with a key that is repeated, malformed or suspect.
   var irregular = Buffer<UInt32>()
-  /// Hashes of the key sets of this body that have no repeats: a list's items mostly share one.
-  var distinctKeySets = Buffer<UInt64>()
+  /// By the length of its key, the member that was walked last. A rule on an object finds its operands here.
+  private var recent = Buffer<UInt32>()
+  var predictor = KeyPredictor()
   var keys = ByteSet()
   var scratch = Buffer<UInt8>()
   let hash = SeededHash.shared
@@ -36,6 +37,8 @@ struct Tape: ~Copyable {
     let block: Buffer<UInt8>
     init(_ block: consuming Buffer<UInt8>) { self.block = block }
   }
+
+  init() { recent.append(0, times: 32) }
 
   mutating func reset(to source: Bytes = Bytes(start: nil, count: 0)) {
     self.source = source
@@ -57,6 +60,17 @@ struct Tape: ~Copyable {
       assert(node < nodes.count)
       return nodes.base + node
     }
+  }
+
+  @inline(always)
+  func noteRecent(_ member: Int) { recent[Int(self[member].keyLength & 31)] = member.narrow }
+
+  /// The same as `member(_:of:)`, and quicker for an object that was just walked. The note may be stale in any way.
+  @inline(always)
+  func recentMember(_ name: Bytes, of object: Int) -> Int? {
+    let noted = Int(recent[name.count & 31])
+    let isCurrent = noted < nodes.count && Int(self[noted].parent) == object && !self[noted].isRemoved
+    return isCurrent && !name.isEmpty && key(of: noted).equals(name) ? noted : member(name, of: object)
   }
 
   var freeMemory: Int { memoryLimit &- nodes.byteCount &- arena.count }

@@ -41,7 +41,7 @@ extension Repairer {
     if case .member(let owner, let name) = program.expressions[expression], case .subject = program.expressions[owner],
       tape[program.subject].kind == .object
     {
-      return try read(tape.member(name, of: program.subject))
+      return try read(tape.recentMember(name, of: program.subject))
     }
     return try compute(expression, program)
   }

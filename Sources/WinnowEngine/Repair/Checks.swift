@@ -23,9 +23,7 @@ extension Repairer {
     case .url(let rule):
       let text = try chargedText(of: node)
       return rule.use { $0.value.accepts(text) }
-    case .among(let set):
-      let value = try canonical(node)
-      return set.use { $0.values.index(of: value) != nil }
+    case .among(let set): return try isAmong(node, set)
     case .minCount(let least, _): return count >= least
     case .maxCount(let most, _): return count <= most
     case .minContains(let least, _): return try matchingItems(of: node, step, upTo: least) >= least
@@ -53,17 +51,26 @@ extension Repairer {
     return try compareDigits(number, bound.spelling)
   }
 
+  @inline(never)
   private mutating func compareDigits(_ number: Int, _ limit: Bytes) throws(Halt) -> Int {
     try spend(tape.spelling(of: number).count &* 2)
     return ExactNumber(tape.spelling(of: number)).compare(ExactNumber(limit))
   }
 
+  @inline(never)
   private mutating func isMultiple(_ number: Int, of divisor: Bound) throws(Halt) -> Bool {
     if let step = divisor.integer, let value = tape.integer(at: number) { return step == 1 || value % step == 0 }
     try spend(tape.spelling(of: number).count &* 20)
     return ExactNumber(tape.spelling(of: number)).isMultiple(of: ExactNumber(divisor.spelling))
   }
 
+  @inline(never)
+  private mutating func isAmong(_ node: Int, _ set: Unretained<ValueSet>) throws(Halt) -> Bool {
+    let value = try canonical(node)
+    return set.use { $0.values.index(of: value) != nil }
+  }
+
+  @inline(never)
   private mutating func length(of text: Bytes, _ shape: ShapeID) throws(Halt) -> Int {
     try spend(text.count)
     return shapes[shape].lengthUnit.length(of: text)
@@ -90,6 +97,7 @@ extension Repairer {
     return isMatch
   }
 
+  @inline(never)
   private mutating func matchingItems(of array: Int, _ step: Int, upTo enough: Int) throws(Halt) -> Int {
     var matching = 0
     var item = tape.first(in: array)
@@ -100,6 +108,7 @@ extension Repairer {
     return matching
   }
 
+  @inline(never)
   private mutating func keysHold(of object: Int, _ shape: ShapeID) throws(Halt) -> Bool {
     var member = tape.first(in: object)
     while let current = member {
@@ -111,6 +120,7 @@ extension Repairer {
     return true
   }
 
+  @inline(never)
   private mutating func satisfies(
     _ node: Int, _ assertion: Unretained<Assertion>, _ pass: Pass, _ verdict: inout Verdict
   ) throws(Halt) -> Bool {

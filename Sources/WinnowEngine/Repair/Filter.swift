@@ -126,7 +126,8 @@ extension Report {
   /// Makes a failure of the whole body the one issue.
   fileprivate mutating func reject(_ rule: Rule, _ message: String) {
     groups = [Group(path: "", rule: rule.rawValue, action: .rejected, count: 1, first: "")]
-    issues = [Issue(path: "", rule: rule.rawValue, action: .rejected, message: message, value: nil)]
+    issues = IssueList(faults: [Fault(rule: rule, message: message)])
+    issues.append(0, .rejected, path: Bytes(start: nil, count: 0), kind: .null, value: nil)
     (groupCount, issueCount) = (1, 1)
   }
 }

@@ -5,7 +5,7 @@ extension Repairer {
   mutating func visitItems(of array: Int, _ shape: ShapeID, _ pass: Pass, _ verdict: inout Verdict) throws(Halt) -> Int
   {
     let unevaluated = shapes[shape].hasUnevaluated ? try unevaluatedRules(for: array, shape) : nil
-    let repeats = repeatFinder(for: shape, pass, &verdict)
+    let repeats = repeatFinder(for: array, shape, pass, &verdict)
     defer { if let repeats { spareFinders.append(repeats.emptied()) } }
     let tuple = shapes[shape].prefixItems
     let start = log.mark

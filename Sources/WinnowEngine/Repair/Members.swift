@@ -1,5 +1,13 @@
 /// Walking an object.
 extension Repairer {
+  /// What stays the same for all members of one object.
+  private struct Surroundings {
+    let shape: ShapeID
+    let firm: ShapeID
+    let pass: Pass
+    let unevaluated: [UnevaluatedRule]?
+  }
+
   /// Returns how many members the object has afterwards.
   @inline(never)
   mutating func visitMembers(
@@ -9,8 +17,8 @@ extension Repairer {
       if pass.edits { try reshape(object, shape) } else { verdict.needsWork = true }
     }
     let unevaluated = shapes[shape].hasUnevaluated ? try unevaluatedRules(for: object, shape) : nil
-    let declared = shapes[shape].members
-    var previous = Int(declared.end) &- 1
+    let surroundings = Surroundings(shape: shape, firm: firm, pass: pass, unevaluated: unevaluated)
+    var previous = shapes[shape].members.isEmpty ? -1 : Int(shapes[shape].members.end) &- 1
     var count = 0
     var required: Int32 = 0
     var upcoming = Int(tape[object].payload)
@@ -19,62 +27,72 @@ extension Repairer {
       upcoming = Int(tape[member].next)
       if tape[member].isRemoved { continue }
       tape[member].state.remove(.invalid)
-      let key = tape.key(of: member)
-      var entry = declared.isEmpty ? -1 : Int(shapes.members[previous].follower)
-      var child: ShapeID
-      if entry >= 0, shapes.members[entry].name.matches(key), shapes.members[entry].shape != .unknown {
-        child = shapes.members[entry].shape
-      } else {
-        (child, entry) = try memberShape(for: key, in: shape)
+      tape.noteRecent(member)
+      var entry = previous < 0 ? -1 : Int(shapes.members[previous].follower)
+      if entry >= 0, !shapes.members[entry].name.matches(tape.key(of: member)) {
+        entry = shapes.entry(for: tape.key(of: member), in: shape)
         if entry >= 0 { shapes.members[previous].follower = Int32(truncatingIfNeeded: entry) }
       }
+      count &+= 1
       if entry >= 0 {
         previous = entry
         tape[member].keyTraits.insert(.declared)
         required &+= shapes.members[entry].isRequired ? 1 : 0
-      } else if shapes[shape].picks, try !matchesPattern(key, in: shape) {
-        if pass == .repair { tape.remove(member) } else { verdict.needsWork = true }
-        continue
+        if unevaluated == nil, isEvidentlyFine(member, shapes.members[entry].screen) { continue }
       }
-      count &+= 1
-      if let unevaluated { child = try applying(unevaluated, toMember: member, child) }
-      if isEvidentlyFine(member, child) { continue }
-      if !shapes[child].isPlain, try dropsWriteOnly(member, child, pass, &verdict) {
-        count &-= 1
-        continue
-      }
-      let mark = log.mark
-      var found = try visit(member, child, pass)
-      if pass == .repair, !found.holds || references.isTracking {
-        var isRequired = entry >= 0 && shapes.members[entry].isRequired
-        if isRequired, firm != .unknown { isRequired = try requires(key, firm) }
-        try conclude(member, child, &found, at: isRequired ? .requiredMember : .optionalMember, since: mark)
-        if tape[member].isRemoved { count &-= 1 }
-      }
-      verdict.include(found)
-      if pass == .test, !found.holds { break }
+      if try !visitMember(member, entry: entry, surroundings, &verdict) { count &-= 1 }
+      if pass == .test, !verdict.holds { break }
     }
     try spend(count &* 16)
-    if pass == .test, !verdict.holds { return count }
-    if required < shapes[shape].requiredCount, pass != .clean {
+    if required < shapes[shape].requiredCount, pass != .clean, pass != .test || verdict.holds {
       count += try visitMissingMembers(of: object, shape, pass, &verdict)
     }
     return count
   }
 
-  /// The shape of the member with a key, and its index among the table's members, or -1 if it is not declared.
+  /// Says whether the member stays, or would after a repair that only reshapes.
+  /// - Parameter entry: Its index among the table's members, or -1 if it is not declared.
   @inline(never)
-  mutating func memberShape(for key: Bytes, in shape: ShapeID) throws(Halt) -> (shape: ShapeID, entry: Int) {
-    guard let index = shapes[shape].names?.index(of: key) else {
-      let others = shapes[shape].otherMembers
-      return (others == .unknown ? try mergeShapes(for: key, in: shape, isDeclared: false) : others, -1)
+  private mutating func visitMember(
+    _ member: Int, entry: Int, _ surroundings: Surroundings, _ verdict: inout Verdict
+  ) throws(Halt) -> Bool {
+    let (shape, pass) = (surroundings.shape, surroundings.pass)
+    if entry < 0, shapes[shape].picks, try !matchesPattern(tape.key(of: member), in: shape) {
+      if pass == .repair { tape.remove(member) } else { verdict.needsWork = true }
+      return false
     }
-    let entry = Int(shapes[shape].members.start) &+ index
-    if shapes.members[entry].shape == .unknown {
-      let merged = try mergeShapes(for: key, in: shape, isDeclared: true)
-      shapes.members[entry].shape = merged
+    var child = entry < 0 ? shapes[shape].otherMembers : shapes.members[entry].shape
+    if child == .unknown { child = try memberShape(for: tape.key(of: member), in: shape) }
+    if let rules = surroundings.unevaluated { child = try applying(rules, toMember: member, child) }
+    if isEvidentlyFine(member, child) { return true }
+    try prepare(child)
+    if shapes[child].isWriteOnly {
+      verdict.needsWork = true
+      guard pass == .repair else { return false }
+      try note(member, FaultID(.writeOnly), .dropped)
+      tape.remove(member)
+      return false
     }
-    return (shapes.members[entry].shape, entry)
+    let mark = log.mark
+    var found = try visit(member, child, pass)
+    if pass == .repair, !found.holds || references.isTracking {
+      let entry = surroundings.firm == .unknown ? entry : shapes.entry(for: tape.key(of: member), in: surroundings.firm)
+      let isRequired = entry >= 0 && shapes.members[entry].isRequired
+      try conclude(member, child, &found, at: isRequired ? .requiredMember : .optionalMember, since: mark)
+    }
+    verdict.include(found)
+    return !tape[member].isRemoved
+  }
+
+  /// The shape of the member with a key.
+  mutating func memberShape(for key: Bytes, in shape: ShapeID) throws(Halt) -> ShapeID {
+    let entry = shapes.entry(for: key, in: shape)
+    var child = entry < 0 ? shapes[shape].otherMembers : shapes.members[entry].shape
+    guard child == .unknown else { return child }
+    child = try mergeShapes(for: key, in: shape, isDeclared: entry >= 0)
+    try prepare(child)
+    if entry >= 0 { (shapes.members[entry].shape, shapes.members[entry].screen) = (child, shapes[child].screen) }
+    return child
   }
 
   /// Each schema's `additionalProperties` sees only its own `properties` and `patternProperties`.
@@ -106,24 +124,6 @@ extension Repairer {
     return false
   }
 
-  private mutating func requires(_ key: Bytes, _ shape: ShapeID) throws(Halt) -> Bool {
-    let entry = try memberShape(for: key, in: shape).entry
-    return entry >= 0 && shapes.members[entry].isRequired
-  }
-
-  private mutating func dropsWriteOnly(
-    _ member: Int, _ shape: ShapeID, _ pass: Pass, _ verdict: inout Verdict
-  ) throws(Halt) -> Bool {
-    try prepare(shape)
-    guard shapes[shape].isWriteOnly else { return false }
-    verdict.needsWork = true
-    if pass == .repair {
-      try note(member, FaultID(.writeOnly), .dropped)
-      tape.remove(member)
-    }
-    return true
-  }
-
   /// Returns how many members were filled in.
   @inline(never)
   private mutating func visitMissingMembers(
@@ -147,7 +147,7 @@ extension Repairer {
       try fail(object, shapes.members[entry].missing, pass, &verdict)
       guard pass == .repair, verdict.violations > violations else { continue }
       let name = blend.names[index]
-      if try fill(name, in: object, try memberShape(for: name, in: shape).shape, since: mark) {
+      if try fill(name, in: object, try memberShape(for: name, in: shape), since: mark) {
         verdict.violations = violations
         filled += 1
       }

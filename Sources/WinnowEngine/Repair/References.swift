@@ -19,10 +19,12 @@ struct ReferenceState {
   var isTracking = false
   /// In the first of them, the targets are not known yet.
   var isFirstPass = false
+  /// Whether that pass left `uniqueBy` for a later one.
+  var hasDeferredUniqueness = false
   fileprivate var local: [Reference.Target: TargetSet] = [:]
   fileprivate var resolved: [ObjectIdentifier: TargetSet?] = [:]
-  /// The values of this pass that would fail without their target.
-  fileprivate var referrers: [(node: Int, reference: Reference)] = []
+  /// The values of this pass that refer within the body.
+  fileprivate var referrers: [(node: Int, reference: Unretained<Reference>)] = []
 
   mutating func reset() {
     if isTracking || !resolved.isEmpty { self = ReferenceState() }
@@ -40,10 +42,12 @@ extension Repairer {
       let edits = tape.editCount
       let isSound = try repairRoot(root)
       if tape.editCount == edits, !references.isFirstPass { return isSound }
-      log.withdrawPending(since: mark)
       references.local = try collect(contract?.referenceTargets.filter { $0.route == nil } ?? [])
-      try anticipateCascade()
-      (references.isFirstPass, references.resolved, references.referrers) = (false, [:], [])
+      references.resolved = [:]
+      if references.isFirstPass, !references.hasDeferredUniqueness, try allReferencesHold() { return isSound }
+      log.withdrawPending(since: mark)
+      if !options.tolerate.allows(.references) { try anticipateCascade() }
+      (references.isFirstPass, references.referrers) = (false, [])
     }
   }
 
@@ -53,7 +57,7 @@ extension Repairer {
   ) throws(Halt) {
     let reference = unretained.object
     if reference.target.route == nil {
-      if !options.tolerate.allows(.references) { references.referrers.append((node, reference)) }
+      references.referrers.append((node, unretained))
       if references.isFirstPass { return }
     }
     guard let targets = targets(of: reference) else {
@@ -115,6 +119,15 @@ extension Repairer {
     }
   }
 
+  private mutating func allReferencesHold() throws(Halt) -> Bool {
+    for (node, reference) in references.referrers {
+      guard let set = targets(of: reference.object), let index = set.values.index(of: try canonical(node)),
+        set.survivors[index] > 0
+      else { return false }
+    }
+    return true
+  }
+
   /// Takes the targets that are about to go out of the sets, so that a chain of any length needs one more pass only.
   private mutating func anticipateCascade() throws(Halt) {
     struct Value: Hashable {
@@ -123,16 +136,15 @@ extension Repairer {
     }
     var dangling: [Int] = []
     var waiting: [(value: Value, node: Int)] = []
-    references.resolved = [:]
     for (node, reference) in references.referrers {
-      guard let set = targets(of: reference) else { continue }
+      guard let set = targets(of: reference.object) else { continue }
       if let index = set.values.index(of: try canonical(node)) {
         if set.survivors[index] > 0 {
           waiting.append((Value(set: ObjectIdentifier(set), index: index), node))
         } else {
           dangling.append(node)
         }
-      } else if reference.isComplete {
+      } else if reference.object.isComplete {
         dangling.append(node)
       }
     }

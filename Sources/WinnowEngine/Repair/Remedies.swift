@@ -130,7 +130,7 @@ extension Repairer {
 
   private mutating func clamp(_ node: Int, _ shape: ShapeID, chosen: ShapeID) throws(Halt) -> Bool {
     guard tape[node].kind.isNumber else { return false }
-    for step in shapes[chosen].numberSteps.indices where shapes[shapes.steps[step].fault].rule != .format {
+    for step in shapes[chosen].numberSteps.indices where shapes.rule(of: shapes.steps[step].fault) != .format {
       switch shapes.steps[step].check {
       case .minimum(let bound, false) where try compare(node, bound) < 0,
         .maximum(let bound, false) where try compare(node, bound) > 0:

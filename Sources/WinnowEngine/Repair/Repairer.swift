@@ -26,10 +26,12 @@ struct Repairer: ~Copyable {
 
     var holds: Bool { violations == 0 }
 
+    @inline(always)
     mutating func include(_ child: Verdict) {
+      if child.needsWork { needsWork = true }
+      guard !child.holds else { return }
       violations = Int32(clamping: Int(violations) &+ Int(child.violations))
-      needsWork = needsWork || child.needsWork
-      hasFailedChild = hasFailedChild || !child.holds
+      hasFailedChild = true
     }
   }
 
@@ -59,6 +61,8 @@ struct Repairer: ~Copyable {
   var tagValues = Buffer<Int32>()
   var form = Buffer<UInt8>()
   var seen = ByteSet()
+  var paths = ByteSet()
+  var pathNumbers = Buffer<Int32>()
   /// For `uniqueItems` and `uniqueBy`: arrays nest, so each takes one of its own while it is walked.
   var spareFinders: [RepeatFinder] = []
 
@@ -78,7 +82,11 @@ struct Repairer: ~Copyable {
     memo.reset()
     candidates.reset()
     form.reset()
-    seen.reset()
+    if seen.count > 0 {
+      seen.reset()
+      paths.reset()
+      pathNumbers.reset()
+    }
     references.reset()
     if !gatherings.isEmpty { gatherings = [:] }
     if !options.lookups.isEmpty { options.lookups = [:] }
@@ -119,11 +127,16 @@ struct Repairer: ~Copyable {
 
   /// Whether a value passes with nothing to do. Most do, and are spared a visit.
   @inline(always)
-  func isEvidentlyFine(_ node: Int, _ shape: ShapeID) -> Bool {
-    guard shapes[shape].screen.passes(tape[node]) else {
-      return shape == .open && !mayNeedCleaning(node, as: options.text)
-    }
-    return tape[node].kind != .string || !mayNeedCleaning(node, as: shapes[shape].text ?? options.text)
+  mutating func isEvidentlyFine(_ node: Int, _ shape: ShapeID) -> Bool {
+    shape == .open ? !mayNeedCleaning(node, as: options.text) : isEvidentlyFine(node, shapes[shape].screen)
+  }
+
+  @inline(always)
+  mutating func isEvidentlyFine(_ node: Int, _ screen: Screen) -> Bool {
+    guard screen.passes(tape[node]) else { return false }
+    if tape[node].kind != .string { return true }
+    if let profile = screen.text { return !mayNeedCleaning(node, as: profile) }
+    return !mayNeedCleaning(node, as: options.text)
   }
 
   @inline(always)
@@ -192,7 +205,7 @@ struct Repairer: ~Copyable {
     case .test, .count: break
     case .warn: return try note(node, fault, .warned)
     case .repair where isTolerated(fault, at: node):
-      if shapes[fault].member == nil { tape[node].state.insert(.invalid) }
+      if shapes.missingMember(of: fault) == nil { tape[node].state.insert(.invalid) }
       return try note(node, fault, .warned)
     case .repair: try note(node, fault, nil)
     }
@@ -201,7 +214,7 @@ struct Repairer: ~Copyable {
 
   func isTolerated(_ fault: FaultID, at node: Int) -> Bool {
     guard options.tolerate != Tolerance() else { return false }
-    return options.tolerate.allows(shapes[fault].rule) || options.tolerate.allowsNulls && tape[node].kind == .null
+    return options.tolerate.allows(shapes.rule(of: fault)) || options.tolerate.allowsNulls && tape[node].kind == .null
   }
 
   /// Logs an issue; without an action, as pending.

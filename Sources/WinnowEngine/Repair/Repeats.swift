@@ -1,10 +1,10 @@
 /// What the items of one array have shown so far, for `uniqueItems` and `uniqueBy`.
 final class RepeatFinder {
-  @exclusivity(unchecked) fileprivate var items = ByteSet()
-  @exclusivity(unchecked) fileprivate var keys = ByteSet()
-  @exclusivity(unchecked) fileprivate var comparesItems = false
-  @exclusivity(unchecked) fileprivate var keyNames = Buffer<Bytes>()
-  @exclusivity(unchecked) fileprivate var repeatedKey = FaultID(index: 0)
+  fileprivate var items = ByteSet()
+  fileprivate var keys = ByteSet()
+  fileprivate var comparesItems = false
+  fileprivate var keyNames = Buffer<Bytes>()
+  fileprivate var repeatedKey = FaultID(index: 0)
 
   func emptied() -> RepeatFinder {
     if items.count > 0 { items.reset() }
@@ -17,17 +17,23 @@ final class RepeatFinder {
 extension Repairer {
   /// Nil if this pass has no repeats to look for.
   @inline(always)
-  mutating func repeatFinder(for shape: ShapeID, _ pass: Pass, _ verdict: inout Verdict) -> RepeatFinder? {
-    guard shapes[shape].hasUniqueItems || shapes[shape].hasUniqueKeys, pass != .clean else { return nil }
+  mutating func repeatFinder(for array: Int, _ shape: ShapeID, _ pass: Pass, _ verdict: inout Verdict) -> RepeatFinder?
+  {
+    guard shapes[shape].hasUniqueItems || shapes[shape].hasUniqueKeys, pass != .clean, let first = tape.first(in: array)
+    else { return nil }
     let finder = spareFinders.popLast() ?? RepeatFinder()
     finder.comparesItems = shapes[shape].hasUniqueItems
     finder.repeatedKey = shapes.blend(shape).repeatedKey
     // Which item is the first to survive is known only once references have been followed.
-    if references.isFirstPass {
-      verdict.needsWork = true
+    if references.isFirstPass, shapes[shape].hasUniqueKeys {
+      (verdict.needsWork, references.hasDeferredUniqueness) = (true, true)
     } else {
       for name in shapes.blend(shape).repair.uniqueBy ?? [] { finder.keyNames.append(name) }
     }
+    // Growing a set costs more than filling it. The first item's size gives a fair guess at their number.
+    let expected = min(1 << 16, tape.spelling(of: array).count / (tape.spelling(of: first).count + 1))
+    if finder.comparesItems { finder.items.reset(expecting: expected) }
+    if !finder.keyNames.isEmpty { finder.keys.reset(expecting: expected) }
     return finder
   }
 

@@ -38,6 +38,7 @@ extension Repairer {
       if first == nil { first = (member, previous) }
       tape.unlink(member, after: previous)
       if tape[member].kind == .null || tape[member].kind == .string && isBlank(tape.transientText(of: member)) {
+        tape[member].state.insert(.removed)
         continue
       }
       let zeros = digits.dropLast().prefix { $0 == .digitZero }.count
@@ -86,6 +87,5 @@ extension Repairer {
 
   private mutating func appendGathered(_ kind: Node.Kind) throws(Halt) -> Int {
     try tape.append(Node(kind: kind, traits: .suspect, state: [.gathered, .edited]))
-    return tape.nodes.count - 1
   }
 }

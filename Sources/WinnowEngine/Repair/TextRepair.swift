@@ -37,15 +37,12 @@ extension Repairer {
 
   /// Whether cleaning could change a string, or one inside a container.
   @inline(always)
-  func mayNeedCleaning(_ node: Int, as profile: TextProfile) -> Bool {
-    switch profile {
-    case .safe: tape[node].traits.contains(.suspect)
-    case .raw: false
-    case .line, .multiline:
-      tape[node].kind == .string
-        ? !tape[node].traits.isDisjoint(with: [.suspect, .loose]) || tape.spelling(of: node).hasStraySpace
-        : tape[node].kind.isContainer
-    }
+  mutating func mayNeedCleaning(_ node: Int, as profile: TextProfile) -> Bool {
+    if profile == .safe { return tape[node].traits.contains(.suspect) }
+    if profile == .raw { return false }
+    guard tape[node].kind == .string else { return tape[node].kind.isContainer }
+    if !tape[node].traits.isDisjoint(with: [.suspect, .loose]) { return true }
+    return tape.spelling(of: node).hasStraySpace
   }
 
   /// Says whether the string's text is not clean, and cleans it if the pass edits.
@@ -81,6 +78,6 @@ extension Repairer {
 
 extension Bytes {
   /// Whether a quoted string has a space at either end, or two in a row.
-  @inline(always)
+  @inline(never)
   fileprivate var hasStraySpace: Bool { self[1] == .space || self[count &- 2] == .space || hasTwoSpacesInARow }
 }

@@ -1,22 +1,18 @@
 /// `unevaluatedProperties` and `unevaluatedItems` (JSON Schema Core 2020-12, §11).
 extension Repairer {
-  /// One such keyword, and what the schemas beside it evaluate in one value.
-  struct UnevaluatedRule {
-    let shape: ShapeID
-    /// The schemas that apply, merged: their members and their tuple are evaluated.
-    let evaluated: ShapeID
-    let containing: [ShapeID]
-  }
-
   mutating func unevaluatedRules(for node: Int, _ shape: ShapeID) throws(Halt) -> [UnevaluatedRule]? {
     let isObject = tape[node].kind == .object
     func keyword(in schema: Schema) -> Schema? {
       isObject ? schema.subschemas.unevaluatedProperties : schema.subschemas.unevaluatedItems
     }
+    let blend = shapes.blend(shape)
+    if let known = isObject ? blend.unevaluated.members : blend.unevaluated.items { return known.isEmpty ? nil : known }
     var rules: [UnevaluatedRule] = []
-    for part in shapes.blend(shape).parts {
+    var dependsOnValue = false
+    for part in blend.parts {
       guard let rest = keyword(in: part) else { continue }
       let applied = try appliedSchemas(under: part, to: node)
+      if applied.contains(where: { !$0.subschemas.choices.isEmpty }) { dependsOnValue = true }
       let leavesNothing = applied.contains { schema in
         (isObject ? schema.subschemas.additionalProperties : schema.subschemas.items) != nil
           || schema !== part && keyword(in: schema) != nil
@@ -27,6 +23,9 @@ extension Repairer {
       let containing = applied.compactMap(\.subschemas.evaluatingContains).map { shapes.shape(of: $0) }
       rules.append(UnevaluatedRule(shape: shapes.shape(of: rest), evaluated: evaluated, containing: containing))
     }
+    if !dependsOnValue {
+      if isObject { blend.unevaluated.members = rules } else { blend.unevaluated.items = rules }
+    }
     return rules.isEmpty ? nil : rules
   }
 
@@ -34,8 +33,8 @@ extension Repairer {
     var shape = shape
     let key = tape.key(of: member)
     for rule in rules {
-      let entry = shapes[rule.evaluated].names?.index(of: key).map { Int(shapes[rule.evaluated].members.start) + $0 }
-      if let entry, shapes.members[entry].isProperty { continue }
+      let entry = shapes.entry(for: key, in: rule.evaluated)
+      if entry >= 0, shapes.members[entry].isProperty { continue }
       if try !matchesPattern(key, in: rule.evaluated) { shape = shapes.join(shape, rule.shape) }
     }
     return shape

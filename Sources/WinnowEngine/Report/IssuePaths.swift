@@ -1,13 +1,11 @@
-/// Where an issue was in the upstream body, which reshaping and removals must not change.
-extension Repairer {
-  enum PathStep {
-    case index(UInt32)
-    case key(Bytes, isDeclared: Bool)
-    /// A key that the contract names, though the body may lack it.
-    case named(String, label: String)
-  }
+/// One segment of an issue's path.
+enum PathStep {
+  case index(UInt32)
+  case key(Bytes, isDeclared: Bool)
+  /// A key that the contract names, though the body may lack it.
+  case named(String, label: String)
 
-  enum PathStyle {
+  enum Style {
     /// A JSON Pointer into the body.
     case exact
     /// The same, with `*` for an undeclared key unless it looks like a field name.
@@ -18,21 +16,47 @@ extension Repairer {
 
   /// A key can be megabytes long, and a report lists a thousand paths.
   private static var keyLimit: Int { 256 }
+
+  func spell(_ style: Style, into path: inout Buffer<UInt8>) {
+    path.append(.slash)
+    switch self {
+    case .index(let index) where style != .group:
+      var place: UInt32 = 1
+      while index / place >= 10 { place *= 10 }
+      while place > 0 {
+        path.append(.digitZero + UInt8(index / place % 10))
+        place /= 10
+      }
+    case .key(let key, let isDeclared) where isDeclared || style == .exact || style == .example && key.isFieldName:
+      JSONPointer.escape(key.slice(0, min(key.count, Self.keyLimit))) { path.append($0) }
+      if key.count > Self.keyLimit { path.append(.period, times: 3) }
+    case .named(let name, let label): JSONPointer.escape((style == .group ? label : name).utf8) { path.append($0) }
+    case .index, .key: path.append(UInt8(ascii: "*"))
+    }
+  }
+}
+
+/// Where an issue was in the upstream body, which reshaping and removals must not change.
+extension Repairer {
   private static var pathLimit: Int { 2048 }
 
-  mutating func path(of entry: IssueLog.Entry, _ style: PathStyle, in bytes: inout [UInt8]) throws(Halt) -> String {
-    bytes.removeAll(keepingCapacity: true)
+  /// Valid until `form` is next used.
+  mutating func path(of entry: IssueLog.Entry, _ style: PathStep.Style) throws(Halt) -> Bytes {
+    form.truncate(to: 0)
     let (parent, last) = try lastStep(of: entry)
-    try appendPath(through: parent, style, to: &bytes)
-    if let last { Self.append(last, style, to: &bytes) }
-    if bytes.count > Self.pathLimit { bytes.replaceSubrange(Self.pathLimit..., with: "...".utf8) }
-    return String(decoding: bytes, as: UTF8.self)
+    try spellPath(through: parent, style)
+    last?.spell(style, into: &form)
+    if form.count > Self.pathLimit {
+      form.truncate(to: Self.pathLimit)
+      form.append(.period, times: 3)
+    }
+    return form.all
   }
 
-  private mutating func appendPath(through node: Int, _ style: PathStyle, to bytes: inout [UInt8]) throws(Halt) {
+  private mutating func spellPath(through node: Int, _ style: PathStep.Style) throws(Halt) {
     guard node != 0 else { return }
-    try appendPath(through: Int(tape[node].parent), style, to: &bytes)
-    if bytes.count <= Self.pathLimit, let step = try step(through: node) { Self.append(step, style, to: &bytes) }
+    try spellPath(through: Int(tape[node].parent), style)
+    if form.count <= Self.pathLimit { try step(through: node)?.spell(style, into: &form) }
   }
 
   /// The container that an issue lies in, and the step from there. There is none for the root.
@@ -69,26 +93,6 @@ extension Repairer {
     // A key that needed cleaning is the upstream's text, whatever it became.
     let isCleaned = tape[node].keyTraits.isSuperset(of: [.suspect, .renamed])
     return .key(key, isDeclared: tape[node].keyTraits.contains(.declared) && !isCleaned)
-  }
-
-  static func append(_ step: PathStep, _ style: PathStyle, to bytes: inout [UInt8]) {
-    switch step {
-    case .index(let index) where style != .group:
-      bytes.append(.slash)
-      var place: UInt32 = 1
-      while index / place >= 10 { place *= 10 }
-      while place > 0 {
-        bytes.append(.digitZero + UInt8(index / place % 10))
-        place /= 10
-      }
-    case .key(let key, let isDeclared) where isDeclared || style == .exact || style == .example && key.isFieldName:
-      JSONPointer.append(key.prefix(keyLimit), to: &bytes)
-      if key.count > keyLimit { bytes += "...".utf8 }
-    case .named(let name, let label): JSONPointer.append((style == .group ? label : name).utf8, to: &bytes)
-    case .index, .key:
-      bytes.append(.slash)
-      bytes.append(UInt8(ascii: "*"))
-    }
   }
 }
 

@@ -66,7 +66,7 @@ public struct Report: Sendable {
   /// Worst first, and at most `issueLimit`.
   public internal(set) var groups: [Group] = []
   /// The worst `issueLimit` issues, in the order they were found.
-  public internal(set) var issues: [Issue] = []
+  public internal(set) var issues = IssueList()
   /// How many there are in all, listed or not.
   public internal(set) var groupCount = 0
   public internal(set) var issueCount = 0

@@ -1,4 +1,4 @@
-/// Turns the log into a report. Paths, messages and excerpts are made only here, and only for what is listed.
+/// Turns the log into a report. Paths and excerpts are made only here, and only for what is listed.
 extension Repairer {
   private struct Tally {
     let firstEntry: Int
@@ -11,7 +11,6 @@ extension Repairer {
     let entries = log.entries
     let tallies = try tallyGroups(counting: &report)
     report.groupCount = tallies.count
-    var bytes: [UInt8] = []
     var room = Report.issueLimit
     var quota = [Int](repeating: 0, count: Report.Action.allCases.count)
     for action in Report.Action.allCases {
@@ -21,86 +20,72 @@ extension Repairer {
         room -= min(room, tally.count)
         guard report.groups.count < Report.issueLimit else { continue }
         let entry = entries[tally.firstEntry]
-        report.groups.append(
-          Report.Group(
-            path: try path(of: entry, .group, in: &bytes), rule: shapes[entry.fault].rule.rawValue, action: action,
-            count: tally.count, first: try path(of: entry, .example, in: &bytes)))
+        let (path, first) = (try path(of: entry, .group).string, try path(of: entry, .example).string)
+        let rule = shapes.rule(of: entry.fault).rawValue
+        report.groups.append(Report.Group(path: path, rule: rule, action: action, count: tally.count, first: first))
       }
     }
-    report.issues.reserveCapacity(Report.issueLimit - room)
+    var issues = IssueList(faults: shapes.faults, capacity: Report.issueLimit - room)
     for entry in entries {
       guard let action = entry.action, quota[action.rank] > 0 else { continue }
       quota[action.rank] -= 1
-      let fault = shapes[entry.fault]
-      report.issues.append(
-        Report.Issue(
-          path: try path(of: entry, .exact, in: &bytes), rule: fault.rule.rawValue, action: action,
-          message: fault.rule == .type ? "\(fault.message), not \(entry.kind.phrase)" : fault.message,
-          value: try excerpt(of: entry)))
+      let path = try path(of: entry, .exact)
+      issues.append(Int(entry.fault.index), action, path: path, kind: entry.kind, value: try excerpt(of: entry))
     }
+    report.issues = issues
   }
 
   /// Groups by path, rule and action. Paths are numbered step by step, so an issue's depth costs nothing.
   private mutating func tallyGroups(counting report: inout Report) throws(Halt) -> [Tally] {
     var tallies: [Tally] = []
-    var paths = PathNumbers(nodeCount: tape.nodes.count)
     seen.reset()
+    paths.reset()
+    pathNumbers.reset()
+    pathNumbers.append(0, times: tape.nodes.count)
     for (index, entry) in log.entries.enumerated() {
       guard let action = entry.action else { continue }
       if entry.isCounted { report.count(action) }
       let (parent, step) = try lastStep(of: entry)
-      paths.begin(with: try pathNumber(of: parent, &paths), step)
-      paths.key.append(shapes.faults[Int(entry.fault.index)].rule.ordinal)
-      paths.key.append(UInt8(action.rank))
-      let (group, isNew) = paths.key.withUnsafeBufferPointer { seen.insert($0) }
+      spell(step, after: try pathNumber(of: parent))
+      form.append(shapes.rule(of: entry.fault).ordinal)
+      form.append(UInt8(action.rank))
+      let (group, isNew) = seen.insert(form.all)
       if isNew { tallies.append(Tally(firstEntry: index, action: action)) }
       tallies[group].count += 1
     }
     return tallies
   }
 
-  private struct PathNumbers: ~Copyable {
-    var paths = ByteSet()
-    /// By node; 0 where it is not known yet, which is also the root's number.
-    var known = Buffer<Int32>()
-    var key: [UInt8] = []
-
-    init(nodeCount: Int) { known.append(0, times: nodeCount) }
-
-    mutating func begin(with parent: Int32, _ step: PathStep?) {
-      key.removeAll(keepingCapacity: true)
-      for shift in stride(from: 0, to: 32, by: 8) { key.append(UInt8(truncatingIfNeeded: parent >> shift)) }
-      if let step { Repairer.append(step, .group, to: &key) }
-    }
+  private mutating func spell(_ step: PathStep?, after pathNumber: Int32) {
+    form.truncate(to: 0)
+    withUnsafeBytes(of: pathNumber) { form.append(contentsOf: $0.assumingMemoryBound(to: UInt8.self)) }
+    step?.spell(.group, into: &form)
   }
 
-  private mutating func pathNumber(of node: Int, _ numbers: inout PathNumbers) throws(Halt) -> Int32 {
-    if node == 0 || numbers.known[node] != 0 { return numbers.known[node] }
-    var number = try pathNumber(of: Int(tape[node].parent), &numbers)
+  /// The same for containers whose grouped paths are the same. The root's is 0, which otherwise means not known yet.
+  private mutating func pathNumber(of node: Int) throws(Halt) -> Int32 {
+    if node == 0 || pathNumbers[node] != 0 { return pathNumbers[node] }
+    var number = try pathNumber(of: Int(tape[node].parent))
     if let step = try step(through: node) {
-      numbers.begin(with: number, step)
-      let key = numbers.key
-      number = Int32(truncatingIfNeeded: key.withUnsafeBufferPointer { numbers.paths.insert($0).index } + 1)
+      spell(step, after: number)
+      number = Int32(truncatingIfNeeded: paths.insert(form.all).index + 1)
     }
-    numbers.known[node] = number
+    pathNumbers[node] = number
     return number
   }
 
-  private static var excerptLength: Int { 80 }
-
-  private mutating func excerpt(of entry: IssueLog.Entry) throws(Halt) -> String? {
+  /// A little more of a scalar than the report shows, valid until the tape is next used.
+  private mutating func excerpt(of entry: IssueLog.Entry) throws(Halt) -> Bytes? {
     guard !entry.kind.isContainer, entry.fault != FaultID(.writeOnly) else { return nil }
-    if try isWithinSecret(Int(entry.node)) { return Self.mask }
-    // Enough to hold that many scalars, even if each is an escaped surrogate pair.
-    let enough = (Self.excerptLength + 2) * 12
+    if try isWithinSecret(Int(entry.node)) { return Self.mask.bytes }
     var text = tape.bytes(at: entry.start, count: entry.end - entry.start)
+    // A scalar takes up to four bytes, and twelve if it is escaped.
+    let scalars = IssueList.excerptLength + 2
     if entry.kind == .string {
-      text = text.slice(1, min(text.count - 1, enough))
-      if text.contains(.backslash) { text = tape.decode(text, isMalformed: false) }
+      text = text.slice(1, min(text.count - 1, scalars * 12))
+      if text.endOfPlainText(from: 0) < text.count { text = tape.decode(text, isMalformed: false) }
     }
-    if text.count <= Self.excerptLength { return text.string }
-    let scalars = text.slice(0, min(text.count, enough)).string.unicodeScalars
-    return String(scalars.prefix(Self.excerptLength)) + (scalars.count > Self.excerptLength ? "..." : "")
+    return text.slice(0, min(text.count, scalars * 4))
   }
 }
 

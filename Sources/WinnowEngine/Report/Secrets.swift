@@ -1,6 +1,6 @@
 /// Keeps secrets out of reports and shown bodies: `writeOnly` members, `format: password`, and telling names.
 extension Repairer {
-  static var mask: String { "********" }
+  static var mask: StaticString { "********" }
 
   /// The body as it came, with each secret value replaced.
   mutating func maskedBody(under root: ShapeID) throws(Halt) -> [UInt8] {
@@ -12,7 +12,7 @@ extension Repairer {
     for node in 0..<tape.nodes.count where Int(tape[node].start) >= copied {
       guard try isSecret(node) else { continue }
       output += tape.source.slice(copied, Int(tape[node].start))
-      output.appendJSON(Self.mask)
+      output.appendJSON(Self.mask.description)
       copied = Int(tape[node].end)
     }
     return output + tape.source.slice(copied, tape.source.count)
@@ -44,7 +44,7 @@ extension Repairer {
     let isObject = tape[node].kind == .object
     for (position, child) in tape.children(of: node, includingRemoved: true).enumerated() {
       if isObject {
-        try markSecrets(child, try memberShape(for: tape.key(of: child), in: shape).shape)
+        try markSecrets(child, try memberShape(for: tape.key(of: child), in: shape))
         if shapes[shape].reshapes { try markSecrets(inSource: child, shape) }
       } else {
         let tuple = shapes[shape].prefixItems
@@ -88,7 +88,7 @@ extension Repairer {
   }
 
   private mutating func destination(_ name: Bytes, in shape: ShapeID, of source: Int) throws(Halt) -> ShapeID {
-    let destination = try widened(try memberShape(for: name, in: shape).shape)
+    let destination = try widened(try memberShape(for: name, in: shape))
     if name.namesSecret || shapes.blend(destination).isSecret { tape[source].state.insert(.secret) }
     return destination
   }
@@ -99,6 +99,9 @@ extension Bytes {
     func holds(_ word: StaticString, at start: Int) -> Bool {
       start + word.bytes.count <= count && word.bytes.indices.allSatisfy { self[start + $0] | 0x20 == word.bytes[$0] }
     }
-    return indices.contains { holds("token", at: $0) || holds("password", at: $0) || holds("secret", at: $0) }
+    // No such name is shorter than five bytes.
+    return indices.dropLast(4).contains {
+      holds("token", at: $0) || holds("password", at: $0) || holds("secret", at: $0)
+    }
   }
 }

@@ -67,7 +67,7 @@ extension KeywordReader {
     let message =
       "must be an absolute " + (schemes.map { $0.joined(separator: " or ") + " " } ?? "") + "URL"
       + (hosts.map { " on " + $0.joined(separator: " or ") } ?? "")
-    add(.url(store.keep(Box(URLRule(schemes: schemes, hosts: hosts)))), .url, message.abridged)
+    add(.url(store.keep(Box(URLRule(schemes: schemes, hosts: hosts)))), .url, message.abridged())
   }
 
   private func readAssertion(_ entry: Keyword) throws(Problem) {
@@ -79,7 +79,8 @@ extension KeywordReader {
       message = try fields["message"]?.text()
     }
     guard let source else { throw entry.wrong("a string, or an object with rule and message") }
-    add(.assert(store.keep(try Assertion(source, store: store))), .assert, message ?? "must satisfy \(source.abridged)")
+    add(
+      .assert(store.keep(try Assertion(source, store: store))), .assert, message ?? "must satisfy \(source.abridged())")
   }
 
   private func readReferences(_ entry: Keyword) throws(Problem) {

@@ -4,6 +4,8 @@
 struct Screen: BitwiseCopyable {
   /// The kinds that pass whatever their value.
   private var kinds: Kinds = []
+  /// The shape's text profile, which a string must be clean under as well.
+  private(set) var text: TextProfile?
   private var integers = Interval.empty
   /// Of a string as it is spelled, which is never shorter than its text, in any unit.
   private var lengths = Interval.empty
@@ -24,7 +26,8 @@ struct Screen: BitwiseCopyable {
   /// Passes nothing.
   init() {}
 
-  init(kinds allowed: Kinds, checks: [Check]) {
+  init(kinds allowed: Kinds, text: TextProfile?, checks: [Check]) {
+    self.text = text
     kinds = allowed.subtracting([Kinds(.string), Kinds(.array), Kinds(.object)])
     if allowed.contains(Kinds(.integer)) { integers = Interval() }
     if allowed.contains(Kinds(.string)) { lengths = Interval() }

@@ -14,6 +14,8 @@ struct ShapeID: BitwiseCopyable, Hashable {
 struct Shape: BitwiseCopyable {
   struct Member: BitwiseCopyable {
     var shape = ShapeID.unknown
+    /// A copy of its shape's, which saves a look-up for most values.
+    var screen = Screen()
     var isRequired = false
     /// Named by `properties`, and not only by `required`.
     var isProperty = false
@@ -93,6 +95,14 @@ struct Shape: BitwiseCopyable {
   var isDynamic: Bool { hasChoice || hasUnevaluated }
 }
 
+/// An `unevaluatedProperties` or `unevaluatedItems`, and what the schemas beside it evaluate in a value.
+struct UnevaluatedRule {
+  let shape: ShapeID
+  /// The schemas that apply, merged: their members and their tuple are evaluated.
+  let evaluated: ShapeID
+  let containing: [ShapeID]
+}
+
 /// The schemas behind a shape, and what follows from them for the rarer paths.
 final class Blend {
   /// Outer ones first.
@@ -108,6 +118,8 @@ final class Blend {
   var tooManyRejected = FaultID(.allRejected)
   var decision: Decision?
   var widest: ShapeID?
+  /// Kept where they are the same for every value.
+  var unevaluated: (members: [UnevaluatedRule]?, items: [UnevaluatedRule]?)
 
   init(parts: [Schema], nextChoice: Int?) {
     self.parts = parts

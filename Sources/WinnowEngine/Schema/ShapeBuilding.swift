@@ -41,7 +41,7 @@ extension ShapeTable {
       if case .warn = step.check { warnings.append(step) } else { checks.append(step) }
     }
     let all = checks + warnings
-    if shape.isPlain { shape.screen = Screen(kinds: shape.kinds, checks: all.map(\.check)) }
+    if shape.isPlain { shape.screen = Screen(kinds: shape.kinds, text: shape.text, checks: all.map(\.check)) }
     shape.stringSteps = add(all, for: .string)
     shape.numberSteps = add(all, for: .integer)
     shape.arraySteps = add(all, for: .array)

@@ -34,8 +34,16 @@ struct ShapeTable: ~Copyable {
 
   subscript(fault: FaultID) -> Fault { faults[Int(fault.index)] }
 
+  func rule(of fault: FaultID) -> Rule { faults[Int(fault.index)].rule }
+
   func missingMember(of fault: FaultID) -> (name: String, upstreamName: String)? {
     faults[Int(fault.index)].member.map { ($0, faults[Int(fault.index)].upstreamMember ?? $0) }
+  }
+
+  /// A declared member's index in `members`, or -1.
+  @inline(never)
+  mutating func entry(for key: Bytes, in shape: ShapeID) -> Int {
+    self[shape].names?.index(of: key).map { Int(self[shape].members.start) &+ $0 } ?? -1
   }
 
   func blend(_ shape: ShapeID) -> Blend { blends[Int(shape.index)] }

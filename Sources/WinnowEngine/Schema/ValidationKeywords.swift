@@ -21,7 +21,7 @@ extension KeywordReader {
     case "maxProperties": try readLimit(keyword, .maxProperties, "at most", "member") { .maxCount($0, of: .object) }
     case "pattern":
       let pattern = try compiler.pattern(try keyword.text())
-      add(.pattern(store.keep(pattern)), .pattern, "must match \(pattern.source.abridged)")
+      add(.pattern(store.keep(pattern)), .pattern, "must match \(pattern.source.abridged())")
     case "uniqueItems": schema.hasUniqueItems = try keyword.flag()
     case "dependentRequired" where dialect >= .draft2019:
       for dependency in try keyword.object() { try requireMembers(dependency, rule: .dependentRequired) }
@@ -52,7 +52,7 @@ extension KeywordReader {
     guard let set = try? ValueSet(.array(values)) else { throw Problem("\(rule.rawValue) is nested too deeply") }
     let listed = values.prefix(10).map { String(decoding: $0.serialized, as: UTF8.self) }.joined(separator: ", ")
     let rest = values.count > 10 ? ", ..." : ""
-    add(.among(store.keep(set)), rule, "must be \(values.count == 1 ? "" : "one of ")\((listed + rest).abridged)")
+    add(.among(store.keep(set)), rule, "must be \(values.count == 1 ? "" : "one of ")\((listed + rest).abridged())")
   }
 
   private func readBound(_ keyword: Keyword, isLower: Bool, isExclusive: Bool) throws(Problem) {
@@ -61,7 +61,7 @@ extension KeywordReader {
     let relation = isLower ? (isExclusive ? "above" : "at least") : (isExclusive ? "below" : "at most")
     add(
       isLower ? .minimum(bound, isExclusive: isExclusive) : .maximum(bound, isExclusive: isExclusive),
-      Rule(rawValue: keyword.key) ?? .minimum, "must be \(relation) \(spelling.abridged)")
+      Rule(rawValue: keyword.key) ?? .minimum, "must be \(relation) \(spelling.abridged())")
   }
 
   private func readMultiple(_ keyword: Keyword) throws(Problem) {
@@ -70,7 +70,7 @@ extension KeywordReader {
     guard !divisor.isZero, !divisor.isNegative, divisor.digitCount <= ExactNumber.divisorDigits else {
       throw keyword.wrong("a number above 0, of at most \(ExactNumber.divisorDigits) significant digits")
     }
-    add(.multipleOf(Bound(spelling)), .multipleOf, "must be a multiple of \(spelling.string.abridged)")
+    add(.multipleOf(Bound(spelling)), .multipleOf, "must be a multiple of \(spelling.string.abridged())")
   }
 
   private func readLimit(
@@ -100,11 +100,6 @@ extension KeywordReader {
     add(.maximum(Bound(highest), isExclusive: false), .format, "must fit an \(name)")
     add(.multipleOf(Bound(("1" as StaticString).bytes)), .format, "must fit an \(name)")
   }
-}
-
-extension String {
-  /// Short enough for a message.
-  var abridged: String { unicodeScalars.count > 160 ? String(unicodeScalars.prefix(160)) + "..." : self }
 }
 
 extension Int {

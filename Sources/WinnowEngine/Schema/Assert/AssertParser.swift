@@ -41,7 +41,7 @@ struct AssertParser: ~Copyable {
   consuming func finish() -> Buffer<Assertion.Expression> { expressions }
 
   private func problem(_ cause: String) -> Problem {
-    Problem("assert rule '\(String(decoding: source, as: UTF8.self).abridged)', column \(at + 1): \(cause)")
+    Problem("assert rule '\(String(decoding: source, as: UTF8.self).abridged())', column \(at + 1): \(cause)")
   }
 
   private mutating func add(_ expression: Expression) throws(Problem) -> Int {

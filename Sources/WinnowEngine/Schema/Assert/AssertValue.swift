@@ -4,8 +4,9 @@ import Foundation
 enum AssertValue: BitwiseCopyable {
   case null
   case bool(Bool)
-  /// A number that needs no `Decimal`; it means the same.
+  /// These two mean what a `Decimal` would, without the allocation in each of its operations.
   case integer(Int)
+  case fixed(Int, places: Int)
   case decimal(DecimalBits)
   case text(Bytes)
   /// Nanoseconds since 1970.
@@ -28,6 +29,11 @@ enum AssertValue: BitwiseCopyable {
   init?(_ number: ExactNumber) {
     if let integer = number.integer {
       self = .integer(integer)
+      return
+    }
+    if number.digitCount <= 18, (-18..<0).contains(number.exponent) {
+      let magnitude = number.digits.reduce(0) { $0 * 10 + Int($1 - .digitZero) }
+      self = .fixed(number.isNegative ? -magnitude : magnitude, places: -number.exponent)
       return
     }
     guard number.digitCount <= 38, (-128...127).contains(number.exponent) else { return nil }
@@ -74,9 +80,26 @@ enum AssertValue: BitwiseCopyable {
   var decimal: Decimal? {
     switch self {
     case .integer(let integer): Decimal(integer)
+    case .fixed(let units, let places):
+      Decimal(sign: units < 0 ? .minus : .plus, exponent: -places, significand: Decimal(units.magnitude))
     case .decimal(let bits): bits.value
     default: nil
     }
+  }
+
+  /// Two numbers as counts of the same decimal unit, if both have up to 19 digits and 18 places.
+  private func aligned(with other: AssertValue) -> (left: Int128, right: Int128, places: Int)? {
+    func parts(_ value: AssertValue) -> (units: Int, places: Int)? {
+      if case .fixed(let units, let places) = value { return (units, places) }
+      if case .integer(let units) = value { return (units, 0) }
+      return nil
+    }
+    guard let left = parts(self), let right = parts(other) else { return nil }
+    let places = max(left.places, right.places)
+    return (
+      (left.places..<places).reduce(Int128(left.units)) { units, _ in units * 10 },
+      (right.places..<places).reduce(Int128(right.units)) { units, _ in units * 10 }, places
+    )
   }
 
   /// Negative, zero or positive; nil for values that have no order between them.
@@ -91,6 +114,7 @@ enum AssertValue: BitwiseCopyable {
       return left.equals(right) ? 0 : left.lexicographicallyPrecedes(right) ? -1 : 1
     case (.bool(let left), .bool(let right)): return order(left ? 1 : 0, right ? 1 : 0)
     default:
+      if let (left, right, _) = aligned(with: other) { return order(left, right) }
       guard let left = decimal, let right = other.decimal else { return nil }
       return order(left, right)
     }
@@ -106,15 +130,15 @@ enum AssertValue: BitwiseCopyable {
     case (.timestamp(let time), .add, .duration(let span)), (.duration(let span), .add, .timestamp(let time)):
       return .timestamp(time + span)
     case (.timestamp(let time), .subtract, .duration(let span)): return .timestamp(time - span)
-    case (.integer(let left), _, .integer(let right)) where operation != .divide:
-      let (result, overflowed) =
-        switch operation {
-        case .add: left.addingReportingOverflow(right)
-        case .subtract: left.subtractingReportingOverflow(right)
-        default: left.multipliedReportingOverflow(by: right)
-        }
-      if !overflowed, result != .min { return .integer(result) }
     default: break
+    }
+    if operation != .divide, let (left, right, places) = aligned(with: other) {
+      let product = left.multipliedReportingOverflow(by: right)
+      let result = operation == .add ? left + right : operation == .subtract ? left - right : product.partialValue
+      let resultPlaces = operation == .multiply ? places * 2 : places
+      if let units = Int(exactly: result), resultPlaces <= 18, operation != .multiply || !product.overflow {
+        return resultPlaces == 0 ? .integer(units) : .fixed(units, places: resultPlaces)
+      }
     }
     guard let left = decimal, let right = other.decimal, operation != .divide || !right.isZero else { throw .error }
     let result =

@@ -1,9 +1,10 @@
 /// Identifiers that end in, or hold, check digits. Spaces and hyphens only group them.
 enum Checksum {
   static func isISBN13(_ text: Bytes) -> Bool {
-    var sum = 0
-    let count = symbols(in: text) { symbol, position in
-      sum &+= Int(symbol &- .digitZero) &* (position & 1 == 0 ? 1 : 3)
+    var (sum, weight) = (0, 1)
+    let count = symbols(in: text) { symbol, _ in
+      sum &+= Int(symbol &- .digitZero) &* weight
+      weight = 4 &- weight
       return symbol.isDigit
     }
     return count == 13 && sum % 10 == 0
@@ -47,7 +48,7 @@ enum Checksum {
   @inline(__always)
   private static func symbols(in text: Bytes, accept: (_ symbol: UInt8, _ position: Int) -> Bool) -> Int? {
     var count = 0
-    for symbol in text where symbol != .space && symbol != .minus {
+    for symbol in text where symbol > .minus || symbol != .space && symbol != .minus {
       guard accept(symbol, count) else { return nil }
       count &+= 1
     }

@@ -1,0 +1,55 @@
+/// The issues of a full report. Most are never looked at, so each becomes strings only when it is read.
+public struct IssueList: RandomAccessCollection, Sendable {
+  private struct Row {
+    let fault: Int
+    let action: Report.Action
+    let kind: Node.Kind
+    /// Its path and then its value lie in `text`.
+    let path: Range<Int>
+    let valueEnd: Int?
+  }
+
+  static var excerptLength: Int { 80 }
+
+  private var rows: [Row] = []
+  private var text: [UInt8] = []
+  private let faults: [Fault]
+
+  init(faults: [Fault] = [], capacity: Int = 0) {
+    self.faults = faults
+    rows.reserveCapacity(capacity)
+    text.reserveCapacity(capacity * 48)
+  }
+
+  mutating func append(_ fault: Int, _ action: Report.Action, path: Bytes, kind: Node.Kind, value: Bytes?) {
+    let start = text.count
+    text.append(contentsOf: path)
+    if let value { text.append(contentsOf: value) }
+    rows.append(
+      Row(
+        fault: fault, action: action, kind: kind, path: start..<start + path.count,
+        valueEnd: value.map { _ in text.count }))
+  }
+
+  public var startIndex: Int { 0 }
+  public var endIndex: Int { rows.count }
+
+  public subscript(index: Int) -> Report.Issue {
+    let row = rows[index]
+    let fault = faults[row.fault]
+    let value = row.valueEnd.map { String(decoding: text[row.path.upperBound..<$0], as: UTF8.self) }
+    return Report.Issue(
+      path: String(decoding: text[row.path], as: UTF8.self), rule: fault.rule.rawValue, action: row.action,
+      message: fault.rule == .type ? "\(fault.message), not \(row.kind.phrase)" : fault.message,
+      value: value?.abridged(to: Self.excerptLength))
+  }
+
+  /// About how much memory it holds.
+  public var byteCount: Int { rows.capacity * MemoryLayout<Row>.stride + text.capacity }
+}
+
+extension String {
+  func abridged(to length: Int = 160) -> String {
+    unicodeScalars.count > length ? String(unicodeScalars.prefix(length)) + "..." : self
+  }
+}
