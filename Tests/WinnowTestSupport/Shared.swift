@@ -3,7 +3,8 @@ import Testing
 
 /// Test data: the project's own cases, and the public corpora that may lie beside the checkout.
 public enum Shared {
-  public static let checkout = URL(filePath: #filePath).deletingLastPathComponent().appending(path: "../..").standardized
+  public static let checkout = URL(filePath: #filePath).deletingLastPathComponent().appending(path: "../..")
+    .standardized
   public static let root = checkout.deletingLastPathComponent().appending(path: "shared").resolvingSymlinksInPath()
 
   /// A file under `Tests/Cases`.
