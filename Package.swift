@@ -1,17 +1,11 @@
 // swift-tools-version: 6.3
 import PackageDescription
 
-<<<<<<< HEAD
-let strict: [SwiftSetting] = [.treatAllWarnings(as: .error)]
-/// For code that every request runs. Debug builds, and so the tests, keep the checks.
-let hot = strict + [.unsafeFlags(["-enforce-exclusivity=unchecked"], .when(configuration: .release))]
-=======
 let strict: [SwiftSetting] = [
   .treatAllWarnings(as: .error),
   // Debug builds, and so the tests, check exclusive access at run time. In a release that costs up to a fifth.
   .unsafeFlags(["-enforce-exclusivity=unchecked"], .when(configuration: .release)),
 ]
->>>>>>> 200c5ee (Speed up scanning, reports, references and assert)
 
 let package = Package(
   name: "winnow",
@@ -22,11 +16,11 @@ let package = Package(
     .target(name: "WinnowApp", dependencies: ["WinnowAdmin", "WinnowProxy"], swiftSettings: strict),
     .target(name: "WinnowAdmin", dependencies: ["WinnowProxy"], swiftSettings: strict),
     .target(
-      name: "WinnowProxy", dependencies: ["WinnowConfig", "WinnowNet", "CZlib"], swiftSettings: hot,
+      name: "WinnowProxy", dependencies: ["WinnowConfig", "WinnowNet", "CZlib"], swiftSettings: strict,
       linkerSettings: [.linkedLibrary("iconv", .when(platforms: [.macOS]))]),
     .target(name: "WinnowConfig", dependencies: ["WinnowHTTP", "WinnowEngine", "CYaml"], swiftSettings: strict),
-    .target(name: "WinnowNet", dependencies: ["WinnowHTTP", "CCurl", "CLinux"], swiftSettings: hot),
-    .target(name: "WinnowHTTP", dependencies: ["WinnowEngine"], swiftSettings: hot),
+    .target(name: "WinnowNet", dependencies: ["WinnowHTTP", "CCurl", "CLinux"], swiftSettings: strict),
+    .target(name: "WinnowHTTP", dependencies: ["WinnowEngine"], swiftSettings: strict),
     .target(name: "WinnowEngine", dependencies: ["CPCRE2"], swiftSettings: strict),
     .systemLibrary(name: "CCurl", providers: [.apt(["libcurl4-openssl-dev"])]),
     .systemLibrary(name: "CLinux"),
