@@ -49,6 +49,7 @@ struct ObjectDraft {
   }
 
   private func isMap(namedKeys: Int) -> Bool {
+    if keys.count > 500 { return true }
     let members = Array(objects.joined())
     let areMostlyData = keys.count >= 10 && namedKeys * 2 < keys.count
     let areCodes = keys.count >= 8 && keys.allSatisfy { $0.utf8.count == keys[0].utf8.count && $0.utf8.count <= 3 }
