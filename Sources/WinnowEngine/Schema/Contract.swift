@@ -18,7 +18,8 @@ public final class Contract: @unchecked Sendable {
     var table = ShapeTable()
   }
 
-  init(root: Schema, reachable: [Schema], store: SchemaStore) {
+  /// `reachable` need hold only the schemas that have `references`.
+  init(root: Schema, reachable: [Schema], hasSecrets: Bool, store: SchemaStore) {
     self.root = root
     self.store = store
     var targets = Set<Reference.Target>()
@@ -30,7 +31,7 @@ public final class Contract: @unchecked Sendable {
     referenceTargets = targets
     hasLocalReferences = targets.contains { $0.route == nil }
     lookupRoutes = Set(targets.compactMap(\.route)).sorted()
-    hasSecrets = reachable.contains(where: \.isSecret)
+    self.hasSecrets = hasSecrets
   }
 
   /// Lends `repairer` a table, with the shapes that earlier bodies needed, for the length of `work`.

@@ -3,22 +3,49 @@ struct ContractAudit {
   private var reshapes = false
   private var usesDefaults = false
   private var finite = Set<ObjectIdentifier>()
-  /// What each schema links to. Many contracts of one document walk the same schemas.
-  private var links: [ObjectIdentifier: [Schema]] = [:]
+  /// In a large document each of many contracts reaches most schemas, so a contract walks only those that lead to a
+  /// problem, a default or a reference.
+  private var leadsToFinding = Set<ObjectIdentifier>()
+  private var leadsToSecret = Set<ObjectIdentifier>()
 
   /// Examines schemas that were just read. All that they refer to must have been read too.
   mutating func examine(_ schemas: [Schema]) {
     for schema in schemas {
       reshapes = reshapes || schema.repair.from != nil || schema.repair.gather != nil
       usesDefaults = usesDefaults || schema.repair.onInvalid == .default
-      links[ObjectIdentifier(schema)] =
-        schema.subschemas.inPlace + schema.subschemas.children + schema.subschemas.others
       markVariants(of: schema)
     }
     for schema in schemas {
       findEndlessReference(from: schema)
       if reshapes { schema.problems += clashingSources(in: schema) }
     }
+    Self.mark(schemas, in: &leadsToSecret, where: \.isSecret)
+    Self.mark(schemas, in: &leadsToFinding) { schema in
+      !schema.problems.isEmpty || schema.repair.onInvalid == .default
+        || schema.constraints.contains { if case .references = $0.check { true } else { false } }
+    }
+  }
+
+  /// Adds to `marked` those of the new `schemas` that pass `test`, or lead to a schema that does.
+  private static func mark(_ schemas: [Schema], in marked: inout Set<ObjectIdentifier>, where test: (Schema) -> Bool) {
+    var referrers: [ObjectIdentifier: [Schema]] = [:]
+    var pending = schemas.filter(test)
+    for schema in schemas {
+      for linked in links(of: schema) {
+        if marked.contains(ObjectIdentifier(linked)) || test(linked) {
+          pending += [schema, linked]
+        } else {
+          referrers[ObjectIdentifier(linked), default: []].append(schema)
+        }
+      }
+    }
+    while let schema = pending.popLast() {
+      if marked.insert(ObjectIdentifier(schema)).inserted { pending += referrers[ObjectIdentifier(schema)] ?? [] }
+    }
+  }
+
+  private static func links(of schema: Schema) -> [Schema] {
+    schema.subschemas.inPlace + schema.subschemas.children + schema.subschemas.others
   }
 
   func contract(root: Schema, store: SchemaStore) throws(Problems) -> Contract {
@@ -26,13 +53,13 @@ struct ContractAudit {
     var seen: Set = [ObjectIdentifier(root)]
     var index = 0
     while index < reachable.count {
-      for linked in links[ObjectIdentifier(reachable[index])] ?? [] where seen.insert(ObjectIdentifier(linked)).inserted
-      {
-        reachable.append(linked)
+      reachable += Self.links(of: reachable[index]).filter {
+        leadsToFinding.contains(ObjectIdentifier($0)) && seen.insert(ObjectIdentifier($0)).inserted
       }
       index += 1
     }
-    let contract = Contract(root: root, reachable: reachable, store: store)
+    let hasSecrets = leadsToSecret.contains(ObjectIdentifier(root))
+    let contract = Contract(root: root, reachable: reachable, hasSecrets: hasSecrets, store: store)
     var problems = reachable.flatMap(\.problems)
     if usesDefaults {
       let positions = [root] + reachable.flatMap(\.subschemas.children)
