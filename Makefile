@@ -5,6 +5,7 @@ VERSION := $(shell sed -n 's/.*let version = "\(.*\)"/\1/p' Sources/WinnowConfig
 SYSTEM := $(shell uname -s | tr '[:upper:]' '[:lower:]')
 PACKAGE := winnow-$(VERSION)-$(SYSTEM)-$(shell uname -m)
 RELEASE := .build/release/winnow
+CODE := Sources Tests Benchmarks
 ROOT := $(DESTDIR)$(PREFIX)
 
 ifeq ($(SYSTEM),darwin)
@@ -55,10 +56,10 @@ fuzz: dependencies
 
 # Needs ruff, mypy and shellcheck, which .ci/run installs.
 lint:
-	swift format lint --strict --parallel $$(git ls-files '*.swift')
-	git ls-files '*.py' | xargs -r ruff check --line-length 120
-	git ls-files '*.py' | xargs -r -n 1 mypy --strict --ignore-missing-imports
-	git grep -lE '^#!.*[/ ](ba)?sh$$' | xargs shellcheck
+	swift format lint --strict --parallel --recursive Package.swift $(CODE)
+	ruff check --line-length 120 $(CODE)
+	find $(CODE) -name '*.py' | xargs -n 1 mypy --strict --ignore-missing-imports
+	grep -rlE '^#!.*[/ ](ba)?sh$$' .ci $(CODE) | xargs shellcheck
 
 dependencies:
 ifeq ($(SYSTEM),darwin)
