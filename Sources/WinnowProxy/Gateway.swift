@@ -41,7 +41,10 @@ final class Gateway: Sendable {
     addedHeaders = headers
     addedNames = Set(headers.fields.map(\.name.lowercased))
     lendsCredentials = !upstream.headers.isEmpty || upstream.clientCert != nil
-    limits = settings.limits
+    var limits = settings.limits
+    // Stacks and code take addresses too, and a failed allocation ends the process.
+    limits.buffered = min(limits.buffered, Machine.addressSpace / 3)
+    self.limits = limits
     isDebugging = settings.debug
     mapsURLs = settings.mapURLs
   }

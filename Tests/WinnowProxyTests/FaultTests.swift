@@ -124,7 +124,7 @@ struct FaultTests {
     let body = "\"" + String(repeating: "a", count: 400_000) + "\""
     let rig = try Rig(settings: "limits: {buffered: 2MB}") { request, connection in
       guard request.target == "/hold" else { return try connection.reply(json: body) }
-      try connection.send(Self.jsonHead + "Content-Length: 1900000\r\n\r\n[")
+      try connection.send(Self.jsonHead + "Content-Length: 950000\r\n\r\n[")
       holding.open()
       try release.pass()
       connection.hangUp()

@@ -71,6 +71,16 @@ public enum Machine {
     return max(1, limits.min() ?? 1)
   }
 
+  /// The bytes that `ulimit -v` allows, or `Int.max`.
+  public static var addressSpace: Int {
+    #if os(Linux)
+      var limit = rlimit()
+      return getrlimit(__rlimit_resource_t(RLIMIT_AS.rawValue), &limit) == 0 ? Int(clamping: limit.rlim_cur) : .max
+    #else
+      return .max
+    #endif
+  }
+
   /// Runs once, on first use.
   static let prepared: Void = {
     signal(SIGPIPE, SIG_IGN)
@@ -81,9 +91,7 @@ public enum Machine {
       mallopt(M_MMAP_THRESHOLD, 4 << 20)
       mallopt(M_TRIM_THRESHOLD, 64 << 20)
       // An arena for each thread reserves 64 MB of addresses, which under `ulimit -v` the bodies need.
-      var addresses = rlimit()
-      getrlimit(__rlimit_resource_t(RLIMIT_AS.rawValue), &addresses)
-      if addresses.rlim_cur != .max { mallopt(M_ARENA_MAX, 1) }
+      if addressSpace != .max { mallopt(M_ARENA_MAX, 1) }
     #else
       let descriptors = RLIMIT_NOFILE
       let ceiling = rlim_t(OPEN_MAX)

@@ -75,10 +75,10 @@ final class Multi: Watcher {
   }
 
   func ready(_ descriptor: CInt, for events: Events) {
-    // Told of an error, libcurl would give up without reading the response that came just before it.
-    let readable = events.isDisjoint(with: [.readable, .broken]) ? 0 : CURL_CSELECT_IN
+    // An upstream may refuse an upload and close at any moment. Told of the error, or only to write, libcurl would
+    // fail without reading that answer.
     let writable = events.isDisjoint(with: [.writable, .broken]) ? 0 : CURL_CSELECT_OUT
-    act(on: descriptor, events: readable | writable)
+    act(on: descriptor, events: CURL_CSELECT_IN | writable)
   }
 
   private func act(on descriptor: CInt, events: CInt) {

@@ -56,14 +56,15 @@ struct BodyBuffer: Sendable {
   /// After a fault, the bytes have not been added.
   mutating func append(_ more: Bytes) -> BodyFault? {
     let count = bytes.count + more.count
-    if count > capacity, let fault = makeRoom(for: max(count, min(2 * capacity, limit))) { return fault }
+    if count > capacity, let fault = makeRoom(for: max(count, min(capacity * 3 / 2, limit))) { return fault }
     bytes.append(contentsOf: more)
     return nil
   }
 
   private mutating func makeRoom(for count: Int) -> BodyFault? {
     guard count <= limit else { return .tooLarge }
-    do { try claim.grow(by: count - capacity) } catch { return error }
+    // As much again is claimed for the tape and the output, or bodies could fill the budget and none be filtered.
+    do { try claim.grow(by: 2 * (count - capacity)) } catch { return error }
     capacity = count
     bytes.reserveCapacity(count)
     return nil

@@ -61,13 +61,14 @@ final class BodyFilter {
   }
 
   func lookup(_ job: FilterJob, route: String, for referrer: Contract) -> Lookup? {
-    guard let json = try? decode(job).json, let options = try? options(for: job, size: json.count) else { return nil }
+    guard let json = try? decode(job).json else { return nil }
+    let options = options(for: job, size: json.count)
     return filter.lookup(json, contract: job.contract, options: options, route: route, for: referrer)
   }
 
   private func filter(_ job: FilterJob) throws(BodyFault) -> FilteredBody {
     let (json, isConverted) = try decode(job)
-    let result = filter.run(json, contract: job.contract, options: try options(for: job, size: json.count))
+    let result = filter.run(json, contract: job.contract, options: options(for: job, size: json.count))
     guard result.report.reason != .tooLarge else { throw .overBudget }
     var filtered = FilteredBody(report: result.report, before: json)
     switch result.body {
@@ -86,9 +87,8 @@ final class BodyFilter {
     return (converted, converted != decoded.bytes)
   }
 
-  /// Claims as much again as the body for the tape and the output, and lets the filter go on into what is unclaimed.
-  private func options(for job: FilterJob, size: Int) throws(BodyFault) -> FilterOptions {
-    try job.body.claim.grow(by: size)
+  /// The filter has the spare half of the body's claim, and may go on into what no one has claimed.
+  private func options(for job: FilterJob, size: Int) -> FilterOptions {
     var options = job.options
     options.maxMemory = min(options.maxMemory, size + job.body.claim.available)
     return options
