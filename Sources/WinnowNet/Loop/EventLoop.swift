@@ -6,6 +6,12 @@ protocol Watcher: AnyObject {
   func ready(_ descriptor: CInt, for events: Events)
 }
 
+/// Work that waits until every ready socket has had its event. Doing one kind of work for many requests in a row keeps
+/// its code in the processor's cache.
+protocol BatchedWork: AnyObject {
+  func runBatched()
+}
+
 /// One thread's sockets and timers. Only `post` may be called from another thread.
 public final class EventLoop: @unchecked Sendable {
   private struct Watch {
@@ -26,6 +32,7 @@ public final class EventLoop: @unchecked Sendable {
   private let inbox = Mutex<[@Sendable () -> Void]>([])
   private var watches: [Watch] = []
   private var deferred: [() -> Void] = []
+  private var batched: [any BatchedWork] = []
   private(set) var turn = 0
   private var isRunning = true
 
@@ -51,6 +58,8 @@ public final class EventLoop: @unchecked Sendable {
 
   /// Runs a task once the present event has been handled, and so outside of any libcurl callback.
   public func later(_ task: @escaping () -> Void) { deferred.append(task) }
+
+  func batch(_ work: any BatchedWork) { batched.append(work) }
 
   func watch(_ descriptor: CInt, for events: Events, by watcher: any Watcher) {
     let index = Int(descriptor)
@@ -82,17 +91,18 @@ public final class EventLoop: @unchecked Sendable {
 
   func run() {
     watch(doorbell.hear.descriptor, for: .readable, by: self)
-    var batch: [(descriptor: CInt, events: Events)] = []
+    var ready: [(descriptor: CInt, events: Events)] = []
     while isRunning {
-      batch.removeAll(keepingCapacity: true)
-      poller.wait(milliseconds: timeout, ready: &batch)
+      ready.removeAll(keepingCapacity: true)
+      poller.wait(milliseconds: timeout, ready: &ready)
       turn += 1
       now = .now
-      for (descriptor, events) in batch {
+      for (descriptor, events) in ready {
         let watch = watches[Int(descriptor)]
         if watch.turn != turn { watch.watcher?.ready(descriptor, for: events) }
         runDeferred()
       }
+      runBatched()
       // Timers started from here on belong to the next turn, so one that keeps restarting cannot starve the sockets.
       let cutoff = now
       now = Instant(nanoseconds: cutoff.nanoseconds + 1)
@@ -100,6 +110,7 @@ public final class EventLoop: @unchecked Sendable {
         timer.action()
         runDeferred()
       }
+      runBatched()
     }
     watches = []
     timers = TimerHeap()
@@ -108,6 +119,17 @@ public final class EventLoop: @unchecked Sendable {
   private var timeout: CInt {
     guard let next = timers.next else { return -1 }
     return next <= now ? 0 : CInt(clamping: max(0, next.nanoseconds - Instant.now.nanoseconds + 999_999) / 1_000_000)
+  }
+
+  private func runBatched() {
+    var index = 0
+    while index < batched.count {
+      let work = batched[index]
+      work.runBatched()
+      runDeferred()
+      index += 1
+    }
+    batched.removeAll(keepingCapacity: true)
   }
 
   private func runDeferred() {

@@ -2,7 +2,7 @@ import WinnowEngine
 import WinnowHTTP
 
 /// Frames and sends responses.
-extension Connection: Responder {
+extension Connection: Responder, BatchedWork {
   func send(_ head: ResponseHead, body: [UInt8]) {
     guard writing == .awaitingHead else { return }
     output.append(serialize(head, length: head.forbidsBody ? nil : body.count))
@@ -50,7 +50,8 @@ extension Connection: Responder {
     if writing == .chunked { output.append(Array("0\r\n\r\n".utf8)) }
     writing = .finished
     observer = nil
-    if !isCongested { flush() }
+    // A large body leaves while it is still in the cache.
+    if output.size > 16 << 10, !isCongested { flush() } else { flushSoon() }
   }
 
   func abort() {
@@ -83,15 +84,19 @@ extension Connection: Responder {
     updateInterest()
   }
 
-  /// Lets all that one upstream read yields leave in one system call.
+  func runBatched() {
+    isFlushScheduled = false
+    guard writing != .nothing else { return }
+    // `write` may have sent it all already.
+    if writing != .finished { noteProgress() }
+    flush()
+  }
+
+  /// Lets all that one turn yields leave in one system call.
   private func flushSoon() {
     guard !isFlushScheduled, !isCongested else { return }
     isFlushScheduled = true
-    worker.loop.later { [self] in
-      isFlushScheduled = false
-      if !output.isEmpty { flush() }
-      if writing != .nothing { noteProgress() }
-    }
+    worker.loop.batch(self)
   }
 
   private func startOfHead(_ head: ResponseHead) -> [UInt8] {

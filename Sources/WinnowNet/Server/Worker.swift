@@ -32,6 +32,7 @@ final class Worker: @unchecked Sendable {
     connection.refuse(error)
     guard !lingers else { return }
     _ = socket.receive(into: loop.scratch)
+    connection.flush()
     connection.close()
   }
 

@@ -2,7 +2,7 @@ import CCurl
 import Foundation
 
 /// A libcurl multi handle, driven by the loop through the socket API.
-final class Multi: Watcher {
+final class Multi: Watcher, BatchedWork {
   private static let capacity = 16
 
   let loop: EventLoop
@@ -12,6 +12,7 @@ final class Multi: Watcher {
   private let handle: UnsafeMutableRawPointer
   private let timer: LoopTimer
   private let idleWatcher: IdleConnectionWatcher
+  private var isBatched = false
   private var jobCount = 0
   private var lastUsed: Instant
 
@@ -68,7 +69,7 @@ final class Multi: Watcher {
   /// of dead ones are no reason to let it go.
   func closeIfIdle(isWanted: Bool) -> Bool {
     let patience = isWanted && idleWatcher.deathCount <= 2 ? Transfer.idleSeconds : 2
-    guard jobCount == 0, loop.now - lastUsed >= .seconds(patience) else { return false }
+    guard jobCount == 0, !isBatched, loop.now - lastUsed >= .seconds(patience) else { return false }
     curl_multi_cleanup(handle)
     timer.cancel()
     return true
@@ -84,6 +85,14 @@ final class Multi: Watcher {
   private func act(on descriptor: CInt, events: CInt) {
     var count: CInt = 0
     whileBusy { curl_multi_socket_action(handle, descriptor, events, &count) }
+    if !isBatched { loop.batch(self) }
+    isBatched = true
+  }
+
+  /// Tells the jobs that have finished.
+  func runBatched() {
+    isBatched = false
+    var count: CInt = 0
     while let message = curl_multi_info_read(handle, &count)?.pointee {
       owner(CurlJob.self, of: curl_get_private(message.easy_handle))?.libcurlFinished(message.data.result)
     }
