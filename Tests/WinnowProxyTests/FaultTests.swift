@@ -159,6 +159,7 @@ struct FaultTests {
     check(try clients[0].request("GET /").status, 503)
     for client in clients { client.hangUp() }
     try eventually("it recovers") { (try? rig.winnow.request("GET /").status) == 200 }
+    try eventually("the log has caught up") { rig.winnow.standardOutput.contains("file descriptors") }
   }
 
   @Test(arguments: Poller.allCases) func shutdownFinishesRequestsInFlight(poller: Poller) throws {

@@ -84,6 +84,10 @@ public enum Machine {
   /// Runs once, on first use.
   static let prepared: Void = {
     signal(SIGPIPE, SIG_IGN)
+    // Dispatch opens its descriptors for its first timer, and traps if none are left by then.
+    let fired = DispatchSemaphore(value: 0)
+    DispatchQueue.global().asyncAfter(deadline: .now() + .milliseconds(1)) { fired.signal() }
+    _ = fired.wait(timeout: .now() + .milliseconds(100))
     #if os(Linux)
       let descriptors = __rlimit_resource_t(RLIMIT_NOFILE.rawValue)
       let ceiling = rlim_t.max
