@@ -7,19 +7,25 @@ let strict: [SwiftSetting] = [
   .unsafeFlags(["-enforce-exclusivity=unchecked"], .when(configuration: .release)),
 ]
 
+// SwiftPM recompiles a target only when a direct dependency changes, and code that is compiled against an old layout
+// of a type corrupts memory. So each target names every layer below it.
+let httpLayers: [Target.Dependency] = ["WinnowHTTP", "WinnowEngine"]
+let proxyLayers = ["WinnowProxy", "WinnowConfig", "WinnowNet"] + httpLayers
+let allLayers = ["WinnowApp", "WinnowAdmin"] + proxyLayers
+
 let package = Package(
   name: "winnow",
   platforms: [.macOS(.v15)],
   products: [.executable(name: "winnow", targets: ["winnow"])],
   targets: [
-    .executableTarget(name: "winnow", dependencies: ["WinnowApp"], swiftSettings: strict),
-    .target(name: "WinnowApp", dependencies: ["WinnowAdmin", "WinnowProxy"], swiftSettings: strict),
-    .target(name: "WinnowAdmin", dependencies: ["WinnowProxy"], swiftSettings: strict),
+    .executableTarget(name: "winnow", dependencies: allLayers, swiftSettings: strict),
+    .target(name: "WinnowApp", dependencies: ["WinnowAdmin"] + proxyLayers, swiftSettings: strict),
+    .target(name: "WinnowAdmin", dependencies: proxyLayers, swiftSettings: strict),
     .target(
-      name: "WinnowProxy", dependencies: ["WinnowConfig", "WinnowNet", "CZlib"], swiftSettings: strict,
+      name: "WinnowProxy", dependencies: ["WinnowConfig", "WinnowNet", "CZlib"] + httpLayers, swiftSettings: strict,
       linkerSettings: [.linkedLibrary("iconv", .when(platforms: [.macOS]))]),
-    .target(name: "WinnowConfig", dependencies: ["WinnowHTTP", "WinnowEngine", "CYaml"], swiftSettings: strict),
-    .target(name: "WinnowNet", dependencies: ["WinnowHTTP", "CCurl", "CLinux"], swiftSettings: strict),
+    .target(name: "WinnowConfig", dependencies: ["CYaml"] + httpLayers, swiftSettings: strict),
+    .target(name: "WinnowNet", dependencies: ["CCurl", "CLinux"] + httpLayers, swiftSettings: strict),
     .target(name: "WinnowHTTP", dependencies: ["WinnowEngine"], swiftSettings: strict),
     .target(name: "WinnowEngine", dependencies: ["CPCRE2"], swiftSettings: strict),
     .systemLibrary(name: "CCurl", providers: [.apt(["libcurl4-openssl-dev"])]),
@@ -28,11 +34,11 @@ let package = Package(
     .systemLibrary(name: "CYaml", pkgConfig: "yaml-0.1", providers: [.apt(["libyaml-dev"]), .brew(["libyaml"])]),
     .systemLibrary(name: "CPCRE2", pkgConfig: "libpcre2-8", providers: [.apt(["libpcre2-dev"]), .brew(["pcre2"])]),
     .target(name: "WinnowTestSupport", path: "Tests/WinnowTestSupport"),
-    .testTarget(name: "WinnowAdminTests", dependencies: ["WinnowAdmin", "WinnowTestSupport", "winnow"]),
-    .testTarget(name: "WinnowNetTests", dependencies: ["WinnowNet", "WinnowTestSupport"]),
+    .testTarget(name: "WinnowAdminTests", dependencies: ["WinnowAdmin", "WinnowTestSupport", "winnow"] + proxyLayers),
+    .testTarget(name: "WinnowNetTests", dependencies: ["WinnowNet", "WinnowTestSupport"] + httpLayers),
     .testTarget(name: "WinnowCommandTests", dependencies: ["winnow", "WinnowTestSupport"]),
     .testTarget(name: "WinnowProxyTests", dependencies: ["winnow", "WinnowTestSupport"]),
-    .testTarget(name: "WinnowConfigTests", dependencies: ["WinnowConfig", "WinnowTestSupport"]),
+    .testTarget(name: "WinnowConfigTests", dependencies: ["WinnowConfig", "WinnowTestSupport"] + httpLayers),
     .testTarget(name: "WinnowEngineTests", dependencies: ["WinnowEngine", "WinnowTestSupport"]),
   ]
 )
