@@ -16,6 +16,15 @@ struct StreamingTests {
     check(try client.request("PUT /", body: [1]).body, [1])
   }
 
+  /// An answer that is there at once fills the buffers before libcurl has asked for its connection to be watched.
+  @Test(arguments: Poller.allCases) func promptDownloadsOnAReusedConnectionAreWhole(poller: Poller) throws {
+    let size = 3 << 20
+    let wire = "HTTP/1.1 200 OK\r\nContent-Length: \(size)\r\n\r\n".bytes + pattern(count: size)
+    let rig = try Rig(poller) { try $1.send(wire) }
+    let client = try rig.winnow.connect()
+    for _ in 0..<40 { check(try client.request("GET /").body.count, size) }
+  }
+
   @Test(arguments: Poller.allCases) func aSlowReaderHoldsBackTheSender(poller: Poller) throws {
     let (blocked, done) = (Gate(), Gate())
     let block = pattern(count: 1 << 20)

@@ -13,6 +13,8 @@ class CurlJob {
   final private(set) var delegate: (any UpstreamDelegate)?
   /// The status of the final head, once that has arrived.
   final private(set) var status: Int?
+  /// Whether libcurl has asked the loop to watch a socket for this job.
+  final var hasAskedForEvents = false
 
   private let origin: Origin
   private let clock: LoopTimer
@@ -55,7 +57,7 @@ class CurlJob {
   func libcurlFinished(_ code: CURLcode) { end(code == CURLE_OK ? nil : failure(for: code)) }
 
   /// Whether a socket that libcurl has just lost interest in is going back to its cache of connections.
-  func leavesIdleConnection(_ descriptor: CInt) -> Bool { false }
+  var leavesIdleConnection: Bool { false }
 
   /// Called once the job has left its multi handle.
   func didDetach(from client: UpstreamClient) { client.release(reusing: nil) }
@@ -65,7 +67,7 @@ class CurlJob {
   final func attach(to client: UpstreamClient, delegate: any UpstreamDelegate) {
     self.client = client
     self.delegate = delegate
-    (status, isClockStopped, parser) = (nil, false, ResponseParser())
+    (status, hasAskedForEvents, isClockStopped, parser) = (nil, false, false, ResponseParser())
     restartClock()
     if let multi = client.admit(), easy.refusal == nil, multi.add(self) {
       self.multi = multi

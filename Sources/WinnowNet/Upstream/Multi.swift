@@ -11,9 +11,10 @@ final class Multi: Watcher, BatchedWork {
 
   private let handle: UnsafeMutableRawPointer
   private let timer: LoopTimer
-  private let idleWatcher: IdleConnectionWatcher
+  private let idleWatcher = IdleConnectionWatcher()
   private var isBatched = false
-  private var jobCount = 0
+  private var jobs: [CurlJob] = []
+  private var deadConnections = 0
   private var lastUsed: Instant
 
   init?(on loop: EventLoop) {
@@ -22,7 +23,7 @@ final class Multi: Watcher, BatchedWork {
     self.loop = loop
     lastUsed = loop.now
     timer = LoopTimer(on: loop)
-    idleWatcher = IdleConnectionWatcher(loop: loop)
+    idleWatcher.multi = self
     timer.action = { [unowned self] in act(on: CURL_SOCKET_TIMEOUT, events: 0) }
     // The default follows the number of transfers down, closing connections that are wanted a moment later.
     curl_multi_set_long(handle, CURLMOPT_MAXCONNECTS, Self.capacity * 2)
@@ -39,23 +40,20 @@ final class Multi: Watcher, BatchedWork {
       })
   }
 
-  var hasRoom: Bool { jobCount < Self.capacity }
+  var hasRoom: Bool { jobs.count < Self.capacity }
 
-  /// The job is retained until it is removed.
   func add(_ job: CurlJob) -> Bool {
     guard curl_multi_add_handle(handle, job.easy.handle) == CURLM_OK else { return false }
-    _ = Unmanaged.passRetained(job)
-    jobCount += 1
+    jobs.append(job)
     // libcurl clears dead connections away when it looks for one to use.
-    idleWatcher.deathCount = 0
+    deadConnections = 0
     return true
   }
 
   func remove(_ job: CurlJob) {
     whileBusy { curl_multi_remove_handle(handle, job.easy.handle) }
-    jobCount -= 1
     lastUsed = loop.now
-    Unmanaged.passUnretained(job).release()
+    if let index = jobs.firstIndex(where: { $0 === job }) { jobs.remove(at: index) }
   }
 
   /// Lifting a pause delivers held-back data at once, through the callbacks.
@@ -68,8 +66,8 @@ final class Multi: Watcher, BatchedWork {
   /// One that `isWanted` stays as long as its connections are of use. It also holds the parsed CA bundle, so a couple
   /// of dead ones are no reason to let it go.
   func closeIfIdle(isWanted: Bool) -> Bool {
-    let patience = isWanted && idleWatcher.deathCount <= 2 ? Transfer.idleSeconds : 2
-    guard jobCount == 0, !isBatched, loop.now - lastUsed >= .seconds(patience) else { return false }
+    let patience = isWanted && deadConnections <= 2 ? Transfer.idleSeconds : 2
+    guard jobs.isEmpty, !isBatched, loop.now - lastUsed >= .seconds(patience) else { return false }
     curl_multi_cleanup(handle)
     timer.cancel()
     return true
@@ -106,30 +104,32 @@ final class Multi: Watcher, BatchedWork {
   }
 
   private func libcurlWants(_ what: CInt, of descriptor: CInt, for easy: UnsafeMutableRawPointer?) {
+    let job = owner(CurlJob.self, of: curl_get_private(easy))
+    if what != CURL_POLL_REMOVE { job?.hasAskedForEvents = true }
     switch what {
     case CURL_POLL_IN: loop.watch(descriptor, for: .readable, by: self)
     case CURL_POLL_OUT: loop.watch(descriptor, for: .writable, by: self)
     case CURL_POLL_INOUT: loop.watch(descriptor, for: [.readable, .writable], by: self)
-    case CURL_POLL_REMOVE
-    where owner(CurlJob.self, of: curl_get_private(easy))?.leavesIdleConnection(descriptor) == true:
+    case CURL_POLL_REMOVE where job?.leavesIdleConnection == true:
       loop.watch(descriptor, for: .readable, by: idleWatcher)
     default: loop.unwatch(descriptor)
     }
+  }
+
+  /// The upstream has closed, or sent more than it declared. Such bytes must not become the next client's response.
+  fileprivate func idleConnectionStirred(_ descriptor: CInt) {
+    loop.unwatch(descriptor)
+    // A job whose answer came at once, and which then paused, has taken a connection without saying which.
+    guard !jobs.contains(where: { $0.status != nil && !$0.hasAskedForEvents }) else { return }
+    deadConnections += 1
+    shutdown(descriptor, CInt(SHUT_RDWR))
+    while recv(descriptor, loop.scratch.baseAddress, loop.scratch.count, CInt(MSG_DONTWAIT)) > 0 {}
   }
 }
 
 /// Watches connections between requests, which saves two system calls on each over removing and adding them.
 private final class IdleConnectionWatcher: Watcher {
-  private unowned let loop: EventLoop
-  var deathCount = 0
+  unowned var multi: Multi?
 
-  init(loop: EventLoop) { self.loop = loop }
-
-  /// The upstream has closed, or sent more than it declared. Such bytes must not become the next client's response.
-  func ready(_ descriptor: CInt, for events: Events) {
-    loop.unwatch(descriptor)
-    deathCount += 1
-    shutdown(descriptor, CInt(SHUT_RDWR))
-    while recv(descriptor, loop.scratch.baseAddress, loop.scratch.count, CInt(MSG_DONTWAIT)) > 0 {}
-  }
+  func ready(_ descriptor: CInt, for events: Events) { multi?.idleConnectionStirred(descriptor) }
 }

@@ -82,7 +82,7 @@ final class Transfer: CurlJob, UpstreamCall {
     easy.set(CURLOPT_INFILESIZE_LARGE, size: size ?? -1)
   }
 
-  override func leavesIdleConnection(_ descriptor: CInt) -> Bool { status != nil && pauses == 0 }
+  override var leavesIdleConnection: Bool { status != nil && pauses == 0 }
 
   override func didDetach(from client: UpstreamClient) {
     upload = UploadBuffer()
