@@ -49,7 +49,9 @@ struct AdminPortTests {
   @Test func theOldestReportsMakeRoomForTheNewest() throws {
     let upstream = try ScriptedUpstream(json: #"[{},{"title":"\#(String(repeating: "a", count: 3 << 20))"}]"#)
     let winnow = try WinnowProcess.serve(upstream: upstream.url, settings: Library.settings)
-    let ids = try (0..<7).map { _ in try winnow.request("GET /books").report?.id ?? "" }
+    // One connection is one worker, so the exchanges are recorded in order.
+    let connection = try winnow.connect()
+    let ids = try (0..<7).map { _ in try connection.request("GET /books").report?.id ?? "" }
     _ = try winnow.summary(afterRequests: 7)
     #expect(try [ids[0], ids[6]].map { try winnow.adminRequest("GET /reports/\($0)").status } == [404, 200])
   }

@@ -14,40 +14,37 @@ enum StringSyntax {
     var at = start
     var traits: Node.Traits = []
     var seen: ScalarTraits = []
-    var marks = 0
-    var endOfLastMark = 0
+    var marks: UInt32 = 0
+
+    @inline(always)
+    func pass(_ scalar: Scalar) {
+      at &+= scalar.width
+      guard _fastPath(scalar.value != Scalar.invalid) else { return traits.formUnion([.malformed, .suspect]) }
+      let found = ScalarTraits.of(scalar.value)
+      seen.formUnion(found)
+      marks = (marks &+ 1) & found.markMask
+      if _slowPath(marks > 4) { traits.insert(.suspect) }
+    }
+
     while true {
       guard at < input.count else { throw .syntax(expected: .closingQuote, offset: at.narrow) }
       let byte = input[at]
-      let scalar: Scalar
       if byte >= 0x7F {
-        scalar = utf8(input, at: at)
+        pass(utf8(input, at: at))
       } else if byte == .backslash {
         traits.insert(.escaped)
-        scalar = escape(input, at: at)
+        let scalar = escape(input, at: at)
         if scalar.width == 0 { throw .syntax(expected: .escape, offset: at.narrow) }
+        pass(scalar)
       } else if byte == .quote {
         break
       } else if byte >= .space {
         // Between words of other scripts a lone space is not worth a vector.
-        at &+= 1
+        (at, marks) = (at &+ 1, 0)
         if at < input.count, input[at].isPlainText { at = input.endOfPlainText(from: at) }
-        continue
       } else {
         throw .syntax(expected: .closingQuote, offset: at.narrow)
       }
-      if scalar.value == Scalar.invalid {
-        traits.formUnion([.malformed, .suspect])
-      } else {
-        let found = ScalarTraits.of(scalar.value)
-        seen.formUnion(found)
-        if found.contains(.mark) {
-          marks = at == endOfLastMark ? marks &+ 1 : 1
-          endOfLastMark = at &+ scalar.width
-          if marks > 4 { traits.insert(.suspect) }
-        }
-      }
-      at &+= scalar.width
     }
     if seen.contains(.hidden) { traits.insert(.suspect) }
     if !seen.isDisjoint(with: [.whitespace, .composable]) { traits.insert(.loose) }
@@ -142,14 +139,17 @@ enum StringSyntax {
   /// Writes a scalar as UTF-8, and returns its width.
   @inline(always)
   private static func encode(_ scalar: UInt32, to bytes: UnsafeMutablePointer<UInt8>) -> Int {
-    let width = scalar < 0x80 ? 1 : scalar < 0x800 ? 2 : scalar < 0x10000 ? 3 : 4
-    var rest = scalar
-    for index in (1..<width).reversed() {
-      bytes[index] = 0x80 | UInt8(truncatingIfNeeded: rest & 0x3F)
-      rest >>= 6
+    @inline(always)
+    func put(_ lead: UInt32, tails: Int) -> Int {
+      bytes[0] = UInt8(truncatingIfNeeded: lead | scalar &>> (6 &* tails))
+      for index in 0..<tails {
+        bytes[tails &- index] = 0x80 | UInt8(truncatingIfNeeded: scalar &>> (6 &* index) & 0x3F)
+      }
+      return tails &+ 1
     }
-    bytes[0] = UInt8(truncatingIfNeeded: width == 1 ? rest : 0xF00 &>> UInt32(width) | rest)
-    return width
+    // Each call has constant arguments, so its loop unrolls.
+    if scalar < 0x800 { return scalar < 0x80 ? put(0, tails: 0) : put(0xC0, tails: 1) }
+    return scalar < 0x10000 ? put(0xE0, tails: 2) : put(0xF0, tails: 3)
   }
 
   /// Appends text as a string literal, escaping only what JSON requires.

@@ -19,12 +19,15 @@ struct Composer {
   private var entries: [Entry] = []
 
   /// The text must have passed `HiddenScalarFilter`, which bounds the size of a cluster.
-  mutating func compose(_ text: Bytes, into output: inout TextOutput) {
+  /// Returns the size of the longest cluster that it made, or 0 if it changed nothing.
+  mutating func compose(_ text: Bytes, into output: inout TextOutput) -> Int {
     if entries.isEmpty { entries = Array(repeating: Entry(), count: 1 << Self.slotBits) }
     var index = 0
     var copied = 0
+    var longestChange = 0
     while index < text.count {
-      index = text.lastOfPrintableRun(from: index)
+      // ASCII matters only as the base of what follows it.
+      while index &+ 1 < text.count, text[index] | text[index &+ 1] < 0x80 { index &+= 1 }
       let start = index
       let base = ScalarTraits.of(text.nextScalar(at: &index))
       let baseEnd = index
@@ -47,8 +50,10 @@ struct Composer {
       copied = index
       output.count = clusterStart
       for byte in composed { output.append(byte) }
+      longestChange = max(longestChange, composed.count)
     }
     output.append(text, copied..<text.count)
+    return longestChange
   }
 
   @inline(__always)

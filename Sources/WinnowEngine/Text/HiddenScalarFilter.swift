@@ -1,8 +1,10 @@
 /// The `safe` profile: removes hidden scalars that have no job where they stand, and surplus marks.
 struct HiddenScalarFilter {
-  private(set) var output: TextOutput
+  private var output: TextOutput
   private let text: Bytes
-  private var remaining: ScalarTraits = []
+  /// The text up to here has been written or removed.
+  private var copied = 0
+  private var keepsHidden = false
   /// Direction embeddings and isolates that were kept and are not closed yet.
   private var openDirections = 0
   private lazy var survey = Survey(text)
@@ -39,70 +41,62 @@ struct HiddenScalarFilter {
     self.output = output
   }
 
-  /// Returns the traits of what is left, less those of printable ASCII.
-  mutating func run() -> ScalarTraits {
+  /// Returns what is left, which is the text itself if nothing goes, and the traits of its non-ASCII.
+  mutating func run() -> (text: Bytes, traits: ScalarTraits) {
     let text = text
     var index = 0
-    var copied = 0
     var previous = Neighbour.edge
-    var previousEnd = 0
     var base = Neighbour.edge
-    var marks = 0
+    var marks: UInt32 = 0
     var visible: ScalarTraits = []
     while index < text.count {
-      let start = index
-      let scalar = Neighbour(value: text.nextScalar(at: &index))
-      let traits = (0x20..<0x7F).contains(scalar.value) ? [] : ScalarTraits.of(scalar.value)
-      if traits.contains(.hidden) { continue }
-      if traits.contains(.mark) {
-        if marks >= 4 && marks >= base.markLimit { continue }
-        marks &+= 1
-      } else {
-        (base, marks) = (scalar, 0)
+      if text[index] < 0x80 { index = text.skippingPrintableWords(from: index) }
+      var start = index
+      var scalar = Neighbour(value: text.nextScalar(at: &index))
+      var traits = ScalarTraits.of(scalar.value)
+      if _slowPath(traits.contains(.hidden) || marks >= 4) {
+        let gapStart = start
+        while traits.contains(.hidden) || traits.contains(.mark) && marks >= base.markLimit {
+          start = index
+          scalar = index < text.count ? Neighbour(value: text.nextScalar(at: &index)) : .edge
+          traits = scalar == .edge ? [] : ScalarTraits.of(scalar.value)
+        }
+        if gapStart < start { decide(gapStart..<start, in: Gap(before: previous, after: scalar)) }
       }
-      if previousEnd < start {
-        output.append(text, copied..<previousEnd)
-        decide(previousEnd..<start, in: Gap(before: previous, after: scalar))
-        copied = start
-      }
-      visible.formUnion(traits)
+      marks = (marks &+ 1) & traits.markMask
+      base = Neighbour(value: base.value & traits.markMask | scalar.value & ~traits.markMask)
       previous = scalar
-      // Of a run of printable ASCII, only the last can be a neighbour or a base.
-      if scalar.value < 0x80 { index = text.lastOfPrintableRun(from: index) }
-      previousEnd = index
+      visible.formUnion(traits)
     }
-    output.append(text, copied..<previousEnd)
-    if previousEnd < text.count { decide(previousEnd..<text.count, in: Gap(before: previous, after: .edge)) }
-    return remaining.union(visible)
+    if keepsHidden { visible.insert(.hidden) }
+    guard copied > 0 else { return (text, visible) }
+    output.append(text, copied..<text.count)
+    return (output.bytes, visible)
   }
 
-  /// Writes what stays of a range that holds only hidden scalars and surplus marks.
+  /// Removes what has no job from a range that holds only hidden scalars and surplus marks.
   @inline(never)
   private mutating func decide(_ range: Range<Int>, in gap: Gap) {
     var gap = gap
     var index = range.lowerBound
     if gap.before.value == 0x1F3F4, let end = endOfFlagTags(in: range) {
-      output.append(text, index..<end)
       gap.kept = 1
       index = end
     }
     while index < range.upperBound {
       let start = index
       let scalar = text.nextScalar(at: &index)
-      if scalar == 0x202C || scalar == 0x2069 {  // PDF, PDI
-        guard openDirections > 0 else { continue }
-        openDirections -= 1
+      let closesDirection = scalar == 0x202C || scalar == 0x2069  // PDF, PDI
+      if closesDirection ? openDirections > 0 : gap.kept < Self.longestRun && keeps(scalar, in: gap) {
+        openDirections += closesDirection ? -1 : Self.opensDirection(scalar) ? 1 : 0
+        gap.kept += 1
+        if scalar == 0x200D { gap.keptJoiner = true }
       } else {
-        guard gap.kept < Self.longestRun, ScalarTraits.of(scalar).contains(.hidden), keeps(scalar, in: gap) else {
-          continue
-        }
-        if Self.opensDirection(scalar) { openDirections += 1 }
+        output.append(text, copied..<start)
+        copied = index
       }
-      output.append(text, start..<index)
-      gap.kept += 1
-      if scalar == 0x200D { gap.keptJoiner = true }
     }
-    if !gap.isEmpty { remaining.insert(.hidden) }
+    if !gap.isEmpty { keepsHidden = true }
   }
 
   /// A subdivision's flag, such as Scotland's, is spelled in three to seven tags and a terminator.
@@ -141,7 +135,7 @@ struct HiddenScalarFilter {
     case 0xE0100...0xE01EF:  // Ideographic variation selectors
       return gap.isEmpty && before.isCJK
     case 0x1100...0x11FF, 0x1700...0x18FF, 0x1BC00...0x1BCFF, 0x1D100...0x1D1FF:  // A script's own invisibles
-      return gap.touches { $0.value >> 8 == scalar >> 8 }
+      return ScalarTraits.of(scalar).contains(.hidden) && gap.touches { $0.value >> 8 == scalar >> 8 }
     case 0x200E, 0x200F, 0x61C:  // Direction marks
       return keepsDirectionControl(scalar, in: gap)
     default:

@@ -17,11 +17,15 @@ struct ScalarTraits: OptionSet {
   /// It can share a grapheme with a neighbour.
   static var joining: Self { Self(rawValue: 1 << 5) }
 
+  /// All ones for a mark and zero otherwise. In many scripts marks come at random, so counting them must not branch.
+  var markMask: UInt32 { 0 &- UInt32(rawValue & Self.mark.rawValue) / UInt32(Self.mark.rawValue) }
+
   @inline(__always)
   static func of(_ scalar: UInt32) -> ScalarTraits {
-    guard let table = publishedTable.load(ordering: .acquiring) else { return learn(scalar) }
+    let table = publishedTable.load(ordering: .acquiring)
+    guard _fastPath(table != nil), let table else { return learn(scalar) }
     let entry = table[Int(scalar) & (tableSize - 1)].load(ordering: .relaxed)
-    return entry == 0 ? learn(scalar) : ScalarTraits(rawValue: entry & ~learnedBit)
+    return _slowPath(entry == 0) ? learn(scalar) : ScalarTraits(rawValue: entry & ~learnedBit)
   }
 
   private static var learnedBit: UInt8 { 1 << 7 }

@@ -30,13 +30,12 @@ extension Bytes {
     return true
   }
 
-  /// Where the last byte of the printable ASCII that starts at `start` is; `start` if there is none.
+  /// Passes printable ASCII in long steps. It stops on the last byte passed, which can be a base or a neighbour.
   @inline(__always)
-  func lastOfPrintableRun(from start: Int) -> Int {
-    var end = start
-    while printableWord(at: end) != nil { end &+= 8 }
-    while end < count, self[end] &- .space < 0x5F { end &+= 1 }
-    return Swift.max(start, end &- 1)
+  func skippingPrintableWords(from start: Int) -> Int {
+    var index = start
+    while printableWord(at: index) != nil { index &+= 7 }
+    return index
   }
 }
 

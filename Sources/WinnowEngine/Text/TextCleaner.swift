@@ -2,7 +2,6 @@
 struct TextCleaner {
   // Each pass reads what the last one wrote, so two buffers take turns.
   private let buffers = (TextBuffer(), TextBuffer())
-  private var usesFirstBuffer = false
   private var composer = Composer()
 
   /// The cleaned text, valid until the next call, or nil if the text is clean already.
@@ -11,29 +10,33 @@ struct TextCleaner {
     var current = text
     var isSettled = false
     while !isSettled {
-      var filter = HiddenScalarFilter(current, output: nextOutput(reserving: current.count))
-      let remaining = filter.run()
-      current = filter.output.bytes
-      if profile == .safe { break }
+      var filter = HiddenScalarFilter(current, output: output(beside: current))
+      let (safe, traits) = filter.run()
+      if profile == .safe { return safe.count == text.count ? nil : safe }
 
-      var spaced = nextOutput(reserving: current.count)
-      Self.collapseWhitespace(in: current, keepingBreaks: profile == .multiline, into: &spaced)
-      // Trimming gives hidden scalars new neighbours, and NFC can add marks, so either can call for another round.
-      isSettled = !remaining.contains(.hidden) || spaced.bytes.equals(current)
+      var spaced = output(beside: safe)
+      Self.collapseWhitespace(in: safe, keepingBreaks: profile == .multiline, into: &spaced)
       current = spaced.bytes
+      // Trimming and NFC give hidden scalars new neighbours, and NFC can add marks. Each calls for another round.
+      isSettled = !traits.contains(.hidden) || current.equals(safe)
+      guard traits.contains(.composable) else { continue }
 
-      guard remaining.contains(.composable) else { continue }
-      var composed = nextOutput(reserving: current.count * Composer.maximumGrowth)
-      composer.compose(current, into: &composed)
-      if !composed.bytes.equals(current) { isSettled = false }
+      var composed = output(beside: current, growth: Composer.maximumGrowth)
+      let longestChange = composer.compose(current, into: &composed)
       current = composed.bytes
+      if longestChange > (traits.contains(.hidden) ? 0 : Self.sizeOfFourMarks + 1) { isSettled = false }
     }
     return current.equals(text) ? nil : current
   }
 
-  private mutating func nextOutput(reserving size: Int) -> TextOutput {
-    usesFirstBuffer.toggle()
-    return usesFirstBuffer ? buffers.0.output(reserving: size) : buffers.1.output(reserving: size)
+  /// At their smallest.
+  private static var sizeOfFourMarks: Int { 8 }
+
+  /// Room for a pass over `input`, in the buffer that does not hold it.
+  @inline(__always)
+  private func output(beside input: Bytes, growth: Int = 1) -> TextOutput {
+    buffers.0.holds(input)
+      ? buffers.1.output(reserving: input.count * growth) : buffers.0.output(reserving: input.count * growth)
   }
 
   private static func collapseWhitespace(in text: Bytes, keepingBreaks: Bool, into output: inout TextOutput) {

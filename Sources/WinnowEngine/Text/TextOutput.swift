@@ -26,6 +26,8 @@ final class TextBuffer {
 
   deinit { start.deallocate() }
 
+  func holds(_ text: Bytes) -> Bool { text.baseAddress == UnsafePointer(start) }
+
   /// An empty output with room for `size` bytes. It ends the life of the previous one.
   func output(reserving size: Int) -> TextOutput {
     // One huge string must not keep its memory for ever.
