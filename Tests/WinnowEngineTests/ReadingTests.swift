@@ -53,7 +53,13 @@ struct ReadingTests {
 
   @Test func untouchedKeysAndValuesKeepTheirSpelling() {
     let filtered = Filtered(#"{ "\u0061" : 1.0 , "b\/":"\u00e9", "c" : "x\u202e" , "d":[ 1 ,2 ] }"#, nil)
-    #expect(filtered.output == #"{"\u0061":1.0,"b\/":"\u00e9","c":"x","d":[ 1 ,2 ]}"#)
+    #expect(filtered.output == #"{ "\u0061" : 1.0, "b\/":"\u00e9", "c":"x", "d":[ 1 ,2 ] }"#)
+  }
+
+  @Test func anIndentedBodyStaysIndented() throws {
+    let body = "[\n  {\n    \"a\": 1,\n    \"b\": \"2\"\n  },\n  7,\n  {\"b\": 3, \"a\": 1}\n]\n"
+    let schema = #"{"items":{"type":"object","properties":{"a":false,"b":{"type":"integer"}}}}"#
+    #expect(try Filtered(body, schema: schema).output == "[\n  {\n    \"b\": 2\n  },\n  {\"b\": 3}\n]\n")
   }
 
   @Test(arguments: [TextProfile.safe, .line, .multiline])

@@ -6,7 +6,7 @@ type: object
 required: [id, title, totalCopies, availableCopies]
 
 properties:
-  id: {type: string, minLength: 1, x-winnow: {text: line}}
+  id: {type: string, minLength: 1}
   title: {$ref: "#/$defs/heading"}
   # An optional string that is blank goes quietly: it counts as cleaned, not as a fault.
   subtitle: {$ref: "#/$defs/heading"}

@@ -7,7 +7,6 @@ properties:
   bookId:
     type: string
     x-winnow:
-      text: line
       # winnow fetches /books with the client's own headers, filters it, and looks among the ids that are left.
       # `complete` says that the list has no further pages, so an id that is not in it is a fault and not a warning.
       references: {route: /books, in: /*/id, complete: true}

@@ -1,54 +1,85 @@
-/// Splices a tape's edits into the original bytes. Whatever was not edited is copied, never spelled anew.
+/// Splices a tape's edits into the original bytes. Whatever was not edited is copied, never spelled anew, and an
+/// indented body stays indented.
 extension Tape {
   mutating func written() -> [UInt8] {
     var output: [UInt8] = []
     output.reserveCapacity(source.count + source.count / 16 + 64)
     write(0, to: &output)
+    output.append(contentsOf: space(before: source.count))
     return output
   }
 
   private mutating func write(_ node: Int, to output: inout [UInt8]) {
-    guard self[node].state.contains(.edited) else { return output.append(contentsOf: spelling(of: node)) }
-    let isObject = self[node].kind == .object
+    let container = self[node]
+    guard container.state.contains(.edited) else { return output.append(contentsOf: spelling(of: node)) }
+    let isObject = container.kind == .object
+    let hasLayout = !container.state.contains(.gathered) && Int(container.start) < source.count
     output.append(isObject ? .openBrace : .openBracket)
     // Untouched neighbours leave in one copy.
     var run = 0..<0
+    var separator = Bytes(start: nil, count: 0)
     var isFirst = true
     for child in children(of: node) {
-      let span = untouchedSpan(of: child, isMember: isObject)
-      // No removed value fits into a gap of two bytes.
-      if let span, !run.isEmpty, (1...2).contains(span.lowerBound - run.upperBound) {
-        run = run.lowerBound..<span.upperBound
+      let start = hasLayout ? upstreamStart(of: child, isMember: isObject) : nil
+      // A child whose place is not known follows its neighbour, unless that would multiply a long run of space.
+      separator = start.map { space(before: $0) } ?? separator.slice(0, min(separator.count, 64))
+      let isUntouched = start != nil && isUntouched(child)
+      if let start, isUntouched, !run.isEmpty, start - separator.count == run.upperBound + 1 {
+        run = run.lowerBound..<Int(self[child].end)
         continue
       }
       if !run.isEmpty { output.append(contentsOf: source.slice(run.lowerBound, run.upperBound)) }
       if !isFirst { output.append(.comma) }
+      let indentation = isFirst && hasLayout ? space(after: Int(container.start)) : separator
+      if !indentation.isEmpty { output.append(contentsOf: indentation) }
       isFirst = false
-      run = span ?? 0..<0
-      guard span == nil else { continue }
-      if isObject {
-        output.append(contentsOf: keySpelling(of: child))
-        output.append(.colon)
+      run = 0..<0
+      if let start, isUntouched {
+        run = start..<Int(self[child].end)
+      } else {
+        if isObject { writeKey(of: child, hasLayout: hasLayout, to: &output) }
+        write(child, to: &output)
       }
-      write(child, to: &output)
     }
     if !run.isEmpty { output.append(contentsOf: source.slice(run.lowerBound, run.upperBound)) }
+    if hasLayout, !isFirst { output.append(contentsOf: space(before: Int(container.end) - 1)) }
     output.append(isObject ? .closeBrace : .closeBracket)
   }
 
-  /// Where a child stands in the body, key included, if that still spells it.
+  /// Where a child began in the body, key included, if that is still known.
   @inline(always)
-  private func untouchedSpan(of child: Int, isMember: Bool) -> Range<Int>? {
-    let node = self[child]
-    guard !node.state.contains(.edited), Int(node.start) < source.count else { return nil }
-    guard isMember else { return Int(node.start)..<Int(node.end) }
-    return Int(node.keyStart) < source.count ? Int(node.keyStart) - 1..<Int(node.end) : nil
+  private func upstreamStart(of child: Int, isMember: Bool) -> Int? {
+    if isMember { return upstreamKeySpan(of: child).map { Int($0.start) - 1 } }
+    return Int(self[child].start) < source.count ? Int(self[child].start) : nil
   }
 
-  private mutating func keySpelling(of member: Int) -> Bytes {
-    if !self[member].keyTraits.contains(.renamed), let span = upstreamKeySpan(of: member) {
-      return bytes(at: span.start - 1, count: span.count + 2)
+  @inline(always)
+  private func isUntouched(_ child: Int) -> Bool {
+    !self[child].state.contains(.edited) && Int(self[child].start) < source.count
+      && !self[child].keyTraits.contains(.renamed)
+  }
+
+  private mutating func writeKey(of member: Int, hasLayout: Bool, to output: inout [UInt8]) {
+    let span = upstreamKeySpan(of: member)
+    if let span, !self[member].keyTraits.contains(.renamed) {
+      output.append(contentsOf: bytes(at: span.start - 1, count: span.count + 2))
+    } else {
+      output.append(contentsOf: quoted(key(of: member)))
     }
-    return quoted(key(of: member))
+    output.append(.colon)
+    if hasLayout, let span, source[Int(span.start + span.count) + 2] == .space { output.append(.space) }
+  }
+
+  @inline(always)
+  private func space(before end: Int) -> Bytes {
+    var start = end
+    while start > 0, source[start &- 1] <= .space { start &-= 1 }
+    return source.slice(start, end)
+  }
+
+  private func space(after bracket: Int) -> Bytes {
+    var end = bracket + 1
+    while source[end] <= .space { end += 1 }
+    return source.slice(bracket + 1, end)
   }
 }
