@@ -53,6 +53,30 @@ struct LimitTests {
     #expect(filtered.output == #"[{"id":"a","to":"a"}]"# && filtered.report.rejected == 10_000)
   }
 
+  @Test func aChainThatFallsThroughMinItemsNeedsNoPassForEachLink() async throws {
+    let items = (0..<3000).map { #"{"id":"\#($0)","needs":["\#($0 + 1)"]}"# }.joined(separator: ",")
+    let needs = #"{"minItems":1,"items":{"x-winnow":{"references":{"in":"/*/id"}}}}"#
+    let schema = #"{"items":{"required":["needs"],"properties":{"needs":\#(needs)}},"x-winnow":{"maxRejected":"100%"}}"#
+    #expect(try await filter("[\(items)]", schema: schema).output == "[]")
+  }
+
+  @Test func manyConditionsAndManyConstantsAreOrdinary() async throws {
+    let conditions = (0..<150).map { #"{"if":{"properties":{"t":{"const":\#($0)}}},"then":{"required":["v\#($0)"]}}"# }
+    let items = (0..<150).map { #"{"t":\#($0),"v\#($0)":1}"# }.joined(separator: ",")
+    #expect(
+      try await filter("[\(items)]", schema: #"{"items":{"allOf":[\#(conditions.joined(separator: ","))]}}"#)
+        .isUnchanged)
+    let constants = (0..<1000).map { #"{"const":\#($0)}"# }.joined(separator: ",")
+    let sevens = "[" + String(repeating: "7,", count: 100_000) + "7]"
+    #expect(try await filter(sevens, schema: #"{"items":{"oneOf":[\#(constants)]}}"#).isUnchanged)
+  }
+
+  @Test func secretsAreFoundInARecursiveTupleOnce() async throws {
+    let schema = ##"{"prefixItems":[{"$ref":"#"}],"items":{"$ref":"#"},"properties":{"p":{"format":"password"}}}"##
+    let body = String(repeating: "[", count: 60) + #""\u202e""# + String(repeating: "]", count: 60)
+    #expect(try await filter(body, schema: schema).report.outcome == .repaired)
+  }
+
   @Test func enormousNumbersAreComparedWithoutBeingExpanded() async throws {
     let long = "1" + String(repeating: "0", count: 100_000)
     let schema = #"{"uniqueItems":true,"items":{"multipleOf":0.5,"minimum":1e99}}"#

@@ -28,10 +28,14 @@ struct Node: BitwiseCopyable {
     static var small: Traits { Traits(rawValue: 16) }
     /// A key that is not the one in the body.
     static var renamed: Traits { Traits(rawValue: 32) }
+    /// A string that is not the one in the body. Keys have the same bit as `renamed`.
+    static var cleaned: Traits { renamed }
     /// A key that the contract names.
     static var declared: Traits { Traits(rawValue: 64) }
     /// A string that went for being blank, which is all that needs saying about it.
     static var blank: Traits { Traits(rawValue: 128) }
+    /// A key that was found to name no secret. Strings have the same bit as `blank`.
+    static var innocent: Traits { blank }
   }
 
   /// What has happened to a value since it was scanned.
@@ -48,7 +52,7 @@ struct Node: BitwiseCopyable {
     static var invalid: State { State(rawValue: 8) }
     /// An array or item that `gather` made.
     static var gathered: State { State(rawValue: 16) }
-    /// Stays even if it fails.
+    /// May stay even if it fails.
     static var kept: State { State(rawValue: 32) }
     /// Its parent fails if it does.
     static var vital: State { State(rawValue: 64) }

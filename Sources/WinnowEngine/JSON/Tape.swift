@@ -65,6 +65,9 @@ struct Tape: ~Copyable {
   @inline(always)
   func noteRecent(_ member: Int) { recent[Int(self[member].keyLength & 31)] = member.narrow }
 
+  /// For when an object's members are exchanged: the former ones still name it as their parent.
+  func forgetRecent() { for index in 0..<recent.count { recent[index] = 0 } }
+
   /// The same as `member(_:of:)`, and quicker for an object that was just walked. The note may be stale in any way.
   @inline(always)
   func recentMember(_ name: Bytes, of object: Int) -> Int? {
@@ -167,15 +170,18 @@ extension Tape {
   func upstreamKeySpan(of member: Int) -> (start: UInt32, count: UInt32)? {
     let node = self[member]
     if Int(node.keyStart) < source.count { return (node.keyStart, node.keyLength) }
+    // A plain key in the arena is part of a default, and has no header.
+    guard !node.keyTraits.isDisjoint(with: [.escaped, .malformed, .renamed]) else { return nil }
     let span = header(before: node.keyStart)
-    return span.x == 0 ? nil : (span.x, span.y)
+    return span.x == 0 || Int(span.x) >= source.count ? nil : (span.x, span.y)
   }
 
-  mutating func upstreamKey(of member: Int) throws(Halt) -> Bytes {
+  /// - Parameter limit: How much of its spelling to decode.
+  mutating func upstreamKey(of member: Int, limit: UInt32 = .max) throws(Halt) -> Bytes {
     guard self[member].keyTraits.contains(.renamed), let span = upstreamKeySpan(of: member) else {
       return key(of: member)
     }
-    let spelling = bytes(at: span.start, count: span.count)
+    let spelling = bytes(at: span.start, count: min(span.count, limit))
     guard spelling.contains(where: { $0 == .backslash || $0 >= 0x80 }) else { return spelling }
     let decoded = decode(spelling, isMalformed: true)
     return bytes(at: try store(decoded), count: decoded.count.narrow)

@@ -40,6 +40,7 @@ extension Tape {
   /// Gives a node another value; its key and its place stay.
   mutating func replace(_ node: Int, with json: Bytes) throws(Halt) {
     let new = try appendValue(json)
+    if self[node].kind.isContainer { forgetRecent() }
     self[node].kind = self[new].kind
     self[node].traits = self[new].traits
     self[node].start = self[new].start
@@ -62,7 +63,7 @@ extension Tape {
   mutating func setKey(of member: Int, to name: Bytes, upstream: (start: UInt32, count: UInt32)?) throws(Halt) {
     self[member].keyStart = try store(name, header: [upstream?.start ?? 0, upstream?.count ?? 0])
     self[member].keyLength = name.count.narrow
-    self[member].keyTraits.insert(.renamed)
+    self[member].keyTraits = self[member].keyTraits.union(.renamed).subtracting(.innocent)
   }
 
   /// Links a node that is in no list behind `previous`, or at the front.

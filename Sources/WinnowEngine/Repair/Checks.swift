@@ -3,7 +3,7 @@ extension Repairer {
   /// - Parameter count: How many children a container has.
   @inline(always)
   mutating func passes(
-    _ step: Int, _ node: Int, count: Int, hasRightType: Bool, _ pass: Pass, _ verdict: inout Verdict
+    _ step: Int, _ node: Int, count: Int, isReadable: Bool, _ pass: Pass, _ verdict: inout Verdict
   ) throws(Halt) -> Bool {
     switch shapes.steps[step].check {
     case .never: return false
@@ -19,24 +19,25 @@ extension Repairer {
       let text = try tape.text(of: node)
       return text.count <= most ? true : try length(of: text, verdict.shape) <= most
     case .pattern(let pattern): return try matches(pattern, try tape.text(of: node))
-    case .format(let format): return format.accepts(try chargedText(of: node))
+    case .format(let format):
+      // Text that was cleaned under another branch must not come back as a link.
+      if tape[node].traits.contains(.cleaned), format.checksTextAsItCame { return false }
+      return format.accepts(try chargedText(of: node))
     case .url(let rule):
+      if tape[node].traits.contains(.cleaned) { return false }
       let text = try chargedText(of: node)
       return rule.use { $0.value.accepts(text) }
     case .among(let set): return try isAmong(node, set)
     case .minCount(let least, _): return count >= least
-    case .maxCount(let most, _): return count <= most
+    case .maxCount(let most, _): return count <= most || references.postponesCheck()
     case .minContains(let least, _): return try matchingItems(of: node, step, upTo: least) >= least
     case .maxContains(let most, _): return try matchingItems(of: node, step, upTo: min(most, count) + 1) <= most
     case .propertyNames: return try keysHold(of: node, shapes.steps[step].shape)
     case .not: return try !probe(node, shapes.steps[step].shape, .test).holds
-    case .assert(let assertion):
-      // Only a repair marks which members are invalid, and only a container has others to read.
-      let isReadable = verdict.holds || pass == .repair && tape[node].kind.isContainer
-      return hasRightType && isReadable ? try satisfies(node, assertion, pass, &verdict) : true
+    case .assert(let assertion): return isReadable ? try satisfies(node, assertion, pass, &verdict) : true
     case .references(let reference):
       verdict.needsWork = true
-      if pass == .repair, verdict.holds { try follow(reference, from: node, shapes.steps[step].fault, &verdict) }
+      if verdict.holds { try follow(reference, from: node, shapes.steps[step].fault, pass, &verdict) }
       return true
     case .warn:
       verdict.needsWork = true
@@ -127,7 +128,7 @@ extension Repairer {
     let outcome = try evaluate(assertion, on: node)
     if outcome == .outOfRange {
       verdict.needsWork = true
-      if pass == .repair { try note(node, FaultID(.outsideDecimal), .warned) }
+      if pass == .repair || pass == .warn { try note(node, FaultID(.outsideDecimal), .warned) }
     }
     return outcome != .fails
   }

@@ -4,8 +4,8 @@ extension Repairer {
   private static var roundLimit: Int { 16 }
 
   @inline(always)
-  private mutating func enter() throws(Halt) {
-    try spend(40)
+  mutating func enter() throws(Halt) {
+    try spend(8)
     // Unions nest without entering the body, so its depth does not bound them. The other half is for that depth.
     let position = withUnsafeTemporaryAllocation(byteCount: 1, alignment: 1) { Int(bitPattern: $0.baseAddress) }
     if nesting == 0 { stackStart = position }
@@ -14,15 +14,14 @@ extension Repairer {
   }
 
   @inline(always)
-  private mutating func leave() {
+  mutating func leave() {
     nesting &-= 1
     if nesting == 0 { memo.forget() }
   }
 
   /// Tests a value as it is, changing and logging nothing.
   mutating func probe(_ node: Int, _ shape: ShapeID, _ pass: Pass) throws(Halt) -> Verdict {
-    let isContainer = tape[node].kind.isContainer
-    if isContainer, let known = memo.verdict(on: node, shape, isComplete: pass == .count, tape: tape) { return known }
+    if let known = memo.verdict(on: node, shape, pass, tape: tape) { return known }
     try prepare(shape)
     try enter()
     defer { leave() }
@@ -34,11 +33,15 @@ extension Repairer {
     } else {
       verdict = try visitSettled(node, shape, pass)
     }
-    if isContainer, nesting > 1 {
-      guard memo.byteCount < tape.freeMemory else { throw .tooLarge }
-      memo.remember(verdict, on: node, shape, isComplete: pass == .count, tape: tape)
-    }
+    try remember(verdict, on: node, shape, pass)
     return verdict
+  }
+
+  @inline(always)
+  private mutating func remember(_ verdict: Verdict, on node: Int, _ shape: ShapeID, _ pass: Pass) throws(Halt) {
+    guard tape[node].kind.isContainer, nesting > 1 else { return }
+    guard memo.byteCount < tape.freeMemory else { throw .tooLarge }
+    memo.remember(verdict, on: node, shape, pass, tape: tape)
   }
 
   /// Makes the choices once, and walks the value under them.
@@ -55,24 +58,33 @@ extension Repairer {
   /// Chooses and repairs until a round changes nothing. That last round is the check on what leaves, and it is what
   /// a second filtering would see, which makes the result stable.
   mutating func repairChoosing(_ node: Int, _ shape: ShapeID) throws(Halt) -> Verdict {
+    // A value that was repaired and has not changed since has had its warnings too.
+    if let known = memo.verdict(on: node, shape, .repair, tape: tape) { return known }
     try enter()
-    let wasPrecleaned = isPrecleaned
+    let outer = (isPrecleaned, references.isUnderOpenChoice)
     defer {
-      isPrecleaned = wasPrecleaned
+      (isPrecleaned, references.isUnderOpenChoice) = outer
       leave()
     }
     try reshape(node, shape)
     let mark = log.mark
     var verdict = Verdict(shape: shape)
+    var hasRepairedOperands = false
     for _ in 0..<Self.roundLimit {
       let edits = tape.editCount
       let resolution = try resolve(node, shape, .repair)
       verdict = try probe(node, resolution.shape, .test)
       if verdict.holds, !verdict.needsWork, resolution.isClear { return verdict }
-      if !verdict.holds, !isPrecleaned {
-        // Nothing may be dropped for a choice that was made on unclean text.
+      references.isUnderOpenChoice = outer.1 || !resolution.isForced
+      // Nothing may be lost to a choice that was made on unclean text, or on a member that is about to change.
+      if !isPrecleaned, !verdict.holds || !resolution.isForced {
         isPrecleaned = true
         _ = try visitSettled(node, resolution.shape, .clean)
+        if tape.editCount != edits { continue }
+      }
+      if !verdict.holds, !hasRepairedOperands {
+        hasRepairedOperands = true
+        try repairOperands(of: node, shape)
         if tape.editCount != edits { continue }
       }
       let mayLoosen = resolution.hasHeldBranch && !verdict.holds && tape[node].kind == .object
@@ -80,6 +92,7 @@ extension Repairer {
       verdict = try visitSettled(node, resolution.shape, .repair, firm: firm)
       if tape.editCount == edits || verdict.hasFailedChild {
         try report(resolution, on: node, .repair, &verdict)
+        if verdict.holds { try remember(verdict, on: node, shape, .repair) }
         return verdict
       }
       log.withdrawPending(since: mark)
@@ -89,59 +102,23 @@ extension Repairer {
     return Verdict(violations: 1, shape: verdict.shape)
   }
 
-  /// The choices that a value made.
-  struct Resolution {
-    var shape: ShapeID
-    var failsAnyOf = false
-    var oneOfFault: CommonFault?
-    /// Several branches hold where that is only worth a warning.
-    var overlaps = false
-    /// A branch was taken because it holds, where others might hold as well.
-    var hasHeldBranch = false
-
-    var fails: Bool { failsAnyOf || oneOfFault != nil }
-    var isClear: Bool { !fails && !overlaps }
-  }
-
-  private mutating func report(
-    _ resolution: Resolution, on node: Int, _ pass: Pass, _ verdict: inout Verdict
-  ) throws(Halt) {
-    if resolution.failsAnyOf { try fail(node, FaultID(.noBranchOfAny), pass, &verdict) }
-    if let fault = resolution.oneOfFault { try fail(node, FaultID(fault), pass, &verdict) }
-    guard resolution.overlaps else { return }
-    verdict.needsWork = true
-    if pass == .repair { try note(node, FaultID(.severalBranches), .warned) }
-  }
-
-  private mutating func resolve(
-    _ node: Int, _ shape: ShapeID, _ pass: Pass, skippingHeldBranches: Bool = false
-  ) throws(Halt) -> Resolution {
-    var resolution = Resolution(shape: shape)
-    while let decision = shapes.decision(in: resolution.shape) {
-      let size = shapes.size
-      var outcome = decision.nothing
-      switch decision.choice {
-      case .condition: outcome = try probe(node, decision.test, .test).holds ? 0 : 1
-      case .dependency(let name, _): if tape[node].kind == .object, tape.member(name, of: node) != nil { outcome = 0 }
-      case .union(let union):
-        switch try selectBranch(for: node, union, decision, findsClosest: pass != .test) {
-        case .foregone: break
-        case .chosen(let branch): outcome = branch
-        case .none:
-          if union.isExclusive { resolution.oneOfFault = .noBranchOfOne } else { resolution.failsAnyOf = true }
-        case .held(let branch, let isOneOfSeveral):
-          if !skippingHeldBranches { outcome = branch }
-          resolution.hasHeldBranch = true
-          if isOneOfSeveral {
-            if union.toleratesOverlap { resolution.overlaps = true } else { resolution.oneOfFault = .severalBranches }
-          }
-        }
-      }
-      if pass == .test, resolution.fails { return resolution }
-      resolution.shape = shapes.successor(of: resolution.shape, decision, outcome: outcome)
-      try spend(20 &+ (shapes.size &- size) &* 100)
+  /// Repairs the members that conditions read and that fail whatever is chosen, since rules see repaired children.
+  private mutating func repairOperands(of object: Int, _ shape: ShapeID) throws(Halt) {
+    let operands = shapes.blend(shape).conditionOperands
+    guard tape[object].kind == .object, operands.value.count > 0 else { return }
+    var upcoming = tape.first(in: object)
+    while let member = upcoming {
+      upcoming = tape.next(after: member)
+      let key = tape.key(of: member)
+      guard operands.value.index(of: key) != nil, case let entry = shapes.entry(for: key, in: shape), entry >= 0,
+        try !probe(member, try memberShape(for: key, in: shape), .test).holds
+      else { continue }
+      let mark = log.mark
+      var verdict = Verdict(shape: shape)
+      _ = try visitMember(member, entry: entry, Surroundings(shape: shape, pass: .repair), &verdict)
+      // A failure that rises is found again by the round that follows.
+      log.withdrawPending(since: mark)
+      log.mayRepeat = true
     }
-    try prepare(resolution.shape)
-    return resolution
   }
 }

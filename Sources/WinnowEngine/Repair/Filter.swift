@@ -15,7 +15,14 @@ public final class Filter {
   /// The deepest nesting that `FilterOptions.maxDepth` can allow.
   public static let depthLimit = 4096
   /// The stack that a filtering thread needs for the deepest body under the most nested contract. Little is touched.
-  public static let stackSize = 24 << 20
+  public static var stackSize: Int {
+    #if DEBUG
+      // Unoptimized frames are several times larger.
+      96 << 20
+    #else
+      24 << 20
+    #endif
+  }
 
   private var repairer = Repairer()
 
@@ -26,7 +33,7 @@ public final class Filter {
     var result = work(on: body, contract, options) { repairer, root in
       do throws(Halt) {
         let isSound = try repairer.repairBody(under: root)
-        return try repairer.result(isSound: isSound, root: root)
+        return try repairer.result(isSound: isSound)
       } catch {
         return repairer.result(haltedBy: error)
       }
@@ -76,12 +83,9 @@ public final class Filter {
 
 /// What each mode makes of a repair.
 extension Repairer {
-  fileprivate mutating func result(isSound: Bool, root: ShapeID) throws(Halt) -> FilterResult {
+  fileprivate mutating func result(isSound: Bool) throws(Halt) -> FilterResult {
     var report = Report(outcome: contract == nil ? .unchecked : .valid)
-    if !log.isEmpty {
-      if contract?.hasSecrets == true { try markSecrets(0, root) }
-      try describeIssues(in: &report)
-    }
+    if !log.isEmpty { try describeIssues(in: &report) }
     let wasRepaired = report.groups.contains { $0.action != .warned }
     if options.mode == .report {
       if wasRepaired { report.outcome = .invalid }

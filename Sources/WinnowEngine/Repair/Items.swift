@@ -14,7 +14,7 @@ extension Repairer {
     var upcoming = tape.first(in: array)
     while let item = upcoming {
       upcoming = tape.next(after: item)
-      tape[item].state.remove(.invalid)
+      if pass == .repair { tape[item].state.remove(.invalid) }
       let isInTuple = count < tuple.count
       var child = isInTuple ? shapes.prefixItems[Int(tuple.start) &+ count] : shapes[shape].otherItems
       if let unevaluated { child = try applying(unevaluated, toItem: item, at: count, child) }
@@ -32,7 +32,8 @@ extension Repairer {
       if tape[item].isRemoved { lostItems = true } else { count &+= 1 }
       if pass == .test, !verdict.holds { break }
     }
-    try spend(count &* 16)
+    try spend(count &* 4)
+    if pass == .repair, references.isTracking { noteSlack(of: array, shape, count: count) }
     if lostItems { count += try limitRejections(in: array, shape, count, since: start, &verdict) }
     return count
   }
@@ -55,7 +56,11 @@ extension Repairer {
     try fail(array, shapes.blend(shape).tooManyRejected, .repair, &verdict)
     guard verdict.violations > violations else { return 0 }
     let nodes = tape.nodes.all
-    let restored = log.reopenRejections(since: start) { Int(nodes[$0].parent) == array }
+    var restored = log.reopenRejections(since: start) { Int(nodes[$0].parent) == array }
+    if restored.count < total - count {
+      try spend(log.entries.count)
+      restored += log.reopenRejections(since: IssueLog.Mark()) { Int(nodes[$0].parent) == array }
+    }
     for item in restored { tape[item].state = tape[item].state.subtracting(.removed).union(.invalid) }
     tape.editCount -= restored.count
     verdict.hasFailedChild = true

@@ -1,11 +1,11 @@
 /// Walking an object.
 extension Repairer {
   /// What stays the same for all members of one object.
-  private struct Surroundings {
+  struct Surroundings {
     let shape: ShapeID
-    let firm: ShapeID
+    var firm = ShapeID.unknown
     let pass: Pass
-    let unevaluated: [UnevaluatedRule]?
+    var unevaluated: [UnevaluatedRule]?
   }
 
   /// Returns how many members the object has afterwards.
@@ -25,8 +25,10 @@ extension Repairer {
     while upcoming != 0 {
       let member = upcoming
       upcoming = Int(tape[member].next)
-      if tape[member].isRemoved { continue }
-      tape[member].state.remove(.invalid)
+      if !tape[member].state.isDisjoint(with: [.removed, .invalid]) {
+        if tape[member].isRemoved { continue }
+        if pass == .repair { tape[member].state.remove(.invalid) }
+      }
       tape.noteRecent(member)
       var entry = previous < 0 ? -1 : Int(shapes.members[previous].follower)
       if entry >= 0, !shapes.members[entry].name.matches(tape.key(of: member)) {
@@ -43,7 +45,7 @@ extension Repairer {
       if try !visitMember(member, entry: entry, surroundings, &verdict) { count &-= 1 }
       if pass == .test, !verdict.holds { break }
     }
-    try spend(count &* 16)
+    try spend(count &* 4)
     if required < shapes[shape].requiredCount, pass != .clean, pass != .test || verdict.holds {
       count += try visitMissingMembers(of: object, shape, pass, &verdict)
     }
@@ -53,11 +55,13 @@ extension Repairer {
   /// Says whether the member stays, or would after a repair that only reshapes.
   /// - Parameter entry: Its index among the table's members, or -1 if it is not declared.
   @inline(never)
-  private mutating func visitMember(
+  mutating func visitMember(
     _ member: Int, entry: Int, _ surroundings: Surroundings, _ verdict: inout Verdict
   ) throws(Halt) -> Bool {
     let (shape, pass) = (surroundings.shape, surroundings.pass)
-    if entry < 0, shapes[shape].picks, try !matchesPattern(tape.key(of: member), in: shape) {
+    if entry < 0, shapes[shape].picks, try !matchesPattern(tape.key(of: member), in: shape),
+      shapes.blend(shape).conditionOperands.value.index(of: tape.key(of: member)) == nil
+    {
       if pass == .repair { tape.remove(member) } else { verdict.needsWork = true }
       return false
     }
@@ -66,15 +70,16 @@ extension Repairer {
     if let rules = surroundings.unevaluated { child = try applying(rules, toMember: member, child) }
     if isEvidentlyFine(member, child) { return true }
     try prepare(child)
-    if shapes[child].isWriteOnly {
+    let mark = log.mark
+    var found = shapes[child].isWriteOnly ? Verdict(shape: child) : try visit(member, child, pass)
+    if shapes[found.shape].isWriteOnly {
       verdict.needsWork = true
       guard pass == .repair else { return false }
+      log.withdrawPending(since: mark)
       try note(member, FaultID(.writeOnly), .dropped)
       tape.remove(member)
       return false
     }
-    let mark = log.mark
-    var found = try visit(member, child, pass)
     if pass == .repair, !found.holds || references.isTracking {
       let entry = surroundings.firm == .unknown ? entry : shapes.entry(for: tape.key(of: member), in: surroundings.firm)
       let isRequired = entry >= 0 && shapes.members[entry].isRequired

@@ -1,4 +1,4 @@
-/// The verdicts of tests on containers. Without them, recursive unions take exponential time.
+/// The verdicts on containers under choices. Without them, recursive unions take exponential time.
 struct Memo: ~Copyable {
   struct Entry {
     let node: UInt32
@@ -6,8 +6,7 @@ struct Memo: ~Copyable {
     /// The node's previous entry, or -1.
     let older: Int32
     let verdict: Repairer.Verdict
-    /// Whether all violations were counted.
-    let isComplete: Bool
+    let pass: Repairer.Pass
   }
 
   private var entries = Buffer<Entry>()
@@ -29,23 +28,23 @@ struct Memo: ~Copyable {
     return index >= 0 && index < entries.count && entries[index].node == node.narrow ? index : -1
   }
 
-  func verdict(on node: Int, _ shape: ShapeID, isComplete: Bool, tape: borrowing Tape) -> Repairer.Verdict? {
+  func verdict(on node: Int, _ shape: ShapeID, _ pass: Repairer.Pass, tape: borrowing Tape) -> Repairer.Verdict? {
     var index = newestEntry(of: node, on: tape)
     while index >= 0 {
-      if entries[index].shape == shape, entries[index].isComplete || !isComplete { return entries[index].verdict }
+      if entries[index].shape == shape, entries[index].pass == pass { return entries[index].verdict }
       index = Int(entries[index].older)
     }
     return nil
   }
 
   mutating func remember(
-    _ verdict: Repairer.Verdict, on node: Int, _ shape: ShapeID, isComplete: Bool, tape: borrowing Tape
+    _ verdict: Repairer.Verdict, on node: Int, _ shape: ShapeID, _ pass: Repairer.Pass, tape: borrowing Tape
   ) {
     if node >= newest.count { newest.append(-1, times: tape.nodes.count - newest.count) }
     let older = Int32(truncatingIfNeeded: newestEntry(of: node, on: tape))
     newest[node] = Int32(truncatingIfNeeded: entries.count)
     entries.append(
-      Entry(node: node.narrow, shape: shape, older: older, verdict: verdict, isComplete: isComplete || verdict.holds))
+      Entry(node: node.narrow, shape: shape, older: older, verdict: verdict, pass: pass))
     tape[node].state.insert(.remembered)
   }
 }

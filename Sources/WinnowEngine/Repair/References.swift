@@ -17,14 +17,31 @@ public final class Lookup: @unchecked Sendable {
 struct ReferenceState {
   /// Whether the contract refers within the body, which takes several passes.
   var isTracking = false
-  /// In the first of them, the targets are not known yet.
-  var isFirstPass = false
-  /// Whether that pass left `uniqueBy` for a later one.
-  var hasDeferredUniqueness = false
-  fileprivate var local: [Reference.Target: TargetSet] = [:]
+  /// Whether a failure here might lead to another branch, so that its effect cannot be foreseen.
+  var isUnderOpenChoice = false
+  /// In the first pass, it is not known yet which targets survive.
+  fileprivate var isFirstPass = false
+  fileprivate var needsSecondPass = false
+  var local: [Reference.Target: TargetSet] = [:]
   fileprivate var resolved: [ObjectIdentifier: TargetSet?] = [:]
   /// The values of this pass that refer within the body.
-  fileprivate var referrers: [(node: Int, reference: Unretained<Reference>)] = []
+  var referrers: [Referrer] = []
+  /// By array, how many items it can lose before it fails `minItems`.
+  var slack: [Int: Int] = [:]
+
+  struct Referrer {
+    let node: Int
+    let reference: Unretained<Reference>
+    let place: FaultID
+    let isForeseeable: Bool
+  }
+
+  /// Whether a check that depends on which items survive must wait for a later pass.
+  @inline(always)
+  mutating func postponesCheck() -> Bool {
+    if isFirstPass { needsSecondPass = true }
+    return isFirstPass
+  }
 
   mutating func reset() {
     if isTracking || !resolved.isEmpty { self = ReferenceState() }
@@ -42,42 +59,82 @@ extension Repairer {
       let edits = tape.editCount
       let isSound = try repairRoot(root)
       if tape.editCount == edits, !references.isFirstPass { return isSound }
-      references.local = try collect(contract?.referenceTargets.filter { $0.route == nil } ?? [])
+      references.local = try collect(localTargets)
       references.resolved = [:]
-      if references.isFirstPass, !references.hasDeferredUniqueness, try allReferencesHold() { return isSound }
+      if references.isFirstPass {
+        try noteReferencesInsideRemovedValues()
+        if !references.needsSecondPass { return isSound }
+      }
       log.withdrawPending(since: mark)
       if !options.tolerate.allows(.references) { try anticipateCascade() }
-      (references.isFirstPass, references.referrers) = (false, [])
+      (references.isFirstPass, references.referrers, references.slack) = (false, [], [:])
     }
   }
 
+  private var localTargets: Set<Reference.Target> { contract?.referenceTargets.filter { $0.route == nil } ?? [] }
+
   /// - Parameter place: A fault whose message names where the targets are.
   mutating func follow(
-    _ unretained: Unretained<Reference>, from node: Int, _ place: FaultID, _ verdict: inout Verdict
+    _ unretained: Unretained<Reference>, from node: Int, _ place: FaultID, _ pass: Pass, _ verdict: inout Verdict
   ) throws(Halt) {
     let reference = unretained.object
     if reference.target.route == nil {
-      references.referrers.append((node, unretained))
-      if references.isFirstPass { return }
+      if pass == .repair {
+        let isForeseeable = !references.isUnderOpenChoice
+        references.referrers.append(
+          .init(node: node, reference: unretained, place: place, isForeseeable: isForeseeable))
+        if references.isFirstPass { return }
+      } else if references.postponesCheck() {
+        // A test needs an answer now, and gets it from the targets as they stand. Reshaping may yet make them.
+        if references.local.isEmpty { references.local = try collect(localTargets) }
+        if pass == .warn || targets(of: reference)?.values.count == 0 { return }
+      }
     }
-    guard let targets = targets(of: reference) else {
-      return try note(node, fault("was not checked, for lack of", place), .warned)
+    guard let (message, isFatal) = try complaint(about: node, reference) else { return }
+    if isFatal {
+      try fail(node, fault(message, place), pass, &verdict)
+    } else if pass == .repair || pass == .warn {
+      try note(node, fault(message, place), .warned)
     }
-    if let index = targets.values.index(of: try canonical(node)) {
-      if targets.survivors[index] > 0 { return }
-      try fail(node, fault("refers to an item that was rejected, at", place), .repair, &verdict)
-    } else if reference.isComplete {
-      try fail(node, fault("refers to an unknown item: it is not among", place), .repair, &verdict)
-    } else {
-      try note(node, fault("may refer to an item on another page: it is not among", place), .warned)
+  }
+
+  private mutating func complaint(about node: Int, _ reference: Reference) throws(Halt) -> (String, isFatal: Bool)? {
+    guard let targets = targets(of: reference) else { return ("was not checked, for lack of", false) }
+    guard let index = targets.values.index(of: try canonical(node)) else {
+      let doubt = reference.isComplete ? "refers to an unknown item" : "may refer to an item on another page"
+      return ("\(doubt): it is not among", reference.isComplete)
     }
+    return targets.survivors[index] > 0 ? nil : ("refers to an item that was rejected, at", true)
+  }
+
+  /// No later pass comes to these, and a bad item's report lists all of its problems. Any other reference that does
+  /// not hold needs such a pass.
+  private mutating func noteReferencesInsideRemovedValues() throws(Halt) {
+    for referrer in references.referrers {
+      guard let (message, isFatal) = try complaint(about: referrer.node, referrer.reference.object) else { continue }
+      guard isDetached(referrer.node) else {
+        references.needsSecondPass = true
+        continue
+      }
+      guard isFatal, !options.tolerate.allows(.references) else { continue }
+      let (mark, absorber) = (log.mark, absorber(of: referrer.node))
+      try note(referrer.node, fault(message, referrer.place), nil)
+      let isItem = tape[Int(tape[absorber].parent)].kind == .array
+      log.settle(since: mark, as: isItem ? .rejected : .dropped, at: absorber, counting: false)
+    }
+  }
+
+  func isDetached(_ node: Int) -> Bool {
+    var node = node
+    while node != 0, !tape[node].isRemoved { node = Int(tape[node].parent) }
+    return node != 0
   }
 
   private mutating func fault(_ message: String, _ place: FaultID) -> FaultID {
     shapes.identifier(of: Fault(rule: .references, message: "\(message) \(shapes[place].message)"))
   }
 
-  private mutating func targets(of reference: Reference) -> TargetSet? {
+  mutating func targets(of reference: Reference) -> TargetSet? {
     if let known = references.resolved[ObjectIdentifier(reference)] { return known }
     let all = reference.target.route.map { options.lookups[$0]?.targets } ?? references.local
     let targets = all?[reference.target]
@@ -116,60 +173,6 @@ extension Repairer {
         try collect(path.dropFirst(), at: child, isAlive: isAlive && survives, into: set)
       }
       if survives { position += 1 }
-    }
-  }
-
-  private mutating func allReferencesHold() throws(Halt) -> Bool {
-    for (node, reference) in references.referrers {
-      guard let set = targets(of: reference.object), let index = set.values.index(of: try canonical(node)),
-        set.survivors[index] > 0
-      else { return false }
-    }
-    return true
-  }
-
-  /// Takes the targets that are about to go out of the sets, so that a chain of any length needs one more pass only.
-  private mutating func anticipateCascade() throws(Halt) {
-    struct Value: Hashable {
-      let set: ObjectIdentifier
-      let index: Int
-    }
-    var dangling: [Int] = []
-    var waiting: [(value: Value, node: Int)] = []
-    for (node, reference) in references.referrers {
-      guard let set = targets(of: reference.object) else { continue }
-      if let index = set.values.index(of: try canonical(node)) {
-        if set.survivors[index] > 0 {
-          waiting.append((Value(set: ObjectIdentifier(set), index: index), node))
-        } else {
-          dangling.append(node)
-        }
-      } else if reference.object.isComplete {
-        dangling.append(node)
-      }
-    }
-    guard !dangling.isEmpty else { return }
-
-    let referrers = Dictionary(grouping: waiting, by: \.value)
-    var provided: [Int: [(set: TargetSet, index: Int)]] = [:]
-    for set in references.local.values {
-      for (node, index) in set.nodes { provided[node, default: []].append((set, index)) }
-    }
-    var doomed = Set<Int>()
-    while var absorber = dangling.popLast() {
-      while tape[absorber].state.contains(.vital) { absorber = Int(tape[absorber].parent) }
-      guard absorber != 0, !tape[absorber].state.contains(.kept) else { continue }
-      var inside = [absorber]
-      while let node = inside.popLast() {
-        guard doomed.insert(node).inserted else { continue }
-        try spend(100)
-        inside += tape.children(of: node)
-        for (set, index) in provided[node] ?? [] {
-          set.survivors[index] -= 1
-          guard set.survivors[index] == 0 else { continue }
-          dangling += referrers[Value(set: ObjectIdentifier(set), index: index)]?.map(\.node) ?? []
-        }
-      }
     }
   }
 }

@@ -21,17 +21,16 @@ extension Repairer {
     _ node: Int, _ shape: ShapeID, _ verdict: Verdict, at place: Place, since mark: IssueLog.Mark
   ) throws(Halt) -> Bool {
     let chosen = verdict.shape
-    if options.convert, try convert(node, shape, chosen: chosen) { return settle(node, as: .converted, since: mark) }
+    let attempts = log.mark
+    if let action = try replace(node, shape, chosen: chosen) {
+      log.withdrawWarnings(at: node, from: mark, to: attempts)
+      return settle(node, as: action, since: mark)
+    }
     let onInvalid = shapes[chosen].onInvalid
-    switch onInvalid {
-    case .reject: return false
-    case .keep:
+    if onInvalid == .reject { return false }
+    if onInvalid == .keep {
       tape[node].state.insert(.invalid)
       return settle(node, as: .warned, since: mark)
-    case .default: if try useDefault(node, shape, chosen: chosen) { return settle(node, as: .replaced, since: mark) }
-    case .clamp: if try clamp(node, shape, chosen: chosen) { return settle(node, as: .replaced, since: mark) }
-    case .truncate: if try truncate(node, shape, chosen: chosen) { return settle(node, as: .replaced, since: mark) }
-    case .drop, nil: break
     }
     switch place {
     case .root: return false
@@ -39,6 +38,10 @@ extension Repairer {
     case .positionalItem where onInvalid != .drop: return false
     case .item, .positionalItem: remove(node, as: .rejected, since: mark)
     case .optionalMember:
+      // Without it, a second filtering would find no sources and add an empty list.
+      if shapes.blend(chosen).repair.gather != nil, try attempt(node, shape, json: ("[]" as StaticString).bytes) {
+        return settle(node, as: .dropped, since: mark)
+      }
       if onInvalid != .drop, tape[node].kind == .string, isBlank(try tape.text(of: node)) {
         log.withdrawPending(since: mark)
         try note(node, FaultID(.blank), nil)
@@ -51,18 +54,15 @@ extension Repairer {
     return true
   }
 
-  /// Notes what `absorb` would do if the value failed, so that a cascade of references can be followed ahead of time.
-  private func markFate(of node: Int, _ shape: ShapeID, chosen: ShapeID, at place: Place) {
-    let rises: Bool =
-      switch (shapes[chosen].onInvalid, place) {
-      case (.reject, _): true
-      case (.keep, _), (.default, _), (.drop, .positionalItem): false
-      case (_, .requiredMember): !allowsNull(shape)
-      default: place == .positionalItem
-      }
-    tape[node].state.subtract([.vital, .kept])
-    if rises { tape[node].state.insert(.vital) }
-    if shapes[chosen].onInvalid == .keep { tape[node].state.insert(.kept) }
+  /// Gives a value a valid one in its place, by conversion or by its `onInvalid`.
+  private mutating func replace(_ node: Int, _ shape: ShapeID, chosen: ShapeID) throws(Halt) -> Report.Action? {
+    if options.convert, try convert(node, shape, chosen: chosen) { return .converted }
+    switch shapes[chosen].onInvalid {
+    case .default: return try useDefault(node, shape, chosen: chosen) ? .replaced : nil
+    case .clamp: return try clamp(node, shape, chosen: chosen) ? .replaced : nil
+    case .truncate: return try truncate(node, shape, chosen: chosen) ? .replaced : nil
+    case .reject, .keep, .drop, nil: return nil
+    }
   }
 
   private mutating func settle(_ node: Int, as action: Report.Action, since mark: IssueLog.Mark) -> Bool {
@@ -94,7 +94,7 @@ extension Repairer {
 
   private static var null: Bytes { ("null" as StaticString).bytes }
 
-  private func allowsNull(_ shape: ShapeID) -> Bool {
+  func allowsNull(_ shape: ShapeID) -> Bool {
     shapes.blend(shape).namesNull && shapes.blend(shape).possibleKinds.contains(Kinds(.null))
   }
 
@@ -159,7 +159,7 @@ extension Repairer {
     }
     let items = Array(tape.children(of: node))
     guard limit < items.count else { return false }
-    // The cut items are unlinked, not marked, so that `maxRejected` does not count them.
+    // The cut items are unlinked, so that `maxRejected` does not count them.
     let last = limit > 0 ? items[limit - 1] : nil
     let cut = last.map { tape[$0].next }
     let isValid = try attempt(node, shape) { tape in
@@ -167,6 +167,7 @@ extension Repairer {
       tape.touch(node)
     }
     if !isValid, let last, let cut { tape[last].next = cut }
+    if isValid { for item in items[limit...] { tape[item].state.insert(.removed) } }
     return isValid
   }
 
@@ -175,7 +176,10 @@ extension Repairer {
   }
 
   private mutating func attempt(_ node: Int, _ shape: ShapeID, json: Bytes) throws(Halt) -> Bool {
-    try attempt(node, shape) { tape throws(Halt) in try tape.replace(node, with: json) }
+    let formerChildren = Array(tape.children(of: node))
+    let isValid = try attempt(node, shape) { tape throws(Halt) in try tape.replace(node, with: json) }
+    if isValid { for child in formerChildren { tape[child].state.insert(.removed) } }
+    return isValid
   }
 
   /// Makes an edit, and takes it back unless the value then passes: only what passed a check may leave.
@@ -190,6 +194,7 @@ extension Repairer {
     }
     tape[node] = original
     tape[node].state.remove(.remembered)
+    tape.forgetRecent()
     tape.editCount = edits
     log.rollBack(to: mark)
     return false

@@ -43,8 +43,11 @@ struct Repairer: ~Copyable {
   var matcher = PatternMatcher()
   private(set) var options = FilterOptions()
   private(set) var contract: Contract?
-  /// What is left of the work that this body may take, in about nanoseconds.
+  /// What is left of the work that this body may take, in units of one to five nanoseconds.
   var budget = 0
+  private var chargedShapeSize = 0
+  /// The root's shape, until secrets have been marked under it.
+  private var unmarkedRoot: ShapeID?
 
   /// How many choices and tests enclose the value in hand.
   var nesting = 0
@@ -93,12 +96,16 @@ struct Repairer: ~Copyable {
     contract = nil
   }
 
-  mutating func scan() throws(Halt) { try tape.scan(maxDepth: min(options.maxDepth, Filter.depthLimit)) }
+  mutating func scan() throws(Halt) {
+    (chargedShapeSize, unmarkedRoot) = (shapes.size, nil)
+    try tape.scan(maxDepth: min(options.maxDepth, Filter.depthLimit))
+  }
 
   /// Repairs all that can be repaired, and says whether the body then conforms.
   mutating func repairBody(under root: ShapeID) throws(Halt) -> Bool {
     try scan()
-    try regularize()
+    if contract?.hasSecrets == true { unmarkedRoot = root }
+    try regularize(under: root)
     let isSound = try contract?.hasLocalReferences == true ? repairFollowingReferences(root) : repairRoot(root)
     log.settle(since: IssueLog.Mark(), as: .rejected, at: 0, counting: false)
     return isSound
@@ -120,9 +127,9 @@ struct Repairer: ~Copyable {
   @inline(always)
   mutating func prepare(_ shape: ShapeID) throws(Halt) {
     guard !shapes[shape].isBuilt else { return }
-    let size = shapes.size
     shapes.build(shape)
-    try spend((shapes.size - size) * 100)
+    try spend((shapes.size - chargedShapeSize) * 100)
+    chargedShapeSize = shapes.size
   }
 
   /// Whether a value passes with nothing to do. Most do, and are spared a visit.
@@ -188,11 +195,15 @@ struct Repairer: ~Copyable {
       steps = shapes[shape].arraySteps
     }
     if pass == .clean { return verdict }
+    // An `assert` skips what is invalid. Only a repair marks which members are, and a scalar has only itself.
+    let marksInvalid = pass == .repair && tape[node].kind.isContainer
+    var isReadable = hasRightType && (marksInvalid || verdict.holds)
     for step in steps.indices {
       if pass == .test, !verdict.holds { break }
-      if try !passes(step, node, count: count, hasRightType: hasRightType, pass, &verdict) {
-        try fail(node, shapes.steps[step].fault, pass, &verdict)
-      }
+      if try passes(step, node, count: count, isReadable: isReadable, pass, &verdict) { continue }
+      let fault = shapes.steps[step].fault
+      if !marksInvalid, shapes.rule(of: fault) != .assert { isReadable = false }
+      try fail(node, fault, pass, &verdict)
     }
     return verdict
   }
@@ -202,7 +213,8 @@ struct Repairer: ~Copyable {
   mutating func fail(_ node: Int, _ fault: FaultID, _ pass: Pass, _ verdict: inout Verdict) throws(Halt) {
     switch pass {
     case .clean: return
-    case .test, .count: break
+    case .test: break
+    case .count: if isTolerated(fault, at: node) { return }
     case .warn: return try note(node, fault, .warned)
     case .repair where isTolerated(fault, at: node):
       if shapes.missingMember(of: fault) == nil { tape[node].state.insert(.invalid) }
@@ -218,8 +230,11 @@ struct Repairer: ~Copyable {
   }
 
   /// Logs an issue; without an action, as pending.
-  mutating func note(_ node: Int, _ fault: FaultID, _ action: Report.Action?) throws(Halt) {
+  /// - Parameter shown: The node whose value the report shows, if it is another.
+  mutating func note(_ node: Int, _ fault: FaultID, _ action: Report.Action?, showing shown: Int? = nil) throws(Halt) {
     guard log.byteCount < tape.freeMemory else { throw .tooLarge }
-    log.add(fault, at: node, tape[node], action)
+    // A clean body needs no marks, and a repair may cut a secret off from the place that makes it one.
+    if let root = unmarkedRoot.take() { try markSecrets(0, root) }
+    log.add(fault, at: node, tape[shown ?? node], action)
   }
 }

@@ -25,8 +25,8 @@ extension Repairer {
     finder.comparesItems = shapes[shape].hasUniqueItems
     finder.repeatedKey = shapes.blend(shape).repeatedKey
     // Which item is the first to survive is known only once references have been followed.
-    if references.isFirstPass, shapes[shape].hasUniqueKeys {
-      (verdict.needsWork, references.hasDeferredUniqueness) = (true, true)
+    if shapes[shape].hasUniqueKeys, references.postponesCheck() {
+      verdict.needsWork = true
     } else {
       for name in shapes.blend(shape).repair.uniqueBy ?? [] { finder.keyNames.append(name) }
     }

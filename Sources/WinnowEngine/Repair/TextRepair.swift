@@ -1,7 +1,7 @@
 /// The repairs that need no contract: encoding, repeated keys and unsafe text.
 extension Repairer {
   /// Mends what the scanner flagged, so that the walk sees only valid text and distinct keys.
-  mutating func regularize() throws(Halt) {
+  mutating func regularize(under root: ShapeID) throws(Halt) {
     if tape.startsWithByteOrderMark {
       tape.editCount += 1
       log.add(FaultID(.byteOrderMark), at: 0, Node(kind: .object), .sanitized)
@@ -15,6 +15,8 @@ extension Repairer {
         try tape.replace(node, withText: try tape.text(of: node))
       }
     }
+    // Keys may have changed since secrets were marked.
+    if !tape.irregular.isEmpty, contract?.hasSecrets == true { try markSecrets(0, root) }
   }
 
   mutating func regularizeKeys(of object: Int) throws(Halt) {
@@ -31,7 +33,7 @@ extension Repairer {
     for (member, survivor) in tape.removeRepeatedKeys(of: object) {
       // The walk tells whether the contract declares a key, and it only meets the survivor.
       let reported = tape[member].keyTraits.contains(.renamed) ? member : survivor
-      log.add(FaultID(.repeatedKey), at: reported, tape[member], .dropped)
+      try note(reported, FaultID(.repeatedKey), .dropped, showing: member)
     }
   }
 
@@ -54,6 +56,7 @@ extension Repairer {
     if pass.edits {
       try note(string, FaultID(profile == .safe ? .unsafeText : .untidyText), .sanitized)
       try tape.replace(string, withText: cleaned)
+      tape[string].traits.insert(.cleaned)
     }
     return true
   }

@@ -60,7 +60,7 @@ extension Repairer {
       var found = applied[index].subschemas.always
       for choice in applied[index].subschemas.choices { found += try outcomes(of: choice, for: node) }
       applied += found.filter { new in !applied.contains { $0 === new } }
-      try spend(100 + applied.count)
+      try spend(20 + applied.count)
       index += 1
     }
     return applied
@@ -76,7 +76,7 @@ extension Repairer {
     case .union(let union):
       switch try selectBranch(for: node, union, shapes.decision(for: union), findsClosest: true) {
       case .none, .foregone: return []
-      case .chosen(let branch): return [union.branches[branch]]
+      case .only(let branch), .closest(let branch): return [union.branches[branch]]
       case .held(let first, _):
         var holding = [union.branches[first]]
         for branch in union.branches[(first + 1)...] where try probe(node, shapes.shape(of: branch), .test).holds {

@@ -56,6 +56,13 @@ struct IssueLog: ~Copyable {
 
   mutating func withdrawPending(since mark: Mark) { pending.truncate(to: mark.pending) }
 
+  /// For a value that has been replaced, and has had the warnings that its new value deserves.
+  mutating func withdrawWarnings(at node: Int, from start: Mark, to end: Mark) {
+    for index in start.entries..<end.entries where list[index].action == .warned && Int(list[index].node) == node {
+      list[index].action = nil
+    }
+  }
+
   mutating func rollBack(to mark: Mark) {
     list.truncate(to: mark.entries)
     pending.truncate(to: mark.pending)

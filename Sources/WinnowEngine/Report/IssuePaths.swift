@@ -15,7 +15,7 @@ enum PathStep {
   }
 
   /// A key can be megabytes long, and a report lists a thousand paths.
-  private static var keyLimit: Int { 256 }
+  static var keyLimit: Int { 256 }
 
   func spell(_ style: Style, into path: inout Buffer<UInt8>) {
     path.append(.slash)
@@ -83,7 +83,7 @@ extension Repairer {
     let isInGathered = tape[parent].state.contains(.gathered)
     if tape[parent].kind == .array, !isInGathered { return .index(tape[node].keyStart) }
     if isInGathered, tape.upstreamKeySpan(of: node) == nil { return try step(to: parent) }
-    let key = try tape.upstreamKey(of: node)
+    let key = try tape.upstreamKey(of: node, limit: PathStep.keyLimit.narrow * 7)
     if isInGathered || tape[node].state.contains(.gathered) {
       let rule = gatherings[node] ?? gatherings[parent] ?? gatherings[Int(tape[parent].parent)]
       if let field = rule?.match(key)?.field, let source = rule?.fields[field].source {

@@ -31,8 +31,14 @@ extension Repairer {
     if tape[node].state.contains(.secret) { return true }
     let parent = tape[Int(tape[node].parent)]
     guard node != 0, parent.kind == .object || parent.state.contains(.gathered) else { return false }
-    if tape.key(of: node).namesSecret { return true }
-    return tape[node].keyTraits.contains(.renamed) ? try tape.upstreamKey(of: node).namesSecret : false
+    if tape[node].keyTraits.contains(.innocent) { return false }
+    let upstreamKey = try tape.upstreamKey(of: node)
+    guard upstreamKey.namesSecret || tape[node].keyTraits.contains(.renamed) && tape.key(of: node).namesSecret else {
+      tape[node].keyTraits.insert(.innocent)
+      return false
+    }
+    tape[node].state.insert(.secret)
+    return true
   }
 
   /// Marks what any branch calls a secret, whether or not the value took that branch, and under either of its names.
@@ -42,40 +48,44 @@ extension Repairer {
     let blend = shapes.blend(shape)
     if blend.isSecret { tape[node].state.insert(.secret) }
     let isObject = tape[node].kind == .object
+    let tuple = shapes[shape].prefixItems
     for (position, child) in tape.children(of: node, includingRemoved: true).enumerated() {
+      var inner = shapes[shape].otherItems
       if isObject {
-        try markSecrets(child, try memberShape(for: tape.key(of: child), in: shape))
-        if shapes[shape].reshapes { try markSecrets(inSource: child, shape) }
-      } else {
-        let tuple = shapes[shape].prefixItems
-        if position < tuple.count { try markSecrets(child, shapes.prefixItems[Int(tuple.start) + position]) }
-        try markSecrets(child, shapes[shape].otherItems)
+        inner = try memberShape(for: tape.key(of: child), in: shape)
+        if shapes[shape].reshapes { inner = try joiningDestinations(of: child, in: shape, to: inner) }
+      } else if position < tuple.count {
+        inner = shapes.prefixItems[Int(tuple.start) + position]
       }
-      guard shapes[shape].hasUnevaluated, !isObject || blend.names.index(of: tape.key(of: child)) == nil else {
-        continue
-      }
-      for part in blend.parts {
-        guard let rest = isObject ? part.subschemas.unevaluatedProperties : part.subschemas.unevaluatedItems else {
-          continue
+      if !isObject || blend.names.index(of: tape.key(of: child)) == nil {
+        for part in blend.parts {
+          let rests =
+            isObject
+            ? [part.subschemas.unevaluatedProperties]
+            : [part.subschemas.unevaluatedItems, part.subschemas.evaluatingContains]
+          for case let rest? in rests { inner = shapes.join(inner, shapes.shape(of: rest)) }
         }
-        try markSecrets(child, shapes.shape(of: rest))
       }
+      try markSecrets(child, inner)
     }
   }
 
   private mutating func widened(_ shape: ShapeID) throws(Halt) -> ShapeID {
     let widest = shapes.widest(shape)
     try prepare(widest)
-    try spend(30)
+    try spend(8)
     return widest
   }
 
   /// A member that reshaping would move is as secret as the place that it would move to.
-  private mutating func markSecrets(inSource member: Int, _ shape: ShapeID) throws(Halt) {
+  private mutating func joiningDestinations(of member: Int, in shape: ShapeID, to own: ShapeID) throws(Halt) -> ShapeID
+  {
     let blend = shapes.blend(shape)
     let key = tape.key(of: member)
+    var joined = own
     for (source, target) in blend.renames where source.equals(key) {
-      try markSecrets(member, try destination(blend.names[target], in: shape, of: member))
+      let renamed = try destination(blend.names[target], in: shape, of: member)
+      joined = shapes.join(joined, renamed)
     }
     for (rule, target) in blend.gatherings {
       guard let field = rule.match(key)?.field else { continue }
@@ -83,8 +93,9 @@ extension Repairer {
       var value = try widened(shapes[array].otherItems)
       if shapes.blend(value).isSecret { tape[member].state.insert(.secret) }
       if let name = rule.fields[field].name { value = try destination(name, in: value, of: member) }
-      try markSecrets(member, value)
+      joined = shapes.join(joined, value)
     }
+    return joined
   }
 
   private mutating func destination(_ name: Bytes, in shape: ShapeID, of source: Int) throws(Halt) -> ShapeID {

@@ -44,6 +44,16 @@ enum Check: BitwiseCopyable {
     }
   }
 
+  /// Later stages look only at values that passed the earlier ones.
+  var stage: Int {
+    switch self {
+    case .assert: 1
+    case .references: 2
+    case .warn: 3
+    default: 0
+    }
+  }
+
   var subschema: Schema? {
     switch self {
     case .minContains(_, let schema), .maxContains(_, let schema), .propertyNames(let schema), .not(let schema),

@@ -122,7 +122,7 @@ struct ContractAudit {
     var problems: [Problem] = []
     var takers: [String: [UInt8]] = [:]
     for (name, member) in parts.flatMap(\.subschemas.properties) {
-      let rules = RepairRules(merging: Schema.closure(of: [member]))
+      let rules = RepairRules(merging: Schema.closure(of: [member], through: \.withBranches))
       if let source = rules.from?.string, takers.updateValue(name, forKey: source) ?? name != name {
         problems.append(Problem("two members are taken from '\(source)'", at: schema.position))
       }

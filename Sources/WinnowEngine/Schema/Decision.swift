@@ -1,69 +1,77 @@
 /// A choice at one position, indexed so that a value finds its way quickly.
 final class Decision {
-  struct Branch: BitwiseCopyable {
+  /// A branch of a union, or a side of a condition.
+  struct Outcome: BitwiseCopyable {
     let shape: ShapeID
-    let kinds: Kinds
-    let tags: Shape.Slice
+    var kinds = Kinds.all
+    var tags = Shape.Slice()
     /// The one value that the whole branch allows, as an index in `values`; negative if it allows more.
-    let onlyValue: Int
+    var onlyValue = -1
+    /// The trail that last came this way, and the one that it became.
+    var lastStep = (from: Int32(-1), to: Int32(-1))
   }
 
   /// A member that has only one value in its branch.
   struct Tag: BitwiseCopyable {
     let name: Int
     let value: Int
+    let rule: Rule
     let allowsNull: Bool
   }
 
   let choice: Choice
   /// The shape of an `if`.
-  let test: ShapeID
+  private(set) var test = ShapeID.open
   /// A value that came through a variant has no choice left.
-  let isForegone: Bool
-  let branches: Buffer<Branch>
-  let tags: Buffer<Tag>
-  let tagNames: ByteSet
-  let values: ByteSet
-  let hasOnlyValues: Bool
-  /// The shape that follows from each outcome, and last from applying nothing. Filled in as values need them.
-  let successors: Buffer<ShapeID>
-
-  var nothing: Int { successors.count - 1 }
+  private(set) var isForegone = false
+  private(set) var outcomes = Buffer<Outcome>()
+  private(set) var tags = Buffer<Tag>()
+  private(set) var tagNames = ByteSet()
+  /// For each name, the profile that its text is cleaned with, if a branch names one.
+  private(set) var tagProfiles = Buffer<TextProfile?>()
+  private(set) var values = ByteSet()
+  private(set) var hasOnlyValues = false
+  /// Where one tag, or the value itself, differs in every branch: for each of `values`, its branch or -1.
+  private(set) var branchByValue = Buffer<Int32>()
+  /// That tag's name; nil for the value itself.
+  private(set) var tellingTag: Int?
 
   init(_ choice: Choice, among parts: [Schema], table: inout ShapeTable) {
-    var branches = Buffer<Branch>()
-    var tags = Buffer<Tag>()
-    var tagNames = ByteSet()
-    var values = ByteSet()
-    var successors = Buffer<ShapeID>()
-    successors.append(.unknown, times: choice.outcomes.count + 1)
-    var isForegone = false
-    if case .union(let union) = choice {
-      isForegone = union.variants.contains { variant in parts.contains { $0 === variant } }
-      for branch in union.branches {
-        let shape = table.shape(of: branch)
-        let blend = table.blend(shape)
-        let firstTag = tags.count
-        for (name, member) in blend.parts.flatMap(\.subschemas.properties) {
-          guard let only = Schema.onlyValue(of: Schema.closure(of: [member])) else { continue }
-          let index = name.withUnsafeBufferPointer { tagNames.insert($0).index }
-          let allowsNull = table.blend(table.shape(of: member)).possibleKinds.contains(Kinds(.null))
-          let value = only.withUnsafeBufferPointer { values.insert($0).index }
-          tags.append(Tag(name: index, value: value, allowsNull: allowsNull))
-        }
-        let only = Schema.onlyValue(of: blend.parts)?.withUnsafeBufferPointer { values.insert($0).index }
-        let slice = Shape.Slice(start: Int32(firstTag), end: Int32(tags.count))
-        branches.append(Branch(shape: shape, kinds: blend.possibleKinds, tags: slice, onlyValue: only ?? -1))
-      }
-    }
-    if case .condition(let condition, _, _) = choice { test = table.shape(of: condition) } else { test = .open }
     self.choice = choice
-    hasOnlyValues = branches.all.contains { $0.onlyValue >= 0 }
-    self.isForegone = isForegone
-    self.branches = branches
-    self.tags = tags
-    self.tagNames = tagNames
-    self.values = values
-    self.successors = successors
+    for schema in choice.outcomes { outcomes.append(Outcome(shape: schema.map { table.shape(of: $0) } ?? .open)) }
+    if case .condition(let condition, _, _) = choice { test = table.shape(of: condition) }
+    guard case .union(let union) = choice else { return }
+    isForegone = union.variants.contains { variant in parts.contains { $0 === variant } }
+    for index in 0..<outcomes.count { describeBranch(index, table: &table) }
+    hasOnlyValues = outcomes.all.contains { $0.onlyValue >= 0 }
+    if indexBranches(by: outcomes.all.map(\.onlyValue)) { return }
+    tellingTag = outcomes[0].tags.indices.map { tags[$0].name }.first { name in
+      indexBranches(by: outcomes.all.map { tags.all[$0.tags.indices].first { $0.name == name }?.value ?? -1 })
+    }
+  }
+
+  private func describeBranch(_ index: Int, table: inout ShapeTable) {
+    let blend = table.blend(outcomes[index].shape)
+    let firstTag = tags.count
+    for (name, member) in blend.parts.flatMap(\.subschemas.properties) {
+      guard let only = Schema.onlyValue(of: Schema.closure(of: [member])) else { continue }
+      let tag = table.blend(table.shape(of: member))
+      let (name, isNew) = name.withUnsafeBufferPointer { tagNames.insert($0) }
+      if isNew { tagProfiles.append(tag.repair.text) }
+      let allowsNull = tag.possibleKinds.contains(Kinds(.null))
+      tags.append(Tag(name: name, value: number(only.value), rule: only.rule, allowsNull: allowsNull))
+    }
+    outcomes[index].kinds = blend.possibleKinds
+    outcomes[index].tags = Shape.Slice(start: Int32(firstTag), end: Int32(tags.count))
+    outcomes[index].onlyValue = Schema.onlyValue(of: blend.parts).map { number($0.value) } ?? -1
+  }
+
+  private func number(_ value: [UInt8]) -> Int { value.withUnsafeBufferPointer { values.insert($0).index } }
+
+  private func indexBranches(by branchValues: [Int]) -> Bool {
+    guard !branchValues.contains(-1), Set(branchValues).count == branchValues.count else { return false }
+    branchByValue.append(-1, times: values.count)
+    for (branch, value) in branchValues.enumerated() { branchByValue[value] = Int32(branch) }
+    return true
   }
 }

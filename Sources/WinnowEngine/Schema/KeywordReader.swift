@@ -10,6 +10,7 @@ struct KeywordReader {
   var reading: Reading { site.resource.reading }
   var dialect: Dialect { reading.dialect }
   var store: SchemaStore { compiler.store }
+  private var isOnlyReference: Bool { reading.ignoresSiblingsOfReference && site.node["$ref"] != nil }
 
   func read() {
     guard let keywords = site.node.members else {
@@ -19,7 +20,7 @@ struct KeywordReader {
       }
       return
     }
-    let isOnlyReference = reading.ignoresSiblingsOfReference && site.node["$ref"] != nil
+    let isOnlyReference = isOnlyReference
     for keyword in keywords {
       collectingProblem(in: keyword) { () throws(Problem) in
         if try readCore(keyword) || isOnlyReference { return }
@@ -46,6 +47,9 @@ struct KeywordReader {
       schema.subschemas.always.insert(try referenced(by: keyword, isDynamic: true), at: 0)
     case "x-winnow": try readExtension(keyword)
     case "default": schema.defaultValue = keyword.value
+    case "writeOnly" where keyword.value.bool == true:
+      schema.isSecret = true
+      schema.isWriteOnly = reading.isOpenAPI && !isOnlyReference
     case "nullable" where reading.isOpenAPI, "x-nullable" where reading.isOpenAPI:
       if keyword.value.bool == true { schema.isNullable = true }
     default:
@@ -62,9 +66,6 @@ struct KeywordReader {
   private func readOther(_ keyword: Keyword) throws(Problem) {
     switch keyword.key {
     case "format": try readFormat(keyword)
-    case "writeOnly" where keyword.value.bool == true:
-      schema.isSecret = true
-      schema.isWriteOnly = reading.isOpenAPI
     case "unevaluatedProperties" where dialect >= .draft2019 && reading.vocabularies.contains(.unevaluated):
       schema.subschemas.unevaluatedProperties = subschema(keyword.value, under: .unevaluatedProperties)
     case "unevaluatedItems" where dialect >= .draft2019 && reading.vocabularies.contains(.unevaluated):

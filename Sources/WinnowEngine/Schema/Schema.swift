@@ -79,6 +79,10 @@ struct Subschemas {
       + [additionalProperties, unevaluatedProperties, items, unevaluatedItems].compactMap { $0 }
   }
 
+  var withBranches: [Schema] {
+    always + choices.flatMap { choice -> [Schema] in if case .union(let union) = choice { union.branches } else { [] } }
+  }
+
   var inPlace: [Schema] { always + choices.flatMap(\.schemas) + tests }
 }
 

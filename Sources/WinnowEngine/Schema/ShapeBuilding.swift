@@ -4,10 +4,13 @@ extension ShapeTable {
     let blend = blend(identifier)
     let parts = blend.parts
     let sizeBefore = steps.count + members.count
-    var shape = Shape()
+    var shape = Shape(hasChoice: self[identifier].hasChoice)
     shape.isBuilt = true
     shape.hasUnevaluated = parts.contains(where: \.subschemas.hasUnevaluated)
-    shape.hasChoice = blend.nextChoice != nil
+    if shape.isDynamic { shape.trail = trail(-1, adding: identifier) }
+    if shape.hasChoice {
+      blend.decisions = parts.flatMap(\.subschemas.choices).map { Decision($0, among: parts, table: &self) }
+    }
     shape.isNullable = parts.contains(where: \.isNullable)
     shape.isWriteOnly = parts.contains(where: \.isWriteOnly)
     shape.isPlain = !shape.isDynamic && !shape.isWriteOnly
@@ -28,8 +31,7 @@ extension ShapeTable {
   }
 
   private mutating func addSteps(of parts: [Schema], to shape: inout Shape) {
-    var checks: [Shape.Step] = []
-    var warnings: [Shape.Step] = []
+    var all: [Shape.Step] = []
     var given = Set<Rule>()
     for constraint in parts.flatMap(\.constraints) {
       let rule = constraint.fault.rule
@@ -38,9 +40,9 @@ extension ShapeTable {
       if constraint.check.checksTextAsItCame { shape.text = .raw }
       let subshape = constraint.check.subschema.map { self.shape(of: $0) } ?? .open
       let step = Shape.Step(check: constraint.check, fault: identifier(of: constraint.fault), shape: subshape)
-      if case .warn = step.check { warnings.append(step) } else { checks.append(step) }
+      all.append(step)
     }
-    let all = checks + warnings
+    all.sort { $0.check.stage < $1.check.stage }
     if shape.isPlain { shape.screen = Screen(kinds: shape.kinds, text: shape.text, checks: all.map(\.check)) }
     shape.stringSteps = add(all, for: .string)
     shape.numberSteps = add(all, for: .integer)
@@ -62,7 +64,8 @@ extension ShapeTable {
     for name in parts.flatMap(\.subschemas.propertyNames) + parts.flatMap(\.required)
     where name.withBytes({ blend.names.insert($0).isNew }) {
       let key = Array(name.utf8)
-      let declarations = Schema.closure(of: parts.compactMap { $0.subschemas.properties[key] })
+      // Its name upstream and whether it may be sent at all must be known before any branch is chosen.
+      let declarations = Schema.closure(of: parts.compactMap { $0.subschemas.properties[key] }, through: \.withBranches)
       let rules = RepairRules(merging: declarations)
       if let source = rules.from { blend.renames.append((source, blend.names.count - 1)) }
       if let gather = rules.gather { blend.gatherings.append((gather, blend.names.count - 1)) }

@@ -5,13 +5,22 @@
 struct ShapeTable: ~Copyable {
   private struct Key: Hashable {
     let parts: [ObjectIdentifier]
-    let nextChoice: Int?
+    let hasChoice: Bool
+  }
+
+  /// A shape, and then each shape that a value's choices added to it. Only where a trail ends are they merged.
+  struct Trail: BitwiseCopyable {
+    let previous: Int32
+    let added: ShapeID
+    var merged = ShapeID.unknown
   }
 
   private var shapes = Buffer<Shape>()
   private var blends: [Blend] = []
   private var identifiers: [Key: ShapeID] = [:]
   private var joined: [SIMD2<Int32>: ShapeID] = [:]
+  private var trails = Buffer<Trail>()
+  private var trailSteps: [SIMD2<Int32>: Int32] = [:]
   private var alone: [ObjectIdentifier: ShapeID] = [:]
   private var unions: [ObjectIdentifier: Decision] = [:]
   var steps = Buffer<Shape.Step>()
@@ -63,10 +72,10 @@ struct ShapeTable: ~Copyable {
   }
 
   /// The shape in which all of `schemas` apply, before any choice.
-  mutating func shape(of schemas: [Schema]) -> ShapeID { shape(parts: Schema.closure(of: schemas), nextChoice: 0) }
+  mutating func shape(of schemas: [Schema]) -> ShapeID { shape(parts: Schema.closure(of: schemas), isSettled: false) }
 
   /// The shape in which exactly `parts` apply, with nothing left to choose.
-  mutating func settledShape(of parts: [Schema]) -> ShapeID { shape(parts: parts, nextChoice: .max) }
+  mutating func settledShape(of parts: [Schema]) -> ShapeID { shape(parts: parts, isSettled: true) }
 
   mutating func join(_ first: ShapeID, _ second: ShapeID) -> ShapeID {
     if first == .open || first == second { return second }
@@ -86,16 +95,6 @@ struct ShapeTable: ~Copyable {
     return widest
   }
 
-  /// The choice that a value must make next under `shape`, if any.
-  mutating func decision(in shape: ShapeID) -> Decision? {
-    let blend = blend(shape)
-    if let known = blend.decision { return known }
-    guard let next = blend.nextChoice else { return nil }
-    let decision = Decision(blend.parts.flatMap(\.subschemas.choices)[next], among: blend.parts, table: &self)
-    blend.decision = decision
-    return decision
-  }
-
   /// A union's branches, apart from any position.
   mutating func decision(for union: Union) -> Decision {
     if let known = unions[ObjectIdentifier(union)] { return known }
@@ -104,27 +103,40 @@ struct ShapeTable: ~Copyable {
     return decision
   }
 
-  mutating func successor(of shape: ShapeID, _ decision: Decision, outcome: Int) -> ShapeID {
-    if decision.successors[outcome] == .unknown {
-      let blend = blend(shape)
-      let added = outcome == decision.nothing ? nil : decision.choice.outcomes[outcome]
-      // The parts keep their places, so that their choices keep their numbers.
-      let parts = Schema.closure(of: added.map { [$0] } ?? []).filter { new in !blend.parts.contains { $0 === new } }
-      decision.successors[outcome] = self.shape(parts: blend.parts + parts, nextChoice: (blend.nextChoice ?? 0) + 1)
+  /// A trail one step longer. A negative one is empty.
+  mutating func trail(_ trail: Int32, adding shape: ShapeID) -> Int32 {
+    if let known = trailSteps[[trail, shape.index]] { return known }
+    trailSteps[[trail, shape.index]] = Int32(truncatingIfNeeded: trails.count)
+    trails.append(Trail(previous: trail, added: shape))
+    size += 1
+    return Int32(truncatingIfNeeded: trails.count - 1)
+  }
+
+  mutating func shape(endingTrail trail: Int32) -> ShapeID {
+    if trails[Int(trail)].merged == .unknown {
+      let steps = sequence(first: trails[Int(trail)]) { [all = trails.all] in
+        $0.previous < 0 ? nil : all[Int($0.previous)]
+      }
+      let parts = steps.reversed().flatMap { blend($0.added).parts }
+      let merged = settledShape(of: Schema.closure(of: parts) { _ in [] })
+      trails[Int(trail)].merged = merged
+      size += parts.count
     }
-    return decision.successors[outcome]
+    return trails[Int(trail)].merged
   }
 
   /// Parts that only point elsewhere are left out, so that a branch and the union that chose it share one shape.
-  private mutating func shape(parts all: [Schema], nextChoice: Int) -> ShapeID {
-    let hasChoice = nextChoice < all.reduce(0) { $0 + $1.subschemas.choices.count }
-    let parts = all.filter { $0.speaksForItself || hasChoice && !$0.subschemas.choices.isEmpty }
-    let key = Key(parts: parts.map(ObjectIdentifier.init), nextChoice: hasChoice ? nextChoice : nil)
+  private mutating func shape(parts all: [Schema], isSettled: Bool) -> ShapeID {
+    let hasChoice = !isSettled && all.contains { !$0.subschemas.choices.isEmpty }
+    // `pick` must know what the conditions read.
+    let keepsChoices = hasChoice || all.contains { $0.repair.picks == true }
+    let parts = all.filter { $0.speaksForItself || keepsChoices && !$0.subschemas.choices.isEmpty }
+    let key = Key(parts: parts.map(ObjectIdentifier.init), hasChoice: hasChoice)
     if let known = identifiers[key] { return known }
     let shape = ShapeID(index: Int32(truncatingIfNeeded: shapes.count))
     identifiers[key] = shape
-    shapes.append(Shape())
-    blends.append(Blend(parts: parts, nextChoice: key.nextChoice))
+    shapes.append(Shape(hasChoice: hasChoice))
+    blends.append(Blend(parts: parts))
     size += 4 + parts.count
     return shape
   }

@@ -141,6 +141,9 @@ enum AssertValue: BitwiseCopyable {
       }
     }
     guard let left = decimal, let right = other.decimal, operation != .divide || !right.isZero else { throw .error }
+    // `Decimal` traps when a result's exponent falls below its range, and a quotient's can fall by 76 more than this.
+    let exponent = operation == .multiply ? left.exponent + right.exponent : left.exponent - right.exponent
+    if operation == .multiply && exponent < -128 || operation == .divide && exponent < -52 { throw .outOfRange }
     let result =
       switch operation {
       case .add: left + right
