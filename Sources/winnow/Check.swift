@@ -31,6 +31,7 @@ extension Command {
     }
     Terminal.write(report.account(of: source.operandName, isRefused: output == nil))
     try output?.writeToStandardOutput()
+    if let flaw = check.flaw { throw Problem(flaw) }
     return output == nil || report.hasFaults || report.reason == .tooLarge || report.reason == .tooComplex
       ? .faults : .fine
   }
@@ -38,6 +39,8 @@ extension Command {
 
 /// The contract and options that the proxy would choose for one response.
 private struct Check {
+  /// Why the OpenAPI document's schema for it could not be compiled.
+  let flaw: String?
   private let name: String?
   private let contract: Contract?
   private var options: FilterOptions
@@ -52,12 +55,9 @@ private struct Check {
     let snapshot = try Loader(invocation, fetch: fetchDocument).load()
     let match = try Self.match(arguments[.route], in: snapshot)
     let expectation = match.expectation(status: status, mediaType: "application/json".utf8)
-    if expectation.isBroken {
-      let reason = snapshot.overview.openAPI?.uncovered.first { $0.name == match.name }?.detail ?? ""
-      throw Problem("\(match.name ?? ""): \(reason)")
-    }
+    flaw = snapshot.overview.openAPI?.uncovered.first { expectation.isBroken && $0.name == match.name }?.detail
     contract = expectation.contract
-    name = contract == nil ? nil : match.name
+    name = contract == nil && flaw == nil ? nil : match.name
     options = match.options(forStatus: status)
     // The default limits protect a busy proxy. A single file is held to limits only where settings are being tried.
     if invocation[.config] == nil { options.maxMemory = .max } else { sizeLimit = snapshot.settings.limits.jsonBody }
@@ -75,8 +75,8 @@ private struct Check {
       let hint = names.nearest(to: route).map { "did you mean \"\($0)\"?" } ?? "give --config or --openapi too"
       throw Problem("--route: nothing matches \"\(route)\"; \(hint)")
     }
-    // Without this, a forgotten flag would pass any body.
-    if route == nil, match.name == nil, let example = names.first {
+    // Without this, a forgotten flag would pass any body, or hold it to the contract of the API's root.
+    if route == nil, match.name == nil || match.name == "GET /", let example = names.first {
       throw Problem("say which request the body answers, as in --route \"\(example)\"")
     }
     return match
@@ -93,6 +93,7 @@ private struct Check {
     }
     var result = Filter().run(body, contract: contract, options: options)
     result.report.contract = name
+    if flaw != nil, result.report.reason == .noContract { result.report.reason = .contractError }
     switch result.body {
     case .unchanged: return (body, result.report)
     case .changed(let output): return (output, result.report)

@@ -14,7 +14,7 @@ extension Report {
       let listed = issues.filter { $0.action == action }.prefix(Self.listedPerAction)
       lines += ["", "\(action.heading) (\(total)):"] + listed.map(\.line)
       guard total > listed.count else { continue }
-      lines.append("  ... and \(total - listed.count) more. In all:")
+      if !listed.isEmpty { lines.append("  ... and \(total - listed.count) more. In all:") }
       lines += groups.prefix(Self.listedPerAction).map {
         "  \($0.count) at \($0.path.orRoot) [\($0.rule)], first at \($0.first.orRoot)"
       }

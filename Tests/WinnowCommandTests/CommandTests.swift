@@ -37,6 +37,7 @@ struct CommandTests {
     ("check|--config|winnow.yaml|--route|POST /list", "{}", 1, "{}"),
     ("check|--config|winnow.yaml|--route|/list|--status|404", "{}", 0, "{}"),
     ("check|--openapi|api.yaml|--route|GET /v1/list", "[{}]", 1, "[]"),
+    ("check|--openapi|api.yaml|--route|GET /flawed", "[{}]", 2, "[{}]"),
     ("check|--config|small.yaml", "[1,2]", 1, ""),
   ])
   func checkWritesWhatTheProxyWouldSend(words: String, input: String, status: Int, output: String) throws {
@@ -69,7 +70,6 @@ struct CommandTests {
     ("check|lst.yaml", "did you mean list.yaml?"),
     ("check|--openapi|api.yaml", #"--route "GET /list""#),
     ("check|--openapi|api.yaml|--route|GET /lists", #"did you mean "GET /list"?"#),
-    ("check|--openapi|api.yaml|--route|GET /flawed", "api.yaml:5:"),
     ("infer|list.yaml", "list.yaml:1:"),
   ])
   func wrongUsageExitsWithTwoAndSaysWhatToDo(words: String, expected: String) throws {
