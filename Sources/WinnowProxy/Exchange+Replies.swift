@@ -63,8 +63,9 @@ extension Exchange {
 
   private func deliver(_ head: consuming ResponseHead, body: [UInt8]) {
     addReport(to: &head)
-    responder.send(head, body: body)
+    // Recorded first, so that a client can fetch the full report as soon as it has the id.
     finish()
+    responder.send(head, body: body)
   }
 
   private func addReport(to head: inout ResponseHead) {

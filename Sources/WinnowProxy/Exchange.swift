@@ -169,8 +169,8 @@ extension Exchange: UpstreamDelegate {
       return fail(HTTPError(failure), reason: reason, proxyStatus: failure.kind)
     }
     guard phase == .streaming else { return bodyArrived() }
-    responder.end()
     finish()
+    responder.end()
   }
 }
 
