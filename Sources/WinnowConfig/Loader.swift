@@ -81,9 +81,8 @@ public final class Loader {
     do { document = try OpenAPIDocument(at: uri, in: store) } catch { throw field.locating(error) }
     if let amend = rules.amend { problems += document.amend(with: amend) }
 
-    let compiler = SchemaCompiler(dialect: document.dialect, openAPI: true, assertsFormats: rules.assertsFormats) {
-      [store] reference throws(Problem) in try store.document(at: reference, under: uri)
-    }
+    let compiler = SchemaCompiler(
+      dialect: document.dialect, openAPI: true, assertsFormats: rules.assertsFormats, load: store.document)
     let reader = try OperationReader(document, compiler: compiler)
     overview.openAPI = reader.overview
     // A flaw in the document takes down only what reaches it, but one in `amend` is a fault in the settings.

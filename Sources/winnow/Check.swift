@@ -45,11 +45,13 @@ private struct Check {
   private let contract: Contract?
   private var options: FilterOptions
   private var sizeLimit = Int.max
+  private let hasBody: Bool
 
   init(_ arguments: Arguments) throws {
     guard let status = Int(arguments[.status] ?? "200"), (100...599).contains(status) else {
       throw Problem("--status: expected a status from 100 to 599")
     }
+    hasBody = ![204, 205, 304].contains(status)
     var invocation = arguments.invocation
     invocation.needsSecrets = false
     let snapshot = try Loader(invocation, fetch: fetchDocument).load()
@@ -85,6 +87,7 @@ private struct Check {
   /// The output is nil for a body that is refused.
   func filter(_ body: [UInt8]) -> (output: [UInt8]?, report: Report) {
     if options.mode == .off { return (body, Report(outcome: .unchecked, reason: .off, mode: .off)) }
+    guard hasBody else { return (body, Report(outcome: .unchecked, reason: .noBody, mode: options.mode)) }
     if body.count > sizeLimit {
       let passes = options.mode == .report || options.neverRefuses
       let report = Report(

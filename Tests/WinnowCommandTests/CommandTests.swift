@@ -29,6 +29,7 @@ struct CommandTests {
     ("check|-", #"["a\u0007"]"#, 0, #"["a"]"#),
     ("check", "[1,", 1, ""),
     ("check", "", 1, ""),
+    ("check|--status|204", "", 0, ""),
     ("check|--schema=list.yaml", #"[{"id":1},{}]"#, 1, #"[{"id":1}]"#),
     ("check|--schema|list.yaml|--mode|report", "{}", 1, "{}"),
     ("check|--schema|list.yaml|--mode|block", #"[{"id":1},{}]"#, 1, ""),

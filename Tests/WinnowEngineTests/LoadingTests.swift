@@ -7,7 +7,7 @@ struct LoadingTests {
     (#"{"type":"strng"}"#, "did you mean 'string'"), (#"{"minLength":-1}"#, "0 or more"),
     (#"{"required":true}"#, "list of strings"), (#"{"pattern":"("}"#, "pattern"), (#"{"multipleOf":0}"#, "above 0"),
     (#"{"items":[{}]}"#, "prefixItems"), (#"{"properties":{"a":1}}"#, "must be an object"),
-    (##"{"$ref":"#/$defs/bok","$defs":{"book":{}}}"##, "the nearest is 'book'"),
+    (##"{"$ref":"#/$defs/bok","$defs":{"book":{}}}"##, "did you mean 'book'"),
     (#"{"$ref":"gone.json"}"#, "gone.json"),
     (##"{"$ref":"#"}"##, "endless"), (##"{"$defs":{"a":{"anyOf":[{"not":{"$ref":"#/$defs/a"}}]}}}"##, "endless"),
     (#"{"$schema":"https://other.example/s"}"#, "is not draft"), (#"{"X-Winnow":{}}"#, "did you mean 'x-winnow'"),
@@ -37,6 +37,13 @@ struct LoadingTests {
     let compiler = SchemaCompiler { _ in document }
     let loads = ["Bad", "Good", "User"].map { (try? compiler.contract(at: "file:///api.json#/\($0)")) != nil }
     #expect(loads == [false, true, false])
+  }
+
+  @Test func aFetchedDocumentReachesNoLocalFile() throws {
+    let fetched = try JSONNode(text: #"{"$id":"file:///home/","items":{"$ref":"private.json"}}"#)
+    let compiler = SchemaCompiler { $0.hasPrefix("https:") ? fetched : .bool(true) }
+    let error = #expect(throws: Problems.self) { try compiler.contract(at: "https://api.example/schema.json") }
+    #expect(error?.description.contains("cannot refer to a local file") == true)
   }
 
   @Test func aLongChainOfReferencesLoads() throws {

@@ -11,8 +11,7 @@ final class DocumentStore {
   /// Depends on the documents' contents, and not on their names or order.
   private(set) var digest: UInt64 = 0
   private var documents: [String: Result<JSONNode, Problem>] = [:]
-  /// Each holds on to its node, so that no other can take its address.
-  private var indexes: [ObjectIdentifier: (node: JSONNode, members: [String: JSONNode])] = [:]
+  private var members = MemberIndex()
 
   func watch(_ file: URL) { versions[file] = versions[file] ?? FileVersion(of: file) }
 
@@ -25,35 +24,14 @@ final class DocumentStore {
     return try result.get()
   }
 
-  /// A document that `root` refers to. Whoever serves a fetched one has no say over which local files are read.
-  func document(at uri: String, under root: String) throws(Problem) -> JSONNode {
-    guard root.hasPrefix("file:") || !uri.percentDecoded.hasPrefix("file:") else {
-      throw Problem("a document at a URL cannot refer to a local file")
-    }
-    return try document(at: uri)
-  }
-
-  /// The value that a URI and its JSON Pointer name.
+  /// The value that a URI and its JSON Pointer name, for a reference in the document at `root` or one of its parts.
   func node(at uri: String, under root: String) throws(Problem) -> JSONNode {
     let (document, fragment) = URIReference.split(uri)
-    var node = try self.document(at: document, under: root)
+    if !root.hasPrefix("file:") { try URIReference.refuseLocalFile(document) }
+    var node = try self.document(at: document)
     guard let path = JSONPointer.segments(fragment) else { throw Problem("#\(fragment) is not a JSON Pointer") }
-    for segment in path {
-      guard let child = child(segment, of: node) else {
-        let hint = node.members?.map(\.key).nearest(to: segment).map { "; did you mean \"\($0)\"?" } ?? ""
-        throw Problem("there is no \"\(segment)\" for #\(fragment)\(hint)")
-      }
-      node = child
-    }
+    for segment in path { node = try members.child(segment, of: node) }
     return node
-  }
-
-  /// Thousands of references can lead into one mapping of thousands of schemas, so each mapping gets an index.
-  private func child(_ key: String, of node: JSONNode) -> JSONNode? {
-    guard let members = node.members else { return node.child(key) }
-    let index = indexes[ObjectIdentifier(node)]?.members ?? Dictionary(members.map { ($0.key, $0.value) }) { $1 }
-    indexes[ObjectIdentifier(node)] = (node, index)
-    return index[key]
   }
 
   /// Changes what later readers find at a URI that `node(at:under:)` accepts.

@@ -51,7 +51,11 @@ extension Vocabularies {
 struct Reading {
   var dialect: Dialect
   var isOpenAPI: Bool
+  /// Whether it came from a URL, whatever its `$id` says.
+  var isRemote = false
   var vocabularies = Vocabularies.standard
+
+  func switching(to dialect: Dialect) -> Reading { Reading(dialect: dialect, isOpenAPI: isOpenAPI, isRemote: isRemote) }
 
   /// Before 2019-09, the keywords beside a `$ref` mean nothing.
   var ignoresSiblingsOfReference: Bool { dialect <= .draft7 }

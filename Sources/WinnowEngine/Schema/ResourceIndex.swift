@@ -28,13 +28,16 @@ final class ResourceIndex {
   private var indexed = Set<ObjectIdentifier>()
   /// Keeps every indexed tree alive, so that no identity above is reused.
   private var trees: [JSONNode] = []
-  private var largeObjects: [ObjectIdentifier: [String: JSONNode]] = [:]
+  private var members = MemberIndex()
 
   init(load: @escaping (String) throws(Problem) -> JSONNode) { self.load = load }
 
   /// The document or embedded resource at a URI without fragment. One that declares no draft takes `inherited`.
   func resource(at uri: String, inherited: Reading) throws(Problem) -> Resource {
+    if inherited.isRemote { try URIReference.refuseLocalFile(uri) }
     if let known = byURI[uri] { return try known.get() }
+    var inherited = inherited
+    inherited.isRemote = !uri.hasPrefix("file:")
     // A meta-schema may name itself as its `$schema`.
     byURI[uri] = .failure(Problem("the $schema of \(uri) never leads to a known draft"))
     let result = Result { () throws(Problem) in try add(try load(uri), at: uri, inherited: inherited) }
@@ -47,7 +50,8 @@ final class ResourceIndex {
     if let version = (root["openapi"] ?? root["swagger"]).flatMap({ $0.string ?? $0.number }) {
       let isOld = version.hasPrefix("2") || version.hasPrefix("3.0") || version == "3"
       let declared = root["jsonSchemaDialect"]?.string.flatMap(Dialect.init(metaSchema:))
-      let reading = Reading(dialect: isOld ? .draft4 : declared ?? .draft2020, isOpenAPI: true)
+      let reading = Reading(
+        dialect: isOld ? .draft4 : declared ?? .draft2020, isOpenAPI: true, isRemote: inherited.isRemote)
       let resource = Resource(uri: uri, root: root, reading: reading)
       trees.append(root)
       for schema in root["components"]?["schemas"]?.members ?? [] {
@@ -81,21 +85,8 @@ final class ResourceIndex {
       return Site(node: node, resource: resource)
     }
     var site = Site(node: resource.root, resource: resource)
-    for segment in segments {
-      guard let child = child(segment, of: site.node) else {
-        let nearest = site.node.members?.map(\.key).nearest(to: segment)
-        throw Problem("there is no '\(segment)'" + (nearest.map { "; the nearest is '\($0)'" } ?? ""))
-      }
-      site = self.site(of: child, in: site.resource)
-    }
+    for segment in segments { site = self.site(of: try members.child(segment, of: site.node), in: site.resource) }
     return site
-  }
-
-  private func child(_ segment: String, of node: JSONNode) -> JSONNode? {
-    guard let members = node.members, members.count > 32 else { return node.child(segment) }
-    if let known = largeObjects[ObjectIdentifier(node)] { return known[segment] }
-    largeObjects[ObjectIdentifier(node)] = Dictionary(members.map { ($0.key, $0.value) }) { $1 }
-    return child(segment, of: node)
   }
 
   /// Registers the identifiers and anchors in a schema and its subschemas.
@@ -157,11 +148,11 @@ final class ResourceIndex {
   private func reading(of root: JSONNode, base: String, inherited: Reading) throws(Problem) -> Reading {
     guard let declared = root["$schema"] else { return inherited }
     guard let name = declared.string else { throw Problem("$schema must be a URI", at: declared.position) }
-    if let dialect = Dialect(metaSchema: name) { return Reading(dialect: dialect, isOpenAPI: inherited.isOpenAPI) }
+    if let dialect = Dialect(metaSchema: name) { return inherited.switching(to: dialect) }
     let uri = URIReference.resolve(URIReference.split(name).document, against: base)
     do {
       let metaSchema = try resource(at: uri, inherited: inherited)
-      var reading = Reading(dialect: metaSchema.reading.dialect, isOpenAPI: inherited.isOpenAPI)
+      var reading = inherited.switching(to: metaSchema.reading.dialect)
       if let list = metaSchema.root["$vocabulary"]?.members {
         reading.vocabularies = try Vocabularies(declaredIn: list)
       }

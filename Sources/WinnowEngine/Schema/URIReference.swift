@@ -29,6 +29,11 @@ public enum URIReference {
     return (String(uri[..<hash]), fragment.percentDecoded)
   }
 
+  /// For a reference in a fetched document: whoever serves that has no say over which local files are read.
+  public static func refuseLocalFile(_ uri: String) throws(Problem) {
+    if uri.percentDecoded.hasPrefix("file:") { throw Problem("a document at a URL cannot refer to a local file") }
+  }
+
   /// Each part keeps its delimiters, so an absent one is empty.
   private struct Parts {
     var scheme: Substring = ""
