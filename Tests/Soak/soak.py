@@ -197,6 +197,7 @@ async def soak(binary: str, seconds: int, connections: int, settings: Path) -> N
     port, upstream_port = free_port(), free_port()
     settings.write_text(SETTINGS.format(edit=0, limit=100_000))
     with proxy_to(upstream_port, binary, port, "--config", str(settings)) as proxy:
+        await asyncio.sleep(1)  # The port is bound before the workers have opened their own descriptors.
         at_rest = descriptors(proxy)
         run = Run(port, time.monotonic() + seconds)
         samples, _ = await asyncio.gather(
