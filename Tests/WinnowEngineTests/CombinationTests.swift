@@ -63,6 +63,9 @@ struct CombinationTests {
       #"{"properties":{"l":{"items":{"type":"integer"},"x-winnow":{"gather":"t{n}"}}}}"#, #"{"t1":"x"}"#, #"{"l":[]}"#,
       "/t1 type dropped"),
     Example(
+      "no sources are no fault, though an empty list would be",
+      #"{"properties":{"l":{"minItems":1,"x-winnow":{"gather":"t{n}"}}}}"#, #"{ "x" : 1 }"#, #"{ "x" : 1 }"#),
+    Example(
       "a branch can name the source", #"{"properties":{"a":{"anyOf":[{"x-winnow":{"from":"b"}},{"type":"null"}]}}}"#,
       #"{"b":"x"}"#, #"{"a":"x"}"#),
   ])

@@ -23,6 +23,8 @@ struct Tape: ~Copyable {
   private var retired: [RetiredBlock] = []
   var memoryLimit = Tape.sizeLimit
   var editCount = 0
+  /// How many of those have undone one another.
+  var cancelledEdits = 0
 
   /// Strings that are malformed, and objects with a key that is repeated, malformed or suspect.
   var irregular = Buffer<UInt32>()
@@ -48,8 +50,10 @@ struct Tape: ~Copyable {
     scratch.reset()
     keys.reset()
     if !retired.isEmpty { retired = [] }
-    editCount = 0
+    (editCount, cancelledEdits) = (0, 0)
   }
+
+  var isChanged: Bool { editCount > cancelledEdits }
 
   subscript(node: Int) -> Node {
     @inline(always) unsafeAddress {

@@ -98,7 +98,7 @@ extension Repairer {
       report.outcome = .repaired
     }
     if let mapping = options.urlMapping { try mapURLs(from: Array(mapping.from.utf8), to: Array(mapping.to.utf8)) }
-    return FilterResult(body: tape.editCount == 0 ? .unchanged : .changed(tape.written()), report: report)
+    return FilterResult(body: tape.isChanged ? .changed(tape.written()) : .unchanged, report: report)
   }
 
   fileprivate func result(haltedBy halt: Halt) -> FilterResult {

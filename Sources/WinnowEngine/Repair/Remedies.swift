@@ -37,6 +37,11 @@ extension Repairer {
     case .requiredMember: return try useNull(node, shape) ? settle(node, as: .replaced, since: mark) : false
     case .positionalItem where onInvalid != .drop: return false
     case .item, .positionalItem: remove(node, as: .rejected, since: mark)
+    case .optionalMember where tape[node].state.contains(.gathered) && tape.upstreamKeySpan(of: node) == nil:
+      // `gather` found no sources, and its empty list is not wanted. That is no fault of the upstream's.
+      log.withdrawPending(since: mark)
+      tape.remove(node)
+      tape.cancelledEdits += 2
     case .optionalMember:
       // Without it, a second filtering would find no sources and add an empty list.
       if shapes.blend(chosen).repair.gather != nil, try attempt(node, shape, json: ("[]" as StaticString).bytes) {
