@@ -33,6 +33,12 @@ struct Buffer<Element: BitwiseCopyable>: ~Copyable {
   @inline(always)
   mutating func append(_ element: Element) {
     if count == capacity { grow(toHold: count &+ 1) }
+    appendWithinCapacity(element)
+  }
+
+  @inline(always)
+  mutating func appendWithinCapacity(_ element: Element) {
+    assert(count < capacity)
     (base + count).initialize(to: element)
     count &+= 1
   }

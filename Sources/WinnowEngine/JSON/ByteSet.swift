@@ -105,7 +105,7 @@ struct ByteSet: ~Copyable {
   }
 
   /// Slots per entry. Sparse tables keep the probe loop predictable.
-  private static var spread: Int { 3 }
+  private static var spread: Int { 4 }
 
   private mutating func makeRoom(for expected: Int) {
     var size = 16

@@ -22,7 +22,7 @@ struct Node: BitwiseCopyable {
     static var suspect: Traits { Traits(rawValue: 2) }
     /// Whitespace other than U+0020, or text that NFC may change.
     static var loose: Traits { Traits(rawValue: 4) }
-    /// Invalid UTF-8 or a lone surrogate.
+    /// Invalid UTF-8 or a lone surrogate; on an object, a key that may need mending.
     static var malformed: Traits { Traits(rawValue: 8) }
     /// An integer whose value is in `payload`.
     static var small: Traits { Traits(rawValue: 16) }

@@ -19,7 +19,7 @@ extension Tape {
   @inline(always)
   mutating func append(_ node: Node) throws(Halt) -> Int {
     if nodes.count == nodes.capacity { try makeRoomForNodes() }
-    nodes.append(node)
+    nodes.appendWithinCapacity(node)
     return nodes.count &- 1
   }
 
@@ -102,34 +102,31 @@ extension Tape {
     var at = input.skippingSpace(from: start)
     if input.byte(at: at) == .closeBrace { return at &+ 1 }
     self[object].payload = nodes.count.narrow
-    let known = predictor.table()
-    var slot = Int(known[context].firstInside)
-    var previous = -1
+    let (known, links) = predictor.tables()
+    var link = links + (2 &* context &+ 1)
     var keySet: UInt64 = 0
-    var hasSuspectKey = false
     while true {
       let member = try append(Node(parent: object.narrow))
-      if known[slot].stands(in: input, at: at) {
+      var slot = Int(link.pointee)
+      let key = known + slot
+      if key.pointee.pattern.stands(in: input, at: at) {
         self[member].keyStart = (at &+ 1).narrow
-        self[member].keyLength = known[slot].length
-        keySet &+= known[slot].hash
-        at &+= Int(known[slot].length) &+ 3
+        self[member].keyLength = key.pointee.length
+        keySet &+= key.pointee.hash
+        at &+= Int(key.pointee.length) &+ 3
       } else {
-        let key = try scanKey(of: member, input, at: at, under: context)
-        (at, slot) = (key.end, key.slot)
-        keySet &+= key.hash
-        if self[member].keyTraits.contains(.suspect) { hasSuspectKey = true }
-        let link = UInt16(truncatingIfNeeded: slot)
-        if previous < 0 { known[context].firstInside = link } else { known[previous].follower = link }
+        let scanned = try scanKey(of: member, input, at: at, under: context)
+        (at, slot, link.pointee) = (scanned.end, scanned.slot, UInt16(truncatingIfNeeded: scanned.slot))
+        keySet &+= scanned.hash
       }
       at = try scanValue(member, input, at: input.skippingSpace(from: at), depthLeft: depthLeft, under: slot)
       guard input.finds(.comma, at: &at) else { break }
       self[member].next = nodes.count.narrow
-      (previous, slot) = (slot, Int(known[slot].follower))
+      link = links + 2 &* slot
       at = input.skippingSpace(from: at &+ 1)
     }
     guard input.byte(at: at) == .closeBrace else { throw .syntax(expected: .commaOrBrace, offset: at.narrow) }
-    if hasSuspectKey {
+    if self[object].traits.contains(.malformed) {
       irregular.append(object.narrow)
     } else if !predictor.knowsAsDistinct(keySet) {
       if hasRepeatedKey(object) { irregular.append(object.narrow) } else { predictor.learnAsDistinct(keySet) }
@@ -146,6 +143,7 @@ extension Tape {
     let (quote, traits) = try StringSyntax.scan(input, from: start &+ 1)
     var key = input.slice(start &+ 1, quote)
     self[member].keyTraits = traits
+    if traits.contains(.suspect) { self[Int(self[member].parent)].traits.insert(.malformed) }
     self[member].keyStart = (start &+ 1).narrow
     if !traits.isDisjoint(with: [.escaped, .malformed]) {
       key = decode(key, isMalformed: traits.contains(.malformed))

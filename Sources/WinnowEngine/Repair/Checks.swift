@@ -18,15 +18,7 @@ extension Repairer {
     case .maxLength(let most):
       let text = try tape.text(of: node)
       return text.count <= most ? true : try length(of: text, verdict.shape) <= most
-    case .pattern(let pattern): return try matches(pattern, try tape.text(of: node))
-    case .format(let format):
-      // Text that was cleaned under another branch must not come back as a link.
-      if tape[node].traits.contains(.cleaned), format.checksTextAsItCame { return false }
-      return format.accepts(try chargedText(of: node))
-    case .url(let rule):
-      if tape[node].traits.contains(.cleaned) { return false }
-      let text = try chargedText(of: node)
-      return rule.use { $0.value.accepts(text) }
+    case .text(let check): return try passes(check, node)
     case .among(let set): return try isAmong(node, set)
     case .minCount(let least, _): return count >= least
     case .maxCount(let most, _): return count <= most || references.postponesCheck()
@@ -77,11 +69,17 @@ extension Repairer {
     return shapes[shape].lengthUnit.length(of: text)
   }
 
-  @inline(always)
-  private mutating func chargedText(of string: Int) throws(Halt) -> Bytes {
+  @inline(never)
+  mutating func passes(_ check: TextCheck, _ string: Int) throws(Halt) -> Bool {
+    // Text that was cleaned under another branch must not come back as a link.
+    if tape[string].traits.contains(.cleaned), check.readsTextAsItCame { return false }
     let text = try tape.text(of: string)
     try spend(text.count)
-    return text
+    switch check {
+    case .pattern(let pattern): return try matches(pattern, text)
+    case .format(let format): return format.accepts(text)
+    case .url(let rule): return rule.use { $0.value.accepts(text) }
+    }
   }
 
   /// A value's canonical form, valid until the next one is made.

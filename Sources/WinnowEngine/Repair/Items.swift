@@ -18,7 +18,7 @@ extension Repairer {
       let isInTuple = count < tuple.count
       var child = isInTuple ? shapes.prefixItems[Int(tuple.start) &+ count] : shapes[shape].otherItems
       if let unevaluated { child = try applying(unevaluated, toItem: item, at: count, child) }
-      if !isEvidentlyFine(item, child) {
+      if try !isEvidentlyFine(item, child) {
         let mark = log.mark
         var found = try visit(item, child, pass)
         if pass == .repair, !found.holds || references.isTracking {

@@ -8,6 +8,14 @@ extension Repairer {
     var unevaluated: [UnevaluatedRule]?
   }
 
+  private struct Progress {
+    var upcoming: Int
+    /// The last declared member's index in the table. The shape's last one stands in at the start.
+    var previous: Int
+    var count = 0
+    var required: Int32 = 0
+  }
+
   /// Returns how many members the object has afterwards.
   @inline(never)
   mutating func visitMembers(
@@ -18,38 +26,66 @@ extension Repairer {
     }
     let unevaluated = shapes[shape].hasUnevaluated ? try unevaluatedRules(for: object, shape) : nil
     let surroundings = Surroundings(shape: shape, firm: firm, pass: pass, unevaluated: unevaluated)
-    var previous = shapes[shape].members.isEmpty ? -1 : Int(shapes[shape].members.end) &- 1
-    var count = 0
-    var required: Int32 = 0
-    var upcoming = Int(tape[object].payload)
-    while upcoming != 0 {
-      let member = upcoming
-      upcoming = Int(tape[member].next)
-      if !tape[member].state.isDisjoint(with: [.removed, .invalid]) {
-        if tape[member].isRemoved { continue }
-        if pass == .repair { tape[member].state.remove(.invalid) }
-      }
-      tape.noteRecent(member)
-      var entry = previous < 0 ? -1 : Int(shapes.members[previous].follower)
-      if entry >= 0, !shapes.members[entry].name.matches(tape.key(of: member)) {
-        entry = shapes.entry(for: tape.key(of: member), in: shape)
-        if entry >= 0 { shapes.members[previous].follower = Int32(truncatingIfNeeded: entry) }
-      }
-      count &+= 1
-      if entry >= 0 {
-        previous = entry
-        tape[member].keyTraits.insert(.declared)
-        required &+= shapes.members[entry].isRequired ? 1 : 0
-        if unevaluated == nil, isEvidentlyFine(member, shapes.members[entry].screen) { continue }
-      }
-      if try !visitMember(member, entry: entry, surroundings, &verdict) { count &-= 1 }
+    var progress = Progress(upcoming: Int(tape[object].payload), previous: Int(shapes[shape].members.end) &- 1)
+    let hasNames = !shapes[shape].members.isEmpty
+    while progress.upcoming != 0 {
+      if hasNames, unevaluated == nil { try passOverFineMembers(&progress) }
+      if progress.upcoming == 0 { break }
+      try visitNextMember(&progress, surroundings, &verdict)
       if pass == .test, !verdict.holds { break }
     }
+    var count = progress.count
     try spend(count &* 4)
-    if required < shapes[shape].requiredCount, pass != .clean, pass != .test || verdict.holds {
+    if progress.required < shapes[shape].requiredCount, pass != .clean, pass != .test || verdict.holds {
       count += try visitMissingMembers(of: object, shape, pass, &verdict)
     }
     return count
+  }
+
+  /// Passes the members that come in the order they did last time and are evidently fine. It is the walk's inner loop.
+  @inline(never)
+  private mutating func passOverFineMembers(_ progress: inout Progress) throws(Halt) {
+    var local = progress
+    defer { progress = local }
+    // Nothing in here moves either buffer.
+    let (nodes, members, source) = (tape.nodes.base, shapes.members.base, tape.source)
+    while local.upcoming != 0 {
+      let node = nodes + local.upcoming
+      let entry = Int(members[local.previous].follower)
+      let expected = members + entry
+      guard node.pointee.state.isDisjoint(with: [.removed, .invalid]),
+        node.pointee.keyLength == expected.pointee.nameLength,
+        expected.pointee.name.stands(in: source, at: Int(node.pointee.keyStart)),
+        try isEvidentlyFine(local.upcoming, expected.pointee.screen)
+      else { return }
+      meet(local.upcoming, as: entry, &local)
+      local.count &+= 1
+      local.upcoming = Int(node.pointee.next)
+    }
+  }
+
+  @inline(always)
+  private mutating func meet(_ member: Int, as entry: Int, _ progress: inout Progress) {
+    tape.noteRecent(member)
+    tape[member].keyTraits.insert(.declared)
+    progress.previous = entry
+    progress.required &+= shapes.members[entry].isRequired ? 1 : 0
+  }
+
+  @inline(always)
+  private mutating func visitNextMember(
+    _ progress: inout Progress, _ surroundings: Surroundings, _ verdict: inout Verdict
+  ) throws(Halt) {
+    let member = progress.upcoming
+    progress.upcoming = Int(tape[member].next)
+    if tape[member].isRemoved { return }
+    if surroundings.pass == .repair { tape[member].state.remove(.invalid) }
+    let entry = shapes.entry(for: tape.key(of: member), in: surroundings.shape)
+    if entry >= 0 {
+      shapes.members[progress.previous].follower = Int32(truncatingIfNeeded: entry)
+      meet(member, as: entry, &progress)
+    }
+    if try visitMember(member, entry: entry, surroundings, &verdict) { progress.count &+= 1 }
   }
 
   /// Says whether the member stays, or would after a repair that only reshapes.
@@ -68,7 +104,7 @@ extension Repairer {
     var child = entry < 0 ? shapes[shape].otherMembers : shapes.members[entry].shape
     if child == .unknown { child = try memberShape(for: tape.key(of: member), in: shape) }
     if let rules = surroundings.unevaluated { child = try applying(rules, toMember: member, child) }
-    if isEvidentlyFine(member, child) { return true }
+    if try isEvidentlyFine(member, child) { return true }
     try prepare(child)
     let mark = log.mark
     var found = shapes[child].isWriteOnly ? Verdict(shape: child) : try visit(member, child, pass)

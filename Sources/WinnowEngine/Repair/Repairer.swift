@@ -113,7 +113,7 @@ struct Repairer: ~Copyable {
 
   mutating func repairRoot(_ root: ShapeID) throws(Halt) -> Bool {
     let mark = log.mark
-    if isEvidentlyFine(0, root) { return true }
+    if try isEvidentlyFine(0, root) { return true }
     let verdict = try visit(0, root, .repair)
     return verdict.holds ? true : try absorb(0, root, verdict, at: .root, since: mark)
   }
@@ -134,16 +134,17 @@ struct Repairer: ~Copyable {
 
   /// Whether a value passes with nothing to do. Most do, and are spared a visit.
   @inline(always)
-  mutating func isEvidentlyFine(_ node: Int, _ shape: ShapeID) -> Bool {
-    shape == .open ? !mayNeedCleaning(node, as: options.text) : isEvidentlyFine(node, shapes[shape].screen)
+  mutating func isEvidentlyFine(_ node: Int, _ shape: ShapeID) throws(Halt) -> Bool {
+    shape == .open ? !mayNeedCleaning(node, as: options.text) : try isEvidentlyFine(node, shapes[shape].screen)
   }
 
   @inline(always)
-  mutating func isEvidentlyFine(_ node: Int, _ screen: Screen) -> Bool {
+  mutating func isEvidentlyFine(_ node: Int, _ screen: Screen) throws(Halt) -> Bool {
     guard screen.passes(tape[node]) else { return false }
     if tape[node].kind != .string { return true }
-    if let profile = screen.text { return !mayNeedCleaning(node, as: profile) }
-    return !mayNeedCleaning(node, as: options.text)
+    if mayNeedCleaning(node, as: screen.text ?? options.text) { return false }
+    guard let check = screen.textCheck else { return true }
+    return try passes(check, node)
   }
 
   @inline(always)

@@ -18,9 +18,7 @@ enum Check: BitwiseCopyable {
   case multipleOf(Bound)
   case minLength(Int)
   case maxLength(Int)
-  case pattern(Unretained<Pattern>)
-  case format(Format)
-  case url(Unretained<Box<URLRule>>)
+  case text(TextCheck)
   case minCount(Int, of: Node.Kind)
   case maxCount(Int, of: Node.Kind)
   case minContains(Int, Unretained<Schema>)
@@ -36,7 +34,7 @@ enum Check: BitwiseCopyable {
     switch self {
     case .never, .among, .not, .assert, .warn: .all
     case .minimum, .maximum, .multipleOf: .number
-    case .minLength, .maxLength, .pattern, .format, .url: Kinds(.string)
+    case .minLength, .maxLength, .text: Kinds(.string)
     case .minCount(_, let kind), .maxCount(_, let kind): Kinds(kind)
     case .minContains, .maxContains: Kinds(.array)
     case .propertyNames: Kinds(.object)
@@ -63,12 +61,21 @@ enum Check: BitwiseCopyable {
     }
   }
 
+  var checksTextAsItCame: Bool { if case .text(let check) = self { check.readsTextAsItCame } else { false } }
+}
+
+/// A rule on what a string says.
+enum TextCheck: BitwiseCopyable {
+  case pattern(Unretained<Pattern>)
+  case format(Format)
+  case url(Unretained<Box<URLRule>>)
+
   /// Cleaning must not turn a link into another link.
-  var checksTextAsItCame: Bool {
+  var readsTextAsItCame: Bool {
     switch self {
     case .url: true
     case .format(let format): format.checksTextAsItCame
-    default: false
+    case .pattern: false
     }
   }
 }

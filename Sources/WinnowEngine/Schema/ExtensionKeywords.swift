@@ -67,7 +67,7 @@ extension KeywordReader {
     let message =
       "must be an absolute " + (schemes.map { $0.joined(separator: " or ") + " " } ?? "") + "URL"
       + (hosts.map { " on " + $0.joined(separator: " or ") } ?? "")
-    add(.url(store.keep(Box(URLRule(schemes: schemes, hosts: hosts)))), .url, message.abridged())
+    add(.text(.url(store.keep(Box(URLRule(schemes: schemes, hosts: hosts))))), .url, message.abridged())
   }
 
   private func readAssertion(_ entry: Keyword) throws(Problem) {
@@ -110,7 +110,7 @@ extension KeywordReader {
       guard let halves = field.value.string?.components(separatedBy: "{n}"), halves.count == 2 else {
         throw field.wrong("a key pattern in quotes with one {n} in it, such as \"tag{n}\"")
       }
-      let pattern = Gathering.KeyPattern(prefix: store.keep(text: halves[0]), suffix: store.keep(text: halves[1]))
+      let pattern = Gathering.NumberedKey(prefix: store.keep(text: halves[0]), suffix: store.keep(text: halves[1]))
       guard entry.value.members != nil else { return Gathering.Field(name: nil, source: pattern) }
       return Gathering.Field(name: store.keep(text: field.key), source: halves == ["", ""] ? nil : pattern)
     }

@@ -51,7 +51,7 @@ extension RepairRules {
 /// `gather`: how numbered keys fold into an array.
 final class Gathering {
   /// A key with a number in it, such as `strIngredient{n}`.
-  struct KeyPattern {
+  struct NumberedKey {
     let prefix: Bytes
     let suffix: Bytes
 
@@ -72,7 +72,7 @@ final class Gathering {
     /// The item's member; nil where the items are plain values.
     let name: Bytes?
     /// Nil for the number itself.
-    let source: KeyPattern?
+    let source: NumberedKey?
   }
 
   let fields: [Field]

@@ -6,6 +6,8 @@ struct Screen: BitwiseCopyable {
   private var kinds: Kinds = []
   /// The shape's text profile, which a string must be clean under as well.
   private(set) var text: TextProfile?
+  /// The one format, pattern or URL rule that a string must pass as well.
+  private(set) var textCheck: TextCheck?
   private var integers = Interval.empty
   /// Of a string as it is spelled, which is never shorter than its text, in any unit.
   private var lengths = Interval.empty
@@ -41,6 +43,7 @@ struct Screen: BitwiseCopyable {
       case .multipleOf(let divisor) where divisor.integer == 1: break
       case .minLength(let least) where least <= 1: lengths.raise(to: least)
       case .maxLength(let most): lengths.lower(to: most)
+      case .text(let check) where textCheck == nil: textCheck = check
       default:
         if check.subjects.contains(Kinds(.integer)) { integers = .empty }
         if check.subjects.contains(Kinds(.string)) { lengths = .empty }
@@ -48,7 +51,7 @@ struct Screen: BitwiseCopyable {
     }
   }
 
-  /// For a string, this says nothing about whether its text is clean.
+  /// For a string, this says nothing about `text` and `textCheck`.
   @inline(always)
   func passes(_ node: Node) -> Bool {
     if node.kind == .string { return lengths.contains(Int32(truncatingIfNeeded: node.end &- node.start &- 2)) }

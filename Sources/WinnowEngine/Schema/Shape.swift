@@ -20,22 +20,10 @@ struct Shape: BitwiseCopyable {
     /// Named by `properties`, and not only by `required`.
     var isProperty = false
     var missing = FaultID(index: 0)
-    var name = ShortName()
+    var name = KeyPattern()
+    var nameLength: UInt32 = 0
     /// The member that came next last time, by its index in the table. The objects of a list mostly agree.
     var follower: Int32 = 0
-  }
-
-  /// A name of up to sixteen bytes, in a form that compares in a few instructions. A longer one matches nothing.
-  struct ShortName: BitwiseCopyable {
-    private var count = -1
-    private var ends: (UInt64, UInt64) = (0, 0)
-
-    init() {}
-
-    init(_ name: Bytes) { if name.count <= 16 { (count, ends) = (name.count, name.ends) } }
-
-    @inline(always)
-    func matches(_ key: Bytes) -> Bool { key.count == count && key.ends == ends }
   }
 
   /// A constraint, ready to run.

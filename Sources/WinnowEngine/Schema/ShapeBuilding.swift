@@ -43,8 +43,10 @@ extension ShapeTable {
       all.append(step)
     }
     all.sort { $0.check.stage < $1.check.stage }
-    if shape.isPlain { shape.screen = Screen(kinds: shape.kinds, text: shape.text, checks: all.map(\.check)) }
     shape.stringSteps = add(all, for: .string)
+    if shape.isPlain {
+      shape.screen = Screen(kinds: shape.kinds, text: shape.text, checks: all.map(\.check))
+    }
     shape.numberSteps = add(all, for: .integer)
     shape.arraySteps = add(all, for: .array)
     shape.objectSteps = add(all, for: .object)
@@ -70,7 +72,8 @@ extension ShapeTable {
       if let source = rules.from { blend.renames.append((source, blend.names.count - 1)) }
       if let gather = rules.gather { blend.gatherings.append((gather, blend.names.count - 1)) }
       var member = Shape.Member(
-        isProperty: !declarations.isEmpty, name: name.withBytes(Shape.ShortName.init), follower: Int32(start))
+        isProperty: !declarations.isEmpty, name: name.withBytes(KeyPattern.init), nameLength: key.count.narrow,
+        follower: Int32(start))
       if let rule = parts.first(where: { $0.required.contains(name) })?.requiredRule,
         !declarations.contains(where: \.isWriteOnly)
       {

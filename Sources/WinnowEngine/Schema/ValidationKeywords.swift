@@ -21,7 +21,7 @@ extension KeywordReader {
     case "maxProperties": try readLimit(keyword, .maxProperties, "at most", "member") { .maxCount($0, of: .object) }
     case "pattern":
       let pattern = try compiler.pattern(try keyword.text())
-      add(.pattern(store.keep(pattern)), .pattern, "must match \(pattern.source.abridged())")
+      add(.text(.pattern(store.keep(pattern))), .pattern, "must match \(pattern.source.abridged())")
     case "uniqueItems": schema.hasUniqueItems = try keyword.flag()
     case "dependentRequired" where dialect >= .draft2019:
       for dependency in try keyword.object() { try requireMembers(dependency, rule: .dependentRequired) }
@@ -92,7 +92,7 @@ extension KeywordReader {
     let name = try keyword.text()
     if name == "password" { schema.isSecret = true }
     guard compiler.assertsFormats || reading.vocabularies.contains(.formatAssertion) else { return }
-    if let format = Format(rawValue: name) { return add(.format(format), .format, "must be a valid \(name)") }
+    if let format = Format(rawValue: name) { return add(.text(.format(format)), .format, "must be a valid \(name)") }
     guard name == "int32" || name == "int64" else { return }
     let range = name == "int32" ? Int64(Int32.min)...Int64(Int32.max) : Int64.min...Int64.max
     let (lowest, highest) = (store.keep(text: "\(range.lowerBound)"), store.keep(text: "\(range.upperBound)"))
