@@ -11,7 +11,8 @@ final class ProxyHandler: RequestHandler {
   private var gateway: Gateway
   private var client: UpstreamClient
   private var generation: Int
-  private let filter = BodyFilter()
+  /// A small body can still be a lot of work, as under a pattern that backtracks.
+  private let filter = BodyFilter(workLimit: 4_000_000)
   private var lastPlainReport: (key: (Report.Outcome, Report.Reason?, Mode, String?), header: [UInt8])?
   private var lastReportID = UInt64.random(in: .min ... .max)
 
@@ -51,7 +52,7 @@ final class ProxyHandler: RequestHandler {
   func filter<Result: Sendable>(
     isSmall: Bool, _ work: @escaping @Sendable (BodyFilter) -> Result, completion: @escaping (Result) -> Void
   ) {
-    guard !isSmall else { return completion(work(filter)) }
+    if isSmall, case let result = work(filter), !filter.gaveUp { return completion(result) }
     // The closure crosses to the pool and back without being called there.
     nonisolated(unsafe) let completion = completion
     proxy.pool.submit { [loop] filter in

@@ -91,6 +91,16 @@ struct LimitTests {
     #expect(filtered.output == nil && filtered.report.reason == .tooComplex)
   }
 
+  @Test func aFilterWithAWorkLimitSaysWhenItGaveUp() throws {
+    let (filter, contract) = (Filter(workLimit: 100_000), try Contract.compile(#"{"pattern":"^(a+)+$"}"#))
+    let gaveUp = [16, 2].map { length in
+      _ = filter.run(
+        Array("\"\(String(repeating: "a", count: length))!\"".utf8), contract: contract, options: FilterOptions())
+      return filter.gaveUp
+    }
+    #expect(gaveUp == [true, false])
+  }
+
   @Test func repairsThatGoInCirclesFail() async throws {
     let schema = #"{"if":{"type":"string"},"then":{"type":"integer"},"else":{"type":"string"}}"#
     #expect(try await filter(#"{"a":"1"}"#, schema: #"{"properties":{"a":\#(schema)}}"#).output == "{}")

@@ -16,8 +16,9 @@ struct Tape: ~Copyable {
   /// The most that the body, or the tape with its arena, may take, so that offsets fit 32 bits.
   static var sizeLimit: Int { Int(Int32.max) }
 
-  private(set) var source = Bytes(start: nil, count: 0)
+  /// It must come first: under ThreadSanitizer, Swift 6.3 takes a tape's first word for the address being written.
   var nodes = Buffer<Node>()
+  private(set) var source = Bytes(start: nil, count: 0)
   private var arena = Buffer<UInt8>()
   /// Blocks that the arena outgrew, kept because views into them may be live.
   private var retired: [RetiredBlock] = []

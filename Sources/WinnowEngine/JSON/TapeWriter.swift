@@ -21,13 +21,15 @@ extension Tape {
     var isFirst = true
     for child in children(of: node) {
       let start = hasLayout ? upstreamStart(of: child, isMember: isObject) : nil
-      // A child whose place is not known follows its neighbour, unless that would multiply a long run of space.
-      separator = start.map { space(before: $0) } ?? separator.slice(0, min(separator.count, 64))
       let isUntouched = start != nil && isUntouched(child)
-      if let start, isUntouched, !run.isEmpty, start - separator.count == run.upperBound + 1 {
+      if let start, isUntouched, !run.isEmpty,
+        start == run.upperBound + 1 || start - space(before: start).count == run.upperBound + 1
+      {
         run = run.lowerBound..<Int(self[child].end)
         continue
       }
+      // A child whose place is not known follows an earlier one, unless that would multiply a long run of space.
+      separator = start.map { space(before: $0) } ?? separator.slice(0, min(separator.count, 64))
       if !run.isEmpty { output.append(contentsOf: source.slice(run.lowerBound, run.upperBound)) }
       if !isFirst { output.append(.comma) }
       let indentation = isFirst && hasLayout ? space(after: Int(container.start)) : separator

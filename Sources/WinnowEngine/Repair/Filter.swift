@@ -26,7 +26,12 @@ public final class Filter {
 
   private var repairer = Repairer()
 
-  public init() {}
+  private let workLimit: Int
+  /// Whether the last body was given up at `workLimit`, short of its own budget. Its result then means nothing.
+  public private(set) var gaveUp = false
+
+  /// - Parameter workLimit: For a thread that must not be held up: the most work to spend on one body.
+  public init(workLimit: Int = .max) { self.workLimit = workLimit }
 
   /// Filters a body in `repair`, `report` or `block` mode. The caller names the report's contract and id.
   public func run(_ body: [UInt8], contract: Contract?, options: FilterOptions) -> FilterResult {
@@ -74,7 +79,12 @@ public final class Filter {
   ) -> Result {
     body.withUnsafeBufferPointer { bytes in
       repairer.begin(bytes, contract: contract, options: options)
-      defer { repairer.end() }
+      let isLimited = workLimit < repairer.budget
+      if isLimited { repairer.budget = workLimit }
+      defer {
+        gaveUp = isLimited && repairer.budget < 0
+        repairer.end()
+      }
       guard let contract else { return work(&repairer, .open) }
       return contract.lendShapes(to: &repairer, for: work)
     }
@@ -85,8 +95,8 @@ public final class Filter {
 extension Repairer {
   fileprivate mutating func result(isSound: Bool) throws(Halt) -> FilterResult {
     var report = Report(outcome: contract == nil ? .unchecked : .valid)
-    if !log.isEmpty { try describeIssues(in: &report) }
-    let wasRepaired = report.groups.contains { $0.action != .warned }
+    if !log.isEmpty { report.record(try findings()) }
+    let wasRepaired = report.hasIssues && report.groups.contains { $0.action != .warned }
     if options.mode == .report {
       if wasRepaired { report.outcome = .invalid }
       return FilterResult(body: .unchanged, report: report)
@@ -129,9 +139,9 @@ extension Repairer {
 extension Report {
   /// Makes a failure of the whole body the one issue.
   fileprivate mutating func reject(_ rule: Rule, _ message: String) {
-    groups = [Group(path: "", rule: rule.rawValue, action: .rejected, count: 1, first: "")]
-    issues = IssueList(faults: [Fault(rule: rule, message: message)])
+    var issues = IssueList(faults: [Fault(rule: rule, message: message)])
     issues.append(0, .rejected, path: Bytes(start: nil, count: 0), kind: .null, value: nil)
-    (groupCount, issueCount) = (1, 1)
+    let group = Group(path: "", rule: rule.rawValue, action: .rejected, count: 1, first: "")
+    record(Findings(groups: [group], issues: issues, groupCount: 1, issueCount: 1))
   }
 }

@@ -88,7 +88,6 @@ struct Repairer: ~Copyable {
     if seen.count > 0 {
       seen.reset()
       paths.reset()
-      pathNumbers.reset()
     }
     references.reset()
     if !gatherings.isEmpty { gatherings = [:] }

@@ -59,17 +59,31 @@ public struct Report: Sendable {
   /// Finds the full report on the admin port. It is written only when there are issues.
   public var id: String?
 
-  public internal(set) var rejected = 0
-  public internal(set) var repaired = 0
-  public internal(set) var sanitized = 0
-  public internal(set) var warnings = 0
+  /// Behind one reference, since most reports have none and every exchange copies its report.
+  private var stored: Box<Findings>?
+
+  struct Findings {
+    var rejected = 0
+    var repaired = 0
+    var sanitized = 0
+    var warnings = 0
+    var groups: [Group] = []
+    var issues = IssueList()
+    var groupCount = 0
+    var issueCount = 0
+  }
+
+  public var rejected: Int { stored?.value.rejected ?? 0 }
+  public var repaired: Int { stored?.value.repaired ?? 0 }
+  public var sanitized: Int { stored?.value.sanitized ?? 0 }
+  public var warnings: Int { stored?.value.warnings ?? 0 }
   /// Worst first, and at most `issueLimit`.
-  public internal(set) var groups: [Group] = []
+  public var groups: [Group] { stored?.value.groups ?? [] }
   /// The worst `issueLimit` issues, in the order they were found.
-  public internal(set) var issues = IssueList()
+  public var issues: IssueList { stored?.value.issues ?? IssueList() }
   /// How many there are in all, listed or not.
-  public internal(set) var groupCount = 0
-  public internal(set) var issueCount = 0
+  public var groupCount: Int { stored?.value.groupCount ?? 0 }
+  public var issueCount: Int { stored?.value.issueCount ?? 0 }
 
   public static let issueLimit = 1000
 
@@ -80,7 +94,9 @@ public struct Report: Sendable {
     self.contract = contract
   }
 
-  public var hasIssues: Bool { !groups.isEmpty }
+  mutating func record(_ findings: Findings) { stored = findings.groups.isEmpty ? nil : Box(findings) }
+
+  public var hasIssues: Bool { stored != nil }
 
   /// Whether some issue is more than cleaned text or a warning.
   public var hasFaults: Bool { groups.contains { $0.action != .sanitized && $0.action != .warned } }

@@ -6,7 +6,8 @@ extension Repairer {
     var count = 0
   }
 
-  mutating func describeIssues(in report: inout Report) throws(Halt) {
+  mutating func findings() throws(Halt) -> Report.Findings {
+    var report = Report.Findings()
     log.withdrawRedundant(on: tape)
     let entries = log.entries
     let tallies = try tallyGroups(counting: &report)
@@ -33,15 +34,16 @@ extension Repairer {
       issues.append(Int(entry.fault.index), action, path: path, kind: entry.kind, value: try excerpt(of: entry))
     }
     report.issues = issues
+    return report
   }
 
   /// Groups by path, rule and action. Paths are numbered step by step, so an issue's depth costs nothing.
-  private mutating func tallyGroups(counting report: inout Report) throws(Halt) -> [Tally] {
+  private mutating func tallyGroups(counting report: inout Report.Findings) throws(Halt) -> [Tally] {
     var tallies: [Tally] = []
     seen.reset()
     paths.reset()
-    pathNumbers.reset()
     pathNumbers.append(0, times: tape.nodes.count)
+    defer { pathNumbers.reset() }
     for (index, entry) in log.entries.enumerated() {
       guard let action = entry.action else { continue }
       if entry.isCounted { report.count(action) }
@@ -94,8 +96,8 @@ extension Report.Action {
   fileprivate var rank: Int { Int(unsafeBitCast(self, to: UInt8.self)) }
 }
 
-extension Report {
-  fileprivate mutating func count(_ action: Action) {
+extension Report.Findings {
+  fileprivate mutating func count(_ action: Report.Action) {
     switch action {
     case .rejected: rejected += 1
     case .dropped, .replaced, .converted: repaired += 1

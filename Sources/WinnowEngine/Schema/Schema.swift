@@ -164,3 +164,5 @@ final class Box<Value: ~Copyable> {
 
   init(_ value: consuming Value) { self.value = value }
 }
+
+extension Box: Sendable where Value: Sendable & ~Copyable {}

@@ -12,8 +12,9 @@ struct FilterJob: Sendable {
   let contract: Contract?
   let options: FilterOptions
 
-  /// About a millisecond of work. Up to here, handing a body to another thread costs more than it spares the loop.
-  private static let smallSize = 256 << 10
+  /// Each is about three milliseconds of work. Up to here, the loop filters a body while it is still in the cache.
+  private static let smallSize = 1536 << 10
+  private static let smallGzipSize = 256 << 10
 
   init(_ body: BodyBuffer, headers: Headers, contract: Contract?, options: FilterOptions) {
     self.body = body
@@ -28,7 +29,7 @@ struct FilterJob: Sendable {
 
   var isSmall: Bool {
     coding == .gzip
-      ? max(body.bytes.count * 8, Gzip.claimedSize(of: body.bytes)) <= Self.smallSize
+      ? max(body.bytes.count * 8, Gzip.claimedSize(of: body.bytes)) <= Self.smallGzipSize
       : body.bytes.count <= Self.smallSize
   }
 }
@@ -46,8 +47,13 @@ struct FilteredBody: Sendable {
 
 /// Decodes a body, filters it and encodes it again. One for each thread.
 final class BodyFilter {
-  private let filter = Filter()
+  private let filter: Filter
   private lazy var gzip = Gzip()
+
+  init(workLimit: Int = .max) { filter = Filter(workLimit: workLimit) }
+
+  /// Whether the last job took more than `workLimit`, and must be run again without one.
+  var gaveUp: Bool { filter.gaveUp }
 
   func run(_ job: FilterJob) -> Result<FilteredBody, BodyFault> {
     Result { () throws(BodyFault) in
@@ -55,7 +61,7 @@ final class BodyFilter {
       var filtered = try filter(job)
       filtered.time = Instant.now - started
       // Only what is to be sent stays in memory from here on.
-      job.body.claim.resize(to: (filtered.outgoing ?? job.body.bytes).count)
+      if !gaveUp { job.body.claim.resize(to: (filtered.outgoing ?? job.body.bytes).count) }
       return filtered
     }
   }
