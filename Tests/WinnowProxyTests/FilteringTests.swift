@@ -23,6 +23,13 @@ struct FilteringTests {
     "\(response.status) \(response.report?.verdict ?? "no report")"
   }
 
+  @Test func aSmallBodyThatIsMuchWorkStillGetsItsVerdict() throws {
+    let rig = try Rig(settings: "schema: {items: {pattern: '^(a+)+$'}}") { _, connection in
+      try connection.reply(200, json: #"["aa","\#(String(repeating: "a", count: 18))!"]"#)
+    }
+    check(try rig.winnow.request("GET /any").text, #"["aa"]"#)
+  }
+
   @Test func onlyJSONIsFiltered() throws {
     let rig = try mirror()
     for type in ["application/json", "Text/JSON; v=1", "application/vnd.api+json"] {
