@@ -1,12 +1,13 @@
 import Foundation
 import Synchronization
 import WinnowConfig
+import WinnowEngine
 import WinnowHTTP
 import WinnowProxy
 
 /// Takes the record of each finished exchange, and shows them in the log, on the admin port and to the webhook.
 public final class Admin: ExchangeSink {
-  let settings: Mutex<Settings>
+  let settings: Locked<Settings>
   /// Where the port was bound. A reload cannot move it, so it must not change who may use it either.
   let address: ListenAddress?
   let ledger = Ledger()
@@ -17,7 +18,7 @@ public final class Admin: ExchangeSink {
   /// `notice` is told when the webhook starts to fail.
   public init(_ settings: Settings, output: FileHandle = .standardOutput, notice: @escaping @Sendable (String) -> Void)
   {
-    self.settings = Mutex(settings)
+    self.settings = Locked(settings)
     address = settings.admin?.listen
     log = RequestLog(output: output)
     webhook = Webhook(ledger: ledger, notice: notice)

@@ -1,5 +1,4 @@
 import Foundation
-import Synchronization
 import WinnowConfig
 import WinnowEngine
 
@@ -19,7 +18,7 @@ final class Reloader: Sendable {
   private static let fetchInterval = 60.0
 
   private let invocation: Invocation
-  private let state = Mutex(State())
+  private let state = Locked(State())
   private let reloadRequests = DispatchSemaphore(value: 0)
   private let fetchRequests = DispatchSemaphore(value: 0)
 

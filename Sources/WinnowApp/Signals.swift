@@ -27,7 +27,7 @@ enum Signals {
       sigemptyset(&none)
       pthread_sigmask(SIG_SETMASK, &none, nil)
       var isStopping = false
-      while let number = try? pipe.fileHandleForReading.read(upToCount: 1)?.first.map(CInt.init) {
+      while let number = next() {
         if number == SIGHUP {
           reload()
         } else if !isStopping {
@@ -38,5 +38,12 @@ enum Signals {
         }
       }
     }
+  }
+
+  private static func next() -> CInt? {
+    // ThreadSanitizer holds a signal back from a thread that waits in `read`, but not from one that waits here.
+    var wanted = pollfd(fd: pipe.fileHandleForReading.fileDescriptor, events: Int16(POLLIN), revents: 0)
+    while poll(&wanted, 1, -1) < 0, errno == EINTR {}
+    return try? pipe.fileHandleForReading.read(upToCount: 1)?.first.map(CInt.init)
   }
 }

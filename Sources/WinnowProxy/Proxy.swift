@@ -11,7 +11,7 @@ public final class Proxy: Sendable {
   let pool: WorkerPool<BodyFilter>
   /// Changes with each reload, so that a worker can notice one without taking the lock.
   let generation = Atomic(0)
-  let current: Mutex<Gateway>
+  let current: Locked<Gateway>
 
   private let notice: @Sendable (String) -> Void
   private let hasMentionedSecureCookie = Atomic(false)
@@ -22,7 +22,7 @@ public final class Proxy: Sendable {
   {
     self.sink = sink
     self.notice = notice
-    current = Mutex(try Gateway(snapshot))
+    current = Locked(try Gateway(snapshot))
     // At least two, so that one huge body does not hold up every other large one.
     pool = WorkerPool(threads: max(2, snapshot.settings.workers ?? Machine.processors)) { BodyFilter() }
   }

@@ -1,6 +1,6 @@
 import Foundation
-import Synchronization
 import Testing
+import WinnowEngine
 import WinnowTestSupport
 
 struct ReloadTests {
@@ -47,7 +47,7 @@ struct ReloadTests {
     @Sendable func document(_ item: String) -> String {
       "openapi: 3.0.0\npaths: {/list: {get: {responses: {200: {content: {'*/*': {schema: \(Self.keeping(item))}}}}}}}"
     }
-    let answer = Mutex((status: 200, text: document("a")))
+    let answer = Locked((status: 200, text: document("a")))
     let publisher = try ScriptedUpstream { _, connection in
       let (status, text) = answer.withLock { $0 }
       try connection.reply(status, body: Array(text.utf8))

@@ -1,6 +1,7 @@
 import Foundation
 import Synchronization
 import WinnowConfig
+import WinnowEngine
 import WinnowProxy
 
 /// One line for each request. Workers only add to a buffer; when the output is blocked, lines are dropped and counted.
@@ -15,7 +16,7 @@ final class RequestLog: Sendable {
   private let output: FileHandle
   private let queue = DispatchQueue(label: "winnow.log")
   private let isOn = Atomic(false)
-  private let state = Mutex(State())
+  private let state = Locked(State())
 
   private static var bufferLimit: Int { 4 << 20 }
 

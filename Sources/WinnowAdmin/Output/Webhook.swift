@@ -1,6 +1,6 @@
 import Foundation
-import Synchronization
 import WinnowConfig
+import WinnowEngine
 import WinnowNet
 
 /// Posts the totals of each period that had issues. It works on its own queue, so no request waits for it.
@@ -18,12 +18,12 @@ final class Webhook: Sendable {
   private let ledger: Ledger
   private let notice: @Sendable (String) -> Void
   private let queue = DispatchQueue(label: "winnow.webhook")
-  private let state: Mutex<State>
+  private let state: Locked<State>
 
   init(ledger: Ledger, notice: @escaping @Sendable (String) -> Void) {
     self.ledger = ledger
     self.notice = notice
-    state = Mutex(State(delivered: (ledger.totals, Date())))
+    state = Locked(State(delivered: (ledger.totals, Date())))
   }
 
   var failures: Int { state.withLock { $0.failures } }

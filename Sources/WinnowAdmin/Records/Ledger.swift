@@ -1,5 +1,5 @@
 import Foundation
-import Synchronization
+import WinnowEngine
 import WinnowProxy
 
 /// What the workers have recorded. They hold its lock only to count and to store references: all copying, masking and
@@ -10,7 +10,7 @@ final class Ledger: Sendable {
     var history = History()
   }
 
-  private let state = Mutex(State())
+  private let state = Locked(State())
 
   func add(_ record: ExchangeRecord, keepingDetails: Bool) {
     let time = Date()

@@ -1,5 +1,3 @@
-import Synchronization
-
 /// A compiled schema: what a body must look like when it leaves.
 ///
 /// Its schemas never change, and each body borrows a shape table for itself, so threads share it safely.
@@ -12,7 +10,7 @@ public final class Contract: @unchecked Sendable {
   public let lookupRoutes: [String]
 
   private let store: SchemaStore
-  private let idleTables = Mutex<[IdleTable]>([])
+  private let idleTables = Locked<[IdleTable]>([])
 
   private final class IdleTable: @unchecked Sendable {
     var table = ShapeTable()

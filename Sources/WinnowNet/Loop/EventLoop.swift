@@ -1,5 +1,5 @@
 import Foundation
-import Synchronization
+import WinnowEngine
 import WinnowHTTP
 
 protocol Watcher: AnyObject {
@@ -29,7 +29,7 @@ public final class EventLoop: @unchecked Sendable {
 
   private let poller: any Poller
   private let doorbell: (ring: Socket, hear: Socket)
-  private let inbox = Mutex<[@Sendable () -> Void]>([])
+  private let inbox = Locked<[@Sendable () -> Void]>([])
   private var watches: [Watch] = []
   private var deferred: [() -> Void] = []
   private var batched: [any BatchedWork] = []
