@@ -1,5 +1,6 @@
 import Foundation
 import Synchronization
+import WinnowEngine
 
 /// A loopback server that answers as its script says, with a thread for each connection.
 public final class ScriptedUpstream: Sendable {
@@ -7,7 +8,7 @@ public final class ScriptedUpstream: Sendable {
   public typealias Script = @Sendable (_ request: Message, _ connection: RawSocket) throws -> Void
 
   private final class Journal: Sendable {
-    let requests = Mutex<[Message]>([])
+    let requests = Locked<[Message]>([])
     let connections = Atomic(0)
     let isStopped = Atomic(false)
   }
