@@ -66,6 +66,8 @@ public enum HeaderName: UInt8, CaseIterable, Sendable {
     }
   }
 
+  var framesBody: Bool { self == .contentLength || self == .transferEncoding }
+
   /// A quick hash of a name in either case, which leaves one or two candidates.
   private static func bucket(of name: Bytes) -> Int {
     (name.count &* 11 &+ Int(name[0] | 0x20) &* 5 &+ Int(name[name.count - 1] | 0x20)) & 0xFF

@@ -85,11 +85,12 @@ public struct Headers: Sendable {
 
   /// Adds a `Name: value` line that has lost its line end. Returns false, adding nothing, if it is malformed.
   ///
-  /// A response may have spaces before the colon, which a proxy removes (RFC 9112 §5.1).
+  /// A response may have spaces before the colon, which a proxy removes (RFC 9112 §5.1). libcurl would not
+  /// recognise a framing header that has them, or that is folded, and would then frame the body otherwise than we do.
   public mutating func add(line: Bytes, isResponse: Bool = false) -> Bool {
     var rest = line
     let name = rest.take(while: \.isToken)
-    if isResponse { _ = rest.take(while: \.isBlank) }
+    if isResponse, !rest.take(while: \.isBlank).isEmpty, HeaderName(name)?.framesBody == true { return false }
     guard !name.isEmpty, rest.take(1).first == .colon, Self.isHarmless(rest) else { return false }
     _ = rest.take(while: \.isBlank)
     let value = rest.last?.isBlank == true ? Bytes(rebasing: rest.trimmed) : rest
@@ -100,7 +101,8 @@ public struct Headers: Sendable {
   /// Joins an obsolete continuation line to the field before it. Returns false if it is malformed.
   public mutating func unfold(_ continuation: Bytes) -> Bool {
     // Each fold copies the value, so their number must not multiply with a large size.
-    guard Self.isHarmless(continuation), (lines.last.map(value)?.count ?? 0) < 32 << 10, let last = lines.popLast()
+    guard Self.isHarmless(continuation), (lines.last.map(value)?.count ?? 0) < 32 << 10, let last = lines.popLast(),
+      last.known?.framesBody != true
     else { return false }
     let joined = (value(of: last) + [.space] + continuation.trimmed).trimmed
     let name = Array(buffer[last.start..<last.colon])

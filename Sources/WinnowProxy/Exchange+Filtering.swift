@@ -7,10 +7,9 @@ import WinnowNet
 extension Exchange {
   func bodyArrived() {
     phase = .filtering
-    guard let contract = record.contract else {
-      return body?.bytes.isEmpty == false ? filter(with: [:]) : send(head, body: [], reason: .noBody)
+    guard let contract = record.contract, let headers = forwardedHeaders, !contract.lookupRoutes.isEmpty else {
+      return filter(with: [:])
     }
-    guard let headers = forwardedHeaders, !contract.lookupRoutes.isEmpty else { return filter(with: [:]) }
     var found: [String: Lookup] = [:]
     var awaited = contract.lookupRoutes.count
     lookups = contract.lookupRoutes.map { route in

@@ -11,7 +11,7 @@ public struct ExchangeRecord: Sendable {
 
   /// Empty, like the path, for a request that could not be read.
   public var method: String
-  /// Without the query.
+  /// Without the query, and without parameters such as `;jsessionid=`.
   public var path: ArraySlice<UInt8>
   /// What the client was sent.
   public var status: Int
@@ -31,7 +31,7 @@ public struct ExchangeRecord: Sendable {
     failure: String? = nil
   ) {
     self.method = method
-    self.path = path
+    self.path = path.prefix { $0 != UInt8(ascii: ";") }
     self.status = status
     self.report = report
     self.contract = contract

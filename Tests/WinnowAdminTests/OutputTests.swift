@@ -19,7 +19,7 @@ struct OutputTests {
   }
 
   @Test func aTextLineNamesTheIssuesAndNoValues() throws {
-    let (line, id) = try logLine(style: "text", target: "/books?key=hunter2")
+    let (line, id) = try logLine(style: "text", target: "/books;session=hunter2?key=hunter2")
     #expect(line.contains("Z 200 GET /books repaired "))
     #expect(
       line.hasSuffix("id=\(id) | rejected /*/title required | dropped /*/apiToken type | sanitized /*/title text\n"))

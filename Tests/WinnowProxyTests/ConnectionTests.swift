@@ -85,6 +85,21 @@ struct ConnectionTests {
     check(["A", "B", "C", "Connection", "Date"].map(response.values), [["1"], ["2 3"], [], [], ["today"]])
   }
 
+  @Test func anUploadGoesOnAfterAnEarlyAcceptance() throws {
+    let (answered, received) = (Gate(), Gate())
+    let rig = try Rig(readsBodies: false) { _, connection in
+      try connection.reply(202, json: "{}")
+      answered.open()
+      if try connection.read(4 << 20) == pattern(count: 4 << 20) { received.open() }
+    }
+    let (client, body) = (try rig.winnow.connect(), pattern(count: 4 << 20))
+    try client.send("POST / HTTP/1.1\r\nHost: a\r\nContent-Length: \(body.count)\r\n\r\n")
+    try answered.pass()
+    try client.send(body)
+    check(try client.readMessage().status, 202)
+    try received.pass()
+  }
+
   @Test(arguments: Poller.allCases) func anEarlyAnswerReachesTheUploader(poller: Poller) throws {
     let answers = [
       "/sized": "413 Too Large\r\nContent-Type: application/json\r\nContent-Length: 2\r\n\r\n{}",

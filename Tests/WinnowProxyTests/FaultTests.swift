@@ -12,7 +12,8 @@ struct FaultTests {
       "HTTP/1.1 101 Switching\r\n\r\n", "HTTP/1.1 200 OK\r\nContent-Length: 1\r\nContent-Length: 2\r\n\r\nab",
       "HTTP/1.1 200 OK\r\n" + String(repeating: "A: \(String(repeating: "a", count: 1000))\r\n", count: 400) + "\r\n",
       Self.jsonHead + "Content-Length: 9\r\n\r\n[]", Self.jsonHead + "Transfer-Encoding: chunked\r\n\r\n2\r\n[]\r\n",
-      Self.jsonHead + "Transfer-Encoding: chunked\r\n\r\nzz\r\n",
+      Self.jsonHead + "Transfer-Encoding: chunked\r\n\r\nzz\r\n", Self.jsonHead + "Content-Length : 50\r\n\r\n123",
+      "HTTP/1.1 200 OK\r\nTransfer-Encoding : chunked\r\n\r\n2\r\nab",
     ]
     let rig = try Rig(poller) { request, connection in
       guard let index = Int(request.target.dropFirst()) else { return try connection.reply() }

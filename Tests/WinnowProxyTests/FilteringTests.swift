@@ -40,6 +40,8 @@ struct FilteringTests {
     }
     check(try reflect(rig, status: 302, body: dirtyJSON.bytes).text, dirtyJSON)
     check(summary(try reflect(rig, body: [])), "200 unchecked/no-body")
+    let nothing = try reflect(rig, replying: ["Content-Encoding: gzip"], body: try shell("gzip"))
+    check(summary(nothing), "200 unchecked/no-body")
     check(summary(try reflect(rig, "GET /books", body: [])), "502 invalid")
     check(summary(try reflect(rig, "GET /books", type: "text/html", body: "<form>".bytes)), "502 invalid")
     check(summary(try reflect(rig, "GET /books", type: "text/html", body: #"{"id":1}"#.bytes)), "200 valid")
@@ -107,7 +109,8 @@ struct FilteringTests {
     let cases: [(String, [UInt8], String)] = [
       ("ISO-8859-1", [0x22, 0xE9, 0x80, 0x22], "\"\u{E9}\u{20AC}\""),
       ("\"utf-16\"", [0, 0x22, 0, 0xE9, 0, 0x22], "\"\u{E9}\""),
-      ("utf-16", [0xFF, 0xFE, 0x31, 0], "1"), ("Shift_JIS", [0x22, 0x82, 0xA0, 0x22], "\"\u{3042}\""),
+      ("utf-16", [0xFF, 0xFE, 0x31, 0], "1"), ("Shift_JIS", [0x22, 0x82, 0xA0, 0x5C, 0x6E, 0x22], "\"\u{3042}\\n\""),
+      ("windows-1258", [0x22, 0xE9, 0x22], "\"\u{E9}\""),
     ]
     for (charset, body, text) in cases {
       let response = try reflect(rig, type: "application/json; charset=\(charset); v=1", body: body)

@@ -9,6 +9,10 @@ final class Transfer: CurlJob, UpstreamCall {
   /// The same for one that cannot. Common servers close after five seconds, and racing that would fail the request.
   private static let cautiousIdleSeconds = 4
 
+  private static let stallTime = Duration.seconds(1)
+
+  /// Runs once the whole answer is in, while the upload is not.
+  private var uploadStall: LoopTimer?
   private var headers = HeaderList()
   private var upload = UploadBuffer()
   private var mayRepeat = true
@@ -85,12 +89,13 @@ final class Transfer: CurlJob, UpstreamCall {
   override var leavesIdleConnection: Bool { status != nil && pauses == 0 }
 
   override func didDetach(from client: UpstreamClient) {
+    uploadStall.take()?.cancel()
     upload = UploadBuffer()
     client.release(reusing: isReusable ? self : nil)
   }
 
   override func libcurlFinished(_ code: CURLcode) {
-    guard code == CURLE_OK else { return end(failure(for: code)) }
+    guard code == CURLE_OK else { return end(uploadStall == nil ? failure(for: code) : nil) }
     // A handle carries its count of retries, and any data that a pause held back, over to its next transfer.
     isReusable = sendCount == 1 && pauses == 0 && delegate != nil
     end(status == nil ? UpstreamFailure(.incomplete, "the response ended within its head") : nil)
@@ -126,6 +131,7 @@ final class Transfer: CurlJob, UpstreamCall {
       return Int(CURL_READFUNC_PAUSE)
     }
     restartClock()
+    uploadStall?.start(after: Self.stallTime)
     if wasFull, !upload.isFull { delegate.upstreamWantsBody() }
     return count
   }
@@ -151,7 +157,7 @@ final class Transfer: CurlJob, UpstreamCall {
     }
     delegate.upstreamSent(body: body)
     remaining? -= body.count
-    if remaining == 0, !upload.isFinished { end(nil) }
+    if remaining == 0, !upload.isFinished { answerIsComplete() }
     return self.delegate == nil ? 0 : body.count
   }
 
@@ -165,9 +171,17 @@ final class Transfer: CurlJob, UpstreamCall {
 
   /// libcurl does not finish a transfer whose upload is unfinished or paused, though the whole answer is in.
   private func answeredEarly() {
-    guard remaining != 0 else { return end(nil) }
+    guard remaining != 0 else { return answerIsComplete() }
     restartClock()
     unpause(CURLPAUSE_SEND)
+  }
+
+  /// An upstream that accepts a request may still be reading its body, so the upload goes on until it stalls.
+  private func answerIsComplete() {
+    guard let status, status < 300 else { return end(nil) }
+    suspendClock()
+    uploadStall = LoopTimer(on: loop) { [unowned self] in end(nil) }
+    uploadStall?.start(after: Self.stallTime)
   }
 
   private func unpause(_ direction: CInt) {
@@ -176,6 +190,6 @@ final class Transfer: CurlJob, UpstreamCall {
     pauses &= ~direction
     if direction == CURLPAUSE_SEND { restartClock() }
     let code = multi.pause(self, directions: pauses)
-    if code != CURLE_OK { end(failure(for: code)) }
+    if code != CURLE_OK { libcurlFinished(code) }
   }
 }

@@ -74,6 +74,9 @@ final class BodyFilter {
 
   private func filter(_ job: FilterJob) throws(BodyFault) -> FilteredBody {
     let (json, isConverted) = try decode(job)
+    if json.isEmpty, job.contract == nil {
+      return FilteredBody(report: Report(outcome: .unchecked, reason: .noBody, mode: job.options.mode), before: json)
+    }
     let result = filter.run(json, contract: job.contract, options: options(for: job, size: json.count))
     guard result.report.reason != .tooLarge else { throw .overBudget }
     var filtered = FilteredBody(report: result.report, before: json)

@@ -34,9 +34,14 @@ struct Charset {
         // SAFETY: iconv only reads its input, though its signature does not say so.
         var next = UnsafeMutablePointer(mutating: input.baseAddress?.assumingMemoryBound(to: CChar.self))
         var remaining = input.count
-        while remaining > 0, fault == nil {
+        var isFlushed = false
+        while !isFlushed, fault == nil {
           var (cursor, room) = (piece.baseAddress, piece.count)
-          let isBad = iconv(converter, &next, &remaining, &cursor, &room) == -1 && errno != E2BIG
+          // Some converters hold the last letter back, in case an accent follows.
+          isFlushed = remaining == 0
+          let result =
+            isFlushed ? iconv(converter, nil, nil, &cursor, &room) : iconv(converter, &next, &remaining, &cursor, &room)
+          let isBad = result == -1 && errno != E2BIG
           fault =
             isBad ? .badCharset : piece.dropLast(room).withMemoryRebound(to: UInt8.self) { output.append(Bytes($0)) }
         }
@@ -52,6 +57,8 @@ struct Charset {
     case "iso-8859-1", "latin1": bytes.contains(where: Self.unassignedInWindows.contains) ? name : "windows-1252"
     // Without a byte order mark, the order shows in the first character, which in JSON is ASCII.
     case "utf-16" where bytes.first == 0, "utf-32" where bytes.starts(with: [0, 0, 0]): name + "be"
+    // JSON needs a backslash at 0x5C, where the strict standard has a yen sign.
+    case "shift_jis", "shift-jis", "sjis", "x-sjis", "ms_kanji", "csshiftjis": "cp932"
     default: name
     }
   }
