@@ -7,7 +7,10 @@ extension Repairer {
   mutating func enter() throws(Halt) {
     try spend(8)
     // Unions nest without entering the body, so its depth does not bound them. The other half is for that depth.
-    let position = withUnsafeTemporaryAllocation(byteCount: 1, alignment: 1) { Int(bitPattern: $0.baseAddress) }
+    // A slot of varying size is on the real stack, even under AddressSanitizer.
+    let position = withUnsafeTemporaryAllocation(byteCount: 1 &+ nesting & 1, alignment: 1) {
+      Int(bitPattern: $0.baseAddress)
+    }
     if nesting == 0 { stackStart = position }
     guard stackStart &- position < Filter.stackSize / 2 else { throw .tooComplex }
     nesting &+= 1
