@@ -93,7 +93,7 @@ public final class Service: Sendable {
 extension Overview {
   fileprivate var startUpLines: [String] {
     let gaps = openAPI?.uncovered.map { "not covered: \($0.name): \($0.detail)" } ?? []
-    return (gaps + hiddenRoutes.map(\.description) + [openAPI?.summary].compactMap(\.self)).map { "winnow: " + $0 }
+    return (gaps + doubts.map(\.description) + [openAPI?.summary].compactMap(\.self)).map { "winnow: " + $0 }
   }
 }
 

@@ -39,6 +39,7 @@ public final class Loader {
       let name = schema.node.string.map { String($0.split(separator: "/").last ?? "") } ?? "schema"
       return contract(schema, compiler).map { Responses(name: name, contract: $0, isOnlyJSON: false) }
     }
+    overview.doubts += compiler.doubts.inReadingOrder
     guard let operations, problems.isEmpty else { throw Problems(problems.inReadingOrder) }
     return Snapshot(
       settings: settings, revision: revision(of: written, rules, settings), overview: overview, routes: routes,
@@ -88,6 +89,7 @@ public final class Loader {
     // A flaw in the document takes down only what reaches it, but one in `amend` is a fault in the settings.
     let amendFile = rules.amend?.node.position.file
     problems += reader.problems.filter { $0.position.file == amendFile }
+    overview.doubts += compiler.doubts.filter { $0.position.file == amendFile }
     overview.openAPI?.problems = reader.problems.inReadingOrder
     return Router(reader.operations, upstreamPath: settings.upstream?.url.path ?? "")
   }
@@ -105,7 +107,7 @@ public final class Loader {
       overview.routes.append(Overview.Entry(name: route.name, detail: "\(source), mode \(route.options.mode.rawValue)"))
       if let earlier = rules.routes[..<index].first(where: { $0.hides(route) }) {
         let cause = "\(earlier.name) on line \(earlier.position.line) comes first and matches the same requests"
-        overview.hiddenRoutes.append(Problem("the route \(route.name) is never used: \(cause)", at: route.position))
+        overview.doubts.append(Problem("the route \(route.name) is never used: \(cause)", at: route.position))
       }
     }
     return router

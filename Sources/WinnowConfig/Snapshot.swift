@@ -112,8 +112,9 @@ public struct Overview: Sendable {
 
   public var routes: [Entry] = []
   public var openAPI: OpenAPI?
-  public var hiddenRoutes: [Problem] = []
+  /// What loads but cannot be meant, such as a hidden route or a misspelt keyword.
+  public var doubts: [Problem] = []
 
   /// Faults that leave the rest usable.
-  public var problems: [Problem] { hiddenRoutes + (openAPI?.problems ?? []) }
+  public var problems: [Problem] { doubts + (openAPI?.problems ?? []) }
 }

@@ -55,6 +55,7 @@ private struct Check {
     var invocation = arguments.invocation
     invocation.needsSecrets = false
     let snapshot = try Loader(invocation, fetch: fetchDocument).load()
+    Terminal.write(snapshot.overview.doubts.map(\.description))
     let match = try Self.match(arguments[.route], in: snapshot)
     let expectation = match.expectation(status: status, mediaType: "application/json".utf8)
     flaw = snapshot.overview.openAPI?.uncovered.first { expectation.isBroken && $0.name == match.name }?.detail

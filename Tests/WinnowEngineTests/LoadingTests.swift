@@ -39,6 +39,18 @@ struct LoadingTests {
     #expect(loads == [false, true, false])
   }
 
+  @Test(
+    arguments: [
+      (#"{"requierd":["a"]}"#, "'required'"), (#"{"item":{}}"#, "'items'"), (#"{"uniqueBy":"id"}"#, "under x-winnow"),
+      (#"{"properties":{"copies":{}},"x-winnow":{"assert":["self.copeis > 0 && self.copie > 0"]}}"#, "'copies'"),
+      (#"{"title":"","description":"","examples":[],"readOnly":true,"$comment":"","then":{},"deprecated":true}"#, nil),
+    ] as [(String, String?)])
+  func aLikelySlipIsPointedOut(schema: String, hint: String?) throws {
+    let (node, compiler) = (try JSONNode(text: schema), SchemaCompiler { _ in .null })
+    _ = try compiler.contract(node, in: "file:///schema.json")
+    #expect(compiler.doubts.map { $0.message.contains(hint ?? "") } == (hint == nil ? [] : [true]))
+  }
+
   @Test func aFetchedDocumentReachesNoLocalFile() throws {
     let fetched = try JSONNode(text: #"{"$id":"file:///home/","items":{"$ref":"private.json"}}"#)
     let compiler = SchemaCompiler { $0.hasPrefix("https:") ? fetched : .bool(true) }

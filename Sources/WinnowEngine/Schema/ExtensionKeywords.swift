@@ -79,8 +79,16 @@ extension KeywordReader {
       message = try fields["message"]?.text()
     }
     guard let source else { throw entry.wrong("a string, or an object with rule and message") }
+    let assertion = try Assertion(source, store: store)
+    // A rule that reads an absent member is skipped, so a misspelt one would switch it off.
+    let declared = site.node["properties"]?.members?.map(\.key) ?? []
+    for name in assertion.members where !declared.contains(name) {
+      guard let meant = declared.nearest(to: name, within: name.utf8.count / 4) else { continue }
+      let message = "assert reads '\(name)', which is not declared; did you mean '\(meant)'?"
+      compiler.doubts.append(Problem(message, at: entry.position))
+    }
     add(
-      .assert(store.keep(try Assertion(source, store: store))), .assert, message ?? "must satisfy \(source.abridged())")
+      .assert(store.keep(assertion)), .assert, message ?? "must satisfy \(source.abridged())")
   }
 
   private func readReferences(_ entry: Keyword) throws(Problem) {

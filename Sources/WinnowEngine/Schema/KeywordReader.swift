@@ -53,11 +53,9 @@ struct KeywordReader {
     case "nullable" where reading.isOpenAPI, "x-nullable" where reading.isOpenAPI:
       if keyword.value.bool == true { schema.isNullable = true }
     default:
-      guard keyword.key.utf8.first?.lowercased == UInt8(ascii: "x"),
-        ["x-winnow", "xwinnow", "x_winnow"].contains(keyword.key.lowercased())
-      else {
-        return false
-      }
+      guard keyword.key.utf8.last?.lowercased == UInt8(ascii: "w"),
+        ["x-winnow", "xwinnow", "x_winnow", "winnow", "x-winow"].contains(keyword.key.lowercased())
+      else { return false }
       throw Problem("unknown key '\(keyword.key)'; did you mean 'x-winnow'?")
     }
     return true
@@ -72,9 +70,26 @@ struct KeywordReader {
       schema.subschemas.unevaluatedItems = subschema(keyword.value, under: .unevaluatedItems)
     case "$defs" where dialect >= .draft2019, "definitions" where !reading.isOpenAPI:
       schema.subschemas.others += try keyword.object().map { subschema($0.value) }
-    default: break
+    // An OpenAPI document is not ours to correct, but a patch on it is.
+    default: if !reading.isOpenAPI || keyword.position.file != site.resource.root.position.file { doubt(keyword) }
     }
   }
+
+  private func doubt(_ unknown: Keyword) {
+    let message: String
+    if Key(rawValue: unknown.key) != nil {
+      message = "'\(unknown.key)' does nothing here; it belongs under x-winnow"
+    } else if unknown.key.utf8.count >= 4, Rule(rawValue: unknown.key) == nil,
+      let meant = Self.keywordNames.nearest(to: unknown.key, within: unknown.key.utf8.count < 7 ? 1 : 2)
+    {
+      message = "'\(unknown.key)' is not a keyword, and does nothing; did you mean '\(meant)'?"
+    } else {
+      return
+    }
+    compiler.doubts.append(Problem(message, at: unknown.position))
+  }
+
+  private static let keywordNames = Rule.keywords.map(\.rawValue).filter { Key(rawValue: $0) == nil } + ["x-winnow"]
 
   func referenced(by keyword: Keyword, isDynamic: Bool = false) throws(Problem) -> Schema {
     guard let reference = keyword.value.string else {

@@ -28,6 +28,9 @@ public final class SchemaCompiler {
   /// Dynamic scopes can multiply; no real contract comes near this.
   private static let schemaLimit = 500_000
 
+  /// What is valid but probably a slip, such as a misspelt keyword, which JSON Schema would pass over in silence.
+  public internal(set) var doubts: [Problem] = []
+
   let store = SchemaStore()
   let resources: ResourceIndex
   let assertsFormats: Bool

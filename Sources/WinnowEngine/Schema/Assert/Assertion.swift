@@ -38,6 +38,13 @@ final class Assertion {
   let expressions: Buffer<Expression>
   let root: Int
 
+  /// The members of `self` that it names.
+  var members: [String] {
+    expressions.all.compactMap {
+      if case .member(let owner, let name) = $0, case .subject = expressions[owner] { name.string } else { nil }
+    }
+  }
+
   init(_ source: String, store: SchemaStore) throws(Problem) {
     var parser = AssertParser(source, store: store)
     root = try parser.parse()
