@@ -18,8 +18,13 @@ struct OutputTests {
     return (winnow.standardOutput, id)
   }
 
+  @Test func aSessionInThePathIsNotLogged() throws {
+    let line = try logLine(style: "text", target: "/books;session=hunter2").0
+    #expect(line.contains(" GET /books ") && !line.contains("hunter2"))
+  }
+
   @Test func aTextLineNamesTheIssuesAndNoValues() throws {
-    let (line, id) = try logLine(style: "text", target: "/books;session=hunter2?key=hunter2")
+    let (line, id) = try logLine(style: "text", target: "/books?key=hunter2")
     #expect(line.contains("Z 200 GET /books repaired "))
     #expect(
       line.hasSuffix("id=\(id) | rejected /*/title required | dropped /*/apiToken type | sanitized /*/title text\n"))
