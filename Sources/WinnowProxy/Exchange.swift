@@ -73,7 +73,10 @@ final class Exchange {
       request.headers.add(.connection, "Upgrade")
       request.headers.add(.upgrade, "websocket")
     }
-    call = isWebSocket ? client.startTunnel(request, delegate: self) : client.start(request, delegate: self)
+    call =
+      isWebSocket
+      ? client.startTunnel(request, delegate: self)
+      : client.start(request, expectsJSON: match.name != nil, delegate: self)
     if call == nil { fail(.outOfDescriptors, reason: .refused) }
   }
 

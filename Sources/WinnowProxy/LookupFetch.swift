@@ -32,7 +32,7 @@ final class LookupFetch: UpstreamDelegate {
     request.headers.remove(.particularToRequest)
     request.headers.remove(
       spelled: Set(headers.fields.map(\.name.lowercased).filter { $0.starts(with: "content-".utf8) }))
-    call = client.start(request, delegate: self)
+    call = client.start(request, expectsJSON: true, delegate: self)
     if call == nil { finish(nil) }
   }
 

@@ -53,9 +53,11 @@ final class Transfer: CurlJob, UpstreamCall {
       })
   }
 
-  func start(_ request: RequestHead, client: UpstreamClient, delegate: any UpstreamDelegate) {
-    // A large buffer saves system calls, but every slow client can pin one.
-    configure(request.method, request.framing, bufferSize: client.activeCount < 64 ? 64 << 10 : 16 << 10)
+  func start(_ request: RequestHead, expectsJSON: Bool, client: UpstreamClient, delegate: any UpstreamDelegate) {
+    // A large buffer saves a download system calls, but every slow client can pin one, and it crowds the cache.
+    configure(
+      request.method, request.framing,
+      bufferSize: client.activeCount >= 64 ? 16 << 10 : expectsJSON ? 64 << 10 : 256 << 10)
     (sendCount, isReusable, remaining, pauses) = (0, false, nil, 0)
     upload = UploadBuffer(isComplete: !request.hasBody || request.method == "HEAD")
     headers.load(request) { target, list in

@@ -21,9 +21,9 @@ public final class UpstreamClient {
 
   /// Sends the request's method, target and headers as they are; its `framing` says what body will follow. `Host` and
   /// the framing headers are added here.
-  public func start(_ request: RequestHead, delegate: any UpstreamDelegate) -> (any UpstreamCall)? {
+  public func start(_ request: RequestHead, expectsJSON: Bool, delegate: any UpstreamDelegate) -> (any UpstreamCall)? {
     guard let transfer = idleTransfers.popLast() ?? Transfer(origin: origin, loop: loop) else { return nil }
-    transfer.start(request, client: self, delegate: delegate)
+    transfer.start(request, expectsJSON: expectsJSON, client: self, delegate: delegate)
     return transfer
   }
 
