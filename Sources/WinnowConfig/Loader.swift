@@ -136,12 +136,3 @@ extension Field {
     problem.position.file.isEmpty ? self.problem(problem.message) : problem
   }
 }
-
-extension [Problem] {
-  /// Each once, by file and line.
-  var inReadingOrder: [Problem] {
-    Set(self).sorted {
-      ($0.position.file, $0.position.line, $0.message) < ($1.position.file, $1.position.line, $1.message)
-    }
-  }
-}

@@ -39,6 +39,15 @@ public struct Problems: Error, Sendable, CustomStringConvertible {
   public var description: String { all.map(\.description).joined(separator: "\n") }
 }
 
+extension [Problem] {
+  /// Each once, by file and line.
+  public var inReadingOrder: [Problem] {
+    Set(self).sorted {
+      ($0.position.file, $0.position.line, $0.message) < ($1.position.file, $1.position.line, $1.message)
+    }
+  }
+}
+
 extension Sequence<String> {
   /// The name that takes the fewest edits to reach from a mistyped one, ignoring case.
   public func nearest(to typed: String) -> String? { nearest(to: typed, within: .max) }

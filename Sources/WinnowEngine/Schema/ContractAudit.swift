@@ -65,12 +65,7 @@ struct ContractAudit {
       let positions = [root] + reachable.flatMap(\.subschemas.children)
       problems += positions.compactMap { unusableDefault(at: $0, in: contract) }
     }
-    guard problems.isEmpty else {
-      throw Problems(
-        Set(problems).sorted {
-          ($0.position.file, $0.position.line, $0.message) < ($1.position.file, $1.position.line, $1.message)
-        })
-    }
+    guard problems.isEmpty else { throw Problems(problems.inReadingOrder) }
     return contract
   }
 
