@@ -5,6 +5,8 @@ let strict: [SwiftSetting] = [
   .treatAllWarnings(as: .error),
   // Debug builds, and so the tests, check exclusive access at run time. In a release that costs up to a fifth.
   .unsafeFlags(["-enforce-exclusivity=unchecked"], .when(configuration: .release)),
+  // Otherwise each file is optimized apart, and a small function from another file can stay a call in a hot loop.
+  .unsafeFlags(["-Xfrontend", "-enable-single-module-llvm-emission"], .when(configuration: .release)),
 ]
 
 // SwiftPM recompiles a target only when a direct dependency changes, and code that is compiled against an old layout

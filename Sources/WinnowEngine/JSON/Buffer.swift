@@ -32,15 +32,18 @@ struct Buffer<Element: BitwiseCopyable>: ~Copyable {
 
   @inline(always)
   mutating func append(_ element: Element) {
-    if count == capacity { grow(toHold: count &+ 1) }
-    appendWithinCapacity(element)
+    if _slowPath(count == capacity) { grow(toHold: count &+ 1) }
+    _ = appendWithinCapacity(element)
   }
 
+  /// Returns where it lies.
   @inline(always)
-  mutating func appendWithinCapacity(_ element: Element) {
+  mutating func appendWithinCapacity(_ element: Element) -> UnsafeMutablePointer<Element> {
     assert(count < capacity)
-    (base + count).initialize(to: element)
+    let slot = base + count
     count &+= 1
+    slot.initialize(to: element)
+    return slot
   }
 
   /// `elements` must not lie in this buffer.
@@ -65,6 +68,7 @@ struct Buffer<Element: BitwiseCopyable>: ~Copyable {
     count += write(base + count)
   }
 
+  @inline(always)
   mutating func popLast() -> Element? {
     guard count > 0 else { return nil }
     count &-= 1
@@ -129,8 +133,12 @@ extension Bytes {
   func equals(_ other: Bytes) -> Bool {
     guard count == other.count else { return false }
     if count <= 16 { return ends == other.ends }
+    if count <= 32 { return slice(0, 16).ends == other.slice(0, 16).ends && suffixOfSixteen == other.suffixOfSixteen }
     return memcmp(baseAddress.unsafelyUnwrapped, other.baseAddress.unsafelyUnwrapped, count) == 0
   }
+
+  @inline(always)
+  private var suffixOfSixteen: (UInt64, UInt64) { slice(count &- 16, count).ends }
 
   var string: String { String(decoding: self, as: UTF8.self) }
 }

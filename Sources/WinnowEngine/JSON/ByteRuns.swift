@@ -23,7 +23,7 @@ extension Bytes {
   func endOfPlainText(from start: Int) -> Int {
     var at = start
     #if arch(x86_64)
-      while at &+ 16 <= count {
+      while _fastPath(at &+ 16 <= count) {
         let chunk = load(SIMD2<Int64>.self, at: at)
         let marks = _mm_or_si128(_mm_cmpeq_epi8(chunk, _mm_set1_epi8(0x22)), _mm_cmpeq_epi8(chunk, _mm_set1_epi8(0x5C)))
         // Adding one turns DEL negative too.

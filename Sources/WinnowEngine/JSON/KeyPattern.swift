@@ -1,25 +1,38 @@
-/// Up to 32 bytes, in a form that is compared with a place in a body in a few instructions.
+/// Bytes in a form that is compared with a place in a body in a few instructions. They must outlive the pattern.
 struct KeyPattern: BitwiseCopyable {
-  private var words: (UInt64, UInt64, UInt64, UInt64) = (1, 0, 0, 0)
-  private var masks: (UInt64, UInt64, UInt64, UInt64) = (0, 0, 0, 0)
+  /// The first sixteen bytes.
+  private var words: (UInt64, UInt64) = (1, 0)
+  private var masks: (UInt64, UInt64) = (0, 0)
+  private var bytes = Bytes(start: nil, count: 0)
 
   /// Matches nothing.
   init() {}
 
-  /// Longer bytes match nothing.
   init(_ bytes: Bytes) {
-    guard bytes.count <= 32 else { return }
+    self.bytes = bytes
     words.0 = 0
-    withUnsafeMutableBytes(of: &words) { $0.copyBytes(from: bytes) }
-    withUnsafeMutableBytes(of: &masks) { for index in bytes.indices { $0[index] = 0xFF } }
+    withUnsafeMutableBytes(of: &words) { $0.copyBytes(from: bytes.slice(0, min(bytes.count, 16))) }
+    withUnsafeMutableBytes(of: &masks) { for index in 0..<min(bytes.count, 16) { $0[index] = 0xFF } }
   }
 
-  /// False in the last 32 bytes of `input`.
+  var count: Int { bytes.count }
+
+  func spells(_ other: Bytes) -> Bool { bytes.equals(other) }
+
+  /// False in the last sixteen bytes of `input`.
   @inline(always)
   func stands(in input: Bytes, at start: Int) -> Bool {
-    guard start &+ 32 <= input.count else { return false }
-    @inline(always) func word(_ index: Int) -> UInt64 { input.load(UInt64.self, at: start &+ 8 &* index) }
-    guard word(0) & masks.0 == words.0, word(1) & masks.1 == words.1 else { return false }
-    return masks.2 == 0 || word(2) & masks.2 == words.2 && word(3) & masks.3 == words.3
+    @inline(always) func word(_ offset: Int) -> UInt64 { input.load(UInt64.self, at: start &+ offset) }
+    guard _fastPath(start &+ 16 <= input.count), word(0) & masks.0 == words.0, word(8) & masks.1 == words.1 else {
+      return false
+    }
+    if count <= 16 { return true }
+    guard _fastPath(start &+ count <= input.count) else { return false }
+    var offset = count &- 8
+    repeat {
+      guard word(offset) == bytes.load(UInt64.self, at: offset) else { return false }
+      offset &-= 8
+    } while offset > 8
+    return true
   }
 }

@@ -1,31 +1,66 @@
-/// Remembers which key followed which, so that the scanner can confirm a key with a comparison or two in place of
-/// scanning and hashing it. An API's objects repeat their keys in the same order. A wrong guess costs only time.
+/// Remembers what stood between one value and the next in an object: the comma, the whitespace, the key and the colon.
+///
+/// An API's objects repeat their keys in the same order, so the scanner can confirm all of that with a comparison or
+/// two in place of scanning and hashing it. A wrong guess costs only time.
 struct KeyPredictor: ~Copyable {
+  /// The last two keys that were seen at one place. With two, an optional member is no surprise.
+  struct Guesses: BitwiseCopyable {
+    var first: UnsafeMutablePointer<Key>
+    var second: UnsafeMutablePointer<Key>
+  }
+
   struct Key: BitwiseCopyable {
-    /// The key with its quotes and colon.
+    /// These come first, and in this order: see `Place`.
+    fileprivate var next: Guesses
+    fileprivate var inside: Guesses
     fileprivate(set) var pattern = KeyPattern()
     fileprivate(set) var hash: UInt64 = 0
+    /// Where the name lies in the pattern.
+    fileprivate(set) var offset: UInt32 = 0
     fileprivate(set) var length: UInt32 = 0
   }
 
+  /// Where a key is expected: after another, or at the start of an object under another.
+  struct Place: BitwiseCopyable {
+    fileprivate let guesses: UnsafeMutablePointer<Guesses>
+
+    @inline(always)
+    init(after key: UnsafeMutablePointer<Key>) {
+      guesses = UnsafeMutableRawPointer(key).assumingMemoryBound(to: Guesses.self)
+    }
+
+    /// `outer` must be a place after a key.
+    @inline(always)
+    init(inside outer: Place) { guesses = outer.guesses + 1 }
+
+    @inline(always)
+    func key(in input: Bytes, at start: Int) -> UnsafeMutablePointer<Key>? {
+      if guesses.pointee.first.pointee.pattern.stands(in: input, at: start) { return guesses.pointee.first }
+      return guesses.pointee.second.pointee.pattern.stands(in: input, at: start) ? guesses.pointee.second : nil
+    }
+  }
+
   private static var slotCount: Int { 1024 }
+  private static var longestSpelling: Int { 72 }
+
+  /// Matches nothing, and stands above the root.
+  private let unknown = UnsafeMutablePointer<Key>.allocate(capacity: 1)
+  /// These are sized on first use, and never move after that.
   private var keys = Buffer<Key>()
-  /// For each key, the slot of the one that came next, and then of the first one inside its value.
-  private var links = Buffer<UInt16>()
+  private var spellings = Buffer<UInt8>()
   /// Sets of keys that were found to have no repeats, each as the sum of its keys' seeded 64-bit hashes.
   private var distinctSets = Buffer<UInt64>()
 
-  /// Valid for the predictor's life, since they never grow.
-  @inline(always)
-  mutating func tables() -> (keys: UnsafeMutablePointer<Key>, links: UnsafeMutablePointer<UInt16>) {
-    if keys.isEmpty {
-      keys.append(Key(), times: Self.slotCount)
-      links.append(0, times: Self.slotCount * 2)
-      distinctSets.append(0, times: Self.slotCount)
-    }
-    return (keys.base, links.base)
+  init() {
+    let none = Guesses(first: unknown, second: unknown)
+    unknown.initialize(to: Key(next: none, inside: none))
   }
 
+  deinit { unknown.deallocate() }
+
+  var root: Place { Place(after: unknown) }
+
+  /// Only for a set whose keys have been through `learn` or were guessed.
   @inline(always)
   func knowsAsDistinct(_ keySet: UInt64) -> Bool { distinctSets[Self.slot(for: keySet)] == keySet }
 
@@ -35,12 +70,33 @@ struct KeyPredictor: ~Copyable {
     Int(truncatingIfNeeded: (hash &* 0x9E37_79B9_7F4A_7C15) >> 40) & (slotCount - 1)
   }
 
-  /// Learns the key whose quote is at `start`, and returns its slot. One name has a slot for each enclosing key.
-  /// - Parameter isPlain: Whether the key needs no decoding or cleaning. Others keep the chain, but never match.
-  func learn(_ input: Bytes, at start: Int, length: Int, hash: UInt64, isPlain: Bool, inside context: Int) -> Int {
-    let slot = Self.slot(for: hash &+ UInt64(truncatingIfNeeded: context))
-    guard keys[slot].hash != hash, isPlain, input[start + length + 2] == .colon else { return slot }
-    keys[slot] = Key(pattern: KeyPattern(input.slice(start, start + length + 3)), hash: hash, length: length.narrow)
-    return slot
+  /// Learns a key that was not guessed, and returns the place after it. One name has a slot for each enclosing key.
+  /// - Parameter name: Its place in `spelling`, if it needs no decoding or cleaning. Others keep the chain, but never
+  ///   match.
+  mutating func learn(
+    _ spelling: Bytes, name: Range<Int>?, hash: UInt64, at place: Place, inside outer: Place
+  ) -> Place {
+    if keys.isEmpty {
+      keys.append(unknown.pointee, times: Self.slotCount)
+      spellings.grow(toHold: Self.slotCount * Self.longestSpelling)
+      distinctSets.append(0, times: Self.slotCount)
+    }
+    // A guess outlives what its slot held. First keys have the odd slots, so that none is taken for one with a comma.
+    let isFirst = place.guesses == Place(inside: outer).guesses
+    let mixed = hash &+ UInt64(UInt(bitPattern: outer.guesses)) &+ UInt64(truncatingIfNeeded: spelling.count)
+    let slot = Self.slot(for: mixed) & ~1 | (isFirst ? 1 : 0)
+    let key = keys.base + slot
+    if let name, let start = spelling.baseAddress, spelling.count <= Self.longestSpelling,
+      !key.pointee.pattern.spells(spelling)
+    {
+      let copy = spellings.base + slot * Self.longestSpelling
+      copy.update(from: start, count: spelling.count)
+      (key.pointee.pattern, key.pointee.hash) = (KeyPattern(Bytes(start: copy, count: spelling.count)), hash)
+      (key.pointee.offset, key.pointee.length) = (name.lowerBound.narrow, name.count.narrow)
+    }
+    if place.guesses.pointee.first != key {
+      place.guesses.pointee = Guesses(first: key, second: place.guesses.pointee.first)
+    }
+    return Place(after: key)
   }
 }

@@ -1,26 +1,131 @@
 /// The JSON grammar (RFC 8259), strictly, written onto the tape.
 extension Tape {
+  /// A container that is open.
+  struct Level: BitwiseCopyable {
+    var container: UInt32 = 0
+    /// The bracket that will close it, or NUL above the root.
+    var closer: UInt8 = 0
+    /// An array's items so far, or the sum of the hashes of an object's keys.
+    var tally: UInt64 = 0
+    /// After the nearest key above.
+    var outer: KeyPredictor.Place
+  }
+
   /// Scans the source. The root is node 0.
   mutating func scan(maxDepth: Int) throws(Halt) {
     guard source.count < Self.sizeLimit else { throw .tooLarge }
     try scanText(source, from: startsWithByteOrderMark ? 3 : 0, maxDepth: maxDepth)
   }
 
-  var startsWithByteOrderMark: Bool { source.starts(with: [0xEF, 0xBB, 0xBF]) }
-
-  /// Appends the one value that `input` holds from `start`.
-  mutating func scanText(_ input: Bytes, from start: Int, maxDepth: Int) throws(Halt) {
-    let root = try append(Node())
-    let end = try scanValue(root, input, at: input.skippingSpace(from: start), depthLeft: maxDepth, under: 0)
-    let rest = input.skippingSpace(from: end)
-    guard rest == input.count else { throw .syntax(expected: .end, offset: rest.narrow) }
-  }
+  var startsWithByteOrderMark: Bool { source.starts(with: ("\u{FEFF}" as StaticString).bytes) }
 
   @inline(always)
   mutating func append(_ node: Node) throws(Halt) -> Int {
-    if nodes.count == nodes.capacity { try makeRoomForNodes() }
-    nodes.appendWithinCapacity(node)
+    if _slowPath(nodes.count == nodes.capacity) { try makeRoomForNodes() }
+    _ = nodes.appendWithinCapacity(node)
     return nodes.count &- 1
+  }
+
+  /// Appends the one value that `input` holds from `start`.
+  ///
+  /// It is one loop without recursion, and with whatever is rare behind a call, so that its state stays in registers.
+  @inline(never)
+  mutating func scanText(_ input: Bytes, from start: Int, maxDepth: Int) throws(Halt) {
+    var place = predictor.root
+    level = Level(outer: place)
+    outerLevels.truncate(to: 0)
+    var at = start
+    var node = try appendChild()
+    values: while true {
+      // Tests in order of frequency: a `switch` becomes an indirect jump, which costs more than all of them.
+      let first = input.byte(at: at)
+      node.pointee.start = at.narrow
+      if first == .quote {
+        node.pointee.kind = .string
+        at = try scanString(input, from: at &+ 1)
+      } else if first.isDigit {
+        at = try input.scanMagnitude(at: at, into: &node.pointee)
+      } else if first | 0x20 == .openBrace {
+        guard _fastPath(outerLevels.count < maxDepth) else { throw input.depthFault }
+        node.pointee.kind = first == .openBrace ? .object : .array
+        var inside = at &+ 1
+        guard input.finds(first &+ 2, at: &inside) else {
+          node.pointee.payload = nodes.count.narrow
+          outerLevels.append(level)
+          level = Level(container: (nodes.count &- 1).narrow, closer: first &+ 2, outer: place)
+          node = try appendChild()
+          if first == .openBrace {
+            (at, place) = (at &+ 1, KeyPredictor.Place(inside: place))
+            if let key = place.key(in: input, at: at) {
+              take(key, for: node, &at, &place)
+            } else {
+              (at, place) = try scanKey(input, after: at, at: inside, place: place)
+            }
+          } else {
+            at = inside
+          }
+          continue
+        }
+        at = inside &+ 1
+      } else if first == .minus {
+        at = try input.scanMagnitude(at: at &+ 1, into: &node.pointee)
+        node.pointee.payload = 0 &- node.pointee.payload
+      } else if first.isJSONSpace {
+        at = input.skippingSpace(from: at)
+        continue
+      } else {
+        at = try input.scanLiteral(at: at, into: &node.pointee)
+      }
+
+      while true {
+        node.pointee.end = at.narrow
+        if level.closer == .closeBrace, let key = place.key(in: input, at: at) {
+          node = try appendSibling(of: node)
+          take(key, for: node, &at, &place)
+          continue values
+        }
+        let end = at
+        if input.finds(.comma, at: &at), _fastPath(level.closer != 0) {
+          node = try appendSibling(of: node)
+          if level.closer == .closeBrace {
+            (at, place) = try scanKey(input, after: end, at: at &+ 1, place: place)
+          } else {
+            (at, level.tally) = (at &+ 1, level.tally &+ 1)
+            node.pointee.keyStart = UInt32(truncatingIfNeeded: level.tally)
+          }
+          continue values
+        }
+        guard let outer = outerLevels.popLast() else {
+          guard at == input.count else { throw .syntax(expected: .end, offset: at.narrow) }
+          return
+        }
+        node = try close(input, at: at)
+        (at, place, level) = (at &+ 1, level.outer, outer)
+      }
+    }
+  }
+
+  @inline(always)
+  private mutating func take(
+    _ key: UnsafeMutablePointer<KeyPredictor.Key>, for member: UnsafeMutablePointer<Node>, _ at: inout Int,
+    _ place: inout KeyPredictor.Place
+  ) {
+    (member.pointee.keyStart, member.pointee.keyLength) = (at.narrow &+ key.pointee.offset, key.pointee.length)
+    level.tally &+= key.pointee.hash
+    (at, place) = (at &+ key.pointee.pattern.count, KeyPredictor.Place(after: key))
+  }
+
+  @inline(always)
+  private mutating func appendSibling(of node: UnsafeMutablePointer<Node>) throws(Halt) -> UnsafeMutablePointer<Node> {
+    node.pointee.next = nodes.count.narrow
+    return try appendChild()
+  }
+
+  /// The pointer is valid until the next node is appended.
+  @inline(always)
+  private mutating func appendChild() throws(Halt) -> UnsafeMutablePointer<Node> {
+    if _slowPath(nodes.count == nodes.capacity) { try makeRoomForNodes() }
+    return nodes.appendWithinCapacity(Node(parent: level.container))
   }
 
   @inline(never)
@@ -29,118 +134,50 @@ extension Tape {
     nodes.grow(toHold: nodes.count + 1, atMost: nodes.count + freeMemory / MemoryLayout<Node>.stride)
   }
 
-  /// Fills in a node with the value at `start`, and returns where the value ends.
-  /// - Parameter key: The predictor's slot for the nearest key above.
+  /// Returns the container.
   @inline(always)
-  private mutating func scanValue(
-    _ node: Int, _ input: Bytes, at start: Int, depthLeft: Int, under key: Int
-  ) throws(Halt) -> Int {
-    let end: Int
-    let value = nodes.base + node
-    value.pointee.start = start.narrow
-    // Tests in order of frequency: a `switch` becomes an indirect jump, which costs more than all of them.
-    let first = input.byte(at: start)
-    if first == .quote {
-      let (quote, traits) = try StringSyntax.scan(input, from: start &+ 1)
-      end = quote &+ 1
-      value.pointee.kind = .string
-      if !traits.isEmpty { note(traits, of: node) }
-    } else if first <= UInt8(ascii: "9") {
-      end = try input.scanNumber(at: start, into: &value.pointee)
-    } else if first | 0x20 == .openBrace {
-      guard depthLeft > 0 else { throw input.depthFault }
-      value.pointee.kind = first == .openBrace ? .object : .array
-      end =
-        try first == .openBrace
-        ? scanMembers(of: node, input, from: start &+ 1, depthLeft: depthLeft &- 1, under: key)
-        : scanItems(of: node, input, from: start &+ 1, depthLeft: depthLeft &- 1, under: key)
-      self[node].end = end.narrow
-      return end
-    } else if first == UInt8(ascii: "n") {
-      end = try input.expect("null", at: start)
-    } else {
-      end = try first == UInt8(ascii: "t") ? input.expect("true", at: start) : input.expect("false", at: start)
-      value.pointee.kind = .boolean
+  private mutating func close(_ input: Bytes, at: Int) throws(Halt) -> UnsafeMutablePointer<Node> {
+    let isObject = level.closer == .closeBrace
+    guard _fastPath(input.byte(at: at) == level.closer) else {
+      throw .syntax(expected: isObject ? .commaOrBrace : .commaOrBracket, offset: at.narrow)
     }
-    value.pointee.end = end.narrow
-    return end
+    let container = nodes.base + Int(level.container)
+    if isObject, _slowPath(container.pointee.traits.contains(.malformed) || !predictor.knowsAsDistinct(level.tally)) {
+      checkKeys(of: Int(level.container), keySet: level.tally)
+    }
+    return container
+  }
+
+  /// Reads the last node's string, and returns where it ends.
+  @inline(always)
+  private mutating func scanString(_ input: Bytes, from start: Int) throws(Halt) -> Int {
+    let stop = input.endOfPlainText(from: start)
+    return _fastPath(input.byte(at: stop) == .quote) ? stop &+ 1 : try scanUnusualString(input, from: stop)
   }
 
   @inline(never)
-  private mutating func note(_ traits: Node.Traits, of string: Int) {
+  private mutating func scanUnusualString(_ input: Bytes, from start: Int) throws(Halt) -> Int {
+    let (quote, traits) = try StringSyntax.scan(input, from: start)
+    let string = nodes.count &- 1
     self[string].traits = traits
     if traits.contains(.malformed) { irregular.append(string.narrow) }
-    guard traits.contains(.suspect) else { return }
     var container = Int(self[string].parent)
-    while self[container].kind.isContainer, self[container].traits.insert(.suspect).inserted {
+    while traits.contains(.suspect), self[container].kind.isContainer, self[container].traits.insert(.suspect).inserted
+    {
       container = Int(self[container].parent)
     }
+    return quote &+ 1
   }
 
-  private mutating func scanItems(
-    of array: Int, _ input: Bytes, from start: Int, depthLeft: Int, under key: Int
-  ) throws(Halt) -> Int {
-    var at = input.skippingSpace(from: start)
-    if input.byte(at: at) == .closeBracket { return at &+ 1 }
-    self[array].payload = nodes.count.narrow
-    var position: UInt32 = 0
-    while true {
-      let item = try append(Node(parent: array.narrow, keyStart: position))
-      at = try scanValue(item, input, at: at, depthLeft: depthLeft, under: key)
-      guard input.finds(.comma, at: &at) else { break }
-      self[item].next = nodes.count.narrow
-      position &+= 1
-      at = input.skippingSpace(from: at &+ 1)
-    }
-    guard input.byte(at: at) == .closeBracket else { throw .syntax(expected: .commaOrBracket, offset: at.narrow) }
-    return at &+ 1
-  }
-
-  private mutating func scanMembers(
-    of object: Int, _ input: Bytes, from start: Int, depthLeft: Int, under context: Int
-  ) throws(Halt) -> Int {
-    var at = input.skippingSpace(from: start)
-    if input.byte(at: at) == .closeBrace { return at &+ 1 }
-    self[object].payload = nodes.count.narrow
-    let (known, links) = predictor.tables()
-    var link = links + (2 &* context &+ 1)
-    var keySet: UInt64 = 0
-    while true {
-      let member = try append(Node(parent: object.narrow))
-      var slot = Int(link.pointee)
-      let key = known + slot
-      if key.pointee.pattern.stands(in: input, at: at) {
-        self[member].keyStart = (at &+ 1).narrow
-        self[member].keyLength = key.pointee.length
-        keySet &+= key.pointee.hash
-        at &+= Int(key.pointee.length) &+ 3
-      } else {
-        let scanned = try scanKey(of: member, input, at: at, under: context)
-        (at, slot, link.pointee) = (scanned.end, scanned.slot, UInt16(truncatingIfNeeded: scanned.slot))
-        keySet &+= scanned.hash
-      }
-      at = try scanValue(member, input, at: input.skippingSpace(from: at), depthLeft: depthLeft, under: slot)
-      guard input.finds(.comma, at: &at) else { break }
-      self[member].next = nodes.count.narrow
-      link = links + 2 &* slot
-      at = input.skippingSpace(from: at &+ 1)
-    }
-    guard input.byte(at: at) == .closeBrace else { throw .syntax(expected: .commaOrBrace, offset: at.narrow) }
-    if self[object].traits.contains(.malformed) {
-      irregular.append(object.narrow)
-    } else if !predictor.knowsAsDistinct(keySet) {
-      if hasRepeatedKey(object) { irregular.append(object.narrow) } else { predictor.learnAsDistinct(keySet) }
-    }
-    return at &+ 1
-  }
-
-  /// Reads a key and its colon.
+  /// Reads the last node's key and its colon, which the predictor did not expect after `previous`.
   @inline(never)
   private mutating func scanKey(
-    of member: Int, _ input: Bytes, at start: Int, under context: Int
-  ) throws(Halt) -> (end: Int, hash: UInt64, slot: Int) {
-    guard input.byte(at: start) == .quote else { throw .syntax(expected: .key, offset: start.narrow) }
-    let (quote, traits) = try StringSyntax.scan(input, from: start &+ 1)
+    _ input: Bytes, after previous: Int, at offset: Int, place: KeyPredictor.Place
+  ) throws(Halt) -> (end: Int, place: KeyPredictor.Place) {
+    var start = offset
+    guard input.finds(.quote, at: &start) else { throw .syntax(expected: .key, offset: start.narrow) }
+    let member = nodes.count &- 1
+    let (quote, traits) = try StringSyntax.scan(input, from: input.endOfPlainText(from: start &+ 1))
     var key = input.slice(start &+ 1, quote)
     self[member].keyTraits = traits
     if traits.contains(.suspect) { self[Int(self[member].parent)].traits.insert(.malformed) }
@@ -153,109 +190,26 @@ extension Tape {
     var colon = quote &+ 1
     guard input.finds(.colon, at: &colon) else { throw .syntax(expected: .colon, offset: colon.narrow) }
     let hash = hash(key)
-    let slot = predictor.learn(
-      input, at: start, length: key.count, hash: hash, isPlain: traits.isEmpty, inside: context)
-    return (colon &+ 1, hash, slot)
+    level.tally &+= hash
+    let end = input.skippingSpace(from: colon &+ 1)
+    let name = traits.isEmpty ? start + 1 - previous..<quote - previous : nil
+    return (end, predictor.learn(input.slice(previous, end), name: name, hash: hash, at: place, inside: level.outer))
   }
 
   @inline(never)
+  private mutating func checkKeys(of object: Int, keySet: UInt64) {
+    if self[object].traits.contains(.malformed) || hasRepeatedKey(object) {
+      irregular.append(object.narrow)
+    } else {
+      predictor.learnAsDistinct(keySet)
+    }
+  }
+
   private mutating func hasRepeatedKey(_ object: Int) -> Bool {
     let count = count(of: object)
     if count == 1 { return false }
     keys.reset(expecting: count)
     for member in children(of: object) where !keys.insert(key(of: member)).isNew { return true }
     return false
-  }
-}
-
-extension Bytes {
-  /// Whether these bytes spell a JSON number and nothing else.
-  var isJSONNumber: Bool {
-    var node = Node()
-    return (try? scanNumber(at: 0, into: &node)) == count
-  }
-
-  /// A text that does not even end in a bracket is malformed, and no higher depth limit would help it.
-  fileprivate var depthFault: Halt {
-    let ending = last { $0 > .space }
-    return ending == .closeBrace || ending == .closeBracket ? .tooDeep : .syntax(expected: .value, offset: count.narrow)
-  }
-
-  /// NUL past the end, which no rule of the grammar accepts.
-  @inline(always)
-  fileprivate func byte(at offset: Int) -> UInt8 { offset < count ? self[offset] : 0 }
-
-  @inline(always)
-  fileprivate func skippingSpace(from start: Int) -> Int {
-    if byte(at: start) > .space { return start }
-    if byte(at: start) == .space, byte(at: start &+ 1) > .space { return start &+ 1 }
-    return skippingIndentation(from: start)
-  }
-
-  /// Moves past whitespace, and says whether `token` stands there.
-  @inline(always)
-  fileprivate func finds(_ token: UInt8, at offset: inout Int) -> Bool {
-    if byte(at: offset) == token { return true }
-    offset = skippingSpace(from: offset)
-    return byte(at: offset) == token
-  }
-
-  @inline(never)
-  private func skippingIndentation(from start: Int) -> Int {
-    var at = start
-    while case let byte = byte(at: at), byte == .newline || byte == .space || byte == 0x0D || byte == 0x09 {
-      at = endOfSpaces(from: at &+ 1)
-    }
-    return at
-  }
-
-  @inline(always)
-  fileprivate func expect(_ word: StaticString, at start: Int) throws(Halt) -> Int {
-    let end = start &+ word.utf8CodeUnitCount
-    guard end <= count, slice(start, end).equals(word.bytes) else {
-      throw .syntax(expected: .value, offset: start.narrow)
-    }
-    return end
-  }
-
-  @inline(always)
-  fileprivate func scanNumber(at start: Int, into node: inout Node) throws(Halt) -> Int {
-    let isNegative = byte(at: start) == .minus
-    let firstDigit = isNegative ? start &+ 1 : start
-    guard byte(at: firstDigit).isDigit else {
-      throw .syntax(expected: isNegative ? .digit : .value, offset: firstDigit.narrow)
-    }
-    var value = UInt32(self[firstDigit] &- .digitZero)
-    var at = firstDigit &+ 1
-    if value != 0 {
-      while byte(at: at).isDigit {
-        value = value &* 10 &+ UInt32(self[at] &- .digitZero)
-        at &+= 1
-      }
-    }
-    if byte(at: at) == .period || byte(at: at) | 0x20 == UInt8(ascii: "e") {
-      node.kind = .decimal
-      return try skippingFractionAndExponent(from: at)
-    }
-    node.kind = .integer
-    if at &- firstDigit <= 9 {
-      node.traits = .small
-      node.payload = isNegative ? 0 &- value : value
-    }
-    return at
-  }
-
-  private func skippingFractionAndExponent(from start: Int) throws(Halt) -> Int {
-    var at = start
-    if byte(at: at) == .period { at = try skippingDigits(from: at &+ 1) }
-    guard byte(at: at) | 0x20 == UInt8(ascii: "e") else { return at }
-    let isSigned = byte(at: at &+ 1) == .plus || byte(at: at &+ 1) == .minus
-    return try skippingDigits(from: at &+ (isSigned ? 2 : 1))
-  }
-
-  @inline(always)
-  private func skippingDigits(from start: Int) throws(Halt) -> Int {
-    guard byte(at: start).isDigit else { throw .syntax(expected: .digit, offset: start.narrow) }
-    return endOfDigits(from: start)
   }
 }

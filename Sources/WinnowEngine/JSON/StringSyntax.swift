@@ -1,16 +1,9 @@
 /// The inside of a JSON string (RFC 8259 §7): finding its end, and converting between its spelling and its text.
 enum StringSyntax {
-  /// Finds the closing quote of the string whose content begins at `start`.
-  @inline(always)
-  static func scan(_ input: Bytes, from start: Int) throws(Halt) -> (quote: Int, traits: Node.Traits) {
-    let stop = input.endOfPlainText(from: start)
-    if stop < input.count, input[stop] == .quote { return (stop, []) }
-    return try scanScalars(input, from: stop)
-  }
-
-  /// Validates the rest of a string and classifies its scalars in the same pass, so that most need no second look.
+  /// Finds the closing quote of a string that is plain text up to `start`. It validates and classifies the scalars in
+  /// the same pass, so that most need no second look.
   @inline(never)
-  private static func scanScalars(_ input: Bytes, from start: Int) throws(Halt) -> (quote: Int, traits: Node.Traits) {
+  static func scan(_ input: Bytes, from start: Int) throws(Halt) -> (quote: Int, traits: Node.Traits) {
     var at = start
     var traits: Node.Traits = []
     var seen: ScalarTraits = []

@@ -31,6 +31,8 @@ struct Tape: ~Copyable {
   var irregular = Buffer<UInt32>()
   /// By the length of its key, the member that was walked last. A rule on an object finds its operands here.
   private var recent = Buffer<UInt32>()
+  var level: Level
+  var outerLevels = Buffer<Level>()
   var predictor = KeyPredictor()
   var keys = ByteSet()
   var scratch = Buffer<UInt8>()
@@ -41,7 +43,10 @@ struct Tape: ~Copyable {
     init(_ block: consuming Buffer<UInt8>) { self.block = block }
   }
 
-  init() { recent.append(0, times: 32) }
+  init() {
+    level = Level(outer: predictor.root)
+    recent.append(0, times: 32)
+  }
 
   mutating func reset(to source: Bytes = Bytes(start: nil, count: 0)) {
     self.source = source
@@ -68,7 +73,7 @@ struct Tape: ~Copyable {
   }
 
   @inline(always)
-  func noteRecent(_ member: Int) { recent[Int(self[member].keyLength & 31)] = member.narrow }
+  func noteRecent(_ member: Int, keyLength: UInt32) { recent[Int(keyLength & 31)] = member.narrow }
 
   /// For when an object's members are exchanged: the former ones still name it as their parent.
   func forgetRecent() { for index in 0..<recent.count { recent[index] = 0 } }

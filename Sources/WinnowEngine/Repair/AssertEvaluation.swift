@@ -7,6 +7,7 @@ extension Repairer {
 
   enum AssertOutcome { case holds, fails, outOfRange }
 
+  @inline(always)
   mutating func evaluate(_ assertion: Unretained<Assertion>, on node: Int) throws(Halt) -> AssertOutcome {
     let (expressions, root) = assertion.use { ($0.expressions.all, $0.root) }
     try spend(expressions.count &* 4)
@@ -28,6 +29,9 @@ extension Repairer {
     case .binary(.and, let left, let right): return try truth(of: left, program) ? truth(of: right, program) : false
     case .binary(.or, let left, let right): return try truth(of: left, program) ? true : truth(of: right, program)
     case .binary(let relation, let left, let right) where !relation.isArithmetic:
+      if relation != .among, let left = smallInteger(left, program), let right = smallInteger(right, program) {
+        return relation.holds(order: left &- right)
+      }
       return try holds(try value(of: left, program), relation, try value(of: right, program), program)
     default:
       guard case .bool(let truth) = try value(of: expression, program) else { throw .error }
@@ -38,12 +42,29 @@ extension Repairer {
   /// Reading a member of `self` is most of what rules do, so that needs no call.
   @inline(always)
   private mutating func value(of expression: Int, _ program: Program) throws(AssertStop) -> AssertValue {
-    if case .member(let owner, let name) = program.expressions[expression], case .subject = program.expressions[owner],
-      tape[program.subject].kind == .object
-    {
-      return try read(tape.recentMember(name, of: program.subject))
+    guard let name = ownMember(expression, program) else { return try compute(expression, program) }
+    return try read(tape.recentMember(name, of: program.subject))
+  }
+
+  @inline(always)
+  private func ownMember(_ expression: Int, _ program: Program) -> Bytes? {
+    guard case .member(let owner, let name) = program.expressions[expression],
+      case .subject = program.expressions[owner], tape[program.subject].kind == .object
+    else { return nil }
+    return name
+  }
+
+  /// Most comparisons are of counts, which need not become an `AssertValue` first.
+  @inline(always)
+  private func smallInteger(_ expression: Int, _ program: Program) -> Int? {
+    guard let name = ownMember(expression, program) else {
+      guard case .literal(.integer(let value)) = program.expressions[expression] else { return nil }
+      return Int32(exactly: value).map(Int.init)
     }
-    return try compute(expression, program)
+    guard let member = tape.recentMember(name, of: program.subject), !tape[member].state.contains(.invalid) else {
+      return nil
+    }
+    return tape[member].smallInteger
   }
 
   private mutating func compute(_ expression: Int, _ program: Program) throws(AssertStop) -> AssertValue {
@@ -173,8 +194,7 @@ extension Repairer {
     case .among: return try isAmong(left, right, program)
     default:
       guard let order = left.compare(right) else { throw .error }
-      if order == 0 { return relation == .atMost || relation == .atLeast }
-      return (order < 0) == (relation == .less || relation == .atMost)
+      return relation.holds(order: order)
     }
   }
 
@@ -210,4 +230,20 @@ extension Repairer {
 
 extension Assertion.Operator {
   fileprivate var isArithmetic: Bool { self == .add || self == .subtract || self == .multiply || self == .divide }
+
+  /// For a comparison whose left side is less, the same or more, by the sign of `order`.
+  @inline(always)
+  fileprivate func holds(order: Int) -> Bool {
+    let signs: UInt8 =
+      switch self {
+      case .less: 0b001
+      case .equal: 0b010
+      case .greater: 0b100
+      case .atMost: 0b011
+      case .atLeast: 0b110
+      case .unequal: 0b101
+      case .or, .and, .among, .add, .subtract, .multiply, .divide: 0
+      }
+    return signs &>> UInt8(truncatingIfNeeded: order.signum() &+ 1) & 1 == 1
+  }
 }

@@ -67,7 +67,7 @@ extension Repairer {
   /// A tag is read as it will be once it is clean.
   private mutating func text(ofTag member: Int, as profile: TextProfile) throws(Halt) -> Bytes {
     let text = try tape.text(of: member)
-    return mayNeedCleaning(member, as: profile) ? cleaner.clean(text, as: profile) ?? text : text
+    return mayNeedCleaning(tape.nodes.base + member, as: profile) ? cleaner.clean(text, as: profile) ?? text : text
   }
 
   private static var absentTag: Int32 { -1 }

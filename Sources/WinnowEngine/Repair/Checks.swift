@@ -79,6 +79,7 @@ extension Repairer {
     case .pattern(let pattern): return try matches(pattern, text)
     case .format(let format): return format.accepts(text)
     case .url(let rule): return rule.use { $0.value.accepts(text) }
+    case .among(let set): return try isAmong(string, set)
     }
   }
 
@@ -92,6 +93,9 @@ extension Repairer {
 
   @inline(always)
   mutating func matches(_ pattern: Unretained<Pattern>, _ text: Bytes) throws(Halt) -> Bool {
+    if let prefix = pattern.use({ $0.onlyPrefix }) {
+      return text.count >= prefix.count && text.slice(0, prefix.count).equals(prefix)
+    }
     guard let isMatch = pattern.use({ matcher.matches($0, text, budget: &budget) }) else { throw .tooComplex }
     return isMatch
   }
@@ -119,7 +123,7 @@ extension Repairer {
     return true
   }
 
-  @inline(never)
+  @inline(always)
   private mutating func satisfies(
     _ node: Int, _ assertion: Unretained<Assertion>, _ pass: Pass, _ verdict: inout Verdict
   ) throws(Halt) -> Bool {

@@ -5,94 +5,105 @@ extension Repairer {
     let shape: ShapeID
     var firm = ShapeID.unknown
     let pass: Pass
-    var unevaluated: [UnevaluatedRule]?
-  }
-
-  private struct Progress {
-    var upcoming: Int
-    /// The last declared member's index in the table. The shape's last one stands in at the start.
-    var previous: Int
-    var count = 0
-    var required: Int32 = 0
   }
 
   /// Returns how many members the object has afterwards.
-  @inline(never)
+  @inline(always)
   mutating func visitMembers(
     of object: Int, _ shape: ShapeID, _ pass: Pass, firm: ShapeID, _ verdict: inout Verdict
   ) throws(Halt) -> Int {
-    if shapes[shape].reshapes {
+    if _slowPath(shapes[shape].reshapes) {
       if pass.edits { try reshape(object, shape) } else { verdict.needsWork = true }
     }
-    let unevaluated = shapes[shape].hasUnevaluated ? try unevaluatedRules(for: object, shape) : nil
-    let surroundings = Surroundings(shape: shape, firm: firm, pass: pass, unevaluated: unevaluated)
-    var progress = Progress(upcoming: Int(tape[object].payload), previous: Int(shapes[shape].members.end) &- 1)
-    let hasNames = !shapes[shape].members.isEmpty
-    while progress.upcoming != 0 {
-      if hasNames, unevaluated == nil { try passOverFineMembers(&progress) }
-      if progress.upcoming == 0 { break }
-      try visitNextMember(&progress, surroundings, &verdict)
-      if pass == .test, !verdict.holds { break }
-    }
-    var count = progress.count
+    let surroundings = Surroundings(shape: shape, firm: firm, pass: pass)
+    let tally =
+      _slowPath(shapes[shape].hasUnevaluated)
+      ? try visitEvaluatingMembers(of: object, surroundings, &verdict)
+      : try visitEachMember(of: object, surroundings, unevaluated: nil, &verdict)
+    var count = tally.count
     try spend(count &* 4)
-    if progress.required < shapes[shape].requiredCount, pass != .clean, pass != .test || verdict.holds {
+    if tally.required < shapes[shape].requiredCount, pass != .clean, pass != .test || verdict.holds {
       count += try visitMissingMembers(of: object, shape, pass, &verdict)
     }
     return count
   }
 
-  /// Passes the members that come in the order they did last time and are evidently fine. It is the walk's inner loop.
   @inline(never)
-  private mutating func passOverFineMembers(_ progress: inout Progress) throws(Halt) {
-    var local = progress
-    defer { progress = local }
-    // Nothing in here moves either buffer.
-    let (nodes, members, source) = (tape.nodes.base, shapes.members.base, tape.source)
-    while local.upcoming != 0 {
-      let node = nodes + local.upcoming
-      let entry = Int(members[local.previous].follower)
-      let expected = members + entry
-      guard node.pointee.state.isDisjoint(with: [.removed, .invalid]),
-        node.pointee.keyLength == expected.pointee.nameLength,
-        expected.pointee.name.stands(in: source, at: Int(node.pointee.keyStart)),
-        try isEvidentlyFine(local.upcoming, expected.pointee.screen)
-      else { return }
-      meet(local.upcoming, as: entry, &local)
-      local.count &+= 1
-      local.upcoming = Int(node.pointee.next)
-    }
+  private mutating func visitEvaluatingMembers(
+    of object: Int, _ surroundings: Surroundings, _ verdict: inout Verdict
+  ) throws(Halt) -> MemberTally {
+    let rules = try unevaluatedRules(for: object, surroundings.shape)
+    return try visitEachMember(of: object, surroundings, unevaluated: rules, &verdict)
   }
 
+  /// The walk's inner loop. Most members come in the order they did last time, and are evidently fine.
   @inline(always)
-  private mutating func meet(_ member: Int, as entry: Int, _ progress: inout Progress) {
-    tape.noteRecent(member)
-    tape[member].keyTraits.insert(.declared)
-    progress.previous = entry
-    progress.required &+= shapes.members[entry].isRequired ? 1 : 0
+  private mutating func visitEachMember(
+    of object: Int, _ surroundings: Surroundings, unevaluated: [UnevaluatedRule]?, _ verdict: inout Verdict
+  ) throws(Halt) -> MemberTally {
+    var tally = MemberTally()
+    var previous = Int(shapes[surroundings.shape].firstMember)
+    var upcoming = Int(tape[object].payload)
+    while upcoming != 0 {
+      let member = upcoming
+      let node = tape.nodes.base + member
+      upcoming = Int(node.pointee.next)
+      if _slowPath(!node.pointee.state.isDisjoint(with: [.removed, .invalid])) {
+        if node.pointee.isRemoved { continue }
+        if surroundings.pass == .repair { node.pointee.state.remove(.invalid) }
+      }
+      let entry = entry(for: node, after: previous, in: surroundings.shape)
+      if _fastPath(entry >= 0) {
+        let declared = shapes.members.base + entry
+        previous = entry
+        node.pointee.keyTraits.formUnion(.declared)
+        tape.noteRecent(member, keyLength: node.pointee.keyLength)
+        tally.add(declared.pointee.tally)
+        if unevaluated == nil, _fastPath(try isEvidentlyFine(node, declared.pointee.screen)) { continue }
+      } else {
+        tally.add(.optional)
+        if unevaluated == nil, shapes[surroundings.shape].ignoresOthers, !mayNeedCleaning(node, as: options.text) {
+          continue
+        }
+      }
+      if try !visitMember(member, entry: entry, surroundings, unevaluated: unevaluated, &verdict) { tally.loseOne() }
+      if surroundings.pass == .test, !verdict.holds { break }
+    }
+    return tally
   }
 
+  /// A member's index in the table, or -1 if it is not declared.
   @inline(always)
-  private mutating func visitNextMember(
-    _ progress: inout Progress, _ surroundings: Surroundings, _ verdict: inout Verdict
-  ) throws(Halt) {
-    let member = progress.upcoming
-    progress.upcoming = Int(tape[member].next)
-    if tape[member].isRemoved { return }
-    if surroundings.pass == .repair { tape[member].state.remove(.invalid) }
-    let entry = shapes.entry(for: tape.key(of: member), in: surroundings.shape)
-    if entry >= 0 {
-      shapes.members[progress.previous].follower = Int32(truncatingIfNeeded: entry)
-      meet(member, as: entry, &progress)
+  private mutating func entry(for member: UnsafeMutablePointer<Node>, after previous: Int, in shape: ShapeID) -> Int {
+    @inline(always)
+    func isNamed(_ entry: Int32) -> Bool {
+      let declared = shapes.members.base + Int(entry)
+      return declared.pointee.name.count == Int(member.pointee.keyLength)
+        && declared.pointee.name.stands(in: tape.source, at: Int(member.pointee.keyStart))
     }
-    if try visitMember(member, entry: entry, surroundings, &verdict) { progress.count &+= 1 }
+    let followers = shapes.members[previous].followers
+    if _fastPath(isNamed(followers.0)) { return Int(UInt32(bitPattern: followers.0)) }
+    if isNamed(followers.1) { return Int(UInt32(bitPattern: followers.1)) }
+    guard shapes[shape].nameLengths &>> UInt64(member.pointee.keyLength) & 1 == 1 else { return -1 }
+    return learnEntry(for: member, after: previous, in: shape)
+  }
+
+  @inline(never)
+  private mutating func learnEntry(for member: UnsafeMutablePointer<Node>, after previous: Int, in shape: ShapeID)
+    -> Int
+  {
+    let entry = shapes.entry(for: tape.key(of: member - tape.nodes.base), in: shape)
+    let last = shapes.members[previous].followers.0
+    if entry >= 0, entry != last { shapes.members[previous].followers = (Int32(truncatingIfNeeded: entry), last) }
+    return entry
   }
 
   /// Says whether the member stays, or would after a repair that only reshapes.
   /// - Parameter entry: Its index among the table's members, or -1 if it is not declared.
   @inline(never)
   mutating func visitMember(
-    _ member: Int, entry: Int, _ surroundings: Surroundings, _ verdict: inout Verdict
+    _ member: Int, entry: Int, _ surroundings: Surroundings, unevaluated: [UnevaluatedRule]? = nil,
+    _ verdict: inout Verdict
   ) throws(Halt) -> Bool {
     let (shape, pass) = (surroundings.shape, surroundings.pass)
     if entry < 0, shapes[shape].picks, try !matchesPattern(tape.key(of: member), in: shape),
@@ -103,7 +114,7 @@ extension Repairer {
     }
     var child = entry < 0 ? shapes[shape].otherMembers : shapes.members[entry].shape
     if child == .unknown { child = try memberShape(for: tape.key(of: member), in: shape) }
-    if let rules = surroundings.unevaluated { child = try applying(rules, toMember: member, child) }
+    if let unevaluated { child = try applying(unevaluated, toMember: member, child) }
     if try isEvidentlyFine(member, child) { return true }
     try prepare(child)
     let mark = log.mark
@@ -118,7 +129,7 @@ extension Repairer {
     }
     if pass == .repair, !found.holds || references.isTracking {
       let entry = surroundings.firm == .unknown ? entry : shapes.entry(for: tape.key(of: member), in: surroundings.firm)
-      let isRequired = entry >= 0 && shapes.members[entry].isRequired
+      let isRequired = entry >= 0 && shapes.members[entry].tally == .required
       try conclude(member, child, &found, at: isRequired ? .requiredMember : .optionalMember, since: mark)
     }
     verdict.include(found)
@@ -182,7 +193,7 @@ extension Repairer {
     }
     var filled = 0
     for (index, entry) in shapes[shape].members.indices.enumerated()
-    where !isPresent[index] && shapes.members[entry].isRequired {
+    where !isPresent[index] && shapes.members[entry].tally == .required {
       let mark = log.mark
       let violations = verdict.violations
       try fail(object, shapes.members[entry].missing, pass, &verdict)
@@ -195,4 +206,21 @@ extension Repairer {
     }
     return filled
   }
+}
+
+/// How many members there are, and how many of them are required, in one word so that one addition counts both.
+struct MemberTally: BitwiseCopyable, Equatable {
+  private var bits: Int
+
+  private init(bits: Int) { self.bits = bits }
+  init() { bits = 0 }
+
+  static var optional: MemberTally { MemberTally(bits: 1) }
+  static var required: MemberTally { MemberTally(bits: 1 << 32 | 1) }
+
+  var count: Int { bits & 0xFFFF_FFFF }
+  var required: Int { bits >> 32 }
+
+  mutating func add(_ other: MemberTally) { bits &+= other.bits }
+  mutating func loseOne() { bits &-= 1 }
 }

@@ -134,16 +134,18 @@ struct Repairer: ~Copyable {
   /// Whether a value passes with nothing to do. Most do, and are spared a visit.
   @inline(always)
   mutating func isEvidentlyFine(_ node: Int, _ shape: ShapeID) throws(Halt) -> Bool {
-    shape == .open ? !mayNeedCleaning(node, as: options.text) : try isEvidentlyFine(node, shapes[shape].screen)
+    let node = tape.nodes.base + node
+    return shape == .open ? !mayNeedCleaning(node, as: options.text) : try isEvidentlyFine(node, shapes[shape].screen)
   }
 
   @inline(always)
-  mutating func isEvidentlyFine(_ node: Int, _ screen: Screen) throws(Halt) -> Bool {
-    guard screen.passes(tape[node]) else { return false }
-    if tape[node].kind != .string { return true }
-    if mayNeedCleaning(node, as: screen.text ?? options.text) { return false }
+  mutating func isEvidentlyFine(_ node: UnsafeMutablePointer<Node>, _ screen: borrowing Screen) throws(Halt) -> Bool {
+    guard node.pointee.kind == .string else { return screen.passes(other: node.pointee) }
+    guard screen.passes(string: node.pointee), !mayNeedCleaning(node, as: screen.text ?? options.text) else {
+      return false
+    }
     guard let check = screen.textCheck else { return true }
-    return try passes(check, node)
+    return try passes(check, node - tape.nodes.base)
   }
 
   @inline(always)
@@ -152,6 +154,10 @@ struct Repairer: ~Copyable {
   }
 
   private mutating func visitUnusual(_ node: Int, _ shape: ShapeID, _ pass: Pass) throws(Halt) -> Verdict {
+    let settled = ShapeID(index: shapes[shape].settledByKind[Int(tape[node].kind.rawValue)])
+    if settled != .unknown {
+      return try isEvidentlyFine(node, settled) ? Verdict(shape: settled) : try visitSettled(node, settled, pass)
+    }
     try prepare(shape)
     guard shapes[shape].isDynamic, !isPermittedNull(node, shape) else { return try visitSettled(node, shape, pass) }
     switch pass {
@@ -182,7 +188,9 @@ struct Repairer: ~Copyable {
     switch tape[node].kind {
     case .string:
       let profile = shapes[shape].text ?? options.text
-      if mayNeedCleaning(node, as: profile), try clean(node, as: profile, pass) { verdict.needsWork = true }
+      if mayNeedCleaning(tape.nodes.base + node, as: profile), try clean(node, as: profile, pass) {
+        verdict.needsWork = true
+      }
       steps = shapes[shape].stringSteps
     case .integer, .decimal: steps = shapes[shape].numberSteps
     case .boolean: steps = shapes[shape].booleanSteps
@@ -194,7 +202,17 @@ struct Repairer: ~Copyable {
       count = try visitItems(of: node, shape, pass, &verdict)
       steps = shapes[shape].arraySteps
     }
-    if pass == .clean { return verdict }
+    if !steps.isEmpty, pass != .clean {
+      try take(steps, on: node, count: count, hasRightType: hasRightType, pass, &verdict)
+    }
+    return verdict
+  }
+
+  /// - Parameter count: How many children a container has.
+  @inline(never)
+  private mutating func take(
+    _ steps: Shape.Slice, on node: Int, count: Int, hasRightType: Bool, _ pass: Pass, _ verdict: inout Verdict
+  ) throws(Halt) {
     // An `assert` skips what is invalid. Only a repair marks which members are, and a scalar has only itself.
     let marksInvalid = pass == .repair && tape[node].kind.isContainer
     var isReadable = hasRightType && (marksInvalid || verdict.holds)
@@ -205,7 +223,6 @@ struct Repairer: ~Copyable {
       if !marksInvalid, shapes.rule(of: fault) != .assert { isReadable = false }
       try fail(node, fault, pass, &verdict)
     }
-    return verdict
   }
 
   /// Records a violation. In a repair it stays pending until some place absorbs it.

@@ -10,6 +10,8 @@ struct Resolution {
   var hasHeldBranch = false
   /// Whether only the value's type and tags decided, so that no repair inside it leads elsewhere.
   var isForced = true
+  /// Whether its kind alone decided.
+  fileprivate var isByKind = true
   fileprivate var trail: Int32
 
   var fails: Bool { failsAnyOf || oneOfFault != nil }
@@ -26,6 +28,9 @@ extension Repairer {
     if pass == .test, resolution.fails { return resolution }
     resolution.shape = shapes.shape(endingTrail: resolution.trail)
     try prepare(resolution.shape)
+    if resolution.isByKind, resolution.isForced, resolution.isClear, shapes[resolution.shape].isPlain {
+      shapes[shape].settledByKind[Int(tape[node].kind.rawValue)] = resolution.shape.index
+    }
     return resolution
   }
 
@@ -65,7 +70,9 @@ extension Repairer {
     case .union(let union):
       switch try selectBranch(for: node, union, decision, findsClosest: pass != .test) {
       case .foregone: return nil
-      case .only(let branch): return branch
+      case .only(let branch):
+        if !decision.tellingKinds.contains(Kinds(tape[node].kind)) { resolution.isByKind = false }
+        return branch
       case .closest(let branch):
         resolution.isForced = false
         return branch

@@ -39,12 +39,12 @@ extension Repairer {
 
   /// Whether cleaning could change a string, or one inside a container.
   @inline(always)
-  mutating func mayNeedCleaning(_ node: Int, as profile: TextProfile) -> Bool {
-    if profile == .safe { return tape[node].traits.contains(.suspect) }
+  mutating func mayNeedCleaning(_ node: UnsafeMutablePointer<Node>, as profile: TextProfile) -> Bool {
+    if profile == .safe { return node.pointee.traits.contains(.suspect) }
     if profile == .raw { return false }
-    guard tape[node].kind == .string else { return tape[node].kind.isContainer }
-    if !tape[node].traits.isDisjoint(with: [.suspect, .loose]) { return true }
-    return tape.spelling(of: node).hasStraySpace
+    guard node.pointee.kind == .string else { return node.pointee.kind.isContainer }
+    if !node.pointee.traits.isDisjoint(with: [.suspect, .loose]) { return true }
+    return tape.bytes(at: node.pointee.start, count: node.pointee.end &- node.pointee.start).hasStraySpace
   }
 
   /// Says whether the string's text is not clean, and cleans it if the pass edits.

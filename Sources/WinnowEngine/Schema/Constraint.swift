@@ -69,13 +69,14 @@ enum TextCheck: BitwiseCopyable {
   case pattern(Unretained<Pattern>)
   case format(Format)
   case url(Unretained<Box<URLRule>>)
+  case among(Unretained<ValueSet>)
 
   /// Cleaning must not turn a link into another link.
   var readsTextAsItCame: Bool {
     switch self {
     case .url: true
     case .format(let format): format.checksTextAsItCame
-    case .pattern: false
+    case .pattern, .among: false
     }
   }
 }

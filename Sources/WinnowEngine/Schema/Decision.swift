@@ -31,6 +31,8 @@ final class Decision {
   private(set) var tagProfiles = Buffer<TextProfile?>()
   private(set) var values = ByteSet()
   private(set) var hasOnlyValues = false
+  /// The kinds of value that have only one branch, whatever they hold.
+  private(set) var tellingKinds: Kinds = []
   /// Where one tag, or the value itself, differs in every branch: for each of `values`, its branch or -1.
   private(set) var branchByValue = Buffer<Int32>()
   /// That tag's name; nil for the value itself.
@@ -43,6 +45,11 @@ final class Decision {
     guard case .union(let union) = choice else { return }
     isForegone = union.variants.contains { variant in parts.contains { $0 === variant } }
     for index in 0..<outcomes.count { describeBranch(index, table: &table) }
+    for kind in Node.Kind.allCases where kind != .object || tags.isEmpty && union.discriminator == nil {
+      let family: Kinds = kind == .decimal ? [Kinds(kind), .wholeDecimal] : Kinds(kind)
+      let allowing = outcomes.all.map(\.kinds).filter { !$0.isDisjoint(with: family) }
+      if allowing.count == 1, allowing[0].contains(Kinds(kind)) { tellingKinds.insert(Kinds(kind)) }
+    }
     hasOnlyValues = outcomes.all.contains { $0.onlyValue >= 0 }
     if indexBranches(by: outcomes.all.map(\.onlyValue)) { return }
     tellingTag = outcomes[0].tags.indices.map { tags[$0].name }.first { name in

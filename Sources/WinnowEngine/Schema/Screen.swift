@@ -6,7 +6,7 @@ struct Screen: BitwiseCopyable {
   private var kinds: Kinds = []
   /// The shape's text profile, which a string must be clean under as well.
   private(set) var text: TextProfile?
-  /// The one format, pattern or URL rule that a string must pass as well.
+  /// The one format, pattern, URL rule or `enum` that a string must pass as well.
   private(set) var textCheck: TextCheck?
   private var integers = Interval.empty
   /// Of a string as it is spelled, which is never shorter than its text, in any unit.
@@ -28,7 +28,7 @@ struct Screen: BitwiseCopyable {
   /// Passes nothing.
   init() {}
 
-  init(kinds allowed: Kinds, text: TextProfile?, checks: [Check]) {
+  init(kinds allowed: Kinds, isNullable: Bool, text: TextProfile?, checks: [Check]) {
     self.text = text
     kinds = allowed.subtracting([Kinds(.string), Kinds(.array), Kinds(.object)])
     if allowed.contains(Kinds(.integer)) { integers = Interval() }
@@ -44,18 +44,21 @@ struct Screen: BitwiseCopyable {
       case .minLength(let least) where least <= 1: lengths.raise(to: least)
       case .maxLength(let most): lengths.lower(to: most)
       case .text(let check) where textCheck == nil: textCheck = check
+      case .among(let values) where textCheck == nil: (textCheck, integers) = (.among(values), .empty)
       default:
         if check.subjects.contains(Kinds(.integer)) { integers = .empty }
         if check.subjects.contains(Kinds(.string)) { lengths = .empty }
       }
     }
+    if isNullable { kinds.insert(Kinds(.null)) }
   }
 
-  /// For a string, this says nothing about `text` and `textCheck`.
+  /// This says nothing about `text` and `textCheck`.
   @inline(always)
-  func passes(_ node: Node) -> Bool {
-    if node.kind == .string { return lengths.contains(Int32(truncatingIfNeeded: node.end &- node.start &- 2)) }
-    return node.traits.contains(.small)
-      ? integers.contains(Int32(bitPattern: node.payload)) : kinds.contains(Kinds(node.kind))
+  func passes(string: Node) -> Bool { lengths.contains(Int32(truncatingIfNeeded: string.end &- string.start &- 2)) }
+
+  @inline(always)
+  func passes(other node: Node) -> Bool {
+    node.traits.contains(.small) ? integers.contains(Int32(bitPattern: node.payload)) : kinds.contains(Kinds(node.kind))
   }
 }

@@ -16,14 +16,13 @@ struct Shape: BitwiseCopyable {
     var shape = ShapeID.unknown
     /// A copy of its shape's, which saves a look-up for most values.
     var screen = Screen()
-    var isRequired = false
+    var tally = MemberTally.optional
     /// Named by `properties`, and not only by `required`.
     var isProperty = false
     var missing = FaultID(index: 0)
     var name = KeyPattern()
-    var nameLength: UInt32 = 0
-    /// The member that came next last time, by its index in the table. The objects of a list mostly agree.
-    var follower: Int32 = 0
+    /// The last two members that came next, by their index in the table. The objects of a list mostly agree.
+    var followers: (Int32, Int32)
   }
 
   /// A constraint, ready to run.
@@ -65,6 +64,8 @@ struct Shape: BitwiseCopyable {
   var wrongType = FaultID(index: 0)
   /// Where a value's choices start from.
   var trail: Int32 = -1
+  /// By a value's kind, the shape that its choices led to, where the kind alone made them. Otherwise unknown.
+  var settledByKind = SIMD8<Int32>(repeating: ShapeID.unknown.index)
 
   var stringSteps = Slice()
   var numberSteps = Slice()
@@ -75,7 +76,13 @@ struct Shape: BitwiseCopyable {
 
   var names: ByteSet.View?
   var members = Slice()
-  var requiredCount: Int32 = 0
+  /// An entry that names no member, and stands before the first.
+  var firstMember: Int32 = 0
+  /// A bit for the length of each name, modulo 64.
+  var nameLengths: UInt64 = 0
+  var requiredCount = 0
+  /// Whether a member that is not declared needs nothing but clean text.
+  var ignoresOthers = false
   /// Unknown where patterns make it depend on the key.
   var otherMembers = ShapeID.open
   var prefixItems = Slice()

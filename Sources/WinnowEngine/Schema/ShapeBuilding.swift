@@ -45,7 +45,8 @@ extension ShapeTable {
     all.sort { $0.check.stage < $1.check.stage }
     shape.stringSteps = add(all, for: .string)
     if shape.isPlain {
-      shape.screen = Screen(kinds: shape.kinds, text: shape.text, checks: all.map(\.check))
+      shape.screen = Screen(
+        kinds: shape.kinds, isNullable: shape.isNullable, text: shape.text, checks: all.map(\.check))
     }
     shape.numberSteps = add(all, for: .integer)
     shape.arraySteps = add(all, for: .array)
@@ -62,6 +63,9 @@ extension ShapeTable {
 
   private mutating func addMembers(of blend: Blend, to shape: inout Shape) {
     let parts = blend.parts
+    let none = Int32(members.count)
+    members.append(Shape.Member(followers: (none, none)))
+    shape.firstMember = none
     let start = members.count
     for name in parts.flatMap(\.subschemas.propertyNames) + parts.flatMap(\.required)
     where name.withBytes({ blend.names.insert($0).isNew }) {
@@ -71,24 +75,27 @@ extension ShapeTable {
       let rules = RepairRules(merging: declarations)
       if let source = rules.from { blend.renames.append((source, blend.names.count - 1)) }
       if let gather = rules.gather { blend.gatherings.append((gather, blend.names.count - 1)) }
-      var member = Shape.Member(
-        isProperty: !declarations.isEmpty, name: name.withBytes(KeyPattern.init), nameLength: key.count.narrow,
-        follower: Int32(start))
+      var member = Shape.Member(isProperty: !declarations.isEmpty, followers: (none, none))
       if let rule = parts.first(where: { $0.required.contains(name) })?.requiredRule,
         !declarations.contains(where: \.isWriteOnly)
       {
-        member.isRequired = true
+        member.tally = .required
         member.missing = identifier(
           of: Fault(rule: rule, message: "is required, and missing", member: name, upstreamMember: rules.from?.string))
         shape.requiredCount += 1
       }
       members.append(member)
     }
+    for index in 0..<blend.names.count {
+      members[start + index].name = KeyPattern(blend.names[index])
+      shape.nameLengths |= 1 &<< UInt64(blend.names[index].count)
+    }
     shape.names = blend.names.count > 0 ? blend.names.view : nil
     shape.members = Shape.Slice(start: Int32(start), end: Int32(members.count))
     shape.reshapes = !blend.renames.isEmpty || !blend.gatherings.isEmpty
     let hasPatterns = parts.contains { !$0.subschemas.patternProperties.isEmpty }
     shape.otherMembers = hasPatterns ? .unknown : self.shape(of: parts.compactMap(\.subschemas.additionalProperties))
+    shape.ignoresOthers = shape.otherMembers == .open && !shape.picks
   }
 
   private mutating func addItems(of blend: Blend, to shape: inout Shape) {

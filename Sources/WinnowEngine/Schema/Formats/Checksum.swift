@@ -1,13 +1,13 @@
 /// Identifiers that end in, or hold, check digits. Spaces and hyphens only group them.
 enum Checksum {
   static func isISBN13(_ text: Bytes) -> Bool {
-    var (sum, weight) = (0, 1)
+    // Every second digit counts three times, so each new digit swaps the two sums.
+    var sums = (last: 0, others: 0)
     let count = symbols(in: text) { symbol, _ in
-      sum &+= Int(symbol &- .digitZero) &* weight
-      weight = 4 &- weight
+      sums = (sums.others &+ Int(symbol &- .digitZero), sums.last)
       return symbol.isDigit
     }
-    return count == 13 && sum % 10 == 0
+    return count == 13 && UInt(truncatingIfNeeded: sums.last &+ sums.others &* 3) % 10 == 0
   }
 
   static func isISBN10(_ text: Bytes) -> Bool {
@@ -48,7 +48,7 @@ enum Checksum {
   @inline(__always)
   private static func symbols(in text: Bytes, accept: (_ symbol: UInt8, _ position: Int) -> Bool) -> Int? {
     var count = 0
-    for symbol in text where symbol > .minus || symbol != .space && symbol != .minus {
+    for symbol in text where _fastPath(symbol.isDigit) || symbol != .minus && symbol != .space {
       guard accept(symbol, count) else { return nil }
       count &+= 1
     }

@@ -9,6 +9,9 @@ final class Pattern: @unchecked Sendable {
   /// False where the system forbids executable memory; PCRE2 then interprets the pattern.
   let isMachineCode: Bool
   let cost: PatternCost
+  /// For a pattern such as `^https://`, which only says how a text begins.
+  let onlyPrefix: Bytes?
+  private var prefixStorage = Buffer<UInt8>()
 
   init(_ source: String) throws(Problem) {
     let (translated, cost) = try PatternTranslator.translate(source)
@@ -27,6 +30,20 @@ final class Pattern: @unchecked Sendable {
     self.code = code
     self.cost = cost
     isMachineCode = pcre2_jit_compile_8(code, PCRE2_JIT_COMPLETE) == 0
+    onlyPrefix = Self.readPrefix(source, into: &prefixStorage) ? prefixStorage.all : nil
+  }
+
+  private static func readPrefix(_ source: String, into prefix: inout Buffer<UInt8>) -> Bool {
+    let syntax = #"^$\.*+?()[]{}|"#.utf8
+    var rest = source.utf8[...]
+    guard rest.popFirst() == UInt8(ascii: "^") else { return false }
+    while let byte = rest.popFirst() {
+      let isEscape = byte == .backslash
+      guard let literal = isEscape ? rest.popFirst() : byte, literal == .slash || syntax.contains(literal) == isEscape
+      else { return false }
+      prefix.append(literal)
+    }
+    return true
   }
 
   deinit { pcre2_code_free_8(code) }

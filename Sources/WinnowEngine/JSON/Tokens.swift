@@ -1,0 +1,92 @@
+/// The tokens of JSON other than strings (RFC 8259), and the whitespace between them.
+extension Bytes {
+  /// Whether these bytes spell a JSON number and nothing else.
+  var isJSONNumber: Bool {
+    var node = Node()
+    return (try? scanMagnitude(at: first == .minus ? 1 : 0, into: &node)) == count
+  }
+
+  /// A text that does not even end in a bracket is malformed, and no higher depth limit would help it.
+  var depthFault: Halt {
+    let ending = last { $0 > .space }
+    return ending == .closeBrace || ending == .closeBracket ? .tooDeep : .syntax(expected: .value, offset: count.narrow)
+  }
+
+  /// NUL past the end, which no rule of the grammar accepts.
+  @inline(always)
+  func byte(at offset: Int) -> UInt8 { _fastPath(offset < count) ? self[offset] : 0 }
+
+  @inline(always)
+  func skippingSpace(from start: Int) -> Int {
+    var at = start
+    while case let byte = byte(at: at), byte <= .space, byte.isJSONSpace {
+      at &+= 1
+      if byte != .space || self.byte(at: at) == .space { at = endOfSpaces(from: at) }
+    }
+    return at
+  }
+
+  /// Moves past whitespace, and says whether `token` stands there.
+  @inline(always)
+  func finds(_ token: UInt8, at offset: inout Int) -> Bool {
+    if byte(at: offset) == token { return true }
+    offset = skippingSpace(from: offset)
+    return byte(at: offset) == token
+  }
+
+  @inline(always)
+  func scanLiteral(at start: Int, into node: inout Node) throws(Halt) -> Int {
+    @inline(always)
+    func holds(_ word: StaticString) -> Bool {
+      start &+ word.utf8CodeUnitCount <= count && slice(start, start &+ word.utf8CodeUnitCount).equals(word.bytes)
+    }
+    if holds("null") { return start &+ 4 }
+    node.kind = .boolean
+    if holds("true") { return start &+ 4 }
+    guard _fastPath(holds("false")) else { throw .syntax(expected: .value, offset: start.narrow) }
+    return start &+ 5
+  }
+
+  /// Reads a number from after its sign.
+  @inline(always)
+  func scanMagnitude(at start: Int, into node: inout Node) throws(Halt) -> Int {
+    guard _fastPath(byte(at: start).isDigit) else { throw .syntax(expected: .digit, offset: start.narrow) }
+    var value = UInt32(self[start] &- .digitZero)
+    var at = start &+ 1
+    var next = byte(at: at)
+    if value != 0 {
+      while next.isDigit {
+        value = value &* 10 &+ UInt32(next &- .digitZero)
+        at &+= 1
+        next = byte(at: at)
+      }
+    }
+    if next == .period || next | 0x20 == UInt8(ascii: "e") {
+      node.kind = .decimal
+      return try skippingFractionAndExponent(from: at)
+    }
+    node.kind = .integer
+    if _fastPath(at &- start <= 9) { (node.traits, node.payload) = (.small, value) }
+    return at
+  }
+
+  @inline(always)
+  private func skippingFractionAndExponent(from start: Int) throws(Halt) -> Int {
+    var at = start
+    if byte(at: at) == .period { at = try skippingDigits(from: at &+ 1) }
+    guard byte(at: at) | 0x20 == UInt8(ascii: "e") else { return at }
+    let isSigned = byte(at: at &+ 1) == .plus || byte(at: at &+ 1) == .minus
+    return try skippingDigits(from: at &+ (isSigned ? 2 : 1))
+  }
+
+  @inline(always)
+  private func skippingDigits(from start: Int) throws(Halt) -> Int {
+    guard _fastPath(byte(at: start).isDigit) else { throw .syntax(expected: .digit, offset: start.narrow) }
+    return endOfDigits(from: start)
+  }
+}
+
+extension UInt8 {
+  @inline(always)
+  var isJSONSpace: Bool { self == .space || self == .newline || self == 0x0D || self == 0x09 }
+}
