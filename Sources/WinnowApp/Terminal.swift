@@ -31,8 +31,3 @@ public enum Terminal {
     return text
   }
 }
-
-extension Int {
-  /// `1 item`, `2 items`.
-  public func counting(_ noun: String) -> String { "\(self) \(noun)\(self == 1 ? "" : "s")" }
-}

@@ -64,9 +64,7 @@ public final class Loader {
     return root
   }
 
-  private func operations(_ rules: Rules, _ settings: Settings) throws(Problem) -> Router<
-    Responses
-  > {
+  private func operations(_ rules: Rules, _ settings: Settings) throws(Problem) -> Router<Responses> {
     guard let field = rules.openAPI else {
       if let amend = rules.amend { throw amend.problem("there is no openapi document to amend") }
       return Router()

@@ -69,7 +69,6 @@ public struct Match: Sendable {
   /// The route or operation, such as `GET /books/{id}`.
   public var name: String? { responses?.name ?? route.name }
   public var options: FilterOptions { route.options }
-  public var treatAsRead: Bool { route.treatAsRead }
   /// Whether every 2xx body is JSON under a contract.
   public var expectsOnlyJSON: Bool { responses?.expectsOnlyJSON ?? false }
   public var hasLookups: Bool { responses?.hasLookups ?? false }
@@ -89,32 +88,4 @@ public struct Match: Sendable {
   @usableFromInline func expectation(status: Int, contentType: Bytes) -> Expectation {
     responses?.expectation(status: status, mediaType: contentType) ?? Expectation()
   }
-}
-
-/// What a load found, for people to read.
-public struct Overview: Sendable {
-  public struct Entry: Sendable {
-    public let name: String
-    /// Such as `book.yaml, mode report`.
-    public let detail: String
-  }
-
-  public struct OpenAPI: Sendable {
-    public let file: String
-    /// The absolute URLs among the document's servers.
-    public var servers: [String] = []
-    public var covered: [String] = []
-    /// The operations that are not checked, or not wholly, each with the reason.
-    public var uncovered: [Entry] = []
-    /// The flaws that leave some of them uncovered.
-    public var problems: [Problem] = []
-  }
-
-  public var routes: [Entry] = []
-  public var openAPI: OpenAPI?
-  /// What loads but cannot be meant, such as a hidden route or a misspelt keyword.
-  public var doubts: [Problem] = []
-
-  /// Faults that leave the rest usable.
-  public var problems: [Problem] { doubts + (openAPI?.problems ?? []) }
 }

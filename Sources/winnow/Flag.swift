@@ -34,7 +34,6 @@ extension Flag {
   }
 
   static let config = Flag(.config, .file, "Settings, in YAML or JSON")
-
   static let openAPI = Flag(.openapi, .file, "OpenAPI or Swagger document; a URL works too")
   static let schema = Flag(.schema, .file, "One JSON Schema for every 2xx JSON response")
   static let mode = Flag(.mode, .choice(Mode.allCases.map(\.rawValue)), "What to do with a faulty body")

@@ -43,31 +43,3 @@ extension URL {
     return path.hasPrefix(here) ? String(path.dropFirst(here.count)) : path
   }
 }
-
-extension JSONNode {
-  /// Reads JSON or YAML. libyaml misreads some valid JSON, so whatever looks like JSON is tried as that first.
-  public static func reading(document text: [UInt8], file: String) throws(Problem) -> JSONNode {
-    let byteOrderMark: [UInt8] = [0xEF, 0xBB, 0xBF]
-    let first = text.first { $0 > .space && !byteOrderMark.contains($0) }
-    if first == .openBrace || first == .openBracket || first == .slash {
-      do { return try JSONNode(json: text, file: file) } catch {
-        if file.lowercased().hasSuffix(".json") { throw error }
-      }
-    }
-    return try reading(yaml: text, file: file)
-  }
-}
-
-/// What tells one version of a file from the next. It follows symbolic links, so a swapped link is a change.
-public struct FileVersion: Sendable, Equatable {
-  private let inode: UInt64?
-  private let size: UInt64?
-  private let modified: Date?
-
-  public init(of url: URL) {
-    let attributes = try? FileManager.default.attributesOfItem(atPath: url.resolvingSymlinksInPath().path)
-    inode = attributes?[.systemFileNumber] as? UInt64
-    size = attributes?[.size] as? UInt64
-    modified = attributes?[.modificationDate] as? Date
-  }
-}

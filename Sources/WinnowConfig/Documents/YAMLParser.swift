@@ -57,7 +57,6 @@ enum YAMLEvent {
 
   private static func problem(of parser: yaml_parser_t, in text: [UInt8], file: String) -> Problem {
     let cause = parser.problem.map { String(cString: $0) } ?? "out of memory"
-
     if parser.error == YAML_READER_ERROR {
       let line = text.prefix(parser.problem_offset).count { $0 == .newline } + 1
       return Problem("not valid YAML: \(cause); save it as UTF-8 text", at: SourcePosition(file: file, line: line))

@@ -1,6 +1,18 @@
 import WinnowEngine
 
 extension JSONNode {
+  /// Reads JSON or YAML. libyaml misreads some valid JSON, so whatever looks like JSON is tried as that first.
+  public static func reading(document text: [UInt8], file: String) throws(Problem) -> JSONNode {
+    let byteOrderMark: [UInt8] = [0xEF, 0xBB, 0xBF]
+    let first = text.first { $0 > .space && !byteOrderMark.contains($0) }
+    if first == .openBrace || first == .openBracket || first == .slash {
+      do { return try JSONNode(json: text, file: file) } catch {
+        if file.lowercased().hasSuffix(".json") { throw error }
+      }
+    }
+    return try reading(yaml: text, file: file)
+  }
+
   /// Reads one YAML document with the 1.2 core schema, aliases and merge keys.
   static func reading(yaml text: [UInt8], file: String) throws(Problem) -> JSONNode {
     var reader = YAMLReader(sizeLimit: YAMLReader.aliasAllowance + text.count)
@@ -46,7 +58,6 @@ private struct YAMLReader {
   mutating func receive(_ event: YAMLEvent, at position: SourcePosition) throws(Problem) {
     switch event {
     case .scalar(let text, let isPlain, let tag, let anchor):
-
       guard !isPlain || !Self.misusesNoBreakSpace(text) else {
         throw Problem("a no-break space (U+00A0) stands where YAML needs an ordinary one", at: position)
       }

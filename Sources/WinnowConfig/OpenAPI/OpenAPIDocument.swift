@@ -63,13 +63,12 @@ struct OpenAPIDocument {
     }
     var problems: [Problem] = []
     for member in members {
-      do {
+      do throws(Problem) {
         guard member.value.members != nil else { throw Problem("a patch is a mapping, such as {required: [id]}") }
         try amend(at: try location(ofSchema: member.key), with: member.value)
         root = try store.document(at: uri)
       } catch {
-        let cause = (error as? Problem)?.description ?? "\(error)"
-        problems.append(Problem("amend.\(member.key): \(cause)", at: member.position))
+        problems.append(Problem("amend.\(member.key): \(error)", at: member.position))
       }
     }
     return problems

@@ -12,6 +12,7 @@ struct Operation {
 /// Walks a document's paths and compiles the schema of each response that can be JSON.
 struct OperationReader {
   private typealias Located = OpenAPIDocument.Located
+  private typealias MediaType = (type: [UInt8], holder: Located)
 
   private struct Signature: Hashable {
     let method: String
@@ -96,7 +97,7 @@ struct OperationReader {
   }
 
   private mutating func readContents(of reference: Located, in operation: JSONNode) -> [Responses.Content] {
-    let declared: [(type: [UInt8], holder: Located)]
+    let declared: [MediaType]
     do { declared = try mediaTypes(of: document.resolve(reference), in: operation) } catch {
       problems.append(error)
       return [Responses.Content(mediaType: Array("*/*".utf8), expectation: Expectation(isBroken: true))]
@@ -119,9 +120,7 @@ struct OperationReader {
   }
 
   /// Each media type with the object that holds its schema. Plain JSON comes first, as the one that others stand for.
-  private func mediaTypes(of response: Located, in operation: JSONNode) throws(Problem) -> [(
-    type: [UInt8], holder: Located
-  )] {
+  private func mediaTypes(of response: Located, in operation: JSONNode) throws(Problem) -> [MediaType] {
     var declared: [(name: String, holder: Located)] = []
     if document.isSwagger {
       let produces = (operation["produces"] ?? document.root["produces"])?.items?.compactMap(\.string) ?? []

@@ -28,7 +28,7 @@ struct Router<Target: Sendable>: Sendable {
   }
 
   private var nodes = [Node()]
-  private(set) var targets: [Target] = []
+  private var targets: [Target] = []
 
   mutating func add(_ target: Target, method: String?, path: PathTemplate) {
     let node = path.segments.reduce(0) { child(of: $0, for: $1) }
@@ -71,12 +71,5 @@ struct Router<Target: Sendable>: Sendable {
     }
     nodes.append(Node(segment: segment))
     return nodes.count - 1
-  }
-}
-
-/// FNV-1a, which unlike `Hasher` gives the same value in every process.
-enum Digest {
-  static func of(_ bytes: some Sequence<UInt8>) -> UInt64 {
-    bytes.reduce(0xCBF2_9CE4_8422_2325) { ($0 ^ UInt64($1)) &* 0x100_0000_01B3 }
   }
 }

@@ -57,10 +57,8 @@ extension KeywordReader {
     if let scheme = schemes?.first(where: { $0.isEmpty || $0.contains(where: ":/ ".contains) }) {
       throw Problem("a scheme is a bare name such as https, not '\(scheme)'")
     }
-    for host in hosts ?? [] where !host.hasPrefix("[") {
-      guard host.dropFirst(host.hasPrefix("*.") ? 2 : 0).contains(where: ":/* ".contains) || host.isEmpty else {
-        continue
-      }
+    let names = hosts?.filter { !$0.hasPrefix("[") }
+    if let host = names?.first(where: { $0.isEmpty || $0.trimmingPrefix("*.").contains(where: ":/* ".contains) }) {
       throw Problem(
         "a host is a name such as img.example or *.cdn.example, without scheme, port or path, not '\(host)'")
     }
@@ -87,8 +85,7 @@ extension KeywordReader {
       let message = "assert reads '\(name)', which is not declared; did you mean '\(meant)'?"
       compiler.doubts.append(Problem(message, at: entry.position))
     }
-    add(
-      .assert(store.keep(assertion)), .assert, message ?? "must satisfy \(source.abridged())")
+    add(.assert(store.keep(assertion)), .assert, message ?? "must satisfy \(source.abridged())")
   }
 
   private func readReferences(_ entry: Keyword) throws(Problem) {

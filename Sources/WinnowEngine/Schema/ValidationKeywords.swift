@@ -103,5 +103,6 @@ extension KeywordReader {
 }
 
 extension Int {
-  func counting(_ noun: String) -> String { "\(self) \(noun)\(self == 1 ? "" : "s")" }
+  /// `1 item`, `2 items`.
+  public func counting(_ noun: String) -> String { "\(self) \(noun)\(self == 1 ? "" : "s")" }
 }

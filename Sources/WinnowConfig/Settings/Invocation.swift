@@ -1,0 +1,38 @@
+import WinnowEngine
+
+/// What a command was started with. Flags beat variables, which beat the settings file.
+public struct Invocation: Sendable {
+  public var flags: [Option: String]
+  public var environment: [String: String]
+  /// False for a command that calls no upstream, and so needs secrets and certificates only to fetch a document.
+  public var needsSecrets = true
+
+  public init(flags: [Option: String] = [:], environment: [String: String] = [:]) {
+    self.flags = flags
+    self.environment = environment
+  }
+
+  /// The value, whose position names the flag or variable that gave it.
+  public subscript(option: Option) -> JSONNode? {
+    if let value = flags[option] { return JSONNode(.string(value), at: SourcePosition(file: option.flag, line: 0)) }
+    guard let value = environment[option.variable], !value.isEmpty else { return nil }
+    return JSONNode(.string(value), at: SourcePosition(file: option.variable, line: 0))
+  }
+
+  /// The file's settings with the flags and variables written into them, so that one reader serves all three.
+  func overriding(_ file: JSONNode) -> JSONNode {
+    func nested(_ value: JSONNode, under keys: [String]) -> JSONNode {
+      keys.reversed().reduce(value) { JSONNode(.object([JSONNode.Member($1, $0)]), at: value.position) }
+    }
+    var settings = file
+    for option in [Option.upstream, .admin] {
+      if let short = file[option.rawValue], short.members == nil, !short.isNull {
+        settings = settings.merging(nested(short, under: option.keys))
+      }
+    }
+    for option in Option.allCases where option != .config {
+      if let value = self[option] { settings = settings.merging(nested(value, under: option.keys)) }
+    }
+    return settings
+  }
+}
