@@ -101,6 +101,25 @@ struct OpenAPITests {
     #expect(snapshot.overview.openAPI?.servers == ["https://a.example/v2"])
   }
 
+  @Test(arguments: [
+    ("http://json-schema.org/draft-07/schema#", true), ("https://www.json-schema.org/draft-07/hyper-schema", true),
+    ("https://json-schema.org/draft-06/schema/", true), ("https://spec.openapis.org/oas/3.1/dialect/base", false),
+    ("https://own.example/dialect", false),
+  ])
+  func theDialectHoldsInEveryFile(dialect: String, ignoresSiblings: Bool) throws {
+    let response = "{content: {application/json: {schema: {$ref: '#/any', type: array}}}}"
+    let snapshot = try load(
+      """
+      openapi: 3.1.0
+      jsonSchemaDialect: "\(dialect)"
+      any: {}
+      paths: {/here: {get: {responses: {200: \(response)}}}, /there: {$ref: path.yaml}}
+      """, files: ["path.yaml": "any: {}\nget: {responses: {200: \(response)}}"])
+    for path in ["/here", "/there"] {
+      #expect(snapshot.filter("{}", as: "GET " + path) == (ignoresSiblings ? "{}" : "refused"))
+    }
+  }
+
   @Test func aFlawTakesDownOnlyWhatReachesIt() throws {
     let snapshot = try load(
       """

@@ -20,22 +20,16 @@ struct OpenAPIDocument {
     self.uri = uri
     self.store = store
     root = try store.document(at: uri)
-    guard let declared = root["openapi"] ?? root["swagger"], let version = declared.string ?? declared.number else {
+    guard let version = root.openAPIVersion, let dialect = Dialect(ofOpenAPI: root) else {
       throw Problem("not an OpenAPI document: it has no \"openapi\" or \"swagger\" version", at: root.position)
     }
-    switch (version + ".0").split(separator: ".").prefix(2) {
-    case ["2", "0"]: (isSwagger, dialect) = (true, .draft4)
-    case ["3", "0"]: (isSwagger, dialect) = (false, .draft4)
-    case ["3", "1"], ["3", "2"]: (isSwagger, dialect) = (false, Self.dialect(named: root["jsonSchemaDialect"]?.string))
-    default: throw Problem("version \(version) is unknown; winnow reads 2.0, 3.0, 3.1 and 3.2", at: declared.position)
+    let release = (version + ".0").split(separator: ".").prefix(2).joined(separator: ".")
+    guard ["2.0", "3.0", "3.1", "3.2"].contains(release) else {
+      let position = (root["openapi"] ?? root["swagger"] ?? root).position
+      throw Problem("version \(version) is unknown; winnow reads 2.0, 3.0, 3.1 and 3.2", at: position)
     }
-  }
-
-  private static func dialect(named uri: String?) -> Dialect {
-    let drafts: [(String, Dialect)] = [
-      ("/draft-04/", .draft4), ("/draft-06/", .draft6), ("/draft-07/", .draft7), ("/2019-09/", .draft2019),
-    ]
-    return drafts.first { uri?.contains($0.0) == true }?.1 ?? .draft2020
+    isSwagger = release == "2.0"
+    self.dialect = dialect
   }
 
   /// Where the named schemas are.

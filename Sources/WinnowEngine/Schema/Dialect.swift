@@ -2,18 +2,33 @@
 public enum Dialect: Comparable, Sendable {
   case draft4, draft6, draft7, draft2019, draft2020
 
-  /// The draft that a well-known `$schema` names, with either scheme and with or without its `#`.
+  /// The draft that a well-known `$schema` names, with the slips that real documents make in it.
   init?(metaSchema uri: String) {
-    switch URIReference.split(uri).document.drop(while: { $0 != ":" }) {
-    case "://json-schema.org/draft-04/schema": self = .draft4
-    case "://json-schema.org/draft-06/schema": self = .draft6
-    case "://json-schema.org/draft-07/schema": self = .draft7
-    case "://json-schema.org/draft/2019-09/schema": self = .draft2019
-    case "://json-schema.org/draft/2020-12/schema", "://json-schema.org/schema": self = .draft2020
-    case let rest where rest.hasPrefix("://spec.openapis.org/oas/3."): self = .draft2020
+    let address = URIReference.split(uri).document.drop { $0 != ":" }
+    var parts = address.trimmingPrefix("://").trimmingPrefix("www.").split(separator: "/")
+    if parts.last == "schema" || parts.last == "hyper-schema" { parts.removeLast() }
+    switch parts.joined(separator: "/") {
+    case "json-schema.org/draft-04": self = .draft4
+    case "json-schema.org/draft-06": self = .draft6
+    case "json-schema.org/draft-07": self = .draft7
+    case "json-schema.org/draft/2019-09": self = .draft2019
+    case "json-schema.org/draft/2020-12", "json-schema.org": self = .draft2020
+    case _ where address.hasPrefix("://spec.openapis.org/oas/3."): self = .draft2020
     default: return nil
     }
   }
+
+  /// The draft of the schemas in an OpenAPI document. Nil for any other document.
+  public init?(ofOpenAPI document: JSONNode) {
+    guard let version = document.openAPIVersion else { return nil }
+    let isOld = version.hasPrefix("2") || version.hasPrefix("3.0") || version == "3"
+    self = isOld ? .draft4 : document["jsonSchemaDialect"]?.string.flatMap(Dialect.init(metaSchema:)) ?? .draft2020
+  }
+}
+
+extension JSONNode {
+  /// YAML reads an unquoted `2.0` as a number.
+  public var openAPIVersion: String? { (self["openapi"] ?? self["swagger"]).flatMap { $0.string ?? $0.number } }
 }
 
 /// The groups of keywords that a meta-schema's `$vocabulary` turns on.

@@ -47,11 +47,8 @@ final class ResourceIndex {
 
   /// Makes `root` a resource of its own, whose relative references resolve beside `uri`.
   func add(_ root: JSONNode, at uri: String, inherited: Reading) throws(Problem) -> Resource {
-    if let version = (root["openapi"] ?? root["swagger"]).flatMap({ $0.string ?? $0.number }) {
-      let isOld = version.hasPrefix("2") || version.hasPrefix("3.0") || version == "3"
-      let declared = root["jsonSchemaDialect"]?.string.flatMap(Dialect.init(metaSchema:))
-      let reading = Reading(
-        dialect: isOld ? .draft4 : declared ?? .draft2020, isOpenAPI: true, isRemote: inherited.isRemote)
+    if let dialect = Dialect(ofOpenAPI: root) {
+      let reading = Reading(dialect: dialect, isOpenAPI: true, isRemote: inherited.isRemote)
       let resource = Resource(uri: uri, root: root, reading: reading)
       trees.append(root)
       for schema in root["components"]?["schemas"]?.members ?? [] {
