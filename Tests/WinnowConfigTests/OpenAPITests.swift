@@ -79,6 +79,20 @@ struct OpenAPITests {
     #expect(output == (tag.isEmpty ? "no contract" : "[\"\(tag)\"]"))
   }
 
+  @Test func onlyAMatrixParameterTakesASemicolon() throws {
+    let snapshot = try load(
+      """
+      openapi: 3.0.3
+      servers: [{url: /v1}]
+      paths:
+        /a: {get: {}}
+        /a/{id}: {get: {}}
+        /b: {get: {}}
+        /b/{id}: {parameters: [{name: id, in: path, style: matrix}], get: {}}
+      """)
+    #expect(["/a", "/b"].map { snapshot.match("GET /v1\($0)/;id=7")?.name } == ["GET /a", "GET /b/{id}"])
+  }
+
   @Test func swaggerHasBasePathProducesAndFiles() throws {
     let snapshot = try load(
       """

@@ -35,6 +35,23 @@ struct RoutingTests {
   }
 
   @Test(arguments: [
+    ("/books;jsessionid=1", "/books"), ("/books/;a=1;b", "/books"), ("/;a/books;", "/books"),
+    ("/books;a/new;b?c;d/e", "/books/new"), ("/books/7;a", "/books/{id}"), ("/books;v=2", "/books;v={v}"),
+    ("/books%3Bx", "none"), ("/open/list;a", "/open/list"), ("/files/a.json;b", "/files/{name}.json"),
+    ("/files/a;b.json", "/files/{name}.json"), ("/loans/;a", "none"), ("/books/.;a", "refused"),
+    ("/open/%2e%2e;a/books", "refused"),
+  ])
+  func pathParametersCountOnlyWhereARouteHasThem(path: String, expected: String) throws {
+    let routes = [
+      "/books/new", "/books/{id}", "/books", "/books;v={v}", "/loans/{id}", "/files/{name}.json", "/open/list",
+      "/open/**",
+    ]
+    let snapshot = try load("routes:\n" + routes.map { "- match: \($0)\n" }.joined())
+    #expect(snapshot.match("GET " + path).map { $0.name ?? "none" } ?? "refused" == expected)
+    #expect(snapshot.overview.problems == [])
+  }
+
+  @Test(arguments: [
     ("GET /books/1", 200, false), ("GET /books/1", 404, true), ("PUT /books/1", 200, true),
     ("POST /search", 200, false),
     ("POST /open/a", 201, false), ("POST /open/a", 500, true),

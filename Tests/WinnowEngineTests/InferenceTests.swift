@@ -84,7 +84,7 @@ struct InferenceTests {
     let base = "https://ada:hunter2@API.example/v1"
     let har = archive([
       entry("\(base)/books/7?key=hunter2", #"{"title":"hunter2"}"#), entry("\(base)/books/8/", #"{"title":null}"#),
-      entry("\(base)/books/9", #"{"error":1}"#, status: 404), entry("\(base)/books/new", "[]"),
+      entry("\(base)/books/9", #"{"error":1}"#, status: 404), entry("\(base)/books/new;jsessionid=hunter2", "[]"),
       entry("\(base)/users/ada/loans/2eb8aa08-aa98-11ea-b4aa-73b441d16380", #"{"user":{"login":"ada"}}"#),
       entry("\(base)/reset/kQzXwPbNvTrLmYhG", "{}"), entry("\(base)/page", "<p>", type: "text/html"),
       entry("https://analytics.example/hit", "{}"),

@@ -70,9 +70,18 @@ struct OperationReader {
         } else {
           names[signature] = name
           let responses = try readResponses(of: operation, named: name)
+          var path = path
+          if (items + [operation]).contains(where: hasMatrixParameter) { path.hasSemicolon = true }
           operations.append(Operation(method: method, path: path, servers: servers, responses: responses))
         }
       }
+    }
+  }
+
+  /// Such a parameter brings its own semicolon: `/books/{id}` is sent as `/books/;id=7`.
+  private func hasMatrixParameter(_ owner: Located) -> Bool {
+    (owner.node["parameters"]?.items ?? []).contains { parameter in
+      (try? document.resolve(Located(node: parameter, uri: owner.uri)))?.node["style"]?.string == "matrix"
     }
   }
 

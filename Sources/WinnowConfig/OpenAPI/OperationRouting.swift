@@ -12,6 +12,7 @@ extension Router<Responses> {
       bases.compactMap { base in
         var whole = base
         whole.segments += operation.path.segments
+        whole.hasSemicolon = base.hasSemicolon || operation.path.hasSemicolon
         return whole.segments.count <= PathTemplate.segmentLimit ? whole.dropping(prefix) : nil
       }
     }

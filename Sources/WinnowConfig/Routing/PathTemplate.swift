@@ -45,8 +45,11 @@ struct PathTemplate: Hashable {
   var segments: [Segment] = []
   /// Whether any further segments match too, as after a route's `/**`.
   var isOpenEnded = false
+  /// Whether it describes `;parameters`, which other templates overlook.
+  var hasSemicolon: Bool
 
   init(_ text: some StringProtocol) throws(Problem) {
+    hasSemicolon = text.contains(";")
     for segment in String(text).split(separator: "/") { segments.append(try Segment(segment)) }
     guard segments.count <= Self.segmentLimit else { throw Problem("a path has \(Self.segmentLimit) segments at most") }
   }

@@ -4,17 +4,20 @@ import WinnowHTTP
 /// The decoded, non-empty segments of a request's target, held on the stack.
 struct RequestPath {
   let segments: UnsafeBufferPointer<Bytes>
+  /// Whether a segment has `;parameters`. An encoded semicolon is ordinary text.
+  let hasSemicolon: Bool
+  private let target: Bytes
 
   /// Calls `body` with the target's path, or returns nil if the path has a dot segment.
   static func reading<Result>(_ target: Bytes, _ body: (RequestPath) -> Result) -> Result? {
     withUnsafeTemporaryAllocation(of: UInt8.self, capacity: target.count + 1) { text in
       // One segment more than any template has is enough to tell that only an open-ended one matches.
       withUnsafeTemporaryAllocation(of: Bytes.self, capacity: PathTemplate.segmentLimit + 1) { segments in
-        var count = 0
+        var (count, hasSemicolon) = (0, false)
         var (read, written) = (0, 0)
         while read < target.count, target[read] != UInt8(ascii: "?") {
           let start = written
-          decodeSegment(of: target, from: &read, into: text, at: &written)
+          decodeSegment(of: target, from: &read, into: text, at: &written, hasSemicolon: &hasSemicolon)
           let segment = Bytes(rebasing: text[start..<written])
           if hidesDots(segment) { return nil }
           if !segment.isEmpty, count < segments.count {
@@ -22,19 +25,32 @@ struct RequestPath {
             count += 1
           }
         }
-        return body(RequestPath(segments: UnsafeBufferPointer(rebasing: segments[..<count])))
+        let found = UnsafeBufferPointer(rebasing: segments[..<count])
+        return body(RequestPath(segments: found, hasSemicolon: hasSemicolon, target: target))
       }
     }
   }
 
+  /// Calls `body` with the path as servlet containers see it: each segment ends at its first semicolon.
+  func withoutParameters<Result>(_ body: (RequestPath) -> Result?) -> Result? {
+    var isParameter = false
+    let bare = target.prefix { $0 != UInt8(ascii: "?") }.filter { byte in
+      isParameter = byte == UInt8(ascii: ";") || (isParameter && byte != .slash)
+      return !isParameter
+    }
+    return bare.withUnsafeBufferPointer { Self.reading($0, body) ?? nil }
+  }
+
   /// Reads up to the query, or through the next slash. A malformed escape stands for itself.
   private static func decodeSegment(
-    of target: Bytes, from read: inout Int, into text: UnsafeMutableBufferPointer<UInt8>, at written: inout Int
+    of target: Bytes, from read: inout Int, into text: UnsafeMutableBufferPointer<UInt8>, at written: inout Int,
+    hasSemicolon: inout Bool
   ) {
     while read < target.count, target[read] != UInt8(ascii: "?") {
       var byte = target[read]
       read += 1
       if byte == UInt8(ascii: "/") { return }
+      if byte == UInt8(ascii: ";") { hasSemicolon = true }
       if byte == UInt8(ascii: "%"), read + 1 < target.count, let high = target[read].hexValue,
         let low = target[read + 1].hexValue
       {

@@ -28,17 +28,27 @@ struct Router<Target: Sendable>: Sendable {
   }
 
   private var nodes = [Node()]
-  private var targets: [Target] = []
+  private var targets: [(value: Target, hasSemicolon: Bool)] = []
 
   mutating func add(_ target: Target, method: String?, path: PathTemplate) {
     let node = path.segments.reduce(0) { child(of: $0, for: $1) }
     let entry = Entry(method: method.map { Array($0.utf8) }, rank: targets.count)
     if path.isOpenEnded { nodes[node].openEndedEntries.append(entry) } else { nodes[node].entries.append(entry) }
-    targets.append(target)
+    targets.append((target, path.hasSemicolon))
   }
 
+  /// Servers such as Tomcat answer `/books;jsessionid=1` as `/books`, so it must not escape that path's contract.
   func target(method: Bytes, path: RequestPath) -> Target? {
     if targets.isEmpty { return nil }
+    let asSent = first(method: method, path: path)
+    guard path.hasSemicolon, asSent?.hasSemicolon != true else { return asSent?.value }
+    return path.withoutParameters { bare in
+      // To other servers a semicolon is text, as in `a;b.json`. But `/books/;a` is no `/books/{id}`.
+      first(method: method, path: bare)?.value ?? (bare.segments.count == path.segments.count ? asSent?.value : nil)
+    }
+  }
+
+  private func first(method: Bytes, path: RequestPath) -> (value: Target, hasSemicolon: Bool)? {
     let rank = bestRank(under: 0, depth: 0, method: method, path: path)
     return rank < targets.count ? targets[rank] : nil
   }

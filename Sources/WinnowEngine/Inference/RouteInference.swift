@@ -36,7 +36,7 @@ extension Inference {
   }
 }
 
-/// A successful exchange whose answer was JSON. Its headers, query and user info are left behind here.
+/// A successful exchange whose answer was JSON. Its headers, query, `;parameters` and user info are left behind here.
 private struct Recording {
   let method: String
   let origin: String
@@ -56,7 +56,8 @@ private struct Recording {
     self.method = method
     self.body = body
     origin = "\(scheme)://\(host.lowercased())" + (url.port.map { ":\($0)" } ?? "")
-    segments = url.percentEncodedPath.split(separator: "/").map(String.init)
+    segments = url.percentEncodedPath.split(separator: "/").map { String($0.prefix { $0 != ";" }) }
+      .filter { !$0.isEmpty }
   }
 }
 
