@@ -98,6 +98,15 @@ struct SettingsTests {
     #expect(["GET /pointer", "GET /inline"].map { snapshot.filter("[true,{}]", as: $0) } == ["[true]", "[true]"])
   }
 
+  @Test(arguments: ["%2e%2e/private", "..%2Fprivate"])
+  func aReferenceStaysInsideItsSchemaRoot(name: String) throws {
+    let folder = try Folder([
+      "winnow.yaml": "schemaRoots: {'https://s.example/': vendor}\nschema: {$ref: 'https://s.example/\(name)'}",
+      "vendor/a.json": "{}", "private.json": "{}",
+    ])
+    #expect(folder.problems().contains("leads out of the folder"))
+  }
+
   @Test func theRevisionFollowsTheRulesAlone() throws {
     func revision(_ extra: String, schema: String = "type: array") throws -> String {
       try load("routes: [{match: /a, schema: a.yaml}]\n" + extra, files: ["a.yaml": schema]).revision

@@ -50,7 +50,12 @@ final class DocumentStore {
 
   private func read(_ uri: String) throws(Problem) -> (text: [UInt8], name: String) {
     if let root = schemaRoots.first(where: { uri.hasPrefix($0.prefix) }) {
-      let path = (root.folder + "/" + uri.dropFirst(root.prefix.count)).percentDecoded
+      let name = uri.dropFirst(root.prefix.count).percentDecoded
+      // Resolving a reference removes only the dot segments that are not encoded.
+      guard !name.utf8.split(separator: .slash).contains(where: { $0.elementsEqual("..".utf8) }) else {
+        throw Problem("\(uri) leads out of the folder that schemaRoots gives for it")
+      }
+      let path = root.folder.percentDecoded + "/" + name
       let candidates = [path, path + ".json"].map(Self.file)
       candidates.forEach(watch)
       let isFile = { (url: URL) in
