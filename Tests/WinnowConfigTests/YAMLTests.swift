@@ -51,6 +51,15 @@ struct YAMLTests {
     #expect(json(yaml).contains(expected))
   }
 
+  @Test(arguments: [
+    ("- {match: GET /books/{id}}", true), ("a: [{match: /café/{id}/b, mode: off}]", true), ("a: {url: ${A}}", true),
+    ("assert: [self.a[0] > 1]", true), ("pattern: [a-z]+", true), ("gather: {n}th", true),
+    ("a: [{b: 1} {c: 2}]", false), ("a: {b: 1}}", false), ("a: {b: 1\nc: 2", false),
+  ])
+  func aBracketInTextAsksForQuotes(yaml: String, asks: Bool) {
+    #expect(json(yaml).contains("not valid YAML") && json(yaml).contains("put quotes around") == asks)
+  }
+
   @Test func aJSONFileGetsJSONsSyntaxError() {
     #expect(json("{\n\"a\": 1,\n}", file: "a.JSON").hasPrefix("a.JSON:3:"))
   }

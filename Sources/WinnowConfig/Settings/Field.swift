@@ -22,7 +22,7 @@ struct Field {
 
   func text() throws(Problem) -> String {
     guard let written = node.string ?? node.number ?? node.bool.map(String.init) else {
-      throw problem("expected a single value, not a list or a mapping")
+      throw problem(node.isNull ? "it has no value" : "expected a single value, not a list or a mapping")
     }
     guard isFromFile, let environment else { return written }
     var (expanded, rest) = ("", written[...])
@@ -45,7 +45,8 @@ struct Field {
   }
 
   func choice(of names: [String]) throws(Problem) -> String {
-    let word = try word()
+    // In a list of words, YAML's null is a word that lacks its quotes.
+    let word = node.isNull ? "null" : try word()
     if let name = names.first(where: { $0.lowercased() == word.lowercased() }) { return name }
     let hint = names.count > 5 ? "did you mean \(names.nearest(to: word) ?? "")?" : "use \(names.alternatives)"
     throw problem("unknown value \"\(word)\"; \(hint)")
