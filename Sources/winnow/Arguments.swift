@@ -44,6 +44,22 @@ extension Command {
     if let other = Command.all.first(where: { $0.flags.contains { $0.name == typed } }) {
       throw Problem("\(typed) is a flag of winnow \(other.name), not of winnow \(name)")
     }
-    throw Problem("unknown flag \(typed); did you mean \((flags + [.help]).map(\.name).nearest(to: typed) ?? "")?")
+    throw Problem("unknown flag \(typed); \(advice(onUnknownFlag: typed))")
+  }
+
+  private func advice(onUnknownFlag typed: String) -> String {
+    let word = typed.bareName
+    let guessed = flags.filter { $0.name.bareName == word || $0.otherNames.contains(word) }
+    if !guessed.isEmpty { return "did you mean \(guessed.map(\.usage).joined(separator: " or "))?" }
+    guard !flags.isEmpty else { return "winnow \(name) takes none" }
+    if word == Option.adminToken.flag.bareName {
+      return "set \(Option.adminToken.variable), since other users can read a process's arguments"
+    }
+    if let key = Settings.keys.first(where: { [word, word + "s"].contains($0.bareName) }),
+      !flags.contains(where: { $0.name.bareName == key.bareName })
+    {
+      return "set \(key) in the file that --config names"
+    }
+    return "did you mean \((flags + [.help]).map(\.name).nearest(to: typed) ?? "")?"
   }
 }

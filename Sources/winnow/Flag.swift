@@ -15,6 +15,8 @@ struct Flag {
   let summary: String
   /// The setting that it gives, if it is one.
   var option: Option?
+  /// What similar tools call it.
+  var otherNames: [String] = []
 
   var takesValue: Bool { if case .none = value { false } else { true } }
 
@@ -30,7 +32,7 @@ struct Flag {
 
 extension Flag {
   private init(_ option: Option, _ value: Value, _ summary: String) {
-    self.init(name: option.flag, value: value, summary: summary, option: option)
+    self.init(name: option.flag, value: value, summary: summary, option: option, otherNames: option.otherNames)
   }
 
   static let config = Flag(.config, .file, "Settings, in YAML or JSON")
@@ -54,9 +56,9 @@ extension Flag {
 
   static let route = Flag(
     name: "--route", value: .text(placeholder: "REQUEST"),
-    summary: "The request that got this body, as in \"GET /books\"")
+    summary: "The request that got this body, as in \"GET /books\"", otherNames: ["path", "method", "url", "request", "endpoint", "operation"])
   static let status = Flag(
     name: "--status", value: .text(placeholder: "CODE"), summary: "The status that came with it (default 200)")
-  static let report = Flag(name: "--report", value: .file, summary: "Write the full report there, as JSON")
+  static let report = Flag(name: "--report", value: .file, summary: "Write the full report there, as JSON", otherNames: ["json", "v", "verbose"])
   static let help = Flag(name: "--help", value: .none, summary: "Show this help")
 }

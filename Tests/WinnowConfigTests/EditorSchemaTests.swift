@@ -24,6 +24,7 @@ struct EditorSchemaTests {
     let source = try [UInt8](
       contentsOf: Shared.checkout.appending(path: "Sources/WinnowConfig/Settings/SettingsReader.swift"))
     #expect(described.sorted() == source.string.matches(of: /"([$\w]+)": (?:\{|read)/).map { String($0.1) }.sorted())
+    #expect(Set(properties(of: schema).map(\.key)) == Set(Settings.keys + ["$schema"]))
     #expect(choices(schema["$defs"]?["mode"]) == Mode.allCases.map(\.rawValue))
     #expect(choices(schema["$defs"]?["text"]) == TextProfile.allCases.map(\.rawValue))
     #expect(choices(schema["properties"]?["log"]) == Settings.Log.allCases.map(\.rawValue))

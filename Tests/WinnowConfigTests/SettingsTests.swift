@@ -46,6 +46,7 @@ struct SettingsTests {
   @Test(arguments: [
     ("\nupstrem: http://a", #"winnow.yaml:2: unknown key "upstrem"; did you mean "upstream"?"#),
     ("limits:\n  jsonbody: 1", #"winnow.yaml:2: unknown key "jsonbody" in limits; did you mean "jsonBody"?"#),
+    ("port: 80", #"did you mean "listen"?"#), ("upstream: {base_url: 'http://a'}", #"did you mean "url"?"#),
     ("mode: fix", "winnow.yaml:1: mode: unknown value \"fix\"; use repair, report, block or off"),
     ("tolerate: [requierd]", "did you mean required?"),
     ("tolerate: [enum, null]", "did you mean nulls?"), ("tolerate: nullable", "did you mean nulls?"),

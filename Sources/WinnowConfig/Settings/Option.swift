@@ -10,6 +10,24 @@ public enum Option: String, CaseIterable, Sendable {
   public var flag: String { "--" + rawValue }
   public var variable: String { "WINNOW_" + String(rawValue.uppercased().map { $0 == "-" ? "_" : $0 }) }
 
+  /// What similar tools call it, in lower case and without dashes.
+  public var otherNames: [String] {
+    switch self {
+    case .config: ["c", "conf", "configfile", "settings"]
+    case .upstream: ["u", "target", "url", "baseurl", "backend", "origin", "proxy", "to", "server", "api"]
+    case .listen: ["p", "l", "port", "host", "hostname", "bind", "address", "addr", "from"]
+    case .admin: ["adminport", "adminlisten", "metrics", "metricsport", "ui"]
+    case .openapi: ["spec", "swagger", "oas", "apispec", "document"]
+    case .schema: ["s", "contract", "jsonschema"]
+    case .mode: ["dryrun", "strict", "errors"]
+    case .workers: ["w", "threads", "jobs"]
+    case .log: ["v", "verbose", "q", "quiet", "silent", "loglevel", "logformat"]
+    case .debug: ["v", "verbose", "d"]
+    case .caFile: ["k", "insecure", "cacert", "ca"]
+    case .text, .publicURL, .insecureCookies, .adminToken: []
+    }
+  }
+
   /// Where the setting stands in a file.
   var keys: [String] {
     switch self {
@@ -22,4 +40,9 @@ public enum Option: String, CaseIterable, Sendable {
     case .config, .listen, .openapi, .schema, .mode, .text, .workers, .log, .debug: [rawValue]
     }
   }
+}
+
+extension String {
+  /// A flag or a key in the form of `Option.otherNames`.
+  public var bareName: String { lowercased().filter { $0 != "-" && $0 != "_" } }
 }

@@ -55,6 +55,13 @@ public struct Settings: Sendable {
     public var shutdown = Duration.seconds(20)
   }
 
+  /// The keys at the top of a settings file.
+  public static let keys = [
+    "upstream", "listen", "admin", "publicURL", "workers", "mode", "text", "convert", "formats", "tolerate", "schema",
+    "openapi", "amend", "schemaRoots", "routes", "mapURLs", "insecureCookies", "debug", "log", "webhook", "limits",
+    "timeouts",
+  ]
+
   /// Only `serve` needs one.
   public var upstream: Upstream?
   public var listen = ListenAddress(host: "127.0.0.1", port: 4800)

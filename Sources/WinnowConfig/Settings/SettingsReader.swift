@@ -62,7 +62,7 @@ final class SettingsReader {
     }
     for member in members {
       guard let reader = readers.first(where: { $0.key == member.key })?.value else {
-        let nearest = readers.map(\.key).nearest(to: member.key) ?? ""
+        let nearest = Self.key(meantBy: member.key, among: readers.map(\.key))
         let place = section.name.isEmpty ? "" : " in \(section.name)"
         problems.append(
           Problem("unknown key \"\(member.key)\"\(place); did you mean \"\(nearest)\"?", at: member.position))
@@ -70,6 +70,11 @@ final class SettingsReader {
       }
       if !member.value.isNull { attempt { try reader(section.child(member.key, member.value)) } }
     }
+  }
+
+  private static func key(meantBy typed: String, among keys: [String]) -> String {
+    let guessed = Option.allCases.filter { $0.otherNames.contains(typed.bareName) }.flatMap(\.keys)
+    return guessed.first(where: keys.contains) ?? keys.nearest(to: typed) ?? ""
   }
 
   private func require(_ key: String, in section: Field) throws(Problem) -> Field {
