@@ -87,7 +87,7 @@ public final class Loader {
     // A flaw in the document takes down only what reaches it, but one in `amend` is a fault in the settings.
     let amendFile = rules.amend?.node.position.file
     problems += reader.problems.filter { $0.position.file == amendFile }
-    overview.doubts += compiler.doubts.filter { $0.position.file == amendFile }
+    overview.doubts += (compiler.doubts + reader.doubts).inReadingOrder
     overview.openAPI?.problems = reader.problems.inReadingOrder
     return Router(reader.operations, upstreamPath: settings.upstream?.url.path ?? "")
   }

@@ -150,6 +150,34 @@ struct OpenAPITests {
     #expect(snapshot.overview.problems.map(\.position.line) == [3, 4, 5])
   }
 
+  @Test func aMisplacedExtensionIsPointedOut() throws {
+    let snapshot = try load(
+      """
+      openapi: 3.0.3
+      paths:
+        /a:
+          get:
+            responses:
+              200:
+                content:
+                  application/json:
+                    schema: {$ref: "#/components/schemas/A", uniqueBy: id}
+                    x-winnow: {uniqueBy: id}
+      components:
+        schemas:
+          A:
+            url: https://docs.example/a
+            exmaple: 1
+            assert: [self.copies > 0]
+            x-winnow: {assert: [self.copie > 0]}
+            properties:
+              copies: {}
+              x-winnow: {pick: true}
+          x-winnow: {pick: true}
+      """)
+    #expect(snapshot.overview.doubts.map(\.position.line) == [9, 10, 16, 17, 20, 21])
+  }
+
   private static let split = [
     "api.yaml": """
     openapi: 3.0.3

@@ -11,6 +11,7 @@ struct LoadingTests {
     (#"{"$ref":"gone.json"}"#, "gone.json"),
     (##"{"$ref":"#"}"##, "endless"), (##"{"$defs":{"a":{"anyOf":[{"not":{"$ref":"#/$defs/a"}}]}}}"##, "endless"),
     (#"{"$schema":"https://other.example/s"}"#, "is not draft"), (#"{"X-Winnow":{}}"#, "did you mean 'x-winnow'"),
+    (#"{"x-winnow":null,"pick":true}"#, "indent its keys"),
     (#"{"x-winnow":{"uniqBy":"id"}}"#, "did you mean 'uniqueBy'"), (#"{"x-winnow":{"text":"Line"}}"#, "'line'"),
     (#"{"x-winnow":{"url":{"hosts":["https://a.example"]}}}"#, "without scheme"),
     (#"{"x-winnow":{"maxRejected":"half"}}"#, "50%"), (#"{"x-winnow":{"gather":"tag"}}"#, "{n}"),
@@ -43,6 +44,11 @@ struct LoadingTests {
     arguments: [
       (#"{"requierd":["a"]}"#, "'required'"), (#"{"item":{}}"#, "'items'"), (#"{"uniqueBy":"id"}"#, "under x-winnow"),
       (#"{"properties":{"copies":{}},"x-winnow":{"assert":["self.copeis > 0 && self.copie > 0"]}}"#, "'copies'"),
+      (#"{"properties":{"x-winnow":{"assert":["self.a"],"pick":true}}}"#, "put it beside properties"),
+      (#"{"properties":{"x-winnow":{"type":"object"},"url":{},"assert":{}}}"#, nil),
+      (#"{"items":{"x-winnow":{"uniqueBy":"id"},"type":"object"}}"#, "'uniqueBy' needs an array"),
+      (#"{"type":"integer","x-winnow":{"assert":["self.a <= self.b"]}}"#, "'self.a' needs an object"),
+      (#"{"type":["array","null"],"x-winnow":{"uniqueBy":"id","assert":["size(self) > 0"]}}"#, nil),
       (#"{"title":"","description":"","examples":[],"readOnly":true,"$comment":"","then":{},"deprecated":true}"#, nil),
     ] as [(String, String?)])
   func aLikelySlipIsPointedOut(schema: String, hint: String?) throws {

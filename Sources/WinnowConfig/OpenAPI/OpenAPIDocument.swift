@@ -34,6 +34,7 @@ struct OpenAPIDocument {
 
   /// Where the named schemas are.
   var schemasPath: [String] { isSwagger ? ["definitions"] : ["components", "schemas"] }
+  var schemas: JSONNode? { schemasPath.reduce(Optional(root)) { $0?[$1] } }
 
   /// Follows `$ref` to the value that is not a reference.
   func resolve(_ start: Located) throws(Problem) -> Located {
@@ -69,7 +70,6 @@ struct OpenAPIDocument {
   }
 
   private func location(ofSchema name: String) throws(Problem) -> String {
-    let schemas = schemasPath.reduce(Optional(root)) { $0?[$1] }
     if schemas?[name] != nil { return uri + "#" + JSONPointer.string(schemasPath + [name]) }
     if name.contains(where: "#/".contains) || [".yaml", ".yml", ".json"].contains(where: name.hasSuffix) {
       return URIReference.resolve(name, against: uri)

@@ -25,6 +25,7 @@ struct OperationReader {
   private(set) var operations: [Operation] = []
   private(set) var overview: Overview.OpenAPI
   private(set) var problems: [Problem] = []
+  private(set) var doubts: [Problem] = []
   private let document: OpenAPIDocument
   private let compiler: SchemaCompiler
   private var names: [Signature: String] = [:]
@@ -36,6 +37,7 @@ struct OperationReader {
     let servers = document.isSwagger ? Servers(swagger: root) : Servers(list: root["servers"]) ?? Servers()
     let offered = servers.urls.map { URIReference.resolve($0, against: document.uri) }.filter { $0.hasPrefix("http") }
     overview = Overview.OpenAPI(file: root.position.file, servers: offered)
+    doubtExtension(in: document.schemas ?? .null)
 
     let paths = try document.resolve(Located(node: root["paths"] ?? .object([:]), uri: document.uri))
     guard let members = paths.node.members else { throw Problem("paths must be a mapping", at: paths.node.position) }
@@ -87,6 +89,7 @@ struct OperationReader {
 
   private mutating func readResponses(of operation: Located, named name: String) throws(Problem) -> Responses {
     let listed = try document.resolve(Located(node: operation.node["responses"] ?? .null, uri: operation.uri))
+    doubtExtension(in: operation.node)
     var all: [Responses.Response] = []
     var faults: [String] = []
     for member in listed.node.members ?? [] {
@@ -107,7 +110,11 @@ struct OperationReader {
 
   private mutating func readContents(of reference: Located, in operation: JSONNode) -> [Responses.Content] {
     let declared: [MediaType]
-    do { declared = try mediaTypes(of: document.resolve(reference), in: operation) } catch {
+    do {
+      let response = try document.resolve(reference)
+      declared = try mediaTypes(of: response, in: operation)
+      for place in [response] + declared.map(\.holder) { doubtExtension(in: place.node) }
+    } catch {
       problems.append(error)
       return [Responses.Content(mediaType: Array("*/*".utf8), expectation: Expectation(isBroken: true))]
     }
@@ -142,6 +149,12 @@ struct OperationReader {
     let isPlain = { (name: String) in name.lowercased() == "application/json" }
     return (declared.filter { isPlain($0.name) } + declared.filter { !isPlain($0.name) })
       .map { (Array(Array($0.name.utf8).mediaTypeEssence), $0.holder) }
+  }
+
+  /// For the places where an `x-winnow` lands if it is not indented far enough.
+  private mutating func doubtExtension(in node: JSONNode) {
+    guard let stray = node.members?.first(where: { $0.key == "x-winnow" }) else { return }
+    doubts.append(Problem("x-winnow does nothing here; it belongs inside a schema", at: stray.position))
   }
 
   /// Whether a schema stands for a download's bytes. One that happens to hold JSON is no string.

@@ -7,6 +7,7 @@ extension KeywordReader {
   }
 
   func readExtension(_ keyword: Keyword) throws(Problem) {
+    if keyword.value.isNull { throw Problem("x-winnow is empty; indent its keys under it") }
     for entry in try keyword.object() {
       collectingProblem(in: entry) { () throws(Problem) in
         guard let key = Key(rawValue: entry.key) else {
@@ -78,13 +79,7 @@ extension KeywordReader {
     }
     guard let source else { throw entry.wrong("a string, or an object with rule and message") }
     let assertion = try Assertion(source, store: store)
-    // A rule that reads an absent member is skipped, so a misspelt one would switch it off.
-    let declared = site.node["properties"]?.members?.map(\.key) ?? []
-    for name in assertion.members where !declared.contains(name) {
-      guard let meant = declared.nearest(to: name, within: name.utf8.count / 4) else { continue }
-      let message = "assert reads '\(name)', which is not declared; did you mean '\(meant)'?"
-      compiler.doubts.append(Problem(message, at: entry.position))
-    }
+    doubt(membersOf: assertion, at: entry)
     add(.assert(store.keep(assertion)), .assert, message ?? "must satisfy \(source.abridged())")
   }
 

@@ -23,12 +23,19 @@ struct KeywordReader {
     let isOnlyReference = isOnlyReference
     for keyword in keywords {
       collectingProblem(in: keyword) { () throws(Problem) in
-        if try readCore(keyword) || isOnlyReference { return }
+        if try readCore(keyword) { return }
+        if isOnlyReference { return doubt(unknown: keyword) }
         if reading.vocabularies.contains(.validation), try readValidation(keyword) { return }
         if reading.vocabularies.contains(.applicator), try readApplicator(keyword) { return }
         try readOther(keyword)
       }
     }
+    doubtPlaceOfExtension()
+  }
+
+  /// An OpenAPI document is not ours to correct, but a patch on it is.
+  func isInOpenAPIDocument(_ keyword: Keyword) -> Bool {
+    reading.isOpenAPI && keyword.position.file == site.resource.root.position.file
   }
 
   func collectingProblem(in keyword: Keyword, _ read: () throws(Problem) -> Void) {
@@ -70,26 +77,9 @@ struct KeywordReader {
       schema.subschemas.unevaluatedItems = subschema(keyword.value, under: .unevaluatedItems)
     case "$defs" where dialect >= .draft2019, "definitions" where !reading.isOpenAPI:
       schema.subschemas.others += try keyword.object().map { subschema($0.value) }
-    // An OpenAPI document is not ours to correct, but a patch on it is.
-    default: if !reading.isOpenAPI || keyword.position.file != site.resource.root.position.file { doubt(keyword) }
+    default: doubt(unknown: keyword)
     }
   }
-
-  private func doubt(_ unknown: Keyword) {
-    let message: String
-    if Key(rawValue: unknown.key) != nil {
-      message = "'\(unknown.key)' does nothing here; it belongs under x-winnow"
-    } else if unknown.key.utf8.count >= 4, Rule(rawValue: unknown.key) == nil,
-      let meant = Self.keywordNames.nearest(to: unknown.key, within: unknown.key.utf8.count < 7 ? 1 : 2)
-    {
-      message = "'\(unknown.key)' is not a keyword, and does nothing; did you mean '\(meant)'?"
-    } else {
-      return
-    }
-    compiler.doubts.append(Problem(message, at: unknown.position))
-  }
-
-  private static let keywordNames = Rule.keywords.map(\.rawValue).filter { Key(rawValue: $0) == nil } + ["x-winnow"]
 
   func referenced(by keyword: Keyword, isDynamic: Bool = false) throws(Problem) -> Schema {
     guard let reference = keyword.value.string else {

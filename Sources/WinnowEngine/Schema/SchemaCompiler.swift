@@ -30,6 +30,8 @@ public final class SchemaCompiler {
 
   /// What is valid but probably a slip, such as a misspelt keyword, which JSON Schema would pass over in silence.
   public internal(set) var doubts: [Problem] = []
+  /// Each `x-winnow` that stands where a schema should. It gets one doubt, and its keys none.
+  var strayExtensions = Set<ObjectIdentifier>()
 
   let store = SchemaStore()
   let resources: ResourceIndex
