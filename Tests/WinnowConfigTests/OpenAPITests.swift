@@ -150,6 +150,15 @@ struct OpenAPITests {
     #expect(snapshot.overview.problems.map(\.position.line) == [3, 4, 5])
   }
 
+  @Test(arguments: ["3.0.3", "3.1.0"], ["true", "false", "'true'", "null"])
+  func requiredAsAFlagIsIgnored(version: String, flag: String) throws {
+    let schema = "{required: [id], properties: {title: {type: string, required: \(flag)}}}"
+    let snapshot = try load(
+      "openapi: \(version)\npaths: {/a: {get: {responses: {200: {content: {application/json: {schema: \(schema)}}}}}}}")
+    let results = [#"{"id":1}"#, #"{"id":1,"title":[]}"#, "{}"].map { snapshot.filter($0, as: "GET /a") }
+    #expect(results == [#"{"id":1}"#, #"{"id":1}"#, "refused"])
+  }
+
   @Test func aMisplacedExtensionIsPointedOut() throws {
     let snapshot = try load(
       """
@@ -207,6 +216,7 @@ struct OpenAPITests {
       #"winnow.yaml:2: amend.Bok: the document has no schema of that name; did you mean "Book"?"#
     ),
     ("openapi: api.yaml\namend:\n  Book: {x-winnow: {pik: true}}", "winnow.yaml:3:"),
+    ("openapi: api.yaml\namend: {Book: {properties: {id: {required: true}}}}", "required must be a list"),
     ("openapi: schemas/book.yaml", "schemas/book.yaml:1: not an OpenAPI document"),
     ("schema: api.yaml", "is an OpenAPI document"),
   ])

@@ -3,7 +3,7 @@ extension KeywordReader {
   func readValidation(_ keyword: Keyword) throws(Problem) -> Bool {
     switch keyword.key {
     case "type": try readType(keyword)
-    case "required": schema.required = try keyword.names()
+    case "required": try readRequired(keyword)
     case "enum": try readValues(try keyword.list(), .enum)
     case "const" where dialect >= .draft6: try readValues([keyword.value], .const)
     case "minimum": try readBound(keyword, isLower: true, isExclusive: site.node["exclusiveMinimum"]?.bool == true)
@@ -28,6 +28,12 @@ extension KeywordReader {
     default: return false
     }
     return true
+  }
+
+  private func readRequired(_ keyword: Keyword) throws(Problem) {
+    // Authors write it on a member as they do on a parameter. Nothing enforces that, so an API may not keep to it.
+    let isFlag = keyword.value.bool != nil || keyword.value.isNull || ["true", "false"].contains(keyword.value.string)
+    if !isFlag || !isInOpenAPIDocument(keyword) { schema.required = try keyword.names() }
   }
 
   private func readType(_ keyword: Keyword) throws(Problem) {
