@@ -60,7 +60,9 @@ public final class Loader {
     let root = try JSONNode.reading(document: text, file: url.displayPath)
     if root.isNull { return .object([:]) }
     guard root.members != nil else { throw Problem("expected settings, such as upstream: URL", at: root.position) }
-    guard root["paths"] == nil else { throw field.problem("\(url.displayPath) is an OpenAPI document; use --openapi") }
+    if let kind = DocumentKind(of: root), kind != .settings {
+      throw field.problem(kind.misplaced(url.displayPath, in: field))
+    }
     return root
   }
 
@@ -77,7 +79,12 @@ public final class Loader {
       store.remote = (url.origin, { [fetch] url throws(Problem) in try fetch(url, settings) })
     }
     var document: OpenAPIDocument
-    do { document = try OpenAPIDocument(at: uri, in: store) } catch { throw field.locating(error) }
+    do { document = try OpenAPIDocument(at: uri, in: store) } catch {
+      guard let root = try? store.document(at: uri), let kind = DocumentKind(of: root), kind != .openAPI else {
+        throw field.locating(error)
+      }
+      throw field.problem(kind.misplaced(root.position.file, in: field))
+    }
     if let amend = rules.amend { problems += document.amend(with: amend) }
 
     let compiler = SchemaCompiler(

@@ -217,7 +217,8 @@ struct OpenAPITests {
     ),
     ("openapi: api.yaml\namend:\n  Book: {x-winnow: {pik: true}}", "winnow.yaml:3:"),
     ("openapi: api.yaml\namend: {Book: {properties: {id: {required: true}}}}", "required must be a list"),
-    ("openapi: schemas/book.yaml", "schemas/book.yaml:1: not an OpenAPI document"),
+    ("openapi: schemas/book.yaml", "book.yaml is a JSON Schema; give it as the schema setting"),
+    ("openapi: paths/books.yaml", "paths/books.yaml:1: not an OpenAPI document"),
     ("schema: api.yaml", "is an OpenAPI document"),
   ])
   func aMistakeInTheSettingsStopsTheLoad(settings: String, expected: String) throws {

@@ -81,6 +81,25 @@ struct SettingsTests {
     #expect(problems.contains(expected))
   }
 
+  @Test(
+    arguments: [
+      (.schema, "upstream: http://a\nrouts: []", "a settings file; give it as --config"),
+      (.schema, "$schema: editor/settings.schema.json\nopenapi: 2024.yaml", "a settings file"),
+      (.schema, "swagger: 2.0", "an OpenAPI document; give it as --openapi, or name one schema"),
+      (.schema, "openapi: 4.0.0\npaths: {}", "an OpenAPI document; give it as --openapi"),
+      (.schema, "type: object\nmode: strict\nroutes: []", "no problem"), (.schema, "title: Any\nlog: 1", "no problem"),
+      (.schema, "own: 1", "no problem"), (.schema, "{}", "no problem"),
+      (.config, "$schema: https://json-schema.org/schema\ntype: array", "a JSON Schema; give it as --schema"),
+      (.config, "openapi: 3.1.0\ncomponents: {}", "an OpenAPI document; give it as --openapi"),
+      (.config, "format: ignore", #"did you mean "formats"?"#), (.config, "mode: off\ntype: a", "unknown key"),
+      (.openapi, "openapi: api.yaml", "a settings file; give it as --config"),
+      (.openapi, "items: {}", "a JSON Schema; give it as --schema"),
+    ] as [(Option, String, String)])
+  func aFileInAnothersPlaceIsNamedForWhatItIs(option: Option, text: String, expected: String) throws {
+    let folder = try Folder(["winnow.yaml": "", "given.yaml": text])
+    #expect(folder.problems(flags: [option: folder.url.appending(path: "given.yaml").path]).contains(expected))
+  }
+
   @Test func everyProblemIsListedAtOnce() throws {
     let folder = try Folder(["winnow.yaml": "routes:\n  - {match: /a, schema: {type: 1}}\ndebug: maybe"])
     let places = folder.problems(flags: [.workers: "0"]).split(separator: "\n").map { $0.prefix { $0 != " " } }

@@ -12,10 +12,11 @@ extension Field {
     let path = String(location[..<(hash ?? location.endIndex)])
     let fragment = location.dropFirst(path.count)
     let uri = path.contains("://") ? path : file(at: path).absoluteString
-    if fragment.count <= 1, let document = try? OpenAPIDocument(at: uri, in: store) {
-      // Read as a schema, it would have no known keyword and so accept everything.
-      let example = "\(path)#\(JSONPointer.string(document.schemasPath))/NAME"
-      throw Problems([Problem("\(path) is an OpenAPI document; give it as openapi, or name one schema: \(example)")])
+    // Read as a schema, another kind of file would have no known keyword and so accept everything.
+    if fragment.count <= 1, let root = try? store.document(at: uri), let kind = DocumentKind(of: root), kind != .contract {
+      let document = try? OpenAPIDocument(at: uri, in: store)
+      let pointer = document.map { ", or name one schema: \(path)#\(JSONPointer.string($0.schemasPath))/NAME" }
+      throw Problems([Problem(kind.misplaced(path, in: self) + (pointer ?? ""))])
     }
     return try compiler.contract(at: uri + fragment)
   }
