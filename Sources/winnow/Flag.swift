@@ -56,9 +56,12 @@ extension Flag {
 
   static let route = Flag(
     name: "--route", value: .text(placeholder: "REQUEST"),
-    summary: "The request that got this body, as in \"GET /books\"", otherNames: ["path", "method", "url", "request", "endpoint", "operation"])
+    summary: "The request that got this body, as in \"GET /books\"",
+    otherNames: ["path", "method", "url", "request", "endpoint", "operation"])
   static let status = Flag(
     name: "--status", value: .text(placeholder: "CODE"), summary: "The status that came with it (default 200)")
-  static let report = Flag(name: "--report", value: .file, summary: "Write the full report there, as JSON", otherNames: ["json", "v", "verbose"])
+  static let report = Flag(
+    name: "--report", value: .file, summary: "Write the full report there, as JSON",
+    otherNames: ["json", "v", "verbose"])
   static let help = Flag(name: "--help", value: .none, summary: "Show this help")
 }

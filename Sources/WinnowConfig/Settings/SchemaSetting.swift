@@ -13,7 +13,9 @@ extension Field {
     let fragment = location.dropFirst(path.count)
     let uri = path.contains("://") ? path : file(at: path).absoluteString
     // Read as a schema, another kind of file would have no known keyword and so accept everything.
-    if fragment.count <= 1, let root = try? store.document(at: uri), let kind = DocumentKind(of: root), kind != .contract {
+    if fragment.count <= 1, let root = try? store.document(at: uri), let kind = DocumentKind(of: root),
+      kind != .contract
+    {
       let document = try? OpenAPIDocument(at: uri, in: store)
       let pointer = document.map { ", or name one schema: \(path)#\(JSONPointer.string($0.schemasPath))/NAME" }
       throw Problems([Problem(kind.misplaced(path, in: self) + (pointer ?? ""))])
