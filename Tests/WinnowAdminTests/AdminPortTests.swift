@@ -68,8 +68,8 @@ struct AdminPortTests {
     let winnow = try WinnowProcess.serve(
       upstream: upstream.url, settings: "routes: [{match: GET /a, schema: {properties: {\(properties)}}}]")
     for part in 1...3 { _ = try winnow.request("GET /a?\(part)") }
-    let issues = try winnow.summary(afterRequests: 3)["issues"]?.rows("path", "count")
-    #expect(issues?.count == 2001 && issues?.first == "(other) 100")
+    let issues = try winnow.summary(afterRequests: 3)["issues"]?.rows("path", "count", "responses")
+    #expect(issues?.count == 2001 && issues?.first == "(other) 100 1")
   }
 
   @Test func thePageRunsOnlyItsOwnScript() throws {

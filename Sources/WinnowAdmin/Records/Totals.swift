@@ -41,13 +41,18 @@ struct Totals {
     if let duration = record.upstreamTime { upstreamTime.add(duration) }
     if let duration = record.filterTime { filterTime.add(duration) }
 
+    // Several groups can overflow into one key, and are still one response.
+    var overflow: [IssueKey: Int] = [:]
     for group in record.report.groups {
       var key = IssueKey(contract: contract, path: group.path, rule: group.rule, action: group.action)
       if group.path.utf8.count > Self.longestPath || issues.count >= Self.labelLimit && issues[key] == nil {
         key.path = Self.overflowLabel
+        overflow[key, default: 0] += group.count
+      } else {
+        issues[key, default: IssueTotal()].add(group.count, at: step)
       }
-      issues[key, default: IssueTotal()].add(group.count, at: step)
     }
+    for (key, count) in overflow { issues[key, default: IssueTotal()].add(count, at: step) }
   }
 
   /// The requests and issues that were counted after `earlier`, which was taken at `time`.
