@@ -54,6 +54,7 @@ struct YAMLTests {
   @Test(arguments: [
     ("- {match: GET /books/{id}}", true), ("a: [{match: /café/{id}/b, mode: off}]", true), ("a: {url: ${A}}", true),
     ("assert: [self.a[0] > 1]", true), ("pattern: [a-z]+", true), ("gather: {n}th", true),
+    ("assert: [self.a in [1, 2]]", true), ("a: {b: '/{id}', c: d: e}", false),
     ("a: [{b: 1} {c: 2}]", false), ("a: {b: 1}}", false), ("a: {b: 1\nc: 2", false),
   ])
   func aBracketInTextAsksForQuotes(yaml: String, asks: Bool) {

@@ -71,21 +71,30 @@ enum YAMLEvent {
       message += "; indent with spaces, not tabs"
     } else if let index = lines.lastIndex(where: { String(decoding: $0, as: UTF8.self).contains(noBreakSpace) }) {
       message += "; line \(index + 1) has a no-break space (U+00A0), which YAML does not take for a space"
-    } else if let line = lines.last, hasBracketInText(line, at: mark.column) {
+    } else if let line = lines.last, hasBracketInText(line, upTo: mark.column) {
       message += "; put quotes around text that has { or [ in it, as in \"GET /books/{id}\""
     }
     return Problem(message, at: SourcePosition(file: file, line: mark.line + 1))
   }
 
-  /// Whether the parser stopped where text runs into a bracket (`/books/{id}`) or out of one (`[a-z]+`).
-  private static func hasBracketInText(_ line: ArraySlice<UInt8>, at column: Int) -> Bool {
-    let scalars = String(decoding: line, as: UTF8.self).unicodeScalars.drop { $0 == "\u{FEFF}" }
-    let before = scalars.prefix(column)
-    guard let next = scalars.dropFirst(column).first, let previous = before.last(where: { $0 != " " }) else {
-      return false
+  /// Whether unquoted text runs into a bracket (`/books/{id}`) or out of one (`[a-z]+`), up to where the parser stopped.
+  private static func hasBracketInText(_ line: ArraySlice<UInt8>, upTo column: Int) -> Bool {
+    var previous: Character = ","
+    var quote: Character?
+    for next in String(decoding: line, as: UTF8.self).trimmingPrefix("\u{FEFF}").prefix(column + 1) where next != " " {
+      defer { previous = next }
+      let startsValue = "{[,:-".contains(previous)
+      if quote != nil {
+        if next == quote { quote = nil }
+      } else if startsValue {
+        if next == "\"" || next == "'" { quote = next }
+      } else if next == "{" || next == "[" {
+        // After a finished value, it is a comma that is missing.
+        if !"}]\"'".contains(previous) { return true }
+      } else if "}]".contains(previous), !",}]".contains(next) {
+        return true
+      }
     }
-    // An opening bracket after a finished value is a missing comma.
-    if next == "{" || next == "[" { return !"}]\"'".unicodeScalars.contains(previous) }
-    return (before.last == "}" || before.last == "]") && !",}]".unicodeScalars.contains(next)
+    return false
   }
 }
