@@ -60,13 +60,13 @@ public final class Loader {
     let root = try JSONNode.reading(document: text, file: url.displayPath)
     if root.isNull { return .object([:]) }
     guard root.members != nil else { throw Problem("expected settings, such as upstream: URL", at: root.position) }
-    guard root["paths"] == nil else { throw field.problem("\(url.displayPath) is an OpenAPI document; use --openapi") }
+    if let kind = DocumentKind(of: root), kind != .settings {
+      throw field.problem(kind.misplaced(url.displayPath, in: field))
+    }
     return root
   }
 
-  private func operations(_ rules: Rules, _ settings: Settings) throws(Problem) -> Router<
-    Responses
-  > {
+  private func operations(_ rules: Rules, _ settings: Settings) throws(Problem) -> Router<Responses> {
     guard let field = rules.openAPI else {
       if let amend = rules.amend { throw amend.problem("there is no openapi document to amend") }
       return Router()
@@ -79,7 +79,12 @@ public final class Loader {
       store.remote = (url.origin, { [fetch] url throws(Problem) in try fetch(url, settings) })
     }
     var document: OpenAPIDocument
-    do { document = try OpenAPIDocument(at: uri, in: store) } catch { throw field.locating(error) }
+    do { document = try OpenAPIDocument(at: uri, in: store) } catch {
+      guard let root = try? store.document(at: uri), let kind = DocumentKind(of: root), kind != .openAPI else {
+        throw field.locating(error)
+      }
+      throw field.problem(kind.misplaced(root.position.file, in: field))
+    }
     if let amend = rules.amend { problems += document.amend(with: amend) }
 
     let compiler = SchemaCompiler(
@@ -89,7 +94,7 @@ public final class Loader {
     // A flaw in the document takes down only what reaches it, but one in `amend` is a fault in the settings.
     let amendFile = rules.amend?.node.position.file
     problems += reader.problems.filter { $0.position.file == amendFile }
-    overview.doubts += compiler.doubts.filter { $0.position.file == amendFile }
+    overview.doubts += (compiler.doubts + reader.doubts).inReadingOrder
     overview.openAPI?.problems = reader.problems.inReadingOrder
     return Router(reader.operations, upstreamPath: settings.upstream?.url.path ?? "")
   }

@@ -44,25 +44,22 @@ extension Command {
     if let other = Command.all.first(where: { $0.flags.contains { $0.name == typed } }) {
       throw Problem("\(typed) is a flag of winnow \(other.name), not of winnow \(name)")
     }
-    throw Problem("unknown flag \(typed); did you mean \((flags + [.help]).map(\.name).nearest(to: typed) ?? "")?")
-  }
-}
-
-extension String {
-  var operandName: String { self == "-" ? "standard input" : self }
-}
-
-extension [UInt8] {
-  /// The content of a file that was named on the command line, where `-` is standard input.
-  init(operand: String) throws(Problem) {
-    self =
-      operand == "-"
-      ? try Self(descriptor: STDIN_FILENO, name: operand.operandName) : try Self(contentsOf: URL(filePath: operand))
+    throw Problem("unknown flag \(typed); \(advice(onUnknownFlag: typed))")
   }
 
-  func writeToStandardOutput() throws(Problem) {
-    do { try FileHandle.standardOutput.write(contentsOf: self) } catch {
-      throw Problem("cannot write to standard output")
+  private func advice(onUnknownFlag typed: String) -> String {
+    let word = typed.bareName
+    let guessed = flags.filter { $0.name.bareName == word || $0.otherNames.contains(word) }
+    if !guessed.isEmpty { return "did you mean \(guessed.map(\.usage).joined(separator: " or "))?" }
+    guard !flags.isEmpty else { return "winnow \(name) takes none" }
+    if word == Option.adminToken.flag.bareName {
+      return "set \(Option.adminToken.variable), since other users can read a process's arguments"
     }
+    if let key = Settings.keys.first(where: { [word, word + "s"].contains($0.bareName) }),
+      !flags.contains(where: { $0.name.bareName == key.bareName })
+    {
+      return "set \(key) in the file that --config names"
+    }
+    return "did you mean \((flags + [.help]).map(\.name).nearest(to: typed) ?? "")?"
   }
 }

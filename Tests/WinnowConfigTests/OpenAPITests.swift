@@ -79,6 +79,20 @@ struct OpenAPITests {
     #expect(output == (tag.isEmpty ? "no contract" : "[\"\(tag)\"]"))
   }
 
+  @Test func onlyAMatrixParameterTakesASemicolon() throws {
+    let snapshot = try load(
+      """
+      openapi: 3.0.3
+      servers: [{url: /v1}]
+      paths:
+        /a: {get: {}}
+        /a/{id}: {get: {}}
+        /b: {get: {}}
+        /b/{id}: {parameters: [{name: id, in: path, style: matrix}], get: {}}
+      """)
+    #expect(["/a", "/b"].map { snapshot.match("GET /v1\($0)/;id=7")?.name } == ["GET /a", "GET /b/{id}"])
+  }
+
   @Test func swaggerHasBasePathProducesAndFiles() throws {
     let snapshot = try load(
       """
@@ -101,6 +115,25 @@ struct OpenAPITests {
     #expect(snapshot.overview.openAPI?.servers == ["https://a.example/v2"])
   }
 
+  @Test(arguments: [
+    ("http://json-schema.org/draft-07/schema#", true), ("https://www.json-schema.org/draft-07/hyper-schema", true),
+    ("https://json-schema.org/draft-06/schema/", true), ("https://spec.openapis.org/oas/3.1/dialect/base", false),
+    ("https://own.example/dialect", false),
+  ])
+  func theDialectHoldsInEveryFile(dialect: String, ignoresSiblings: Bool) throws {
+    let response = "{content: {application/json: {schema: {$ref: '#/any', type: array}}}}"
+    let snapshot = try load(
+      """
+      openapi: 3.1.0
+      jsonSchemaDialect: "\(dialect)"
+      any: {}
+      paths: {/here: {get: {responses: {200: \(response)}}}, /there: {$ref: path.yaml}}
+      """, files: ["path.yaml": "any: {}\nget: {responses: {200: \(response)}}"])
+    for path in ["/here", "/there"] {
+      #expect(snapshot.filter("{}", as: "GET " + path) == (ignoresSiblings ? "{}" : "refused"))
+    }
+  }
+
   @Test func aFlawTakesDownOnlyWhatReachesIt() throws {
     let snapshot = try load(
       """
@@ -115,6 +148,43 @@ struct OpenAPITests {
     #expect(results == ["[]", "broken", "broken"])
     #expect(snapshot.overview.openAPI?.covered == ["GET /fine", "DELETE /fine"])
     #expect(snapshot.overview.problems.map(\.position.line) == [3, 4, 5])
+  }
+
+  @Test(arguments: ["3.0.3", "3.1.0"], ["true", "false", "'true'", "null"])
+  func requiredAsAFlagIsIgnored(version: String, flag: String) throws {
+    let schema = "{required: [id], properties: {title: {type: string, required: \(flag)}}}"
+    let snapshot = try load(
+      "openapi: \(version)\npaths: {/a: {get: {responses: {200: {content: {application/json: {schema: \(schema)}}}}}}}")
+    let results = [#"{"id":1}"#, #"{"id":1,"title":[]}"#, "{}"].map { snapshot.filter($0, as: "GET /a") }
+    #expect(results == [#"{"id":1}"#, #"{"id":1}"#, "refused"])
+  }
+
+  @Test func aMisplacedExtensionIsPointedOut() throws {
+    let snapshot = try load(
+      """
+      openapi: 3.0.3
+      paths:
+        /a:
+          get:
+            responses:
+              200:
+                content:
+                  application/json:
+                    schema: {$ref: "#/components/schemas/A", uniqueBy: id}
+                    x-winnow: {uniqueBy: id}
+      components:
+        schemas:
+          A:
+            url: https://docs.example/a
+            exmaple: 1
+            assert: [self.copies > 0]
+            x-winnow: {assert: [self.copie > 0]}
+            properties:
+              copies: {}
+              x-winnow: {pick: true}
+          x-winnow: {pick: true}
+      """)
+    #expect(snapshot.overview.doubts.map(\.position.line) == [9, 10, 16, 17, 20, 21])
   }
 
   private static let split = [
@@ -146,7 +216,9 @@ struct OpenAPITests {
       #"winnow.yaml:2: amend.Bok: the document has no schema of that name; did you mean "Book"?"#
     ),
     ("openapi: api.yaml\namend:\n  Book: {x-winnow: {pik: true}}", "winnow.yaml:3:"),
-    ("openapi: schemas/book.yaml", "schemas/book.yaml:1: not an OpenAPI document"),
+    ("openapi: api.yaml\namend: {Book: {properties: {id: {required: true}}}}", "required must be a list"),
+    ("openapi: schemas/book.yaml", "book.yaml is a JSON Schema; give it as the schema setting"),
+    ("openapi: paths/books.yaml", "paths/books.yaml:1: not an OpenAPI document"),
     ("schema: api.yaml", "is an OpenAPI document"),
   ])
   func aMistakeInTheSettingsStopsTheLoad(settings: String, expected: String) throws {

@@ -46,8 +46,12 @@ struct SettingsTests {
   @Test(arguments: [
     ("\nupstrem: http://a", #"winnow.yaml:2: unknown key "upstrem"; did you mean "upstream"?"#),
     ("limits:\n  jsonbody: 1", #"winnow.yaml:2: unknown key "jsonbody" in limits; did you mean "jsonBody"?"#),
+    ("port: 80", #"did you mean "listen"?"#), ("upstream: {base_url: 'http://a'}", #"did you mean "url"?"#),
     ("mode: fix", "winnow.yaml:1: mode: unknown value \"fix\"; use repair, report, block or off"),
     ("tolerate: [requierd]", "did you mean required?"),
+    ("tolerate: [enum, null]", "did you mean nulls?"), ("tolerate: nullable", "did you mean nulls?"),
+    ("routes: [{match: /a, tolerate: [~]}]", "did you mean nulls?"),
+    ("upstream: {url: 'http://a', headers: {A: }}", "upstream.headers.A: it has no value"),
     ("upstream: api.example", "starts with http://"),
     ("upstream: http://a:b@api.example", "cannot hold a user name"),
     ("upstream: http://a/?b", "cannot have a query"),
@@ -77,6 +81,25 @@ struct SettingsTests {
     #expect(problems.contains(expected))
   }
 
+  @Test(
+    arguments: [
+      (.schema, "upstream: http://a\nrouts: []", "a settings file; give it as --config"),
+      (.schema, "$schema: editor/settings.schema.json\nopenapi: 2024.yaml", "a settings file"),
+      (.schema, "swagger: 2.0", "an OpenAPI document; give it as --openapi, or name one schema"),
+      (.schema, "openapi: 4.0.0\npaths: {}", "an OpenAPI document; give it as --openapi"),
+      (.schema, "type: object\nmode: strict\nroutes: []", "no problem"), (.schema, "title: Any\nlog: 1", "no problem"),
+      (.schema, "own: 1", "no problem"), (.schema, "{}", "no problem"),
+      (.config, "$schema: https://json-schema.org/schema\ntype: array", "a JSON Schema; give it as --schema"),
+      (.config, "openapi: 3.1.0\ncomponents: {}", "an OpenAPI document; give it as --openapi"),
+      (.config, "format: ignore", #"did you mean "formats"?"#), (.config, "mode: off\ntype: a", "unknown key"),
+      (.openapi, "openapi: api.yaml", "a settings file; give it as --config"),
+      (.openapi, "items: {}", "a JSON Schema; give it as --schema"),
+    ] as [(Option, String, String)])
+  func aFileInAnothersPlaceIsNamedForWhatItIs(option: Option, text: String, expected: String) throws {
+    let folder = try Folder(["winnow.yaml": "", "given.yaml": text])
+    #expect(folder.problems(flags: [option: folder.url.appending(path: "given.yaml").path]).contains(expected))
+  }
+
   @Test func everyProblemIsListedAtOnce() throws {
     let folder = try Folder(["winnow.yaml": "routes:\n  - {match: /a, schema: {type: 1}}\ndebug: maybe"])
     let places = folder.problems(flags: [.workers: "0"]).split(separator: "\n").map { $0.prefix { $0 != " " } }
@@ -96,6 +119,15 @@ struct SettingsTests {
         "vendor/flag.json": "\u{FEFF}{\r\n\"type\": \"boolean\"}",
       ])
     #expect(["GET /pointer", "GET /inline"].map { snapshot.filter("[true,{}]", as: $0) } == ["[true]", "[true]"])
+  }
+
+  @Test(arguments: ["%2e%2e/private", "..%2Fprivate"])
+  func aReferenceStaysInsideItsSchemaRoot(name: String) throws {
+    let folder = try Folder([
+      "winnow.yaml": "schemaRoots: {'https://s.example/': vendor}\nschema: {$ref: 'https://s.example/\(name)'}",
+      "vendor/a.json": "{}", "private.json": "{}",
+    ])
+    #expect(folder.problems().contains("leads out of the folder"))
   }
 
   @Test func theRevisionFollowsTheRulesAlone() throws {

@@ -7,6 +7,7 @@ extension KeywordReader {
   }
 
   func readExtension(_ keyword: Keyword) throws(Problem) {
+    if keyword.value.isNull { throw Problem("x-winnow is empty; indent its keys under it") }
     for entry in try keyword.object() {
       collectingProblem(in: entry) { () throws(Problem) in
         guard let key = Key(rawValue: entry.key) else {
@@ -57,10 +58,8 @@ extension KeywordReader {
     if let scheme = schemes?.first(where: { $0.isEmpty || $0.contains(where: ":/ ".contains) }) {
       throw Problem("a scheme is a bare name such as https, not '\(scheme)'")
     }
-    for host in hosts ?? [] where !host.hasPrefix("[") {
-      guard host.dropFirst(host.hasPrefix("*.") ? 2 : 0).contains(where: ":/* ".contains) || host.isEmpty else {
-        continue
-      }
+    let names = hosts?.filter { !$0.hasPrefix("[") }
+    if let host = names?.first(where: { $0.isEmpty || $0.trimmingPrefix("*.").contains(where: ":/* ".contains) }) {
       throw Problem(
         "a host is a name such as img.example or *.cdn.example, without scheme, port or path, not '\(host)'")
     }
@@ -80,15 +79,8 @@ extension KeywordReader {
     }
     guard let source else { throw entry.wrong("a string, or an object with rule and message") }
     let assertion = try Assertion(source, store: store)
-    // A rule that reads an absent member is skipped, so a misspelt one would switch it off.
-    let declared = site.node["properties"]?.members?.map(\.key) ?? []
-    for name in assertion.members where !declared.contains(name) {
-      guard let meant = declared.nearest(to: name, within: name.utf8.count / 4) else { continue }
-      let message = "assert reads '\(name)', which is not declared; did you mean '\(meant)'?"
-      compiler.doubts.append(Problem(message, at: entry.position))
-    }
-    add(
-      .assert(store.keep(assertion)), .assert, message ?? "must satisfy \(source.abridged())")
+    doubt(membersOf: assertion, at: entry)
+    add(.assert(store.keep(assertion)), .assert, message ?? "must satisfy \(source.abridged())")
   }
 
   private func readReferences(_ entry: Keyword) throws(Problem) {

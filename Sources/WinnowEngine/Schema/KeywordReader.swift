@@ -23,12 +23,19 @@ struct KeywordReader {
     let isOnlyReference = isOnlyReference
     for keyword in keywords {
       collectingProblem(in: keyword) { () throws(Problem) in
-        if try readCore(keyword) || isOnlyReference { return }
+        if try readCore(keyword) { return }
+        if isOnlyReference { return doubt(unknown: keyword) }
         if reading.vocabularies.contains(.validation), try readValidation(keyword) { return }
         if reading.vocabularies.contains(.applicator), try readApplicator(keyword) { return }
         try readOther(keyword)
       }
     }
+    doubtPlaceOfExtension()
+  }
+
+  /// An OpenAPI document is not ours to correct, but a patch on it is.
+  func isInOpenAPIDocument(_ keyword: Keyword) -> Bool {
+    reading.isOpenAPI && keyword.position.file == site.resource.root.position.file
   }
 
   func collectingProblem(in keyword: Keyword, _ read: () throws(Problem) -> Void) {
@@ -70,26 +77,9 @@ struct KeywordReader {
       schema.subschemas.unevaluatedItems = subschema(keyword.value, under: .unevaluatedItems)
     case "$defs" where dialect >= .draft2019, "definitions" where !reading.isOpenAPI:
       schema.subschemas.others += try keyword.object().map { subschema($0.value) }
-    // An OpenAPI document is not ours to correct, but a patch on it is.
-    default: if !reading.isOpenAPI || keyword.position.file != site.resource.root.position.file { doubt(keyword) }
+    default: doubt(unknown: keyword)
     }
   }
-
-  private func doubt(_ unknown: Keyword) {
-    let message: String
-    if Key(rawValue: unknown.key) != nil {
-      message = "'\(unknown.key)' does nothing here; it belongs under x-winnow"
-    } else if unknown.key.utf8.count >= 4, Rule(rawValue: unknown.key) == nil,
-      let meant = Self.keywordNames.nearest(to: unknown.key, within: unknown.key.utf8.count < 7 ? 1 : 2)
-    {
-      message = "'\(unknown.key)' is not a keyword, and does nothing; did you mean '\(meant)'?"
-    } else {
-      return
-    }
-    compiler.doubts.append(Problem(message, at: unknown.position))
-  }
-
-  private static let keywordNames = Rule.keywords.map(\.rawValue).filter { Key(rawValue: $0) == nil } + ["x-winnow"]
 
   func referenced(by keyword: Keyword, isDynamic: Bool = false) throws(Problem) -> Schema {
     guard let reference = keyword.value.string else {
@@ -124,63 +114,4 @@ struct KeywordReader {
   }
 
   func sibling(_ name: String) -> Keyword? { site.node.members?.first { $0.key == name } }
-}
-
-/// Reading a keyword's value, or saying what it should have been.
-extension JSONNode.Member {
-  func wrong(_ expected: String) -> Problem { Problem("\(key) must be \(expected)", at: position) }
-
-  func text() throws(Problem) -> String {
-    guard let string = value.string else { throw wrong("a string") }
-    return string
-  }
-
-  func flag() throws(Problem) -> Bool {
-    guard let bool = value.bool else { throw wrong("true or false") }
-    return bool
-  }
-
-  func object() throws(Problem) -> [JSONNode.Member] {
-    guard let members = value.members else { throw wrong("an object") }
-    return members
-  }
-
-  func list() throws(Problem) -> [JSONNode] {
-    guard let items = value.items else { throw wrong("a list") }
-    return items
-  }
-
-  func names() throws(Problem) -> [String] {
-    guard let names = value.items?.compactMap(\.string), names.count == value.items?.count else {
-      throw wrong("a list of strings")
-    }
-    return names
-  }
-
-  func oneOrMoreNames() throws(Problem) -> [String] {
-    if let name = value.string { return [name] }
-    guard let names = try? names(), !names.isEmpty else { throw wrong("a string or a list of strings") }
-    return names
-  }
-
-  /// One beyond any real size counts as the largest `Int`.
-  func count() throws(Problem) -> Int {
-    let count = value.number?.withBytes { spelling -> Int? in
-      let number = ExactNumber(spelling)
-      return number.isWhole && !number.isNegative ? number.integer ?? .max : nil
-    }
-    guard let count = count ?? nil else { throw wrong("a whole number, 0 or more") }
-    return count
-  }
-
-  func choice<Option: RawRepresentable<String> & CaseIterable>() throws(Problem) -> Option {
-    if let option = value.string.flatMap(Option.init(rawValue:)) { return option }
-    let names = Option.allCases.map(\.rawValue)
-    let hint = value.string.flatMap(names.nearest).map { "; did you mean '\($0)'?" } ?? ""
-    throw wrong("one of \(names.joined(separator: ", "))\(hint)")
-  }
-
-  func unknown(in place: String, known: [String]) -> Problem {
-    Problem("unknown key '\(key)' in \(place); did you mean '\(known.nearest(to: key) ?? "")'?", at: position)
-  }
 }
