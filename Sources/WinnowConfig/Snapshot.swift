@@ -54,7 +54,7 @@ public final class Snapshot: Sendable {
       let route = routes.target(method: method, path: path) ?? fallback
       let responses = fallback.responses ?? route.responses ?? operations.target(method: method, path: path)
       let isRead =
-        method.elementsEqual("GET".utf8) || method.elementsEqual("HEAD".utf8) || method.elementsEqual("QUERY".utf8)
+        method.equals("GET") || method.equals("HEAD") || method.equals("QUERY")
       return Match(route: route, responses: responses, isRead: isRead || route.treatAsRead)
     }
   }

@@ -1,3 +1,5 @@
+import WinnowEngine
+
 /// Takes the framing off a body as it arrives (RFC 9112 §6, §7.1). Chunk extensions and trailers are dropped.
 public struct BodyDecoder {
   private enum State {

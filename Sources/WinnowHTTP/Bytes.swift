@@ -1,9 +1,6 @@
 import Foundation
 import WinnowEngine
 
-/// A view of bytes that someone else owns, valid for the call that receives it.
-public typealias Bytes = UnsafeBufferPointer<UInt8>
-
 extension UInt8 {
   @inlinable public static var carriageReturn: UInt8 { 0x0D }
 
@@ -12,13 +9,10 @@ extension UInt8 {
 
   /// `tchar` (RFC 9110 §5.6.2), as one bit for each ASCII code.
   var isToken: Bool {
+    if (self | 0x20) &- UInt8(ascii: "a") < 26 { return true }
     let bits: UInt64 = self < 64 ? 0x03FF_6CFA_0000_0000 : 0x57FF_FFFF_C7FF_FFFE
     return self < 128 && bits &>> UInt64(self) & 1 == 1
   }
-}
-
-extension StaticString {
-  @inlinable public var bytes: Bytes { Bytes(start: utf8Start, count: utf8CodeUnitCount) }
 }
 
 extension Collection<UInt8> {
@@ -35,8 +29,8 @@ extension Collection<UInt8> {
   @inlinable public func startsIgnoringCase(with prefix: some Collection<UInt8>) -> Bool {
     withBytes { bytes in
       prefix.withBytes { prefix in
-        bytes.count >= prefix.count
-          && prefix.indices.allSatisfy { bytes[$0] == prefix[$0] || bytes[$0].lowercased == prefix[$0].lowercased }
+        bytes.hasPrefix(prefix)
+          || bytes.count >= prefix.count && prefix.indices.allSatisfy { bytes[$0].lowercased == prefix[$0].lowercased }
       }
     }
   }
@@ -48,7 +42,6 @@ extension Collection<UInt8> {
   }
 
   @inlinable public var lowercased: [UInt8] { map(\.lowercased) }
-  @inlinable public var text: String { String(decoding: self, as: UTF8.self) }
 }
 
 extension BidirectionalCollection<UInt8> {
@@ -83,18 +76,8 @@ extension Bytes {
   }
 
   /// Without a final LF or CRLF.
-  var withoutLineEnd: Bytes {
-    guard last == .newline else { return self }
-    return Bytes(rebasing: dropLast(count > 1 && self[count - 2] == .carriageReturn ? 2 : 1))
-  }
-}
-
-extension [UInt8] {
-  @inlinable public mutating func append(_ text: StaticString) { append(contentsOf: text.bytes) }
-
-  /// Appends the digits of a number that is not negative.
-  public mutating func append(decimal number: Int) {
-    if number >= 10 { append(decimal: number / 10) }
-    append(.digitZero + UInt8(number % 10))
+  @inline(always) var withoutLineEnd: Bytes {
+    guard count > 0, self[count &- 1] == .newline else { return self }
+    return slice(0, count &- (count > 1 && self[count &- 2] == .carriageReturn ? 2 : 1))
   }
 }

@@ -1,3 +1,5 @@
+import WinnowEngine
+
 /// The header names that have a rule somewhere. A name is recognised once, so that later tests are a bit mask.
 public enum HeaderName: UInt8, CaseIterable, Sendable {
   case accept, acceptEncoding, acceptRanges, accessControlAllowOrigin, accessControlExposeHeaders, allow

@@ -35,7 +35,8 @@ public struct Headers: Sendable {
   /// The first value.
   public subscript(name: HeaderName) -> ArraySlice<UInt8>? {
     guard contains(name) else { return nil }
-    return lines.first { $0.known == name }.map(value)
+    for line in lines where line.known == name { return value(of: line) }
+    return nil
   }
 
   /// The first value of any name, as text.
@@ -170,20 +171,24 @@ public struct Headers: Sendable {
     let colon = start + name.count
     let end = colon + 2 + value.count
     sizeBound = end + 2
-    if buffer.isEmpty {
-      buffer = Array(repeating: 0, count: max(sizeBound, 640))
-      lines.reserveCapacity(16)
-    } else if sizeBound > buffer.count {
-      buffer += Array(repeating: 0, count: sizeBound)
-    }
-    buffer.withUnsafeMutableBytes { buffer in
-      UnsafeMutableRawBufferPointer(rebasing: buffer[start...]).copyMemory(from: UnsafeRawBufferPointer(name))
-      UnsafeMutableRawBufferPointer(rebasing: buffer[(colon + 2)...]).copyMemory(from: UnsafeRawBufferPointer(value))
+    if sizeBound > buffer.count { grow() }
+    buffer.withUnsafeMutableBufferPointer { buffer in
+      guard let base = buffer.baseAddress else { return }
+      if let source = name.baseAddress { (base + start).initialize(from: source, count: name.count) }
+      if let source = value.baseAddress { (base + colon + 2).initialize(from: source, count: value.count) }
       (buffer[colon], buffer[colon + 1]) = (.colon, .space)
       (buffer[end], buffer[end + 1]) = (.carriageReturn, .newline)
     }
     lines.append(Line(known: known, start: start, colon: colon, end: end))
     if let known { names.insert(HeaderNames(known)) }
+  }
+
+  private static let blank = [UInt8](repeating: 0, count: 640)
+
+  @inline(never)
+  private mutating func grow() {
+    while buffer.count < sizeBound { buffer += Self.blank }
+    lines.reserveCapacity(16)
   }
 
   /// For part of a line, which cannot hold an LF.

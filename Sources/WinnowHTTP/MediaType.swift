@@ -33,6 +33,7 @@ extension ArraySlice<UInt8> {
   }
 
   public func parameter(_ name: StaticString) -> ArraySlice<UInt8>? {
-    parameters.first { $0.name.equalsIgnoringCase(name) }?.value
+    guard contains(UInt8(ascii: ";")) else { return nil }
+    return parameters.first { $0.name.equalsIgnoringCase(name) }?.value
   }
 }

@@ -55,7 +55,7 @@ public struct ResponseHead: Sendable {
     output.append("HTTP/1.1 ")
     output.append(decimal: status)
     output.append(" ")
-    output.append(contentsOf: phrase.utf8)
+    phrase.withBytes { output.append(contentsOf: $0) }
     output.append("\r\n")
     headers.write(to: &output)
   }

@@ -1,3 +1,5 @@
+import WinnowEngine
+
 /// Answers requests. Each worker has its own handler, and every call in this file happens on that worker's thread.
 public protocol RequestHandler: AnyObject {
   /// Called when a head has arrived. The answer may be given now or later.

@@ -42,14 +42,13 @@ public struct RequestParser {
     let method = rest.take(while: \.isToken)
     let hasFirstSpace = rest.take(1).first == 0x20
     var target = rest.take { $0 > 0x20 && $0 != 0x7F && $0 != UInt8(ascii: "#") }
-    guard !method.isEmpty, hasFirstSpace, !target.isEmpty, rest.count == 9, rest.starts(with: " HTTP/".utf8),
+    guard !method.isEmpty, hasFirstSpace, !target.isEmpty, rest.count == 9, rest.hasPrefix(" HTTP/"),
       let major = rest[6...6].decimalValue, rest[7] == .period, let minor = rest[8...8].decimalValue
     else { throw HTTPError(400, "The request line is malformed. Send METHOD /path HTTP/1.1, percent-encoded.") }
     guard major == 1 else { throw HTTPError(505, "Use HTTP/1.1.") }
 
-    var head = RequestHead(method: method.text, target: [])
-    if target.first != .slash { head.target = try reduce(&target, method: head.method) }
-    head.target.append(contentsOf: target)
+    let prefix = target.first == .slash ? [] : try reduce(&target, method: method.text)
+    var head = RequestHead(method: method.text, target: prefix.isEmpty ? Array(target) : prefix + target)
     head.isHTTP10 = minor == 0
     return head
   }
@@ -66,14 +65,15 @@ public struct RequestParser {
   }
 
   private mutating func finish() throws(HTTPError) -> RequestHead? {
-    defer { self = RequestParser() }
+    size = 0
+    let authority = authority.take()
     guard var head = request.take() else { return nil }
     let hosts = head.headers.count(of: .host)
     if let authority { head.headers.set(.host, authority) }
     guard hosts == 1 || (hosts == 0 && head.isHTTP10), head.headers[.host]?.allSatisfy(Self.isHostByte) != false else {
       throw HTTPError(400, "Send exactly one Host header, holding a host and perhaps a port.")
     }
-    head.framing = try Self.framing(of: head)
+    head.framing = try Self.framing(of: head.headers, isHTTP10: head.isHTTP10)
     if head.headers.contains(.expect), !head.headers.contains(.expect, token: "100-continue") {
       throw HTTPError(417, "The only expectation that can be met is 100-continue.")
     }
@@ -81,15 +81,14 @@ public struct RequestParser {
   }
 
   private static func isHostByte(_ byte: UInt8) -> Bool {
-    byte.isLetter || byte.isDigit || (".:-_[]~%" as StaticString).bytes.contains(byte)
+    byte.isDigit || byte == .period || byte.isLetter || (":-_[]~%" as StaticString).bytes.contains(byte)
   }
 
   /// §6.3, refusing whatever two servers could read differently.
-  private static func framing(of head: RequestHead) throws(HTTPError) -> RequestHead.Framing {
-    let headers = head.headers
+  private static func framing(of headers: Headers, isHTTP10: Bool) throws(HTTPError) -> RequestHead.Framing {
     if let coding = headers[.transferEncoding] {
       guard coding.equalsIgnoringCase("chunked"), headers.count(of: .transferEncoding) == 1,
-        !headers.contains(.contentLength), !head.isHTTP10
+        !headers.contains(.contentLength), !isHTTP10
       else { throw HTTPError(400, "Transfer-Encoding must be chunked alone, in HTTP/1.1, without Content-Length.") }
       return .chunked
     }

@@ -1,3 +1,5 @@
+import WinnowEngine
+
 /// Builds response heads from their lines.
 public struct ResponseParser {
   /// What is wrong with a response, as a phrase for the log.
@@ -47,7 +49,7 @@ public struct ResponseParser {
   }
 
   private static func statusLine(_ line: Bytes) throws(Fault) -> ResponseHead {
-    guard line.count >= 12, line.starts(with: "HTTP/1.".utf8), let status = line[9..<12].decimalValue, status >= 100,
+    guard line.count >= 12, line.hasPrefix("HTTP/1."), let status = line[9..<12].decimalValue, status >= 100,
       line.count == 12 || line[12].isBlank
     else { throw Fault(description: "the status line is malformed") }
     var head = ResponseHead(status: status)

@@ -46,7 +46,8 @@ extension Exchange {
     options.lookups = lookups
     if gateway.mapsURLs { options.urlMapping = (gateway.upstream.description, address.baseURL.text) }
     let job = FilterJob(body, headers: head.headers, contract: record.contract, options: options)
-    handler.filter(isSmall: job.isSmall, { $0.run(job) }, completion: filtered)
+    if let result = handler.filterAtOnce(job, { $0.run(job) }) { return filtered(result) }
+    handler.filterElsewhere({ $0.run(job) }, completion: filtered)
   }
 
   private func filtered(_ result: Result<FilteredBody, BodyFault>) {
@@ -66,8 +67,15 @@ extension Exchange {
       guard !filtered.isRefused || debugMode == .explain else { return refuseBody(HTTPError(refusing: record.report)) }
       if filtered.outgoing != nil { describeChangedBody() }
       responder.hold(body.claim)
-      send(head, body: filtered.outgoing ?? body.bytes)
+      send(takeHead(), body: filtered.outgoing ?? body.bytes)
     }
+  }
+
+  /// Adding the report to a head that was still held here would copy it.
+  private func takeHead() -> ResponseHead {
+    var taken = ResponseHead(status: 0)
+    swap(&taken, &head)
+    return taken
   }
 
   private func describeChangedBody() {

@@ -7,7 +7,7 @@ extension Exchange {
   func send(_ head: consuming ResponseHead, body: [UInt8], reason: Report.Reason? = nil) {
     if let reason { record.report.reason = reason }
     guard debugMode != .explain else { return explain(in: head) }
-    deliver(head, body: body)
+    deliver(consume head, body: body)
   }
 
   func stream(_ head: consuming ResponseHead, length: Int?, reason: Report.Reason) {

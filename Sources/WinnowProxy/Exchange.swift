@@ -108,7 +108,7 @@ final class Exchange {
     isContractBroken = expectation.isBroken
     if expectation.contract != nil || isContractBroken { record.report.contract = match.name }
     phase = .buffering
-    self.head = head
+    self.head = consume head
     body = BodyBuffer(declaredLength: length, budget: handler.proxy.budget, limits: gateway.limits)
     if let fault = body?.reserve() { cannotFilter(fault) }
   }
@@ -154,7 +154,7 @@ extension Exchange: UpstreamDelegate {
     responder.sendInterim(head)
   }
 
-  func upstreamSent(head: consuming ResponseHead, length: Int?) { received(head, length: length) }
+  func upstreamSent(head: consuming ResponseHead, length: Int?) { received(consume head, length: length) }
 
   func upstreamSent(body bytes: Bytes) {
     if let fault = body?.append(bytes) { cannotFilter(fault) }

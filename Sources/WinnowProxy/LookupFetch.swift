@@ -62,8 +62,9 @@ final class LookupFetch: UpstreamDelegate {
     else { return finish(nil) }
     let contract = match.expectation(status: head.status, mediaType: head.headers[.contentType] ?? []).contract
     let job = FilterJob(body, headers: head.headers, contract: contract, options: match.options(forStatus: head.status))
-    handler.filter(
-      isSmall: job.isSmall, { [route, referrer] in $0.lookup(job, route: route, for: referrer) }, completion: finish)
+    let work: @Sendable (BodyFilter) -> Lookup? = { [route, referrer] in $0.lookup(job, route: route, for: referrer) }
+    if let lookup = handler.filterAtOnce(job, work) { return finish(lookup) }
+    handler.filterElsewhere(work, completion: finish)
   }
 
   /// Reports later, since this may be inside a libcurl callback.

@@ -48,11 +48,16 @@ final class ProxyHandler: RequestHandler {
     refuse(error, request: RequestHead(method: "", target: []), responder: responder)
   }
 
-  /// Runs work that needs a filter, and then `completion` on the loop. Only small jobs may hold up the loop.
-  func filter<Result: Sendable>(
-    isSmall: Bool, _ work: @escaping @Sendable (BodyFilter) -> Result, completion: @escaping (Result) -> Void
+  /// Runs a job that needs a filter here on the loop. Nil if it is too much work for that.
+  func filterAtOnce<Result>(_ job: FilterJob, _ work: (BodyFilter) -> Result) -> Result? {
+    guard job.isSmall, case let result = work(filter), !filter.gaveUp else { return nil }
+    return result
+  }
+
+  /// Runs work that needs a filter on another thread, and then `completion` on the loop.
+  func filterElsewhere<Result: Sendable>(
+    _ work: @escaping @Sendable (BodyFilter) -> Result, completion: @escaping (Result) -> Void
   ) {
-    if isSmall, case let result = work(filter), !filter.gaveUp { return completion(result) }
     // The closure crosses to the pool and back without being called there.
     nonisolated(unsafe) let completion = completion
     proxy.pool.submit { [loop] filter in
@@ -74,7 +79,12 @@ final class ProxyHandler: RequestHandler {
   /// Twelve hex digits. An odd step from a random start does not repeat, and asks the system for nothing.
   func nextReportID() -> String {
     lastReportID &+= 0x9E37_79B9_7F4B
-    return String(String(lastReportID & 0xFFFF_FFFF_FFFF | 1 << 48, radix: 16).dropFirst())
+    return String(unsafeUninitializedCapacity: 12) { [id = lastReportID] digits in
+      for place in 0..<12 {
+        digits[11 - place] = ("0123456789abcdef" as StaticString).bytes[Int(id >> (4 * place) & 15)]
+      }
+      return 12
+    }
   }
 
   private func noticeReload() {
@@ -95,7 +105,9 @@ final class ProxyHandler: RequestHandler {
       throw HTTPError(
         403, "The proxy adds credentials, so Host must be an IP address, a local name or publicURL's. Set publicURL.")
     }
-    if request.headers.list(.via).count(where: { $0.suffix(7).equalsIgnoringCase(" winnow") }) >= Self.hopLimit {
+    if request.headers.contains(.via),
+      request.headers.list(.via).count(where: { $0.suffix(7).equalsIgnoringCase(" winnow") }) >= Self.hopLimit
+    {
       throw HTTPError(508, "The upstream leads back to this proxy. Check the upstream setting.")
     }
     guard let match = gateway.snapshot.match(method: method, path: request.target) else {

@@ -1,4 +1,5 @@
 import WinnowConfig
+import WinnowEngine
 import WinnowHTTP
 
 @testable import WinnowProxy

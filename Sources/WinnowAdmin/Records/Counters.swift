@@ -1,5 +1,6 @@
 import Foundation
 import WinnowEngine
+import WinnowNet
 
 // Every request touches these, with cold caches, so they hold their counts inline and not in arrays.
 
@@ -77,10 +78,7 @@ struct Histogram {
 }
 
 extension Duration {
-  var seconds: Double {
-    let (whole, attoseconds) = components
-    return Double(whole) + Double(attoseconds) / 1e18
-  }
+  var seconds: Double { Double(nanoseconds) / 1e9 }
 
-  var microseconds: Int { Int(seconds * 1e6) }
+  var microseconds: Int { nanoseconds / 1000 }
 }

@@ -1,3 +1,4 @@
+import WinnowEngine
 import WinnowHTTP
 
 /// A tree of path templates. Of the entries that match a request, the one that was added first wins.
@@ -13,9 +14,9 @@ struct Router<Target: Sendable>: Sendable {
     let rank: Int
 
     func accepts(_ requested: Bytes) -> Bool {
-      guard let method else { return !requested.elementsEqual("OPTIONS".utf8) }
+      guard let method else { return !requested.equals("OPTIONS") }
       return requested.elementsEqual(method)
-        || (requested.elementsEqual("HEAD".utf8) && method.elementsEqual("GET".utf8))
+        || (requested.equals("HEAD") && method.elementsEqual("GET".utf8))
     }
   }
 

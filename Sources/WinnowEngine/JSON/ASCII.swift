@@ -1,6 +1,3 @@
-/// A view of bytes that someone else owns, valid for the call that receives it.
-typealias Bytes = UnsafeBufferPointer<UInt8>
-
 extension UInt8 {
   @inlinable public static var space: UInt8 { UInt8(ascii: " ") }
   @inlinable public static var quote: UInt8 { UInt8(ascii: "\"") }

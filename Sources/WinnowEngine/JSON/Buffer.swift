@@ -5,7 +5,7 @@ import Foundation
 /// Its indexes come from the engine's own links, never from a body. Growing moves the elements.
 struct Buffer<Element: BitwiseCopyable>: ~Copyable {
   private(set) var base: UnsafeMutablePointer<Element>
-  private(set) var capacity = 16
+  private(set) var capacity = max(1, 128 / MemoryLayout<Element>.stride)
   private(set) var count = 0
 
   /// What a buffer may hold on to between bodies: enough that a megabyte of JSON allocates nothing.
@@ -106,50 +106,4 @@ struct Unretained<Object: AnyObject>: BitwiseCopyable {
 
   @inline(always)
   func use<Result>(_ body: (Object) -> Result) -> Result { reference._withUnsafeGuaranteedRef(body) }
-}
-
-extension Bytes {
-  @inline(always)
-  func slice(_ start: Int, _ end: Int) -> Bytes { Bytes(start: baseAddress?.advanced(by: start), count: end &- start) }
-
-  func part(_ range: Range<Int>) -> Bytes { Bytes(rebasing: self[range]) }
-
-  @inline(always)
-  func load<Word: BitwiseCopyable>(_: Word.Type, at offset: Int) -> Word {
-    assert(offset >= 0 && offset + MemoryLayout<Word>.size <= count)
-    return UnsafeRawPointer(baseAddress.unsafelyUnwrapped).loadUnaligned(fromByteOffset: offset, as: Word.self)
-  }
-
-  /// Two words that together cover up to sixteen bytes, without reading past either end.
-  @inline(always)
-  var ends: (UInt64, UInt64) {
-    if count >= 8 { return (load(UInt64.self, at: 0), load(UInt64.self, at: count &- 8)) }
-    if count >= 4 { return (UInt64(load(UInt32.self, at: 0)), UInt64(load(UInt32.self, at: count &- 4))) }
-    if count == 0 { return (0, 0) }
-    return (UInt64(self[0]) | UInt64(self[count &>> 1]) &<< 8, UInt64(self[count &- 1]))
-  }
-
-  @inline(always)
-  func equals(_ other: Bytes) -> Bool {
-    guard count == other.count else { return false }
-    if count <= 16 { return ends == other.ends }
-    if count <= 32 { return slice(0, 16).ends == other.slice(0, 16).ends && suffixOfSixteen == other.suffixOfSixteen }
-    return memcmp(baseAddress.unsafelyUnwrapped, other.baseAddress.unsafelyUnwrapped, count) == 0
-  }
-
-  @inline(always)
-  private var suffixOfSixteen: (UInt64, UInt64) { slice(count &- 16, count).ends }
-
-  var string: String { String(decoding: self, as: UTF8.self) }
-}
-
-extension String {
-  func withBytes<Result, Failure>(_ body: (Bytes) throws(Failure) -> Result) throws(Failure) -> Result {
-    var copy = self
-    return try copy.withUTF8 { bytes in Swift.Result { () throws(Failure) in try body(bytes) } }.get()
-  }
-}
-
-extension StaticString {
-  var bytes: Bytes { Bytes(start: utf8Start, count: utf8CodeUnitCount) }
 }

@@ -90,24 +90,30 @@ extension Bytes {
 
   @inline(always)
   var hasTwoSpacesInARow: Bool {
-    guard count > 8 else { return indices.dropFirst().contains { self[$0] == .space && self[$0 &- 1] == .space } }
-    var at = 0
     #if arch(x86_64)
-      while at < count &- 1, count > 16 {
-        let start = Swift.min(at, count &- 17)
-        let (left, right) = (load(SIMD2<Int64>.self, at: start), load(SIMD2<Int64>.self, at: start &+ 1))
-        let pairs = _mm_and_si128(_mm_cmpeq_epi8(left, right), _mm_cmpeq_epi8(left, _mm_set1_epi8(0x20)))
-        if _mm_movemask_epi8(pairs) != 0 { return true }
-        at &+= 16
+      if count > 16 {
+        @inline(always)
+        func pairs(at start: Int) -> SIMD2<Int64> {
+          let (left, right) = (load(SIMD2<Int64>.self, at: start), load(SIMD2<Int64>.self, at: start &+ 1))
+          return _mm_and_si128(_mm_cmpeq_epi8(left, right), _mm_cmpeq_epi8(left, _mm_set1_epi8(0x20)))
+        }
+        var (found, at) = (pairs(at: 0), count &- 17)
+        while at > 0 { (found, at) = (_mm_or_si128(found, pairs(at: at)), at &- 16) }
+        return _mm_movemask_epi8(found) != 0
       }
     #endif
-    while at < count &- 1 {
-      let start = Swift.min(at, count &- 9)
-      let spaces = Self.ones &* 0x20
-      if Self.zeros(in: (word(at: start) ^ spaces) | (word(at: start &+ 1) ^ spaces)) != 0 { return true }
-      at &+= 8
+    @inline(always)
+    func pairs(inWordAt start: Int) -> UInt64 {
+      Self.zeros(in: (word(at: start) ^ Self.ones &* 0x20) | (word(at: start &+ 1) ^ Self.ones &* 0x20))
     }
-    return false
+    var at = count &- 9
+    guard at >= 0 else {
+      for index in 1..<Swift.max(count, 1) where self[index] == .space && self[index &- 1] == .space { return true }
+      return false
+    }
+    var found = pairs(inWordAt: 0)
+    while at > 0 { (found, at) = (found | pairs(inWordAt: at), at &- 8) }
+    return found != 0
   }
 }
 

@@ -102,9 +102,12 @@ extension [UInt8] {
   /// Appends a JSON string literal made of printable ASCII.
   public mutating func appendJSON(_ string: String) {
     append(.quote)
-    if string.utf8.allSatisfy({ $0 >= .space && $0 < 0x7F && $0 != .quote && $0 != .backslash }) {
-      append(contentsOf: string.utf8)
-    } else {
+    let isPlain = string.withBytes { text in
+      guard text.endOfPlainText(from: 0) == text.count else { return false }
+      append(contentsOf: text)
+      return true
+    }
+    if !isPlain {
       for unit in string.utf16 {
         if let byte = UInt8(exactly: unit), byte >= .space, byte < 0x7F {
           if byte == .quote || byte == .backslash { append(.backslash) }

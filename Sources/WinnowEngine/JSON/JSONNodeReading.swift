@@ -46,8 +46,8 @@ private struct TreeReader: ~Copyable {
       switch tape[node].kind {
       case .null: .null
       case .boolean: .bool(tape.isTrue(node))
-      case .integer, .decimal: .number(tape.spelling(of: node).string)
-      case .string: .string(tape.transientText(of: node).string)
+      case .integer, .decimal: .number(tape.spelling(of: node).text)
+      case .string: .string(tape.transientText(of: node).text)
       case .array: .array(tape.children(of: node).map { tree($0) })
       case .object: .object(tape.children(of: node).map { member($0) })
       }
@@ -56,6 +56,6 @@ private struct TreeReader: ~Copyable {
 
   private mutating func member(_ node: Int) -> JSONNode.Member {
     let position = position(at: tape.upstreamKeySpan(of: node)?.start ?? tape[node].start)
-    return JSONNode.Member(tape.key(of: node).string, tree(node), at: position)
+    return JSONNode.Member(tape.key(of: node).text, tree(node), at: position)
   }
 }

@@ -3,7 +3,7 @@ struct KeyPattern: BitwiseCopyable {
   /// The first sixteen bytes.
   private var words: (UInt64, UInt64) = (1, 0)
   private var masks: (UInt64, UInt64) = (0, 0)
-  private var bytes = Bytes(start: nil, count: 0)
+  private(set) var bytes = Bytes(start: nil, count: 0)
 
   /// Matches nothing.
   init() {}
@@ -16,8 +16,6 @@ struct KeyPattern: BitwiseCopyable {
   }
 
   var count: Int { bytes.count }
-
-  func spells(_ other: Bytes) -> Bool { bytes.equals(other) }
 
   /// False in the last sixteen bytes of `input`.
   @inline(always)

@@ -87,7 +87,7 @@ struct KeyPredictor: ~Copyable {
     let slot = Self.slot(for: mixed) & ~1 | (isFirst ? 1 : 0)
     let key = keys.base + slot
     if let name, let start = spelling.baseAddress, spelling.count <= Self.longestSpelling,
-      !key.pointee.pattern.spells(spelling)
+      !key.pointee.pattern.bytes.equals(spelling)
     {
       let copy = spellings.base + slot * Self.longestSpelling
       copy.update(from: start, count: spelling.count)

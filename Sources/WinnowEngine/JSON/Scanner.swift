@@ -17,7 +17,7 @@ extension Tape {
     try scanText(source, from: startsWithByteOrderMark ? 3 : 0, maxDepth: maxDepth)
   }
 
-  var startsWithByteOrderMark: Bool { source.starts(with: ("\u{FEFF}" as StaticString).bytes) }
+  var startsWithByteOrderMark: Bool { source.hasPrefix("\u{FEFF}") }
 
   @inline(always)
   mutating func append(_ node: Node) throws(Halt) -> Int {

@@ -73,17 +73,28 @@ struct Tape: ~Copyable {
   }
 
   @inline(always)
-  func noteRecent(_ member: Int, keyLength: UInt32) { recent[Int(keyLength & 31)] = member.narrow }
+  func noteRecent(_ member: UInt32, keyLength: UInt32) { recent[Int(keyLength & 31)] = member }
 
   /// For when an object's members are exchanged: the former ones still name it as their parent.
   func forgetRecent() { for index in 0..<recent.count { recent[index] = 0 } }
 
   /// The same as `member(_:of:)`, and quicker for an object that was just walked. The note may be stale in any way.
   @inline(always)
-  func recentMember(_ name: Bytes, of object: Int) -> Int? {
-    let noted = Int(recent[name.count & 31])
+  mutating func recentMember(_ name: UnsafePointer<KeyPattern>, of object: Int) -> Int? {
+    let noted = Int(recent[name.pointee.count & 31])
     let isCurrent = noted < nodes.count && Int(self[noted].parent) == object && !self[noted].isRemoved
-    return isCurrent && !name.isEmpty && key(of: noted).equals(name) ? noted : member(name, of: object)
+    if isCurrent, name.pointee.count > 0, key(of: nodes.base + noted, is: name.pointee) { return noted }
+    return searchMember(name.pointee.bytes, of: object)
+  }
+
+  /// It mutates nothing, but a tape that is only borrowed is copied for the call.
+  @inline(never)
+  private mutating func searchMember(_ name: Bytes, of object: Int) -> Int? { member(name, of: object) }
+
+  /// A quick test, which can miss a key that is not in the body or is at its very end.
+  @inline(always)
+  func key(of member: UnsafeMutablePointer<Node>, is name: KeyPattern) -> Bool {
+    name.count == Int(member.pointee.keyLength) && name.stands(in: source, at: Int(member.pointee.keyStart))
   }
 
   var freeMemory: Int { memoryLimit &- nodes.byteCount &- arena.count }
@@ -96,7 +107,7 @@ struct Tape: ~Copyable {
   /// The address from which `offset` counts.
   @inline(always)
   func origin(for offset: Int) -> UnsafePointer<UInt8> {
-    offset < source.count ? source.baseAddress.unsafelyUnwrapped : UnsafePointer(arena.base) - source.count
+    offset < source.count ? source.baseAddress.unsafelyUnwrapped : UnsafePointer(arena.base) + (0 &- source.count)
   }
 
   /// Copies bytes to the end of the arena and returns their offset.
@@ -244,7 +255,7 @@ extension Tape {
     scratch.truncate(to: 0)
     StringSyntax.unescape(content, into: &scratch)
     if isMalformed {
-      let repaired = scratch.all.string
+      let repaired = scratch.all.text
       scratch.truncate(to: 0)
       repaired.withBytes { scratch.append(contentsOf: $0) }
     }

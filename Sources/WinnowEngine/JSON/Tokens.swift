@@ -36,14 +36,11 @@ extension Bytes {
 
   @inline(always)
   func scanLiteral(at start: Int, into node: inout Node) throws(Halt) -> Int {
-    @inline(always)
-    func holds(_ word: StaticString) -> Bool {
-      start &+ word.utf8CodeUnitCount <= count && slice(start, start &+ word.utf8CodeUnitCount).equals(word.bytes)
-    }
-    if holds("null") { return start &+ 4 }
+    let rest = slice(start, count)
+    if rest.hasPrefix("null") { return start &+ 4 }
     node.kind = .boolean
-    if holds("true") { return start &+ 4 }
-    guard _fastPath(holds("false")) else { throw .syntax(expected: .value, offset: start.narrow) }
+    if rest.hasPrefix("true") { return start &+ 4 }
+    guard _fastPath(rest.hasPrefix("false")) else { throw .syntax(expected: .value, offset: start.narrow) }
     return start &+ 5
   }
 

@@ -2,6 +2,7 @@
 extension Repairer {
   private struct Program {
     let expressions: UnsafeBufferPointer<Assertion.Expression>
+    let ownMembers: UnsafePointer<KeyPattern>
     let subject: Int
   }
 
@@ -9,10 +10,12 @@ extension Repairer {
 
   @inline(always)
   mutating func evaluate(_ assertion: Unretained<Assertion>, on node: Int) throws(Halt) -> AssertOutcome {
-    let (expressions, root) = assertion.use { ($0.expressions.all, $0.root) }
-    try spend(expressions.count &* 4)
+    let (program, root) = assertion.use {
+      (Program(expressions: $0.expressions.all, ownMembers: $0.ownMembers.base, subject: node), $0.root)
+    }
+    try spend(program.expressions.count &* 4)
     do {
-      return try truth(of: root, Program(expressions: expressions, subject: node)) ? .holds : .fails
+      return try truth(of: root, program) ? .holds : .fails
     } catch {
       switch error {
       case .skipped: return .holds
@@ -23,15 +26,24 @@ extension Repairer {
     }
   }
 
+  /// Most rules compare counts, which need not become an `AssertValue` first.
+  @inline(always)
   private mutating func truth(of expression: Int, _ program: Program) throws(AssertStop) -> Bool {
+    if case .binary(let relation, let left, let right) = program.expressions[expression], relation.orders != 0,
+      let left = smallInteger(left, program), let right = smallInteger(right, program)
+    {
+      return relation.holds(order: left &- right)
+    }
+    return try decide(expression, program)
+  }
+
+  @inline(never)
+  private mutating func decide(_ expression: Int, _ program: Program) throws(AssertStop) -> Bool {
     switch program.expressions[expression] {
     case .not(let operand): return try !truth(of: operand, program)
     case .binary(.and, let left, let right): return try truth(of: left, program) ? truth(of: right, program) : false
     case .binary(.or, let left, let right): return try truth(of: left, program) ? true : truth(of: right, program)
     case .binary(let relation, let left, let right) where !relation.isArithmetic:
-      if relation != .among, let left = smallInteger(left, program), let right = smallInteger(right, program) {
-        return relation.holds(order: left &- right)
-      }
       return try holds(try value(of: left, program), relation, try value(of: right, program), program)
     default:
       guard case .bool(let truth) = try value(of: expression, program) else { throw .error }
@@ -42,26 +54,24 @@ extension Repairer {
   /// Reading a member of `self` is most of what rules do, so that needs no call.
   @inline(always)
   private mutating func value(of expression: Int, _ program: Program) throws(AssertStop) -> AssertValue {
-    guard let name = ownMember(expression, program) else { return try compute(expression, program) }
-    return try read(tape.recentMember(name, of: program.subject))
+    guard readsOwnMember(expression, program) else { return try compute(expression, program) }
+    return try read(tape.recentMember(program.ownMembers + expression, of: program.subject))
   }
 
   @inline(always)
-  private func ownMember(_ expression: Int, _ program: Program) -> Bytes? {
-    guard case .member(let owner, let name) = program.expressions[expression],
-      case .subject = program.expressions[owner], tape[program.subject].kind == .object
-    else { return nil }
-    return name
+  private mutating func readsOwnMember(_ expression: Int, _ program: Program) -> Bool {
+    program.ownMembers[expression].count > 0 && tape[program.subject].kind == .object
   }
 
-  /// Most comparisons are of counts, which need not become an `AssertValue` first.
   @inline(always)
-  private func smallInteger(_ expression: Int, _ program: Program) -> Int? {
-    guard let name = ownMember(expression, program) else {
+  private mutating func smallInteger(_ expression: Int, _ program: Program) -> Int? {
+    guard readsOwnMember(expression, program) else {
       guard case .literal(.integer(let value)) = program.expressions[expression] else { return nil }
       return Int32(exactly: value).map(Int.init)
     }
-    guard let member = tape.recentMember(name, of: program.subject), !tape[member].state.contains(.invalid) else {
+    guard let member = tape.recentMember(program.ownMembers + expression, of: program.subject),
+      !tape[member].state.contains(.invalid)
+    else {
       return nil
     }
     return tape[member].smallInteger
@@ -231,19 +241,20 @@ extension Repairer {
 extension Assertion.Operator {
   fileprivate var isArithmetic: Bool { self == .add || self == .subtract || self == .multiply || self == .divide }
 
-  /// For a comparison whose left side is less, the same or more, by the sign of `order`.
+  /// Where a comparison holds, as three bits: its left side is less, the same, or more.
   @inline(always)
-  fileprivate func holds(order: Int) -> Bool {
-    let signs: UInt8 =
-      switch self {
-      case .less: 0b001
-      case .equal: 0b010
-      case .greater: 0b100
-      case .atMost: 0b011
-      case .atLeast: 0b110
-      case .unequal: 0b101
-      case .or, .and, .among, .add, .subtract, .multiply, .divide: 0
-      }
-    return signs &>> UInt8(truncatingIfNeeded: order.signum() &+ 1) & 1 == 1
+  fileprivate var orders: UInt8 {
+    switch self {
+    case .less: 0b001
+    case .equal: 0b010
+    case .greater: 0b100
+    case .atMost: 0b011
+    case .atLeast: 0b110
+    case .unequal: 0b101
+    case .or, .and, .among, .add, .subtract, .multiply, .divide: 0
+    }
   }
+
+  @inline(always)
+  fileprivate func holds(order: Int) -> Bool { orders &>> UInt8(truncatingIfNeeded: order.signum() &+ 1) & 1 == 1 }
 }

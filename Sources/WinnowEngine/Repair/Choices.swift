@@ -113,7 +113,7 @@ extension Repairer {
     while let member = upcoming {
       upcoming = tape.next(after: member)
       let key = tape.key(of: member)
-      guard operands.value.index(of: key) != nil, case let entry = shapes.entry(for: key, in: shape), entry >= 0,
+      guard operands.value.index(of: key) != nil, let entry = shapes.entry(for: key, in: shape),
         try !probe(member, try memberShape(for: key, in: shape), .test).holds
       else { continue }
       let mark = log.mark

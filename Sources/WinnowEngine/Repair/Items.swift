@@ -7,6 +7,7 @@ extension Repairer {
     let unevaluated = shapes[shape].hasUnevaluated ? try unevaluatedRules(for: array, shape) : nil
     let repeats = repeatFinder(for: array, shape, pass, &verdict)
     defer { if let repeats { spareFinders.append(repeats.emptied()) } }
+    let finder = repeats.map(Unretained.init)
     let tuple = shapes[shape].prefixItems
     let start = log.mark
     var count = 0
@@ -26,8 +27,8 @@ extension Repairer {
         }
         verdict.include(found)
       }
-      if let repeats, !tape[item].isRemoved {
-        try rejectIfRepeated(item, repeats, isInTuple: isInTuple, pass, &verdict)
+      if let finder, !tape[item].isRemoved, let fault = try repetition(in: item, finder) {
+        try reject(item, for: fault, isInTuple: isInTuple, pass, &verdict)
       }
       if tape[item].isRemoved { lostItems = true } else { count &+= 1 }
       if pass == .test, !verdict.holds { break }

@@ -36,83 +36,100 @@ extension Repairer {
     return try visitEachMember(of: object, surroundings, unevaluated: rules, &verdict)
   }
 
-  /// The walk's inner loop. Most members come in the order they did last time, and are evidently fine.
   @inline(always)
   private mutating func visitEachMember(
     of object: Int, _ surroundings: Surroundings, unevaluated: [UnevaluatedRule]?, _ verdict: inout Verdict
   ) throws(Halt) -> MemberTally {
-    var tally = MemberTally()
-    var previous = Int(shapes[surroundings.shape].firstMember)
-    var upcoming = Int(tape[object].payload)
-    while upcoming != 0 {
-      let member = upcoming
-      let node = tape.nodes.base + member
-      upcoming = Int(node.pointee.next)
-      if _slowPath(!node.pointee.state.isDisjoint(with: [.removed, .invalid])) {
-        if node.pointee.isRemoved { continue }
-        if surroundings.pass == .repair { node.pointee.state.remove(.invalid) }
-      }
-      let entry = entry(for: node, after: previous, in: surroundings.shape)
-      if _fastPath(entry >= 0) {
-        let declared = shapes.members.base + entry
-        previous = entry
-        node.pointee.keyTraits.formUnion(.declared)
-        tape.noteRecent(member, keyLength: node.pointee.keyLength)
-        tally.add(declared.pointee.tally)
-        if unevaluated == nil, _fastPath(try isEvidentlyFine(node, declared.pointee.screen)) { continue }
+    var cursor = MemberCursor(upcoming: tape[object].payload, previous: shapes[surroundings.shape].beforeMembers)
+    while cursor.upcoming != 0 {
+      var entry: Shape.Entry?
+      let member: Int
+      if unevaluated == nil, let stop = passOverFineMembers(&cursor, surroundings.shape) {
+        (member, entry) = (stop.member, cursor.previous)
+        if stop.lacksOnlyTextCheck, let check = cursor.previous.pointee.screen.textCheck, try passes(check, member) {
+          continue
+        }
       } else {
-        tally.add(.optional)
-        if unevaluated == nil, shapes[surroundings.shape].ignoresOthers, !mayNeedCleaning(node, as: options.text) {
+        member = Int(cursor.upcoming)
+        guard member != 0 else { break }
+        cursor.upcoming = tape[member].next
+        if tape[member].isRemoved { continue }
+        if surroundings.pass == .repair { tape[member].state.remove(.invalid) }
+        entry = shapes.entry(for: tape.key(of: member), in: surroundings.shape)
+        if let entry {
+          cursor.previous.pointee.expect(entry)
+          meet(tape.nodes.base + member, member.narrow, as: entry, &cursor)
+        } else {
+          cursor.tally.add(.optional)
+        }
+      }
+      if try !visitMember(member, entry: entry, surroundings, unevaluated: unevaluated, &verdict) {
+        cursor.tally.loseOne()
+      }
+      if surroundings.pass == .test, !verdict.holds { break }
+    }
+    return cursor.tally
+  }
+
+  /// Passes the members that come in an order seen before and are evidently fine, and returns the first that it has
+  /// met but cannot pass. Nil leaves the cursor at the end, or before a member that it did not expect.
+  ///
+  /// It is the walk's inner loop, and calls nothing, so that its state stays in registers.
+  @inline(never)
+  private mutating func passOverFineMembers(
+    _ shared: inout MemberCursor, _ shape: ShapeID
+  ) -> (member: Int, lacksOnlyTextCheck: Bool)? {
+    var cursor = shared
+    defer { shared = cursor }
+    while cursor.upcoming != 0 {
+      let index = cursor.upcoming
+      let member = tape.nodes.base + Int(index)
+      guard member.pointee.state.isDisjoint(with: [.removed, .invalid]) else { return nil }
+      var entry = cursor.previous.pointee.followers.0
+      if !tape.key(of: member, is: entry.pointee.name) {
+        entry = cursor.previous.pointee.followers.1
+        guard tape.key(of: member, is: entry.pointee.name) else {
+          guard shapes[shape].ignores(keyOfLength: member.pointee.keyLength), options.text == .safe,
+            !mayNeedCleaning(member, as: .safe)
+          else { return nil }
+          cursor.tally.add(.optional)
+          cursor.upcoming = member.pointee.next
           continue
         }
       }
-      if try !visitMember(member, entry: entry, surroundings, unevaluated: unevaluated, &verdict) { tally.loseOne() }
-      if surroundings.pass == .test, !verdict.holds { break }
+      meet(member, index, as: entry, &cursor)
+      cursor.upcoming = member.pointee.next
+      guard passesButForTextCheck(member, entry.pointee.screen) else { return (Int(index), false) }
+      if entry.pointee.screen.hasTextCheck, member.pointee.kind == .string { return (Int(index), true) }
     }
-    return tally
+    return nil
   }
 
-  /// A member's index in the table, or -1 if it is not declared.
   @inline(always)
-  private mutating func entry(for member: UnsafeMutablePointer<Node>, after previous: Int, in shape: ShapeID) -> Int {
-    @inline(always)
-    func isNamed(_ entry: Int32) -> Bool {
-      let declared = shapes.members.base + Int(entry)
-      return declared.pointee.name.count == Int(member.pointee.keyLength)
-        && declared.pointee.name.stands(in: tape.source, at: Int(member.pointee.keyStart))
-    }
-    let followers = shapes.members[previous].followers
-    if _fastPath(isNamed(followers.0)) { return Int(UInt32(bitPattern: followers.0)) }
-    if isNamed(followers.1) { return Int(UInt32(bitPattern: followers.1)) }
-    guard shapes[shape].nameLengths &>> UInt64(member.pointee.keyLength) & 1 == 1 else { return -1 }
-    return learnEntry(for: member, after: previous, in: shape)
-  }
-
-  @inline(never)
-  private mutating func learnEntry(for member: UnsafeMutablePointer<Node>, after previous: Int, in shape: ShapeID)
-    -> Int
-  {
-    let entry = shapes.entry(for: tape.key(of: member - tape.nodes.base), in: shape)
-    let last = shapes.members[previous].followers.0
-    if entry >= 0, entry != last { shapes.members[previous].followers = (Int32(truncatingIfNeeded: entry), last) }
-    return entry
+  private func meet(
+    _ member: UnsafeMutablePointer<Node>, _ index: UInt32, as entry: Shape.Entry, _ cursor: inout MemberCursor
+  ) {
+    member.pointee.keyTraits.formUnion(.declared)
+    tape.noteRecent(index, keyLength: member.pointee.keyLength)
+    cursor.previous = entry
+    cursor.tally.add(entry.pointee.tally)
   }
 
   /// Says whether the member stays, or would after a repair that only reshapes.
-  /// - Parameter entry: Its index among the table's members, or -1 if it is not declared.
+  /// - Parameter entry: Nil if it is not declared.
   @inline(never)
   mutating func visitMember(
-    _ member: Int, entry: Int, _ surroundings: Surroundings, unevaluated: [UnevaluatedRule]? = nil,
+    _ member: Int, entry: Shape.Entry?, _ surroundings: Surroundings, unevaluated: [UnevaluatedRule]? = nil,
     _ verdict: inout Verdict
   ) throws(Halt) -> Bool {
     let (shape, pass) = (surroundings.shape, surroundings.pass)
-    if entry < 0, shapes[shape].picks, try !matchesPattern(tape.key(of: member), in: shape),
+    if entry == nil, shapes[shape].picks, try !matchesPattern(tape.key(of: member), in: shape),
       shapes.blend(shape).conditionOperands.value.index(of: tape.key(of: member)) == nil
     {
       if pass == .repair { tape.remove(member) } else { verdict.needsWork = true }
       return false
     }
-    var child = entry < 0 ? shapes[shape].otherMembers : shapes.members[entry].shape
+    var child = entry?.pointee.shape ?? shapes[shape].otherMembers
     if child == .unknown { child = try memberShape(for: tape.key(of: member), in: shape) }
     if let unevaluated { child = try applying(unevaluated, toMember: member, child) }
     if try isEvidentlyFine(member, child) { return true }
@@ -129,7 +146,7 @@ extension Repairer {
     }
     if pass == .repair, !found.holds || references.isTracking {
       let entry = surroundings.firm == .unknown ? entry : shapes.entry(for: tape.key(of: member), in: surroundings.firm)
-      let isRequired = entry >= 0 && shapes.members[entry].tally == .required
+      let isRequired = entry?.pointee.tally == .required
       try conclude(member, child, &found, at: isRequired ? .requiredMember : .optionalMember, since: mark)
     }
     verdict.include(found)
@@ -139,11 +156,11 @@ extension Repairer {
   /// The shape of the member with a key.
   mutating func memberShape(for key: Bytes, in shape: ShapeID) throws(Halt) -> ShapeID {
     let entry = shapes.entry(for: key, in: shape)
-    var child = entry < 0 ? shapes[shape].otherMembers : shapes.members[entry].shape
+    var child = entry?.pointee.shape ?? shapes[shape].otherMembers
     guard child == .unknown else { return child }
-    child = try mergeShapes(for: key, in: shape, isDeclared: entry >= 0)
+    child = try mergeShapes(for: key, in: shape, isDeclared: entry != nil)
     try prepare(child)
-    if entry >= 0 { (shapes.members[entry].shape, shapes.members[entry].screen) = (child, shapes[child].screen) }
+    if let entry { (entry.pointee.shape, entry.pointee.screen) = (child, shapes[child].screen) }
     return child
   }
 
@@ -192,11 +209,10 @@ extension Repairer {
       if let index = blend.names.index(of: tape.key(of: member)) { isPresent[index] = true }
     }
     var filled = 0
-    for (index, entry) in shapes[shape].members.indices.enumerated()
-    where !isPresent[index] && shapes.members[entry].tally == .required {
+    for index in isPresent.indices where !isPresent[index] && shapes[shape].member(index).pointee.tally == .required {
       let mark = log.mark
       let violations = verdict.violations
-      try fail(object, shapes.members[entry].missing, pass, &verdict)
+      try fail(object, shapes[shape].member(index).pointee.missing, pass, &verdict)
       guard pass == .repair, verdict.violations > violations else { continue }
       let name = blend.names[index]
       if try fill(name, in: object, try memberShape(for: name, in: shape), since: mark) {
@@ -206,6 +222,14 @@ extension Repairer {
     }
     return filled
   }
+}
+
+/// How far the walk of an object has come.
+private struct MemberCursor {
+  var upcoming: UInt32
+  /// The last declared member.
+  var previous: Shape.Entry
+  var tally = MemberTally()
 }
 
 /// How many members there are, and how many of them are required, in one word so that one addition counts both.

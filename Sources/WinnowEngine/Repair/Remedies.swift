@@ -122,7 +122,7 @@ extension Repairer {
     switch tape[node].kind {
     case .string:
       let text = try tape.text(of: node)
-      let isBoolean = text.elementsEqual("true".utf8) || text.elementsEqual("false".utf8)
+      let isBoolean = text.equals("true") || text.equals("false")
       return isBoolean || text.isJSONNumber ? try attempt(node, shape, json: text) : false
     case .integer, .decimal:
       let spelling = tape.spelling(of: node)

@@ -134,18 +134,17 @@ struct Repairer: ~Copyable {
   /// Whether a value passes with nothing to do. Most do, and are spared a visit.
   @inline(always)
   mutating func isEvidentlyFine(_ node: Int, _ shape: ShapeID) throws(Halt) -> Bool {
-    let node = tape.nodes.base + node
-    return shape == .open ? !mayNeedCleaning(node, as: options.text) : try isEvidentlyFine(node, shapes[shape].screen)
+    let value = tape.nodes.base + node
+    if shape == .open { return !mayNeedCleaning(value, as: options.text) }
+    guard passesButForTextCheck(value, shapes[shape].screen) else { return false }
+    guard value.pointee.kind == .string, let check = shapes[shape].screen.textCheck else { return true }
+    return try passes(check, node)
   }
 
   @inline(always)
-  mutating func isEvidentlyFine(_ node: UnsafeMutablePointer<Node>, _ screen: borrowing Screen) throws(Halt) -> Bool {
+  mutating func passesButForTextCheck(_ node: UnsafeMutablePointer<Node>, _ screen: Screen) -> Bool {
     guard node.pointee.kind == .string else { return screen.passes(other: node.pointee) }
-    guard screen.passes(string: node.pointee), !mayNeedCleaning(node, as: screen.text ?? options.text) else {
-      return false
-    }
-    guard let check = screen.textCheck else { return true }
-    return try passes(check, node - tape.nodes.base)
+    return screen.passes(string: node.pointee) ? !mayNeedCleaning(node, as: screen.text ?? options.text) : false
   }
 
   @inline(always)

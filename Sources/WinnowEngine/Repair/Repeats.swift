@@ -3,13 +3,13 @@ final class RepeatFinder {
   fileprivate var items = ByteSet()
   fileprivate var keys = ByteSet()
   fileprivate var comparesItems = false
-  fileprivate var keyNames = Buffer<Bytes>()
+  fileprivate var keyNames = UnsafeBufferPointer<KeyPattern>(start: nil, count: 0)
   fileprivate var repeatedKey = FaultID(index: 0)
 
   func emptied() -> RepeatFinder {
     if items.count > 0 { items.reset() }
     if keys.count > 0 { keys.reset() }
-    keyNames.reset()
+    keyNames = UnsafeBufferPointer(start: nil, count: 0)
     return self
   }
 }
@@ -28,7 +28,7 @@ extension Repairer {
     if shapes[shape].hasUniqueKeys, references.postponesCheck() {
       verdict.needsWork = true
     } else {
-      for name in shapes.blend(shape).repair.uniqueBy ?? [] { finder.keyNames.append(name) }
+      finder.keyNames = shapes.blend(shape).uniqueKeys.all
     }
     // Growing a set costs more than filling it. The first item's size gives a fair guess at their number.
     let expected = min(1 << 16, tape.spelling(of: array).count / (tape.spelling(of: first).count + 1))
@@ -37,17 +37,21 @@ extension Repairer {
     return finder
   }
 
-  mutating func rejectIfRepeated(
-    _ item: Int, _ finder: RepeatFinder, isInTuple: Bool, _ pass: Pass, _ verdict: inout Verdict
-  ) throws(Halt) {
-    let fault: FaultID
-    if finder.comparesItems, !finder.items.insert(try canonical(item)).isNew {
-      fault = FaultID(.repeatedItem)
-    } else if let key = try key(of: item, finder.keyNames.all), !finder.keys.insert(key).isNew {
-      fault = finder.repeatedKey
-    } else {
-      return
+  /// Notes an item, and says how it repeats an earlier one.
+  @inline(never)
+  mutating func repetition(in item: Int, _ finder: Unretained<RepeatFinder>) throws(Halt) -> FaultID? {
+    if finder.use({ $0.comparesItems }) {
+      let value = try canonical(item)
+      guard finder.use({ $0.items.insert(value).isNew }) else { return FaultID(.repeatedItem) }
     }
+    guard let key = try key(of: item, finder.use { $0.keyNames }) else { return nil }
+    return finder.use { $0.keys.insert(key).isNew ? nil : $0.repeatedKey }
+  }
+
+  @inline(never)
+  mutating func reject(
+    _ item: Int, for fault: FaultID, isInTuple: Bool, _ pass: Pass, _ verdict: inout Verdict
+  ) throws(Halt) {
     let mark = log.mark
     var found = Verdict(shape: verdict.shape)
     try fail(item, fault, pass, &found)
@@ -60,11 +64,11 @@ extension Repairer {
 
   /// What `uniqueBy` compares; nil for an item that lacks one of the members, or has null there.
   @inline(always)
-  private mutating func key(of item: Int, _ names: UnsafeBufferPointer<Bytes>) throws(Halt) -> Bytes? {
-    guard tape[item].kind == .object, !names.isEmpty else { return nil }
+  private mutating func key(of item: Int, _ names: UnsafeBufferPointer<KeyPattern>) throws(Halt) -> Bytes? {
+    guard tape[item].kind == .object, !names.isEmpty, let first = names.baseAddress else { return nil }
     form.truncate(to: 0)
-    for name in names {
-      guard let member = tape.member(name, of: item), tape[member].kind != .null else { return nil }
+    for name in first..<first + names.count {
+      guard let member = tape.recentMember(name, of: item), tape[member].kind != .null else { return nil }
       if names.count == 1 { return try canonical(member) }
       tape.appendCanonical(member, to: &form)
     }

@@ -81,6 +81,6 @@ extension Repairer {
 
 extension Bytes {
   /// Whether a quoted string has a space at either end, or two in a row.
-  @inline(never)
+  @inline(always)
   fileprivate var hasStraySpace: Bool { self[1] == .space || self[count &- 2] == .space || hasTwoSpacesInARow }
 }

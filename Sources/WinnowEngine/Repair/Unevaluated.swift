@@ -33,8 +33,7 @@ extension Repairer {
     var shape = shape
     let key = tape.key(of: member)
     for rule in rules {
-      let entry = shapes.entry(for: key, in: rule.evaluated)
-      if entry >= 0, shapes.members[entry].isProperty { continue }
+      if shapes.entry(for: key, in: rule.evaluated)?.pointee.isProperty == true { continue }
       if try !matchesPattern(key, in: rule.evaluated) { shape = shapes.join(shape, rule.shape) }
     }
     return shape

@@ -70,7 +70,7 @@ extension Repairer {
     guard let source = rule?.fields.first(where: { $0.name?.elementsEqual(name.utf8) == true })?.source,
       let number = rule?.match(tape.key(of: node))?.number
     else { return (node, try step(to: node)) }
-    return (node, .named(source.spelled(with: number.string), label: source.spelled()))
+    return (node, .named(source.spelled(with: number.text), label: source.spelled()))
   }
 
   /// The step on the way to something inside a node. What `gather` made is not in the upstream body.
@@ -87,7 +87,7 @@ extension Repairer {
     if isInGathered || tape[node].state.contains(.gathered) {
       let rule = gatherings[node] ?? gatherings[parent] ?? gatherings[Int(tape[parent].parent)]
       if let field = rule?.match(key)?.field, let source = rule?.fields[field].source {
-        return .named(key.string, label: source.spelled())
+        return .named(key.text, label: source.spelled())
       }
     }
     // A key that needed cleaning is the upstream's text, whatever it became.

@@ -13,7 +13,8 @@ extension Repairer {
     let tallies = try tallyGroups(counting: &report)
     report.groupCount = tallies.count
     var room = Report.issueLimit
-    var quota = [Int](repeating: 0, count: Report.Action.allCases.count)
+    var quota = SIMD8<Int>.zero
+    report.groups.reserveCapacity(min(tallies.count, Report.issueLimit))
     for action in Report.Action.allCases {
       for tally in tallies where tally.action == action {
         report.issueCount += tally.count
@@ -21,7 +22,7 @@ extension Repairer {
         room -= min(room, tally.count)
         guard report.groups.count < Report.issueLimit else { continue }
         let entry = entries[tally.firstEntry]
-        let (path, first) = (try path(of: entry, .group).string, try path(of: entry, .example).string)
+        let (path, first) = (try path(of: entry, .group).text, try path(of: entry, .example).text)
         let rule = shapes.rule(of: entry.fault).rawValue
         report.groups.append(Report.Group(path: path, rule: rule, action: action, count: tally.count, first: first))
       }

@@ -6,7 +6,7 @@ extension Report {
   public var header: [UInt8] {
     var output = summary(contractLimit: 256)
     if hasIssues {
-      output += #","issues":["#.utf8
+      output.append(#","issues":["#)
       let room = Self.headerLimit - #"],"more":4294967295}"#.utf8.count
       var written = 0
       for group in groups {
@@ -32,7 +32,7 @@ extension Report {
   public var full: [UInt8] {
     var output = summary(contractLimit: .max)
     if hasIssues {
-      output += #","issues":"#.utf8
+      output.append(#","issues":"#)
       output += JSONNode.array(issues.map(\.node)).serialized
       if issues.count < issueCount { output.appendMember("more", issueCount - issues.count) }
     }
@@ -44,7 +44,7 @@ extension Report {
   private func summary(contractLimit: Int) -> [UInt8] {
     var output: [UInt8] = []
     output.reserveCapacity(hasIssues ? Self.headerLimit : 96)
-    output += #"{"outcome":"#.utf8
+    output.append(#"{"outcome":"#)
     output.appendJSON(outcome.rawValue)
     if let reason { output.appendMember("reason", reason.rawValue) }
     if mode != .repair { output.appendMember("mode", mode.rawValue) }
@@ -71,7 +71,7 @@ extension Report {
 extension Report.Group {
   /// Appends the group as the header lists it.
   public func write(to output: inout [UInt8], withFirst: Bool = true) {
-    output += #"{"path":"#.utf8
+    output.append(#"{"path":"#)
     output.appendJSON(path)
     output.appendMember("rule", rule)
     output.appendMember("action", action.rawValue)
@@ -97,16 +97,15 @@ extension [UInt8] {
     appendJSON(value)
   }
 
+  /// The number must not be negative.
   public mutating func appendMember(_ name: StaticString, _ value: Int) {
     appendName(name)
-    self += String(value).utf8
+    append(decimal: value)
   }
 
   private mutating func appendName(_ name: StaticString) {
-    append(.comma)
-    append(.quote)
-    name.withUTF8Buffer { append(contentsOf: $0) }
-    append(.quote)
-    append(.colon)
+    append(",\"")
+    append(name)
+    append("\":")
   }
 }

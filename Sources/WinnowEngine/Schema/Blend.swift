@@ -12,9 +12,11 @@ final class Blend {
   let parts: [Schema]
 
   var names = ByteSet()
+  var members = Buffer<Shape.Member>()
   /// Each with the index of its member in `names`.
   var renames: [(source: Bytes, member: Int)] = []
   var gatherings: [(rule: Gathering, member: Int)] = []
+  var uniqueKeys = Buffer<KeyPattern>()
   var repeatedKey = FaultID(index: 0)
   var tooManyRejected = FaultID(.allRejected)
   var decisions: [Decision] = []
@@ -36,6 +38,7 @@ final class Blend {
   /// The members that `if` and the dependencies read, here and in any branch.
   lazy var conditionOperands: Box<ByteSet> = {
     var names = ByteSet()
+    var members = Buffer<Shape.Member>()
     for choice in Schema.closure(of: parts, through: \.inPlace).flatMap(\.subschemas.choices) {
       if case .dependency(let name, _) = choice { names.insert(name) }
       guard case .condition(let test, _, _) = choice else { continue }

@@ -118,7 +118,7 @@ struct ContractAudit {
     var takers: [String: [UInt8]] = [:]
     for (name, member) in parts.flatMap(\.subschemas.properties) {
       let rules = RepairRules(merging: Schema.closure(of: [member], through: \.withBranches))
-      if let source = rules.from?.string, takers.updateValue(name, forKey: source) ?? name != name {
+      if let source = rules.from?.text, takers.updateValue(name, forKey: source) ?? name != name {
         problems.append(Problem("two members are taken from '\(source)'", at: schema.position))
       }
       guard rules.from != nil || rules.gather != nil else { continue }

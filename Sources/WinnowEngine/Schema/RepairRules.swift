@@ -55,7 +55,7 @@ final class Gathering {
     let prefix: Bytes
     let suffix: Bytes
 
-    func spelled(with number: String = "{n}") -> String { prefix.string + number + suffix.string }
+    func spelled(with number: String = "{n}") -> String { prefix.text + number + suffix.text }
 
     /// The digits that stand for `{n}` in a key that matches.
     @inline(always)

@@ -8,6 +8,7 @@ struct Screen: BitwiseCopyable {
   private(set) var text: TextProfile?
   /// The one format, pattern, URL rule or `enum` that a string must pass as well.
   private(set) var textCheck: TextCheck?
+  private(set) var hasTextCheck = false
   private var integers = Interval.empty
   /// Of a string as it is spelled, which is never shorter than its text, in any unit.
   private var lengths = Interval.empty
@@ -50,6 +51,7 @@ struct Screen: BitwiseCopyable {
         if check.subjects.contains(Kinds(.string)) { lengths = .empty }
       }
     }
+    hasTextCheck = textCheck != nil
     if isNullable { kinds.insert(Kinds(.null)) }
   }
 

@@ -21,9 +21,16 @@ struct Shape: BitwiseCopyable {
     var isProperty = false
     var missing = FaultID(index: 0)
     var name = KeyPattern()
-    /// The last two members that came next, by their index in the table. The objects of a list mostly agree.
-    var followers: (Int32, Int32)
+    /// The last two members that came next. The objects of a list mostly agree.
+    var followers: (Entry, Entry)
+
+    mutating func expect(_ follower: Entry) {
+      if follower != followers.0 { followers = (follower, followers.0) }
+    }
   }
+
+  /// A declared member. It lies in its shape's `Blend`, and never moves.
+  typealias Entry = UnsafeMutablePointer<Member>
 
   /// A constraint, ready to run.
   struct Step: BitwiseCopyable {
@@ -75,18 +82,20 @@ struct Shape: BitwiseCopyable {
   var nullSteps = Slice()
 
   var names: ByteSet.View?
-  var members = Slice()
-  /// An entry that names no member, and stands before the first.
-  var firstMember: Int32 = 0
-  /// A bit for the length of each name, modulo 64.
-  var nameLengths: UInt64 = 0
+  /// Names no member, and stands before the first. Those of `names` follow it, in their order.
+  var beforeMembers: Entry
+  /// A bit for each length, modulo 64, at which a key cannot be one that the shape asks something of.
+  var ignoredKeyLengths: UInt64 = 0
   var requiredCount = 0
-  /// Whether a member that is not declared needs nothing but clean text.
-  var ignoresOthers = false
   /// Unknown where patterns make it depend on the key.
   var otherMembers = ShapeID.open
   var prefixItems = Slice()
   var otherItems = ShapeID.open
+
+  func ignores(keyOfLength length: UInt32) -> Bool { ignoredKeyLengths &>> UInt64(length) & 1 == 1 }
+
+  /// By its index in `names`.
+  func member(_ index: Int) -> Entry { beforeMembers + 1 + index }
 
   /// Whether what applies depends on the value, so that a repair can change it.
   var isDynamic: Bool { hasChoice || hasUnevaluated }

@@ -3,8 +3,8 @@ extension ShapeTable {
   mutating func build(_ identifier: ShapeID) {
     let blend = blend(identifier)
     let parts = blend.parts
-    let sizeBefore = steps.count + members.count
-    var shape = Shape(hasChoice: self[identifier].hasChoice)
+    let sizeBefore = steps.count
+    var shape = self[identifier]
     shape.isBuilt = true
     shape.hasUnevaluated = parts.contains(where: \.subschemas.hasUnevaluated)
     if shape.isDynamic { shape.trail = trail(-1, adding: identifier) }
@@ -26,7 +26,7 @@ extension ShapeTable {
     addSteps(of: parts, to: &shape)
     addMembers(of: blend, to: &shape)
     addItems(of: blend, to: &shape)
-    size += steps.count + members.count - sizeBefore
+    size += steps.count - sizeBefore + blend.members.count
     self[identifier] = shape
   }
 
@@ -63,39 +63,38 @@ extension ShapeTable {
 
   private mutating func addMembers(of blend: Blend, to shape: inout Shape) {
     let parts = blend.parts
-    let none = Int32(members.count)
-    members.append(Shape.Member(followers: (none, none)))
-    shape.firstMember = none
-    let start = members.count
-    for name in parts.flatMap(\.subschemas.propertyNames) + parts.flatMap(\.required)
-    where name.withBytes({ blend.names.insert($0).isNew }) {
+    let names = (parts.flatMap(\.subschemas.propertyNames) + parts.flatMap(\.required)).filter { name in
+      name.withBytes { blend.names.insert($0).isNew }
+    }
+    blend.members.grow(toHold: names.count + 1, atMost: names.count + 1)
+    shape.beforeMembers = blend.members.base
+    let unnamed = Shape.Member(followers: (shape.beforeMembers, shape.beforeMembers))
+    blend.members.append(unnamed)
+    for (index, name) in names.enumerated() {
       let key = Array(name.utf8)
       // Its name upstream and whether it may be sent at all must be known before any branch is chosen.
       let declarations = Schema.closure(of: parts.compactMap { $0.subschemas.properties[key] }, through: \.withBranches)
       let rules = RepairRules(merging: declarations)
-      if let source = rules.from { blend.renames.append((source, blend.names.count - 1)) }
-      if let gather = rules.gather { blend.gatherings.append((gather, blend.names.count - 1)) }
-      var member = Shape.Member(isProperty: !declarations.isEmpty, followers: (none, none))
+      if let source = rules.from { blend.renames.append((source, index)) }
+      if let gather = rules.gather { blend.gatherings.append((gather, index)) }
+      var member = unnamed
+      (member.name, member.isProperty) = (KeyPattern(blend.names[index]), !declarations.isEmpty)
       if let rule = parts.first(where: { $0.required.contains(name) })?.requiredRule,
         !declarations.contains(where: \.isWriteOnly)
       {
         member.tally = .required
         member.missing = identifier(
-          of: Fault(rule: rule, message: "is required, and missing", member: name, upstreamMember: rules.from?.string))
+          of: Fault(rule: rule, message: "is required, and missing", member: name, upstreamMember: rules.from?.text))
         shape.requiredCount += 1
       }
-      members.append(member)
-    }
-    for index in 0..<blend.names.count {
-      members[start + index].name = KeyPattern(blend.names[index])
-      shape.nameLengths |= 1 &<< UInt64(blend.names[index].count)
+      blend.members.append(member)
     }
     shape.names = blend.names.count > 0 ? blend.names.view : nil
-    shape.members = Shape.Slice(start: Int32(start), end: Int32(members.count))
     shape.reshapes = !blend.renames.isEmpty || !blend.gatherings.isEmpty
     let hasPatterns = parts.contains { !$0.subschemas.patternProperties.isEmpty }
     shape.otherMembers = hasPatterns ? .unknown : self.shape(of: parts.compactMap(\.subschemas.additionalProperties))
-    shape.ignoresOthers = shape.otherMembers == .open && !shape.picks
+    guard shape.otherMembers == .open, !shape.picks else { return }
+    shape.ignoredKeyLengths = names.reduce(.max) { $0 & ~(1 &<< UInt64($1.utf8.count)) }
   }
 
   private mutating func addItems(of blend: Blend, to shape: inout Shape) {
@@ -107,8 +106,9 @@ extension ShapeTable {
     for item in tuple { prefixItems.append(item) }
     shape.otherItems = self.shape(of: lists.compactMap(\.items))
     shape.hasUniqueItems = blend.parts.contains(where: \.hasUniqueItems)
-    if let names = blend.repair.uniqueBy?.map(\.string).joined(separator: " and ") {
+    if let names = blend.repair.uniqueBy?.map(\.text).joined(separator: " and ") {
       shape.hasUniqueKeys = true
+      for name in blend.repair.uniqueBy ?? [] { blend.uniqueKeys.append(KeyPattern(name)) }
       blend.repeatedKey = identifier(of: Fault(rule: .uniqueBy, message: "has the same \(names) as an earlier item"))
     }
     shape.maxRejected = blend.repair.maxRejected

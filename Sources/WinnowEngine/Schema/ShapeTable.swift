@@ -24,7 +24,6 @@ struct ShapeTable: ~Copyable {
   private var alone: [ObjectIdentifier: ShapeID] = [:]
   private var unions: [ObjectIdentifier: Decision] = [:]
   var steps = Buffer<Shape.Step>()
-  var members = Buffer<Shape.Member>()
   var prefixItems = Buffer<ShapeID>()
   private(set) var faults = CommonFault.allCases.map(\.fault)
   private var faultIdentifiers: [Fault: FaultID] = [:]
@@ -49,10 +48,9 @@ struct ShapeTable: ~Copyable {
     faults[Int(fault.index)].member.map { ($0, faults[Int(fault.index)].upstreamMember ?? $0) }
   }
 
-  /// A declared member's index in `members`, or -1.
   @inline(never)
-  mutating func entry(for key: Bytes, in shape: ShapeID) -> Int {
-    self[shape].names?.index(of: key).map { Int(self[shape].members.start) &+ $0 } ?? -1
+  mutating func entry(for key: Bytes, in shape: ShapeID) -> Shape.Entry? {
+    self[shape].names?.index(of: key).map(self[shape].member)
   }
 
   func blend(_ shape: ShapeID) -> Blend { blends[Int(shape.index)] }
@@ -135,8 +133,9 @@ struct ShapeTable: ~Copyable {
     if let known = identifiers[key] { return known }
     let shape = ShapeID(index: Int32(truncatingIfNeeded: shapes.count))
     identifiers[key] = shape
-    shapes.append(Shape(hasChoice: hasChoice))
-    blends.append(Blend(parts: parts))
+    let blend = Blend(parts: parts)
+    shapes.append(Shape(hasChoice: hasChoice, beforeMembers: blend.members.base))
+    blends.append(blend)
     size += 4 + parts.count
     return shape
   }

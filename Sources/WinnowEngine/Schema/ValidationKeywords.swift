@@ -76,7 +76,7 @@ extension KeywordReader {
     guard !divisor.isZero, !divisor.isNegative, divisor.digitCount <= ExactNumber.divisorDigits else {
       throw keyword.wrong("a number above 0, of at most \(ExactNumber.divisorDigits) significant digits")
     }
-    add(.multipleOf(Bound(spelling)), .multipleOf, "must be a multiple of \(spelling.string.abridged())")
+    add(.multipleOf(Bound(spelling)), .multipleOf, "must be a multiple of \(spelling.text.abridged())")
   }
 
   private func readLimit(

@@ -37,14 +37,14 @@ struct Composer {
 
       // A spacing mark or a jamo can merge with the scalar before it, which may itself have just been composed.
       let followsChange = copied == start
-      let before = followsChange ? output.bytes : text.part(0..<start)
+      let before = followsChange ? output.bytes : text.slice(0, start)
       let reach = base.contains(.composable) ? before.count - (before.lastIndex { $0 & 0xC0 != 0x80 } ?? 0) : 0
       let clusterStart = output.count + (start - copied) - reach
       if followsChange {
         output.append(text, copied..<index)
         copied = index
       }
-      let cluster = followsChange ? output.bytes.part(clusterStart..<output.count) : text.part(start - reach..<index)
+      let cluster = followsChange ? output.bytes.slice(clusterStart, output.count) : text.slice(start - reach, index)
       guard let composed = composition(of: cluster) else { continue }
       output.append(text, copied..<index)
       copied = index

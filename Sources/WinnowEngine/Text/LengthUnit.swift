@@ -19,7 +19,7 @@ enum LengthUnit: String, CaseIterable {
     var used = 0
     for grapheme in String(decoding: text, as: UTF8.self) {
       let next = end + grapheme.utf8.count
-      used += self == .graphemes ? 1 : length(of: text.part(end..<next))
+      used += self == .graphemes ? 1 : length(of: text.slice(end, next))
       if used > limit { break }
       end = next
     }

@@ -1,4 +1,5 @@
 import Foundation
+import WinnowEngine
 import WinnowHTTP
 
 /// A non-blocking descriptor. Its owner closes it, once.

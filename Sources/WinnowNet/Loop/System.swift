@@ -36,10 +36,7 @@ public struct Instant: Comparable, Sendable {
 
 extension Duration {
   /// Capped at about thirty years, so that adding it to a clock reading cannot overflow.
-  var nanoseconds: Int {
-    let (seconds, attoseconds) = components
-    return Int(min(seconds, 1_000_000_000)) * 1_000_000_000 + Int(attoseconds / 1_000_000_000)
-  }
+  public var nanoseconds: Int { Int(min(attoseconds / 1_000_000_000, 1_000_000_000_000_000_000)) }
 
   var milliseconds: Int { nanoseconds / 1_000_000 }
 }

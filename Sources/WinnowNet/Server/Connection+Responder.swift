@@ -5,8 +5,12 @@ import WinnowHTTP
 extension Connection: Responder, BatchedWork {
   func send(_ head: ResponseHead, body: [UInt8]) {
     guard writing == .awaitingHead else { return }
-    output.append(serialize(head, length: head.forbidsBody ? nil : body.count))
-    if writing != .bodiless { output.append(body) }
+    // The kernel takes one piece for less than two, which outweighs a short copy.
+    let isShort = body.count <= 4096
+    var bytes = serialize(head, length: head.forbidsBody ? nil : body.count, spare: isShort ? body.count : 0)
+    if writing != .bodiless, isShort { bytes += body }
+    output.append(bytes)
+    if writing != .bodiless, !isShort { output.append(body) }
     end()
   }
 
@@ -99,9 +103,9 @@ extension Connection: Responder, BatchedWork {
     worker.loop.batch(self)
   }
 
-  private func startOfHead(_ head: ResponseHead) -> [UInt8] {
+  private func startOfHead(_ head: ResponseHead, spare: Int = 0) -> [UInt8] {
     var bytes: [UInt8] = []
-    bytes.reserveCapacity(head.headers.sizeBound + 160)
+    bytes.reserveCapacity(head.headers.sizeBound + 160 + spare)
     head.write(to: &bytes)
     if hasSentProbe { bytes.removeFirst() }
     hasSentProbe = false
@@ -109,8 +113,8 @@ extension Connection: Responder, BatchedWork {
   }
 
   /// Chooses how the body is framed and whether the connection stays open, and says both in the head.
-  private func serialize(_ head: ResponseHead, length: Int?) -> [UInt8] {
-    var bytes = startOfHead(head)
+  private func serialize(_ head: ResponseHead, length: Int?, spare: Int = 0) -> [UInt8] {
+    var bytes = startOfHead(head, spare: spare)
     if head.status == 101 {
       (writing, request.keepsAlive) = (.untilClose, false)
       bytes.append("Connection: Upgrade\r\n\r\n")

@@ -1,5 +1,6 @@
 import CCurl
 import Foundation
+import WinnowEngine
 import WinnowHTTP
 
 /// Files for TLS to an upstream. The certificate is always verified.
@@ -76,6 +77,14 @@ func context(of object: AnyObject) -> UnsafeMutableRawPointer { Unmanaged.passUn
 
 func owner<Object: AnyObject>(_ type: Object.Type, of context: UnsafeMutableRawPointer?) -> Object? {
   context.map { Unmanaged<Object>.fromOpaque($0).takeUnretainedValue() }
+}
+
+/// Spares the reference count, for an object that nothing can release while libcurl is on the stack.
+@inline(always)
+func withOwner<Object: AnyObject, Result>(
+  _ type: Object.Type, of context: UnsafeMutableRawPointer?, _ body: (Object) -> Result
+) -> Result? {
+  context.map { Unmanaged<Object>.fromOpaque($0)._withUnsafeGuaranteedRef(body) }
 }
 
 extension Bytes {

@@ -1,5 +1,6 @@
 import CCurl
 import Foundation
+import WinnowEngine
 import WinnowHTTP
 
 /// Single requests that block the calling thread, for use off the event loops.

@@ -1,5 +1,6 @@
 import CCurl
 import Foundation
+import WinnowEngine
 import WinnowHTTP
 
 /// One HTTP request through libcurl, streamed both ways. It is reused, with its easy handle, for later requests.
@@ -32,7 +33,7 @@ final class Transfer: CurlJob, UpstreamCall {
     }
     easy.check(
       curl_set_data_callback(easy.handle, CURLOPT_HEADERFUNCTION) { start, _, count, context in
-        owner(Transfer.self, of: context)?.receive(line: Bytes(curl: start, count: count)) ?? 0
+        withOwner(Transfer.self, of: context) { $0.receive(line: Bytes(curl: start, count: count)) } ?? 0
       })
     easy.check(
       curl_set_data_callback(easy.handle, CURLOPT_WRITEFUNCTION) { start, _, count, context in

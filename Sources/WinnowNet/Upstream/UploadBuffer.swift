@@ -1,3 +1,4 @@
+import WinnowEngine
 import WinnowHTTP
 
 /// Bytes on their way from the client to the upstream.

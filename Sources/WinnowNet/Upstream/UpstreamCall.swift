@@ -1,4 +1,5 @@
 import CCurl
+import WinnowEngine
 import WinnowHTTP
 
 /// One request to the upstream, in progress. It must not be used after `cancel` or `upstreamFinished`.

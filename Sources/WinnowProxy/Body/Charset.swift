@@ -1,4 +1,5 @@
 import Foundation
+import WinnowEngine
 import WinnowHTTP
 
 /// A declared character set other than UTF-8.

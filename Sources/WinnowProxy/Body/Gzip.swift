@@ -1,4 +1,5 @@
 import CZlib
+import WinnowEngine
 import WinnowHTTP
 
 /// gzip through zlib. One for each thread: setting a stream up costs more than a small body does, so they are reused.

@@ -19,9 +19,14 @@ struct EntityTags {
 
   func mapTag(in headers: inout Headers) {
     headers.rewrite(.etag) { tag in
-      var mapped = Array(tag)
       // Some servers leave the quotes out.
-      mapped.insert(contentsOf: Self.marker + revision, at: mapped.count - (tag.last == .quote ? 1 : 0))
+      let inside = tag.dropLast(tag.last == .quote ? 1 : 0)
+      var mapped: [UInt8] = []
+      mapped.reserveCapacity(tag.count + Self.marker.count + revision.count)
+      mapped += inside
+      mapped += Self.marker
+      mapped += revision
+      if inside.count < tag.count { mapped.append(.quote) }
       return mapped
     }
   }

@@ -37,17 +37,22 @@ final class Assertion {
 
   let expressions: Buffer<Expression>
   let root: Int
+  /// By expression, the name of the member of `self` that it reads, if that is all it does. Otherwise empty.
+  private(set) var ownMembers = Buffer<KeyPattern>()
 
   /// The members of `self` that it names.
-  var members: [String] {
-    expressions.all.compactMap {
-      if case .member(let owner, let name) = $0, case .subject = expressions[owner] { name.string } else { nil }
-    }
-  }
+  var members: [String] { ownMembers.all.filter { $0.count > 0 }.map(\.bytes.text) }
 
   init(_ source: String, store: SchemaStore) throws(Problem) {
     var parser = AssertParser(source, store: store)
     root = try parser.parse()
     expressions = parser.finish()
+    for expression in expressions.all {
+      if case .member(let owner, let name) = expression, case .subject = expressions[owner] {
+        ownMembers.append(KeyPattern(name))
+      } else {
+        ownMembers.append(KeyPattern())
+      }
+    }
   }
 }

@@ -46,7 +46,7 @@ extension FormatReader {
       let isIPv6 = next.isLetter
       return (isIPv6 ? "ipv6:".unicodeScalars.allSatisfy { take(letter: $0) } && ipv6() : ipv4()) && take("]")
     }
-    let domain = text.part(index..<text.count)
+    let domain = text.slice(index, text.count)
     index = text.count
     return isInternational ? Hostname.isValidInternational(domain) : Hostname.isValid(domain)
   }

@@ -9,7 +9,7 @@ enum Hostname {
       repeat {
         let start = reader.index
         reader.skip { $0.isLetter || $0.isDigit || $0 == .minus }
-        let label = text.part(start..<reader.index)
+        let label = text.slice(start, reader.index)
         guard (1...longestLabel).contains(label.count), label.first != .minus, label.last != .minus else {
           return false
         }

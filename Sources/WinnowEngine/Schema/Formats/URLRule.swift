@@ -15,9 +15,10 @@ struct URLRule: Sendable {
   }
 
   func accepts(_ text: Bytes) -> Bool {
-    guard let parts = URIParts(text), let scheme = parts.scheme.map(text.part), !parts.hasUserInfo else { return false }
+    guard let parts = URIParts(text), let scheme = parts.scheme.map({ Bytes(rebasing: text[$0]) }), !parts.hasUserInfo
+    else { return false }
     if let schemes, !schemes.contains(where: { Self.spells(scheme, $0) }) { return false }
-    let host = text.part(parts.host)
+    let host = Bytes(rebasing: text[parts.host])
     if let hosts { return hosts.contains { Self.host(host, matches: $0) } }
     return !host.isEmpty || hostlessSchemes.contains { Self.spells(scheme, $0) }
   }
@@ -25,9 +26,9 @@ struct URLRule: Sendable {
   private static func host(_ host: Bytes, matches allowed: [UInt8]) -> Bool {
     guard allowed.first == .period else { return spells(host, allowed) }
     let split = host.count - allowed.count
-    guard split > 0, spells(host.part(split..<host.count), allowed) else { return false }
+    guard split > 0, spells(host.slice(split, host.count), allowed) else { return false }
     // Clients disagree on where a host with `;` or `%2F` in it ends.
-    return FormatReader.readsAll(host.part(0..<split)) { reader in
+    return FormatReader.readsAll(host.slice(0, split)) { reader in
       repeat {
         guard reader.skip(while: { $0.isLetter || $0.isDigit || $0 == .minus || $0 == UInt8(ascii: "_") }) > 0 else {
           return false
