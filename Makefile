@@ -9,7 +9,7 @@ CODE := Sources Tests Benchmarks
 ROOT := $(DESTDIR)$(PREFIX)
 
 ifeq ($(SYSTEM),darwin)
-# macOS has the Swift runtime, libcurl and zlib.
+# macOS has the Swift runtime and libcurl.
 SWIFT_FLAGS = -Xcc -I$(shell brew --prefix)/include -Xlinker -L$(shell brew --prefix)/lib
 STRIP := strip -x
 else
@@ -63,9 +63,9 @@ lint:
 
 dependencies:
 ifeq ($(SYSTEM),darwin)
-	@brew list libyaml pcre2 > /dev/null 2>&1 || brew install libyaml pcre2
+	@brew list libdeflate libyaml pcre2 > /dev/null 2>&1 || brew install libdeflate libyaml pcre2
 else
-	@.ci/require libcurl4-openssl-dev libyaml-dev libpcre2-dev zlib1g-dev
+	@.ci/require libcurl4-openssl-dev libyaml-dev libpcre2-dev libdeflate-dev
 endif
 
 clean:

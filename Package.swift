@@ -24,7 +24,7 @@ let package = Package(
     .target(name: "WinnowApp", dependencies: ["WinnowAdmin"] + proxyLayers, swiftSettings: strict),
     .target(name: "WinnowAdmin", dependencies: proxyLayers, swiftSettings: strict),
     .target(
-      name: "WinnowProxy", dependencies: ["WinnowConfig", "WinnowNet", "CZlib"] + httpLayers, swiftSettings: strict,
+      name: "WinnowProxy", dependencies: ["WinnowConfig", "WinnowNet", "CDeflate"] + httpLayers, swiftSettings: strict,
       linkerSettings: [.linkedLibrary("iconv", .when(platforms: [.macOS]))]),
     .target(name: "WinnowConfig", dependencies: ["CYaml"] + httpLayers, swiftSettings: strict),
     .target(name: "WinnowNet", dependencies: ["CCurl", "CLinux"] + httpLayers, swiftSettings: strict),
@@ -32,7 +32,7 @@ let package = Package(
     .target(name: "WinnowEngine", dependencies: ["CPCRE2"], swiftSettings: strict),
     .systemLibrary(name: "CCurl", providers: [.apt(["libcurl4-openssl-dev"])]),
     .systemLibrary(name: "CLinux"),
-    .systemLibrary(name: "CZlib", providers: [.apt(["zlib1g-dev"])]),
+    .systemLibrary(name: "CDeflate", providers: [.apt(["libdeflate-dev"]), .brew(["libdeflate"])]),
     .systemLibrary(name: "CYaml", pkgConfig: "yaml-0.1", providers: [.apt(["libyaml-dev"]), .brew(["libyaml"])]),
     .systemLibrary(name: "CPCRE2", pkgConfig: "libpcre2-8", providers: [.apt(["libpcre2-dev"]), .brew(["pcre2"])]),
     .target(name: "WinnowTestSupport", dependencies: ["WinnowEngine"], path: "Tests/WinnowTestSupport"),

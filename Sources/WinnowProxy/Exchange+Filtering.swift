@@ -7,7 +7,7 @@ import WinnowNet
 extension Exchange {
   func bodyArrived() {
     phase = .filtering
-    guard let contract = record.contract, let headers = forwardedHeaders, !contract.lookupRoutes.isEmpty else {
+    guard let contract, let headers = forwardedHeaders, !contract.lookupRoutes.isEmpty else {
       return filter(with: [:])
     }
     var found: [String: Lookup] = [:]
@@ -44,8 +44,9 @@ extension Exchange {
     var options = match.options(forStatus: head.status)
     options.mode = mode
     options.lookups = lookups
+    options.listsIssues = debugMode == .explain
     if gateway.mapsURLs { options.urlMapping = (gateway.upstream.description, address.baseURL.text) }
-    let job = FilterJob(body, headers: head.headers, contract: record.contract, options: options)
+    let job = FilterJob(body, headers: head.headers, contract: contract, options: options)
     if let result = handler.filterAtOnce(job, { $0.run(job) }) { return filtered(result) }
     handler.filterElsewhere({ $0.run(job) }, completion: filtered)
   }
@@ -62,7 +63,7 @@ extension Exchange {
       if isContractBroken, record.report.reason == .noContract { record.report.reason = .contractError }
       if record.report.hasIssues {
         record.report.id = handler.nextReportID()
-        record.bodies = (filtered.before, filtered.after)
+        record.replay = filtered.replay
       }
       guard !filtered.isRefused || debugMode == .explain else { return refuseBody(HTTPError(refusing: record.report)) }
       if filtered.outgoing != nil { describeChangedBody() }

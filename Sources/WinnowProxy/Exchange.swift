@@ -26,6 +26,7 @@ final class Exchange {
   /// The upstream's head, while its body is buffered.
   var head = ResponseHead(status: 0)
   var body: BodyBuffer?
+  var contract: Contract?
   /// Whether the response has a schema that could not be compiled.
   var isContractBroken = false
   var lookups: [LookupFetch] = []
@@ -104,7 +105,7 @@ final class Exchange {
       let describesGET = head.status == 304 || (record.method == "HEAD" && isJSON)
       return stream(head, length: describesGET && mayChangeBody ? nil : length, reason: reason)
     }
-    record.contract = expectation.contract
+    contract = expectation.contract
     isContractBroken = expectation.isBroken
     if expectation.contract != nil || isContractBroken { record.report.contract = match.name }
     phase = .buffering

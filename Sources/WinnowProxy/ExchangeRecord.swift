@@ -16,28 +16,25 @@ public struct ExchangeRecord: Sendable {
   /// What the client was sent.
   public var status: Int
   public var report: Report
-  public var contract: Contract?
   /// Until the end of a buffered body, or the head of a streamed one.
   public var upstreamTime: Duration?
   public var filterTime: Duration?
-  /// Decoded and unmasked, and only when there are issues. `after` is nil for a body that was unchanged or refused.
-  public var bodies: (before: [UInt8], after: [UInt8]?)?
+  /// Only when there are issues. A report that does not list them depends on it.
+  public var replay: Replay?
   /// Why the exchange failed, for the log.
   public var failure: String?
 
   public init(
-    method: String, path: ArraySlice<UInt8>, status: Int, report: Report, contract: Contract? = nil,
-    upstreamTime: Duration? = nil, filterTime: Duration? = nil, bodies: (before: [UInt8], after: [UInt8]?)? = nil,
-    failure: String? = nil
+    method: String, path: ArraySlice<UInt8>, status: Int, report: Report, upstreamTime: Duration? = nil,
+    filterTime: Duration? = nil, replay: Replay? = nil, failure: String? = nil
   ) {
     self.method = method
     self.path = path.prefix { $0 != UInt8(ascii: ";") }
     self.status = status
     self.report = report
-    self.contract = contract
     self.upstreamTime = upstreamTime
     self.filterTime = filterTime
-    self.bodies = bodies
+    self.replay = replay
     self.failure = failure
   }
 }

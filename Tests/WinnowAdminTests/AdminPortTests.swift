@@ -47,7 +47,7 @@ struct AdminPortTests {
   }
 
   @Test func theOldestReportsMakeRoomForTheNewest() throws {
-    let upstream = try ScriptedUpstream(json: #"[{},{"title":"\#(String(repeating: "a", count: 3 << 20))"}]"#)
+    let upstream = try ScriptedUpstream(json: #"[{},{"title":"\#(String(repeating: "a", count: 6 << 20))"}]"#)
     let winnow = try WinnowProcess.serve(upstream: upstream.url, settings: Library.settings)
     // One connection is one worker, so the exchanges are recorded in order.
     let connection = try winnow.connect()

@@ -26,6 +26,9 @@ struct GuaranteeTests {
           Issue.record(
             "not \(broken), seed \(seed)\n\(schema.text)\n\(body)\n\(filtered.output ?? "")\n\(filtered.issues)")
         }
+        // What a contract has learnt from earlier bodies must make no difference.
+        let fresh = Filtered(body, try Contract.compile(schema))
+        #expect(fresh.bytes == filtered.bytes && fresh.report.full == filtered.report.full, "\(schema.text)\n\(body)")
         let output = try filtered.output.map { try JSONNode(text: $0) }
         dump +=
           JSONNode.object(["schema": schema, "input": try JSONNode(text: body), "output": output]).serialized + [

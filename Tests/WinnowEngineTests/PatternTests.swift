@@ -20,6 +20,8 @@ struct PatternTests {
     (#"^\p{Letter}\p{gc=Nd}\P{Script=Greek}\p{Assigned}$"#, ["é٣aa"], ["é٣λa"]), ("^[[:a]{,2}]$", [":{,2}]"], ["a"]),
     (#"^(?<q>['"])(a)?.*\k<q>\2$"#, ["'b'", "'aba'a"], ["'b\""]), (#"^\101(?=b)(?<!x)\Bb$"#, ["Ab"], ["A"]),
     ("^(?:a|bc){2,3}?$|^z", ["abc", "zz"], ["a", "aaaa"]), (#"(?i)\Aab\z"#, ["AB"], ["AABz"]), ("(?s)^.$", ["\n"], []),
+    (#"^a:/\/é\.\\"#, [#"a://é.\"#, #"a://é.\b"#], [#"a://éx\"#, "a://é.", #" a://é.\"#]), ("^", ["", "a"], []),
+    ("^a.", ["ab"], ["a"]), (#"^a\d"#, ["a1"], ["ad"]), ("^ab?", ["a"], ["b"]), ("^a|b", ["cb"], ["ca"]),
   ]
 
   @Test(arguments: examples) func patternsMeanWhatECMAScriptSays(source: String, matching: [String], others: [String])

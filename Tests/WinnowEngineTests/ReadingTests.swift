@@ -31,6 +31,21 @@ struct ReadingTests {
     for cut in 0..<body.count { #expect(Filtered(bytes: Array(body[..<cut]), nil).issues == [" syntax rejected"]) }
   }
 
+  /// The scanner guesses keys, with the punctuation around them, from the bodies that it has read.
+  @Test(arguments: ["", " ", "\n    "]) func whatAFilterHasSeenNeverChangesItsResult(space: String) {
+    let item = #"{_"id":_1,_"a key of more than sixteen bytes":_{_"id":_[],_"ie":_"a"_},_"ie":_null_}"#
+    let body = Array("[\(item),\(item),\(item)]".replacing("_", with: space).utf8)
+    let practised = Filter()
+    for index in body.indices {
+      for replacement in ["", ",", "d", " ", "{", "}", "\"", ",\"id\":2,"] {
+        let variant = Array(body[..<index] + replacement.utf8 + body[(index + 1)...])
+        let runs = [body, variant].map { practised.run($0, contract: nil, options: FilterOptions()) }
+        let (seen, fresh) = (Filtered(input: variant, result: runs[1]), Filtered(bytes: variant, nil))
+        #expect(seen.bytes == fresh.bytes && seen.report.full == fresh.report.full, "\(variant.text)")
+      }
+    }
+  }
+
   @Test func invalidBytesBecomeReplacementCharactersWhereverTheyStand() {
     let sequences: [[UInt8]] = [
       [0xFF], [0xC3], [0xC0, 0xAF], [0xED, 0xA0, 0x80], [0xF4, 0x90, 0x80, 0x80], [0xE2, 0x82],

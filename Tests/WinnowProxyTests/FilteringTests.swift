@@ -94,7 +94,10 @@ struct FilteringTests {
       check(try shell("gzip -d", input: response.body).filter { $0 != 32 }.string, cleanedJSON)
       check(response["Content-Encoding"], "gzip")
     }
-    check(summary(try send(clean.dropLast(3))), "502 invalid/encoding")
+    let long = try gzip("[\((0..<3000).map { "\($0 * $0)" }.joined(separator: ","))]")
+    for cut in Array(1..<30) + stride(from: 30, to: long.count, by: 97) + (long.count - 12..<long.count) {
+      check(summary(try send(Array(long[..<cut]))), "502 invalid/encoding", "cut at \(cut)")
+    }
     check(summary(try send(clean + [1, 2, 3])), "502 invalid/encoding")
     check(summary(try send(clean, as: "br")), "502 invalid/encoding")
     check(try send(clean, as: "br", "POST /any").body, clean)

@@ -51,7 +51,8 @@ final class AdminHandler: RequestHandler {
       let after = request.query.split(separator: UInt8(ascii: "=")).last?.decimalValue ?? 0
       return Answer(body: LiveFeed.update(from: admin.ledger, after: after, settings: settings).serialized)
     case ("reports", 2):
-      return Answer(body: try exchange(reportID: path[1]).record.report.full + [.newline])
+      let record = try exchange(reportID: path[1]).record
+      return Answer(body: (record.replay?.completing(record.report) ?? record.report).full + [.newline])
     case ("reports", 3) where path[2] == "before" || path[2] == "after":
       return try maskedBody(of: exchange(reportID: path[1]), isBefore: path[2] == "before")
     default:
@@ -73,11 +74,11 @@ final class AdminHandler: RequestHandler {
   }
 
   private func maskedBody(of exchange: Exchange, isBefore: Bool) throws(HTTPError) -> Answer {
-    guard let bodies = exchange.record.bodies else { throw HTTPError(404, "The body was too large to keep.") }
-    guard let body = isBefore ? bodies.before : bodies.after else {
+    guard let replay = exchange.record.replay else { throw HTTPError(404, "The body was too large to keep.") }
+    guard isBefore || replay.isChanged else {
       throw HTTPError(404, "The body was passed on unchanged, or refused, so there is no second version.")
     }
-    guard let masked = Filter().masked(body, contract: exchange.record.contract) else {
+    guard let masked = replay.masked(asItLeft: !isBefore) else {
       throw HTTPError(404, "The body is not well-formed JSON, so its secrets cannot be masked and it is not shown.")
     }
     return Answer(body: masked)

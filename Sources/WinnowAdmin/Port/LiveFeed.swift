@@ -24,7 +24,7 @@ enum LiveFeed {
       "mode": .string(report.mode.rawValue), "contract": report.contract.map(JSONNode.string),
       "id": report.hasIssues ? report.id.map(JSONNode.string) : nil,
       "issues": .integer(report.issueCount),
-      "isChanged": .bool(record.bodies?.after != nil), "failure": record.failure.map(JSONNode.string),
+      "isChanged": .bool(record.replay?.isChanged == true), "failure": record.failure.map(JSONNode.string),
       "upstreamMicroseconds": record.upstreamTime.map { .integer($0.microseconds) },
       "filterMicroseconds": record.filterTime.map { .integer($0.microseconds) },
     ])

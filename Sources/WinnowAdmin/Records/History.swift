@@ -2,7 +2,7 @@ import Foundation
 import WinnowEngine
 import WinnowProxy
 
-/// A record as it is kept. Its bodies are not masked yet.
+/// A record as it is kept. Its body is not masked yet.
 struct Exchange {
   /// Counts all exchanges, from 1.
   let sequence: Int
@@ -66,8 +66,7 @@ private struct Ring {
 private struct Slot {
   struct Details {
     let report: Report
-    let contract: Contract?
-    let bodies: (before: [UInt8], after: [UInt8]?)?
+    let replay: Replay?
   }
 
   private(set) var sequence = 0
@@ -89,12 +88,12 @@ private struct Slot {
   var exchange: Exchange {
     let report = Report(outcome: verdict.outcome, reason: verdict.reason, mode: verdict.mode, contract: contractName)
     let record = ExchangeRecord(
-      method: method, path: path[...], status: status, report: details?.report ?? report, contract: details?.contract,
-      upstreamTime: times.upstream, filterTime: times.filter, bodies: details?.bodies, failure: failure)
+      method: method, path: path[...], status: status, report: details?.report ?? report,
+      upstreamTime: times.upstream, filterTime: times.filter, replay: details?.replay, failure: failure)
     return Exchange(sequence: sequence, time: time, record: record)
   }
 
-  /// Returns about how much memory the details hold on to. Bodies that would take it past `limit` are left out.
+  /// Returns about how much memory the details hold on to. A body that would take it past `limit` is left out.
   mutating func fill(with record: ExchangeRecord, sequence: Int, time: Date, within limit: Int) -> Int {
     (self.sequence, self.time, method, status) = (sequence, time, record.method, record.status)
     verdict = (record.report.outcome, record.report.reason, record.report.mode)
@@ -106,10 +105,10 @@ private struct Slot {
 
     size = 256 + record.report.issues.byteCount
     size += record.report.groups.reduce(0) { $0 + 192 + $1.path.utf8.count + $1.first.utf8.count }
-    let bodySize = record.bodies.map { $0.before.capacity + ($0.after?.capacity ?? 0) } ?? 0
-    let keepsBodies = size + bodySize <= limit
-    if keepsBodies { size += bodySize }
-    details = Details(report: record.report, contract: record.contract, bodies: keepsBodies ? record.bodies : nil)
+    let bodySize = record.replay?.byteCount ?? 0
+    let keepsBody = size + bodySize <= limit || record.report.issues.isEmpty
+    if keepsBody { size += bodySize }
+    details = Details(report: record.report, replay: keepsBody ? record.replay : nil)
     return size
   }
 

@@ -51,6 +51,20 @@ extension Bytes {
     return at
   }
 
+  /// The offset of the first byte from `start` that a JSON string must escape.
+  func endOfUnescaped(from start: Int) -> Int {
+    var at = start
+    while at &+ 8 <= count {
+      let word = word(at: at)
+      let controls = (word &- Self.ones &* 0x20) & ~word & Self.topBits
+      let stops = controls | Self.zeros(in: word ^ Self.ones &* 0x22) | Self.zeros(in: word ^ Self.ones &* 0x5C)
+      if stops != 0 { return at &+ stops.trailingZeroBitCount &>> 3 }
+      at &+= 8
+    }
+    while at < count, self[at] >= .space, self[at] != .quote, self[at] != .backslash { at &+= 1 }
+    return at
+  }
+
   /// A byte below 0x20 borrows into its top bit, and one from 0x7F up has it or carries into it.
   @inline(always)
   private static func unprintable(in word: UInt64) -> UInt64 {
@@ -61,6 +75,12 @@ extension Bytes {
   @inline(always)
   func printableWord(at index: Int) -> UInt64? {
     index &+ 8 <= count && Self.unprintable(in: word(at: index)) == 0 ? word(at: index) : nil
+  }
+
+  /// The eight bytes at `index` as they lie in memory, if they exist and none is a backslash.
+  @inline(always)
+  func wordWithoutBackslash(at index: Int) -> UInt64? {
+    index &+ 8 <= count && Self.zeros(in: word(at: index) ^ Self.ones &* 0x5C) == 0 ? load(UInt64.self, at: index) : nil
   }
 
   @inline(always)

@@ -73,6 +73,7 @@ struct ByteSet: ~Copyable {
   init() { slots.append(-1, times: 16) }
 
   var count: Int { entries.count }
+  var byteCount: Int { slots.byteCount + entries.byteCount + storage.byteCount }
 
   @inline(always)
   var view: View {

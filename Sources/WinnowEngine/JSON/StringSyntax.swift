@@ -8,6 +8,7 @@ enum StringSyntax {
     var traits: Node.Traits = []
     var seen: ScalarTraits = []
     var marks: UInt32 = 0
+    let hex = HexTable.shared
 
     @inline(always)
     func pass(_ scalar: Scalar) {
@@ -26,7 +27,7 @@ enum StringSyntax {
         pass(utf8(input, at: at))
       } else if byte == .backslash {
         traits.insert(.escaped)
-        let scalar = escape(input, at: at)
+        let scalar = escape(input, at: at, hex)
         if scalar.width == 0 { throw .syntax(expected: .escape, offset: at.narrow) }
         pass(scalar)
       } else if byte == .quote {
@@ -75,10 +76,10 @@ enum StringSyntax {
 
   /// The escape at `at`, with a width of 0 if there is no such escape.
   @inline(always)
-  private static func escape(_ input: Bytes, at: Int) -> Scalar {
-    if let unit = codeUnit(input, at: at) {
+  private static func escape(_ input: Bytes, at: Int, _ hex: HexTable) -> Scalar {
+    if let unit = hex.codeUnit(input, at: at) {
       if unit >> 11 != 0x1B { return Scalar(value: unit, width: 6) }
-      guard unit < 0xDC00, let low = codeUnit(input, at: at &+ 6), low >> 10 == 0x37 else {
+      guard unit < 0xDC00, let low = hex.codeUnit(input, at: at &+ 6), low >> 10 == 0x37 else {
         return Scalar(value: Scalar.invalid, width: 6)
       }
       return Scalar(value: 0x10000 &+ (unit & 0x3FF) << 10 &+ low & 0x3FF, width: 12)
@@ -95,34 +96,43 @@ enum StringSyntax {
     }
   }
 
-  /// Reads `\uXXXX`, all four digits at once: a branch for each would be mispredicted half of the time.
-  @inline(always)
-  private static func codeUnit(_ input: Bytes, at: Int) -> UInt32? {
-    guard at &+ 6 <= input.count, UInt16(littleEndian: input.load(UInt16.self, at: at)) == 0x755C else { return nil }
-    let digits = UInt32(bigEndian: input.load(UInt32.self, at: at &+ 2))
-    let lowercased = digits | 0x2020_2020
-    // In each byte, adding 0x80 - n sets the top bit exactly when the byte is at least n.
-    let decimal = (digits &+ 0x5050_5050) & ~(digits &+ 0x4646_4646)
-    let letters = (lowercased &+ 0x1F1F_1F1F) & ~(lowercased &+ 0x1919_1919)
-    guard (decimal | letters) & ~digits & 0x8080_8080 == 0x8080_8080 else { return nil }
-    let nibbles = (digits & 0x0F0F_0F0F) &+ (letters >> 7 & 0x0101_0101) &* 9
-    let pairs = (nibbles | nibbles >> 4) & 0x00FF_00FF
-    return (pairs | pairs >> 8) & 0xFFFF
+  /// Each byte's value as a hex digit, or -1. A branch for each digit would be mispredicted half of the time.
+  private struct HexTable: @unchecked Sendable {
+    static let shared = HexTable()
+
+    private let values = UnsafeMutablePointer<Int32>.allocate(capacity: 256)
+
+    private init() { for byte in UInt8.min ... .max { values[Int(byte)] = byte.hexValue.map(Int32.init) ?? -1 } }
+
+    /// Reads `\uXXXX`.
+    @inline(always)
+    func codeUnit(_ input: Bytes, at: Int) -> UInt32? {
+      guard at &+ 6 <= input.count, UInt16(littleEndian: input.load(UInt16.self, at: at)) == 0x755C else { return nil }
+      @inline(always) func digit(_ place: Int) -> Int32 { values[Int(input[at &+ 5 &- place])] &<< (4 &* place) }
+      let unit = digit(3) | digit(2) | digit(1) | digit(0)
+      return unit < 0 ? nil : UInt32(unit)
+    }
   }
 
   /// Appends the text of content that `scan` accepted. A lone surrogate becomes U+FFFD.
   static func unescape(_ content: Bytes, into output: inout Buffer<UInt8>) {
+    let hex = HexTable.shared
     // No escape is shorter than what it stands for.
     output.append(atMost: content.count) { text in
       var (at, written) = (0, 0)
       while at < content.count {
         if content[at] == .backslash {
-          let scalar = escape(content, at: at)
+          let scalar = escape(content, at: at, hex)
           at &+= max(1, scalar.width)
           written &+= encode(scalar.value == Scalar.invalid ? 0xFFFD : scalar.value, to: text + written)
+        } else if let word = content.wordWithoutBackslash(at: at) {
+          UnsafeMutableRawPointer(text).storeBytes(of: word, toByteOffset: written, as: UInt64.self)
+          (at, written) = (at &+ 8, written &+ 8)
         } else {
-          text[written] = content[at]
-          (at, written) = (at &+ 1, written &+ 1)
+          repeat {
+            text[written] = content[at]
+            (at, written) = (at &+ 1, written &+ 1)
+          } while at < content.count && content[at] != .backslash
         }
       }
       return written
@@ -149,9 +159,10 @@ enum StringSyntax {
   static func quote(_ text: Bytes, into output: inout Buffer<UInt8>) {
     output.append(.quote)
     var copied = 0
-    for at in text.endOfPlainText(from: 0)..<text.count {
+    var at = text.endOfUnescaped(from: 0)
+    while at < text.count {
+      defer { at = text.endOfUnescaped(from: at + 1) }
       let byte = text[at]
-      guard byte < .space || byte == .quote || byte == .backslash else { continue }
       output.append(contentsOf: text.slice(copied, at))
       copied = at
       if byte < .space {

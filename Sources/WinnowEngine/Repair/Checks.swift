@@ -93,7 +93,6 @@ extension Repairer {
 
   @inline(always)
   mutating func matches(_ pattern: Unretained<Pattern>, _ text: Bytes) throws(Halt) -> Bool {
-    if let prefix = pattern.use({ $0.onlyPrefix }) { return text.hasPrefix(prefix) }
     guard let isMatch = pattern.use({ matcher.matches($0, text, budget: &budget) }) else { throw .tooComplex }
     return isMatch
   }

@@ -59,7 +59,7 @@ public final class Filter {
   }
 
   /// The body with its secrets masked, for showing. Nil if it is not JSON.
-  public func masked(_ body: [UInt8], contract: Contract?) -> [UInt8]? {
+  func masked(_ body: [UInt8], contract: Contract?) -> [UInt8]? {
     var options = FilterOptions()
     options.maxDepth = Self.depthLimit
     return work(on: body, contract, options) { repairer, root in try? repairer.maskedBody(under: root) }

@@ -11,6 +11,8 @@ public struct FilterOptions: Sendable {
   public var maxMemory = Int.max
   /// For an error status or the answer to a write: the body gets every repair that is possible, and always leaves.
   public var neverRefuses = false
+  /// Without this a report has only its counts and groups, which spares most of the work on each issue.
+  public var listsIssues = true
   /// By route. Values whose lookup is missing stay, with a warning.
   public var lookups: [String: Lookup] = [:]
   /// After validation, strings that are a URL under `from` get `to` in its place.

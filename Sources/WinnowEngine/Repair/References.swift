@@ -12,6 +12,9 @@ public final class Lookup: @unchecked Sendable {
   let targets: [Reference.Target: TargetSet]
 
   init(_ targets: [Reference.Target: TargetSet]) { self.targets = targets }
+
+  /// About how much memory it holds.
+  var byteCount: Int { targets.values.reduce(0) { $0 + $1.values.byteCount + 32 * $1.values.count } }
 }
 
 struct ReferenceState {

@@ -153,12 +153,11 @@ struct Repairer: ~Copyable {
   }
 
   private mutating func visitUnusual(_ node: Int, _ shape: ShapeID, _ pass: Pass) throws(Halt) -> Verdict {
-    let settled = ShapeID(index: shapes[shape].settledByKind[Int(tape[node].kind.rawValue)])
-    if settled != .unknown {
-      return try isEvidentlyFine(node, settled) ? Verdict(shape: settled) : try visitSettled(node, settled, pass)
-    }
     try prepare(shape)
     guard shapes[shape].isDynamic, !isPermittedNull(node, shape) else { return try visitSettled(node, shape, pass) }
+    if let settled = try shapeSettledByKind(of: node, shape) {
+      return try isEvidentlyFine(node, settled) ? Verdict(shape: settled) : try visitSettled(node, settled, pass)
+    }
     switch pass {
     case .test, .count: return try probe(node, shape, pass)
     case .warn, .clean: return try visitChoosing(node, shape, pass)

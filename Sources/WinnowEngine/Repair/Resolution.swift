@@ -28,10 +28,22 @@ extension Repairer {
     if pass == .test, resolution.fails { return resolution }
     resolution.shape = shapes.shape(endingTrail: resolution.trail)
     try prepare(resolution.shape)
-    if resolution.isByKind, resolution.isForced, resolution.isClear, shapes[resolution.shape].isPlain {
-      shapes[shape].settledByKind[Int(tape[node].kind.rawValue)] = resolution.shape.index
-    }
     return resolution
+  }
+
+  /// The plain shape that a value's choices lead to if its kind alone makes them, as under "a string or null".
+  @inline(always)
+  mutating func shapeSettledByKind(of node: Int, _ shape: ShapeID) throws(Halt) -> ShapeID? {
+    let kind = tape[node].kind
+    if !shapes[shape].triedKinds.contains(Kinds(kind)) {
+      let resolution = try resolve(node, shape, .test)
+      shapes[shape].triedKinds.insert(Kinds(kind))
+      if resolution.isByKind, resolution.isForced, resolution.isClear, shapes[resolution.shape].isPlain {
+        shapes[shape].settledByKind[Int(kind.rawValue)] = resolution.shape.index
+      }
+    }
+    let settled = ShapeID(index: shapes[shape].settledByKind[Int(kind.rawValue)])
+    return settled == .unknown ? nil : settled
   }
 
   /// Makes a shape's choices, and then those of what each one adds.

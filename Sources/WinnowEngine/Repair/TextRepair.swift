@@ -52,7 +52,7 @@ extension Repairer {
   mutating func clean(_ string: Int, as profile: TextProfile, _ pass: Pass) throws(Halt) -> Bool {
     let text = tape.transientText(of: string)
     try spend(text.count &* 4)
-    guard let cleaned = cleaner.clean(text, as: profile) else { return false }
+    guard let cleaned = cleaner.clean(text, as: profile, found: tape[string].traits) else { return false }
     if pass.edits {
       try note(string, FaultID(profile == .safe ? .unsafeText : .untidyText), .sanitized)
       try tape.replace(string, withText: cleaned)

@@ -28,7 +28,12 @@ enum PathStep {
         place /= 10
       }
     case .key(let key, let isDeclared) where isDeclared || style == .exact || style == .example && key.isFieldName:
-      JSONPointer.escape(key.slice(0, min(key.count, Self.keyLimit))) { path.append($0) }
+      let shown = key.slice(0, min(key.count, Self.keyLimit))
+      path.append(atMost: 2 * shown.count) { space in
+        var count = 0
+        JSONPointer.escape(shown) { (space[count], count) = ($0, count &+ 1) }
+        return count
+      }
       if key.count > Self.keyLimit { path.append(.period, times: 3) }
     case .named(let name, let label): JSONPointer.escape((style == .group ? label : name).utf8) { path.append($0) }
     case .index, .key: path.append(UInt8(ascii: "*"))

@@ -79,7 +79,7 @@ public struct Report: Sendable {
   public var warnings: Int { stored?.value.warnings ?? 0 }
   /// Worst first, and at most `issueLimit`.
   public var groups: [Group] { stored?.value.groups ?? [] }
-  /// The worst `issueLimit` issues, in the order they were found.
+  /// The worst `issueLimit` issues, in the order they were found. See `FilterOptions.listsIssues`.
   public var issues: IssueList { stored?.value.issues ?? IssueList() }
   /// How many there are in all, listed or not.
   public var groupCount: Int { stored?.value.groupCount ?? 0 }
@@ -95,6 +95,12 @@ public struct Report: Sendable {
   }
 
   mutating func record(_ findings: Findings) { stored = findings.groups.isEmpty ? nil : Box(findings) }
+
+  mutating func listIssues(of other: Report) {
+    guard var findings = stored?.value else { return }
+    findings.issues = other.issues
+    record(findings)
+  }
 
   public var hasIssues: Bool { stored != nil }
 

@@ -27,15 +27,21 @@ extension Repairer {
         report.groups.append(Report.Group(path: path, rule: rule, action: action, count: tally.count, first: first))
       }
     }
-    var issues = IssueList(faults: shapes.faults, capacity: Report.issueLimit - room)
-    for entry in entries {
+    if options.listsIssues { report.issues = try listIssues(quota: quota) }
+    return report
+  }
+
+  /// - Parameter quota: How many to list, by the rank of their action.
+  private mutating func listIssues(quota: SIMD8<Int>) throws(Halt) -> IssueList {
+    var quota = quota
+    var issues = IssueList(faults: shapes.faults, capacity: quota.wrappedSum())
+    for entry in log.entries {
       guard let action = entry.action, quota[action.rank] > 0 else { continue }
       quota[action.rank] -= 1
       let path = try path(of: entry, .exact)
       issues.append(Int(entry.fault.index), action, path: path, kind: entry.kind, value: try excerpt(of: entry))
     }
-    report.issues = issues
-    return report
+    return issues
   }
 
   /// Groups by path, rule and action. Paths are numbered step by step, so an issue's depth costs nothing.

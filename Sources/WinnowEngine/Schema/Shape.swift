@@ -73,6 +73,8 @@ struct Shape: BitwiseCopyable {
   var trail: Int32 = -1
   /// By a value's kind, the shape that its choices led to, where the kind alone made them. Otherwise unknown.
   var settledByKind = SIMD8<Int32>(repeating: ShapeID.unknown.index)
+  /// The kinds for which that has been worked out.
+  var triedKinds: Kinds = []
 
   var stringSteps = Slice()
   var numberSteps = Slice()

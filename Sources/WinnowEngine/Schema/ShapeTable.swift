@@ -25,12 +25,17 @@ struct ShapeTable: ~Copyable {
   private var unions: [ObjectIdentifier: Decision] = [:]
   var steps = Buffer<Shape.Step>()
   var prefixItems = Buffer<ShapeID>()
-  private(set) var faults = CommonFault.allCases.map(\.fault)
+  private(set) var faults: [Fault] = []
+  /// What every issue needs of its fault, without the strings.
+  private var faultOutlines = Buffer<(rule: Rule, isOfMissingMember: Bool)>()
   private var faultIdentifiers: [Fault: FaultID] = [:]
   /// How much has been built, in schemas, members and steps.
   var size = 0
 
-  init() { _ = shape(of: []) }
+  init() {
+    for common in CommonFault.allCases { _ = identifier(of: common.fault) }
+    _ = shape(of: [])
+  }
 
   /// Bodies that keep finding new combinations must not fill memory.
   var isOvergrown: Bool { size > 200_000 }
@@ -42,10 +47,12 @@ struct ShapeTable: ~Copyable {
 
   subscript(fault: FaultID) -> Fault { faults[Int(fault.index)] }
 
-  func rule(of fault: FaultID) -> Rule { faults[Int(fault.index)].rule }
+  func rule(of fault: FaultID) -> Rule { faultOutlines[Int(fault.index)].rule }
 
+  @inline(always)
   func missingMember(of fault: FaultID) -> (name: String, upstreamName: String)? {
-    faults[Int(fault.index)].member.map { ($0, faults[Int(fault.index)].upstreamMember ?? $0) }
+    guard faultOutlines[Int(fault.index)].isOfMissingMember, let name = self[fault].member else { return nil }
+    return (name, self[fault].upstreamMember ?? name)
   }
 
   @inline(never)
@@ -66,6 +73,7 @@ struct ShapeTable: ~Copyable {
     if let known = faultIdentifiers[fault] { return known }
     faultIdentifiers[fault] = FaultID(index: faults.count)
     faults.append(fault)
+    faultOutlines.append((fault.rule, fault.member != nil))
     return FaultID(index: faults.count - 1)
   }
 

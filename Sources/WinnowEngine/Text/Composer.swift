@@ -3,25 +3,28 @@ import Foundation
 /// NFC, one cluster (a base and its marks) at a time.
 ///
 /// Foundation takes microseconds a call, but a language has few distinct clusters, so its answers are remembered.
-struct Composer {
+struct Composer: ~Copyable {
   /// NFC at most triples UTF-8 (UAX #15, section 9).
   static var maximumGrowth: Int { 3 }
 
-  private struct Entry {
-    /// The cluster's bytes. Cleaned text has no NUL, so the length is implied.
-    var cluster: UInt128 = 0
-    /// Nil where NFC leaves the cluster alone.
-    var composed: [UInt8]?
+  struct Entry: BitwiseCopyable {
+    /// It comes first, so that an entry's address is that of these bytes.
+    var composed: (UInt64, UInt64) = (0, 0)
+    /// The cluster's bytes, as `Bytes.ends` gives them, and their number.
+    var cluster: (UInt64, UInt64, Int) = (0, 0, 0)
+    /// Zero where NFC leaves the cluster alone.
+    var composedCount = 0
   }
 
-  private static var slotBits: Int { 13 }
+  private static var slotBits: Int { 12 }
   /// A new cluster evicts the one in its slot, so no input makes the table grow or slow down.
-  private var entries: [Entry] = []
+  private var entries = Buffer<Entry>()
+  private var answer = Buffer<UInt8>()
 
   /// The text must have passed `HiddenScalarFilter`, which bounds the size of a cluster.
   /// Returns the size of the longest cluster that it made, or 0 if it changed nothing.
   mutating func compose(_ text: Bytes, into output: inout TextOutput) -> Int {
-    if entries.isEmpty { entries = Array(repeating: Entry(), count: 1 << Self.slotBits) }
+    if entries.isEmpty { entries.append(Entry(), times: 1 << Self.slotBits) }
     var index = 0
     var copied = 0
     var longestChange = 0
@@ -49,29 +52,36 @@ struct Composer {
       output.append(text, copied..<index)
       copied = index
       output.count = clusterStart
-      for byte in composed { output.append(byte) }
+      output.append(composed, 0..<composed.count)
       longestChange = max(longestChange, composed.count)
     }
     output.append(text, copied..<text.count)
     return longestChange
   }
 
-  @inline(__always)
-  private mutating func composition(of cluster: Bytes) -> [UInt8]? {
-    guard cluster.count <= MemoryLayout<UInt128>.size else { return Self.askFoundation(cluster) }
-    var key: UInt128 = 0
-    for byte in cluster { key = key &<< 8 | UInt128(truncatingIfNeeded: byte) }
-    let folded = UInt64(truncatingIfNeeded: key) &+ UInt64(truncatingIfNeeded: key >> 64) &* 31
-    let slot = Int((folded &* 0x9E37_79B9_7F4A_7C15) >> (64 - Self.slotBits))
-    if entries[slot].cluster != key { entries[slot] = Entry(cluster: key, composed: Self.askFoundation(cluster)) }
-    return entries[slot].composed
+  /// Nil where NFC leaves the cluster alone. Valid until the next call.
+  @inline(always)
+  private mutating func composition(of cluster: Bytes) -> Bytes? {
+    guard cluster.count <= 16 else { return askFoundation(cluster) }
+    let (head, tail) = cluster.ends
+    let entry = entries.base + Int(((head &+ tail &* 31) &* 0x9E37_79B9_7F4A_7C15) >> (64 - Self.slotBits))
+    if entry.pointee.cluster != (head, tail, cluster.count) {
+      let composed = askFoundation(cluster) ?? Bytes(start: nil, count: 0)
+      guard composed.count <= 16 else { return composed }
+      (entry.pointee.cluster, entry.pointee.composedCount) = ((head, tail, cluster.count), composed.count)
+      withUnsafeMutableBytes(of: &entry.pointee.composed) { $0.copyBytes(from: composed) }
+    }
+    guard entry.pointee.composedCount > 0 else { return nil }
+    let start = UnsafeRawPointer(entry).assumingMemoryBound(to: UInt8.self)
+    return Bytes(start: start, count: entry.pointee.composedCount)
   }
 
   @inline(never)
-  private static func askFoundation(_ cluster: Bytes) -> [UInt8]? {
+  private mutating func askFoundation(_ cluster: Bytes) -> Bytes? {
     // Foundation fails to join a Hangul syllable and a final jamo unless the syllable is taken apart first.
-    let decomposed = String(decoding: cluster, as: UTF8.self).decomposedStringWithCanonicalMapping
-    let composed = decomposed.precomposedStringWithCanonicalMapping.utf8
-    return composed.elementsEqual(cluster) ? nil : Array(composed)
+    let decomposed = cluster.text.decomposedStringWithCanonicalMapping
+    answer.truncate(to: 0)
+    decomposed.precomposedStringWithCanonicalMapping.withBytes { answer.append(contentsOf: $0) }
+    return answer.all.equals(cluster) ? nil : answer.all
   }
 }

@@ -1,17 +1,23 @@
 /// Applies a text profile. Each thread needs its own.
-struct TextCleaner {
+struct TextCleaner: ~Copyable {
   // Each pass reads what the last one wrote, so two buffers take turns.
   private let buffers = (TextBuffer(), TextBuffer())
   private var composer = Composer()
 
   /// The cleaned text, valid until the next call, or nil if the text is clean already.
-  mutating func clean(_ text: Bytes, as profile: TextProfile) -> Bytes? {
+  /// - Parameter found: What the scanner saw in it, which can spare a pass.
+  mutating func clean(_ text: Bytes, as profile: TextProfile, found: Node.Traits = .suspect) -> Bytes? {
     guard profile != .raw else { return nil }
     var current = text
     var isSettled = false
+    var isSafe = !found.contains(.suspect)
     while !isSettled {
-      var filter = HiddenScalarFilter(current, output: output(beside: current))
-      let (safe, traits) = filter.run()
+      var (safe, traits): (Bytes, ScalarTraits) = (current, found.contains(.loose) ? .composable : [])
+      if !isSafe {
+        var filter = HiddenScalarFilter(current, output: output(beside: current))
+        (safe, traits) = filter.run()
+      }
+      isSafe = false
       if profile == .safe { return safe.count == text.count ? nil : safe }
 
       var spaced = output(beside: safe)

@@ -36,7 +36,7 @@ struct BodyBuffer: Sendable {
   let declaredLength: Int?
   let claim: MemoryClaim
   private(set) var bytes: [UInt8] = []
-  private let limit: Int
+  let limit: Int
   private var capacity = 0
 
   init(declaredLength: Int?, budget: MemoryBudget, limits: Settings.Limits) {
@@ -61,12 +61,23 @@ struct BodyBuffer: Sendable {
     return nil
   }
 
+  /// Replaces the content with what `write` puts into so much space. It returns how much that was.
+  mutating func refill(upTo size: Int, _ write: (UnsafeMutableBufferPointer<UInt8>) -> Int) throws(BodyFault) {
+    try claimRoom(for: size)
+    bytes = []
+    bytes = Array(unsafeUninitializedCapacity: size) { space, count in count = write(space) }
+  }
+
   private mutating func makeRoom(for count: Int) -> BodyFault? {
-    guard count <= limit else { return .tooLarge }
-    // As much again is claimed for the tape and the output, or bodies could fill the budget and none be filtered.
-    do { try claim.grow(by: 2 * (count - capacity)) } catch { return error }
-    capacity = count
+    do { try claimRoom(for: count) } catch { return error }
     bytes.reserveCapacity(count)
     return nil
+  }
+
+  private mutating func claimRoom(for count: Int) throws(BodyFault) {
+    guard count <= limit else { throw .tooLarge }
+    // As much again is claimed for the tape and the output, or bodies could fill the budget and none be filtered.
+    try claim.grow(by: 2 * (count - capacity))
+    capacity = count
   }
 }

@@ -36,9 +36,8 @@ struct FilterJob: Sendable {
 
 struct FilteredBody: Sendable {
   let report: Report
-  /// The JSON that the filter read, and what it made of it if it changed it.
-  let before: [UInt8]
-  var after: [UInt8]?
+  /// Only when there are issues.
+  var replay: Replay?
   /// What the client gets, encoded as the upstream's was. Nil for the upstream's own bytes.
   var outgoing: [UInt8]?
   var isRefused = false
@@ -49,6 +48,9 @@ struct FilteredBody: Sendable {
 final class BodyFilter {
   private let filter: Filter
   private lazy var gzip = Gzip()
+
+  /// A larger body, or one with lookups, may not be kept, so its issues are listed at once.
+  private static let largestReplayed = 2 << 20
 
   init(workLimit: Int = .max) { filter = Filter(workLimit: workLimit) }
 
@@ -75,15 +77,19 @@ final class BodyFilter {
   private func filter(_ job: FilterJob) throws(BodyFault) -> FilteredBody {
     let (json, isConverted) = try decode(job)
     if json.isEmpty, job.contract == nil {
-      return FilteredBody(report: Report(outcome: .unchecked, reason: .noBody, mode: job.options.mode), before: json)
+      return FilteredBody(report: Report(outcome: .unchecked, reason: .noBody, mode: job.options.mode))
     }
     let result = filter.run(json, contract: job.contract, options: options(for: job, size: json.count))
     guard result.report.reason != .tooLarge else { throw .overBudget }
-    var filtered = FilteredBody(report: result.report, before: json)
+    var filtered = FilteredBody(report: result.report)
+    var isChanged = false
     switch result.body {
     case .refused: filtered.isRefused = true
-    case .changed(let bytes): (filtered.after, filtered.outgoing) = (bytes, bytes)
+    case .changed(let bytes): (filtered.outgoing, isChanged) = (bytes, true)
     case .unchanged: if isConverted, job.options.mode != .report { filtered.outgoing = json }
+    }
+    if result.report.hasIssues {
+      filtered.replay = Replay(body: json, isChanged: isChanged, contract: job.contract, options: job.options)
     }
     if job.coding == .gzip, let bytes = filtered.outgoing { filtered.outgoing = try gzip.compress(bytes) }
     return filtered
@@ -100,6 +106,7 @@ final class BodyFilter {
   private func options(for job: FilterJob, size: Int) -> FilterOptions {
     var options = job.options
     options.maxMemory = min(options.maxMemory, size + job.body.claim.available)
+    if size > Self.largestReplayed || !options.lookups.isEmpty { options.listsIssues = true }
     return options
   }
 }

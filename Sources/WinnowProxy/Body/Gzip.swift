@@ -1,30 +1,18 @@
-import CZlib
+import CDeflate
 import WinnowEngine
 import WinnowHTTP
 
-/// gzip through zlib. One for each thread: setting a stream up costs more than a small body does, so they are reused.
+/// gzip through libdeflate. One for each thread: setting it up costs more than a small body does.
 final class Gzip {
-  private static let pieceSize = 128 << 10
+  /// The most that deflate can shrink anything (RFC 1951: 258 bytes in two bits).
+  private static let bestRatio = 1032
 
-  /// zlib's state points back at its stream, so these must not move.
-  private let inflater = UnsafeMutablePointer<z_stream>.allocate(capacity: 1)
-  private let deflater = UnsafeMutablePointer<z_stream>.allocate(capacity: 1)
-  private let piece = UnsafeMutablePointer<UInt8>.allocate(capacity: pieceSize)
-
-  init() {
-    inflater.initialize(to: z_stream())
-    deflater.initialize(to: z_stream())
-    // After a failure here, zlib refuses each later call, and that is reported.
-    _ = gzip_inflate_init(inflater)
-    _ = gzip_deflate_init(deflater, Z_BEST_SPEED)
-  }
+  private let inflater = libdeflate_alloc_decompressor()
+  private let deflater = libdeflate_alloc_compressor(1)
 
   deinit {
-    inflateEnd(inflater)
-    deflateEnd(deflater)
-    inflater.deallocate()
-    deflater.deallocate()
-    piece.deallocate()
+    libdeflate_free_decompressor(inflater)
+    libdeflate_free_compressor(deflater)
   }
 
   static func isName(_ coding: ArraySlice<UInt8>) -> Bool {
@@ -33,61 +21,56 @@ final class Gzip {
 
   /// The decoded size that the trailer claims, within what deflate can achieve. It is only a hint.
   static func claimedSize(of bytes: [UInt8]) -> Int {
-    min(bytes.suffix(4).reversed().reduce(0) { $0 << 8 | Int($1) }, bytes.count * 1032)
+    min(bytes.suffix(4).reversed().reduce(0) { $0 << 8 | Int($1) }, bytes.count * bestRatio)
   }
 
   /// Decodes every member. The last must be complete, checksum included.
   func decompress(_ body: BodyBuffer) throws(BodyFault) -> BodyBuffer {
+    guard inflater != nil else { throw .overBudget }
     // The trailer of a body that was cut short is noise, so it is trusted only for a usual ratio.
-    var output = BodyBuffer(
-      decoding: body, expectedLength: min(Self.claimedSize(of: body.bytes), body.bytes.count * 32))
-    var fault = output.reserve()
-    inflateReset(inflater)
-    let isComplete = run(inflater, over: body.bytes) { isLast in
-      let status = inflate(inflater, Z_NO_FLUSH)
-      guard status == Z_STREAM_END, inflater.pointee.avail_in > 0 || !isLast else { return status }
-      return inflateReset(inflater)
-    } output: {
-      if fault == nil { fault = output.append($0) }
-      return fault == nil
+    let (claimed, usual) = (Self.claimedSize(of: body.bytes), body.bytes.count * 32)
+    var output = BodyBuffer(decoding: body, expectedLength: max(1, min(claimed, usual)))
+    var room = output.declaredLength ?? 0
+    while true {
+      var result = LIBDEFLATE_SUCCESS
+      try output.refill(upTo: room) { space in
+        body.bytes.withUnsafeBufferPointer { inflate($0, into: space, result: &result) }
+      }
+      if result == LIBDEFLATE_SUCCESS { return output }
+      guard result == LIBDEFLATE_INSUFFICIENT_SPACE, room < body.bytes.count * Self.bestRatio else {
+        throw .corruptGzip
+      }
+      guard room < output.limit else { throw .tooLarge }
+      // libdeflate cannot resume, so the steps are long.
+      let step = max(room * 4, body.bytes.count * 8)
+      room = min(claimed > room ? min(claimed, step) : step, output.limit)
     }
-    guard isComplete, fault == nil else { throw fault ?? .corruptGzip }
-    return output
   }
 
   func compress(_ bytes: [UInt8]) throws(BodyFault) -> [UInt8] {
-    var output: [UInt8] = []
-    deflateReset(deflater)
-    let isComplete = run(deflater, over: bytes) { isLast in
-      deflate(deflater, isLast ? Z_FINISH : Z_NO_FLUSH)
-    } output: {
-      output += $0
-      return true
+    guard deflater != nil else { throw .overBudget }
+    let bound = libdeflate_gzip_compress_bound(deflater, bytes.count)
+    let roomy = [UInt8](unsafeUninitializedCapacity: bound) { space, count in
+      count = libdeflate_gzip_compress(deflater, bytes, bytes.count, space.baseAddress, bound)
     }
-    guard isComplete else { throw .overBudget }
-    return output
+    // A slow client holds on to this, and the budget counts only its length.
+    return roomy.withUnsafeBufferPointer(Array.init)
   }
 
-  /// Steps a stream until it ends, fails or `output` declines. Returns whether it ended.
-  private func run(
-    _ stream: UnsafeMutablePointer<z_stream>, over input: [UInt8], step: (_ isLast: Bool) -> CInt,
-    output: (Bytes) -> Bool
-  ) -> Bool {
-    input.withUnsafeBufferPointer { input in
-      var rest = input
-      var status = Z_OK
-      stream.pointee.avail_in = 0
-      while status == Z_OK {
-        if stream.pointee.avail_in == 0 {
-          // zlib counts in 32 bits.
-          let next = rest.take(1 << 30)
-          (stream.pointee.next_in, stream.pointee.avail_in) = (next.baseAddress, UInt32(next.count))
-        }
-        (stream.pointee.next_out, stream.pointee.avail_out) = (piece, UInt32(Self.pieceSize))
-        status = step(rest.isEmpty)
-        guard output(Bytes(start: piece, count: Self.pieceSize - Int(stream.pointee.avail_out))) else { return false }
-      }
-      return status == Z_STREAM_END
+  /// Returns how many bytes it wrote.
+  private func inflate(
+    _ input: Bytes, into space: UnsafeMutableBufferPointer<UInt8>, result: inout libdeflate_result
+  ) -> Int {
+    var (rest, total) = (input, 0)
+    while !rest.isEmpty {
+      var (read, written) = (0, 0)
+      result = libdeflate_gzip_decompress_ex(
+        inflater, rest.baseAddress, rest.count, space.baseAddress?.advanced(by: total), space.count - total, &read,
+        &written)
+      guard result == LIBDEFLATE_SUCCESS else { return 0 }
+      _ = rest.take(read)
+      total += written
     }
+    return total
   }
 }

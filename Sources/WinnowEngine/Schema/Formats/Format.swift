@@ -29,7 +29,7 @@ enum Format: String, CaseIterable {
     case .idnHostname: Hostname.isValidInternational(text)
     case .ipv4: FormatReader.readsAll(text) { $0.ipv4() }
     case .ipv6: FormatReader.readsAll(text) { $0.ipv6() }
-    case .uri: URIParts(text)?.scheme != nil
+    case .uri: text.first?.isLetter == true && URIParts(text)?.scheme != nil
     case .uriReference: URIParts(text) != nil
     case .iri: URIParts(text, isInternational: true)?.scheme != nil
     case .iriReference: URIParts(text, isInternational: true) != nil

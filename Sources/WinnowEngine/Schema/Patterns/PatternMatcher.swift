@@ -54,7 +54,14 @@ struct PatternMatcher: ~Copyable {
   }
 
   /// Whether the pattern matches anywhere in the text; nil if the budget, in about nanoseconds, ran out first.
+  @inline(always)
   mutating func matches(_ pattern: Pattern, _ text: Bytes, budget: inout Int) -> Bool? {
+    guard let prefix = pattern.onlyPrefix else { return search(pattern, text, budget: &budget) }
+    return text.hasPrefix(prefix)
+  }
+
+  @inline(never)
+  private mutating func search(_ pattern: Pattern, _ text: Bytes, budget: inout Int) -> Bool? {
     meter.pointee = Meter(budget: budget - 20 - text.count, cost: pattern.cost)
     defer { budget = meter.pointee.budget }
     guard meter.pointee.budget >= 0 else { return nil }
