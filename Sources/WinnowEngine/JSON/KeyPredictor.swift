@@ -41,6 +41,8 @@ struct KeyPredictor: ~Copyable {
   }
 
   private static var slotCount: Int { 1024 }
+  /// How many slots a key can have. They are two apart.
+  private static var ways: Int { 4 }
   private static var longestSpelling: Int { 72 }
 
   /// Matches nothing, and stands above the root.
@@ -50,6 +52,7 @@ struct KeyPredictor: ~Copyable {
   private var spellings = Buffer<UInt8>()
   /// Sets of keys that were found to have no repeats, each as the sum of its keys' seeded 64-bit hashes.
   private var distinctSets = Buffer<UInt64>()
+  private var dice: UInt64 = 0
 
   init() {
     let none = Guesses(first: unknown, second: unknown)
@@ -84,19 +87,32 @@ struct KeyPredictor: ~Copyable {
     // A guess outlives what its slot held. First keys have the odd slots, so that none is taken for one with a comma.
     let isFirst = place.guesses == Place(inside: outer).guesses
     let mixed = hash &+ UInt64(UInt(bitPattern: outer.guesses)) &+ UInt64(truncatingIfNeeded: spelling.count)
-    let slot = Self.slot(for: mixed) & ~1 | (isFirst ? 1 : 0)
-    let key = keys.base + slot
-    if let name, let start = spelling.baseAddress, spelling.count <= Self.longestSpelling,
-      !key.pointee.pattern.bytes.equals(spelling)
-    {
-      let copy = spellings.base + slot * Self.longestSpelling
-      copy.update(from: start, count: spelling.count)
-      (key.pointee.pattern, key.pointee.hash) = (KeyPattern(Bytes(start: copy, count: spelling.count)), hash)
-      (key.pointee.offset, key.pointee.length) = (name.lowerBound.narrow, name.count.narrow)
+    let home = Self.slot(for: mixed) & ~(2 * Self.ways - 1) | (isFirst ? 1 : 0)
+    var key = keys.base + home
+    if let name, spelling.count <= Self.longestSpelling {
+      key = find(spelling, among: key) ?? store(spelling, name: name, hash: hash, among: home)
     }
     if place.guesses.pointee.first != key {
       place.guesses.pointee = Guesses(first: key, second: place.guesses.pointee.first)
     }
     return Place(after: key)
+  }
+
+  private func find(_ spelling: Bytes, among first: UnsafeMutablePointer<Key>) -> UnsafeMutablePointer<Key>? {
+    for way in 0..<Self.ways where first[2 * way].pattern.bytes.equals(spelling) { return first + 2 * way }
+    return nil
+  }
+
+  /// The way is picked at random, so that keys which share a home soon stop displacing each other.
+  private mutating func store(_ spelling: Bytes, name: Range<Int>, hash: UInt64, among home: Int)
+    -> UnsafeMutablePointer<Key>
+  {
+    dice = dice &* 0x9E37_79B9_7F4A_7C15 &+ 1
+    let slot = home + 2 * (Int(dice >> 40) % Self.ways)
+    let copy = UnsafeMutableBufferPointer(start: spellings.base + slot * Self.longestSpelling, count: spelling.count)
+    _ = copy.update(fromContentsOf: spelling)
+    (keys[slot].pattern, keys[slot].hash) = (KeyPattern(Bytes(copy)), hash)
+    (keys[slot].offset, keys[slot].length) = (name.lowerBound.narrow, name.count.narrow)
+    return keys.base + slot
   }
 }
