@@ -114,7 +114,7 @@ public enum Machine {
   static func yieldToLoops() {
     #if os(Linux)
       // On Linux this applies to one thread.
-      _ = nice(5)
+      _ = nice(10)
     #else
       pthread_set_qos_class_self_np(QOS_CLASS_UTILITY, 0)
     #endif
