@@ -13,9 +13,12 @@ public struct BodyDecoder {
   private static let lineLimit = 16 << 10
 
   private let isChunked: Bool
+  private let allowsBareNewlines: Bool
   private var state: State
 
-  public init(_ framing: RequestHead.Framing) {
+  /// Servers that disagree about a bare LF disagree about where a body ends, so a request must have none.
+  public init(_ framing: RequestHead.Framing, allowsBareNewlines: Bool = false) {
+    self.allowsBareNewlines = allowsBareNewlines
     isChunked = framing == .chunked
     switch framing {
     case .none, .length(0): state = .finished
@@ -35,14 +38,15 @@ public struct BodyDecoder {
         state = piece.count < remaining ? .data(remaining: remaining - piece.count) : isChunked ? .dataEnd : .finished
         return piece
       case .dataEnd:
-        guard try Self.line(from: &input, limit: 2) != nil else { return nil }
+        guard let line = try nextLine(from: &input, limit: 2) else { return nil }
+        guard line.isEmpty else { throw Self.malformed }
         state = .size
       case .size:
-        guard let line = try Self.line(from: &input, limit: Self.lineLimit) else { return nil }
+        guard let line = try nextLine(from: &input, limit: Self.lineLimit) else { return nil }
         let size = try Self.chunkSize(line)
         state = size == 0 ? .trailers(room: Self.lineLimit) : .data(remaining: size)
       case .trailers(let room):
-        guard let line = try Self.line(from: &input, limit: room) else { return nil }
+        guard let line = try nextLine(from: &input, limit: room) else { return nil }
         state = line.isEmpty ? .finished : .trailers(room: room - line.count - 2)
       case .finished:
         return nil
@@ -53,13 +57,14 @@ public struct BodyDecoder {
 
   private static let malformed = HTTPError(400, "The chunked body is malformed. Check its sizes and line ends.")
 
-  /// Only CRLF ends these lines: servers that disagree about a bare LF disagree about where the body ends.
-  private static func line(from input: inout Bytes, limit: Int) throws(HTTPError) -> Bytes? {
+  private func nextLine(from input: inout Bytes, limit: Int) throws(HTTPError) -> Bytes? {
     let line = input.takeLine()
-    guard (line ?? input).count <= limit else { throw malformed }
+    guard (line ?? input).count <= limit else { throw Self.malformed }
     guard let line else { return nil }
     let content = line.withoutLineEnd
-    guard content.count == line.count - 2, !content.contains(.carriageReturn) else { throw malformed }
+    guard allowsBareNewlines || content.count == line.count - 2, !content.contains(.carriageReturn) else {
+      throw Self.malformed
+    }
     return content
   }
 

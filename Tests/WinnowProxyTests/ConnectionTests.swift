@@ -85,6 +85,21 @@ struct ConnectionTests {
     check(["A", "B", "C", "Connection", "Date"].map(response.values), [["1"], ["2 3"], [], [], ["today"]])
   }
 
+  @Test func theChunkedAnswerToAnUploadIsWholeHoweverItIsSplit() throws {
+    let wire = "Transfer-Encoding: chunked\r\n\r\n2;a=b\r\nhi\r\nA\r\n0123456789\r\n0\r\nLate: 1\r\n\r\n".bytes
+    let rig = try Rig { request, connection in
+      let cut = Int(request.target.dropFirst()) ?? 0
+      try connection.send("HTTP/1.1 200 OK\r\n".bytes + wire[..<cut])
+      Thread.sleep(forTimeInterval: 0.002)
+      try connection.send(Array(wire[cut...]))
+    }
+    let client = try rig.winnow.connect()
+    for cut in wire.indices {
+      check(try client.request("POST /\(cut)", body: [1]).text, "hi0123456789", "cut at \(cut)")
+    }
+    check(rig.upstream.connectionCount, 1)
+  }
+
   @Test func anUploadGoesOnAfterAnEarlyAcceptance() throws {
     let (answered, received) = (Gate(), Gate())
     let rig = try Rig(readsBodies: false) { _, connection in
@@ -106,6 +121,8 @@ struct ConnectionTests {
       "/chunked":
         "413 Too Large\r\nContent-Type: application/json\r\nTransfer-Encoding: chunked\r\n\r\n2\r\n{}\r\n0\r\n\r\n",
       "/accepted": "202 Accepted\r\nContent-Type: application/json\r\nContent-Length: 2\r\n\r\n{}",
+      "/accepted-in-chunks":
+        "202 Accepted\r\nContent-Type: application/json\r\nTransfer-Encoding: chunked\r\n\r\n1\n{\n1\r\n}\r\n0\r\n\r\n",
     ]
     let rig = try Rig(poller, readsBodies: false) { request, connection in
       try connection.send("HTTP/1.1 \(answers[request.target] ?? "")")

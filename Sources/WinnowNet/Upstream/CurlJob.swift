@@ -143,4 +143,16 @@ class CurlJob {
       return nil
     }
   }
+
+  // MARK: The body
+
+  /// Gives the delegate the content of a framed body, if there is a reader. Returns whether the body is complete.
+  final func relay(_ bytes: Bytes, through reader: inout ResponseBodyReader?) -> Bool {
+    do {
+      try reader?.read(bytes) { delegate?.upstreamSent(body: $0) }
+    } catch {
+      end(UpstreamFailure(error))
+    }
+    return reader?.isFinished == true
+  }
 }

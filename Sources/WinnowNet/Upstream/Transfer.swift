@@ -19,8 +19,9 @@ final class Transfer: CurlJob, UpstreamCall {
   private var mayRepeat = true
   private var sendCount = 0
   private var isReusable = false
-  /// What is still to come of a body whose length was declared.
-  private var remaining: Int?
+  /// Finds the end of the answer to an upload, which libcurl does not report while the upload is unfinished.
+  private var reader: ResponseBodyReader?
+  private var isUpload = false
   private var pauses: CInt = 0
   private var burst = (turn: 0, bytes: 0)
   /// The options as last set, since most requests change none of them.
@@ -59,8 +60,8 @@ final class Transfer: CurlJob, UpstreamCall {
     configure(
       request.method, request.framing,
       bufferSize: client.activeCount >= 64 ? 16 << 10 : expectsJSON ? 64 << 10 : 256 << 10)
-    (sendCount, isReusable, remaining, pauses) = (0, false, nil, 0)
-    upload = UploadBuffer(isComplete: !request.hasBody || request.method == "HEAD")
+    (sendCount, isReusable, reader, pauses) = (0, false, nil, 0)
+    upload = UploadBuffer(isComplete: !isUpload)
     headers.load(request) { target, list in
       easy.set(CURLOPT_REQUEST_TARGET, pointer: target)
       easy.set(CURLOPT_HTTPHEADER, pointer: list)
@@ -75,6 +76,8 @@ final class Transfer: CurlJob, UpstreamCall {
     easy.set(CURLOPT_MAXAGE_CONN, mayRepeat && framing == .none ? Self.idleSeconds : Self.cautiousIdleSeconds)
     easy.set(CURLOPT_BUFFERSIZE, bufferSize)
     easy.set(CURLOPT_UPLOAD_BUFFERSIZE, bufferSize)
+    isUpload = framing != .none && framing != .length(0) && method != "HEAD"
+    easy.set(CURLOPT_HTTP_TRANSFER_DECODING, isUpload ? 0 : 1)
     easy.set(CURLOPT_HTTPGET, 1)
     easy.set(CURLOPT_CUSTOMREQUEST, method)
     guard method != "HEAD" else { return easy.set(CURLOPT_NOBODY, 1) }
@@ -146,7 +149,7 @@ final class Transfer: CurlJob, UpstreamCall {
   private func receive(line: Bytes) -> Int {
     // Lines after the final head are trailers.
     if delegate != nil, status == nil, let framing = receive(headLine: line, upgrades: false), delegate != nil {
-      if case .length(let length) = framing { remaining = length }
+      if isUpload, framing != .none { reader = ResponseBodyReader(framing) }
       if !upload.isFinished { answeredEarly() }
     }
     return delegate == nil ? 0 : line.count
@@ -158,9 +161,8 @@ final class Transfer: CurlJob, UpstreamCall {
       pauses |= CURLPAUSE_RECV
       return Int(CURL_WRITEFUNC_PAUSE)
     }
-    delegate.upstreamSent(body: body)
-    remaining? -= body.count
-    if remaining == 0, !upload.isFinished { answerIsComplete() }
+    if reader == nil { delegate.upstreamSent(body: body) }
+    if relay(body, through: &reader), !upload.isFinished, uploadStall == nil { answerIsComplete() }
     return self.delegate == nil ? 0 : body.count
   }
 
@@ -174,7 +176,7 @@ final class Transfer: CurlJob, UpstreamCall {
 
   /// libcurl does not finish a transfer whose upload is unfinished or paused, though the whole answer is in.
   private func answeredEarly() {
-    guard remaining != 0 else { return answerIsComplete() }
+    guard reader?.isFinished != true else { return answerIsComplete() }
     restartClock()
     unpause(CURLPAUSE_SEND)
   }

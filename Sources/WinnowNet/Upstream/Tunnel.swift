@@ -6,10 +6,10 @@ import WinnowHTTP
 final class Tunnel: CurlJob, UpstreamCall, Watcher {
   private var descriptor: CInt?
   private var outgoing = UploadBuffer()
-  /// Part of a line of the head, or of a refusal's chunked body.
+  /// Part of a line of the head.
   private var incoming: [UInt8] = []
   /// Nil while bytes pass untouched.
-  private var decoder: BodyDecoder?
+  private var refusal: ResponseBodyReader?
 
   init?(_ request: RequestHead, client: UpstreamClient, delegate: any UpstreamDelegate) {
     super.init(origin: client.origin, loop: client.loop)
@@ -80,7 +80,7 @@ final class Tunnel: CurlJob, UpstreamCall, Watcher {
       if code == CURLE_AGAIN { break }
       guard code == CURLE_OK else { return end(failure(for: code)) }
       guard count > 0 else {
-        return end(status != nil && decoder == nil ? nil : UpstreamFailure(.terminated, "the upstream closed early"))
+        return end(status != nil && refusal == nil ? nil : UpstreamFailure(.terminated, "the upstream closed early"))
       }
       total += count
       consume(Bytes(rebasing: scratch[..<count]))
@@ -89,27 +89,22 @@ final class Tunnel: CurlJob, UpstreamCall, Watcher {
   }
 
   private func consume(_ bytes: Bytes) {
-    if status != nil, decoder == nil { return delegate?.upstreamSent(body: bytes) ?? () }
+    guard status == nil else { return deliver(body: bytes) }
     incoming = (incoming + bytes).withUnsafeBufferPointer { all in
       var rest = all
       while status == nil, delegate != nil, let line = rest.takeLine() {
         guard let framing = receive(headLine: line, upgrades: true), status != 101, framing != .none else { continue }
-        decoder = BodyDecoder(framing)
+        refusal = ResponseBodyReader(framing)
       }
-      if status != nil { deliverBody(&rest) }
+      if status != nil { deliver(body: rest.take(.max)) }
       return Array(rest)
     }
     if incoming.count > ResponseParser.sizeLimit { end(UpstreamFailure(.malformed, "the response head is too large")) }
   }
 
-  private func deliverBody(_ rest: inout Bytes) {
-    guard decoder != nil else { return rest.isEmpty ? () : consume(rest.take(.max)) }
-    do {
-      while let piece = try decoder?.next(from: &rest) { delegate?.upstreamSent(body: piece) }
-      if decoder?.isFinished == true { end(nil) }
-    } catch {
-      end(UpstreamFailure(.malformed, "the response's chunks are malformed"))
-    }
+  private func deliver(body bytes: Bytes) {
+    if refusal == nil, !bytes.isEmpty { delegate?.upstreamSent(body: bytes) }
+    if relay(bytes, through: &refusal) { end(nil) }
   }
 
   private func updateInterest() {

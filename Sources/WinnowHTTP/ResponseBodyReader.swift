@@ -1,0 +1,26 @@
+import WinnowEngine
+
+/// Takes the framing off a response's body, in whatever pieces that arrives.
+public struct ResponseBodyReader {
+  private var decoder: BodyDecoder
+  private var partOfLine: [UInt8] = []
+
+  public init(_ framing: RequestHead.Framing) { decoder = BodyDecoder(framing, allowsBareNewlines: true) }
+
+  public var isFinished: Bool { decoder.isFinished }
+
+  public mutating func read(_ bytes: Bytes, deliver: (Bytes) -> Void) throws(ResponseParser.Fault) {
+    guard !partOfLine.isEmpty else { return try decode(bytes, deliver) }
+    try (partOfLine + bytes).withUnsafeBufferPointer { all throws(ResponseParser.Fault) in try decode(all, deliver) }
+  }
+
+  private mutating func decode(_ bytes: Bytes, _ deliver: (Bytes) -> Void) throws(ResponseParser.Fault) {
+    var rest = bytes
+    do {
+      while let piece = try decoder.next(from: &rest) { deliver(piece) }
+    } catch {
+      throw ResponseParser.Fault(description: "the response's chunks are malformed")
+    }
+    partOfLine = isFinished ? [] : Array(rest)
+  }
+}
