@@ -42,15 +42,34 @@ struct TextTests {
     #expect(cleaner.cleaned(input, as: .line) == Array(expected.utf8))
   }
 
-  @Test func cleaningTwiceChangesNothingMore() {
+  private static let trickyTexts: [String] = {
     let alphabet = Array(
       ("ae1 \t\r\n}{\u{A0}\u{AD}\u{0}\u{301}\u{323}\u{344}\u{34F}\u{5D0}\u{915}\u{94D}\u{E01}\u{1100}\u{1161}\u{200B}"
         + "\u{200C}\u{200D}\u{200F}\u{202B}\u{202C}\u{202E}\u{2060}\u{4E00}\u{FE0F}\u{1F3F4}\u{E0067}\u{E007F}")
         .unicodeScalars)
     var random = SeededGenerator(seed: 1)
+    return ["a\u{AD}\nb", "\u{93C}\u{334}\u{200D}", "e\u{301}\u{93C}\u{200D}"]
+      + (0..<3000).map { length in
+        String(String.UnicodeScalarView((0..<length % 16).map { _ in random.pick(alphabet) }))
+      }
+  }()
+
+  @Test(arguments: TextProfile.allCases, [false, true])
+  func whatTheScannerLetsByIsClean(profile: TextProfile, isEscaped: Bool) throws {
+    let escaped = Self.trickyTexts.map { "\"" + $0.utf16.map { String(format: "\\u%04X", $0) }.joined() + "\"" }
+    let body = isEscaped ? Data("[\(escaped.joined(separator: ","))]".utf8) : try JSONEncoder().encode(Self.trickyTexts)
+    var options = FilterOptions()
+    options.text = profile
+    let output = try #require(Filtered(bytes: Array(body), nil, options).bytes)
     var cleaner = TextCleaner()
-    for length in 0..<3000 {
-      let text = String(String.UnicodeScalarView((0..<length % 16).map { _ in random.pick(alphabet) }))
+    for (text, filtered) in zip(Self.trickyTexts, try JSONDecoder().decode([String].self, from: Data(output))) {
+      #expect(Array(filtered.utf8) == cleaner.cleaned(text, as: profile), "\(text.debugDescription)")
+    }
+  }
+
+  @Test func cleaningTwiceChangesNothingMore() {
+    var cleaner = TextCleaner()
+    for text in Self.trickyTexts {
       for profile in TextProfile.allCases {
         let once = cleaner.cleaned(text, as: profile)
         #expect(once.withUnsafeBufferPointer { cleaner.clean($0, as: profile) == nil }, "\(text.debugDescription)")

@@ -8,6 +8,7 @@ enum StringSyntax {
     var traits: Node.Traits = []
     var seen: ScalarTraits = []
     var marks: UInt32 = 0
+    var previous = input[at &- 1] == .quote ? Neighbour.edge : Neighbour(value: UInt32(input[at &- 1]))
     let hex = HexTable.shared
 
     @inline(always)
@@ -15,7 +16,12 @@ enum StringSyntax {
       at &+= scalar.width
       guard _fastPath(scalar.value != Scalar.invalid) else { return traits.formUnion([.malformed, .suspect]) }
       let found = ScalarTraits.of(scalar.value)
+      if _slowPath(found.contains(.hidden)) {
+        if !evidentlyStays(scalar.value, after: previous, before: at, of: input) { traits.insert(.suspect) }
+        return
+      }
       seen.formUnion(found)
+      previous = Neighbour(value: scalar.value)
       marks = (marks &+ 1) & found.markMask
       if _slowPath(marks > 4) { traits.insert(.suspect) }
     }
@@ -25,24 +31,46 @@ enum StringSyntax {
       let byte = input[at]
       if byte >= 0x7F {
         pass(utf8(input, at: at))
+        // A word's letters have one width, and a loop for each keeps the branches few.
+        while let scalar = twoBytes(input.word(padded: at)) { pass(scalar) }
+        while let scalar = threeBytes(input.word(padded: at)) { pass(scalar) }
       } else if byte == .backslash {
         traits.insert(.escaped)
         let scalar = escape(input, at: at, hex)
         if scalar.width == 0 { throw .syntax(expected: .escape, offset: at.narrow) }
         pass(scalar)
+        while let unit = hex.codeUnit(input, at: at), unit >> 11 != 0x1B { pass(Scalar(value: unit, width: 6)) }
       } else if byte == .quote {
         break
       } else if byte >= .space {
         // Between words of other scripts a lone space is not worth a vector.
         (at, marks) = (at &+ 1, 0)
         if at < input.count, input[at].isPlainText { at = input.endOfPlainText(from: at) }
+        previous = Neighbour(value: UInt32(input[at &- 1]))
       } else {
         throw .syntax(expected: .closingQuote, offset: at.narrow)
       }
     }
-    if seen.contains(.hidden) { traits.insert(.suspect) }
     if !seen.isDisjoint(with: [.whitespace, .composable]) { traits.insert(.loose) }
     return (at, traits)
+  }
+
+  /// Whether a hidden scalar stands alone and is needed there, as the joiners and word breaks of many scripts are.
+  /// - Parameter end: Where its spelling ends.
+  @inline(never)
+  private static func evidentlyStays(_ hidden: UInt32, after before: Neighbour, before end: Int, of input: Bytes)
+    -> Bool
+  {
+    let byte = input.byte(at: end)
+    if byte == .quote { return Gap(before: before, after: .edge).needs(hidden) }
+    let next =
+      byte == .backslash
+      ? escape(input, at: end, HexTable.shared).value : byte < 0x80 ? UInt32(byte) : utf8(input, at: end).value
+    // Other whitespace may become a space, and so another neighbour.
+    guard next != Scalar.invalid, next == 0x20 || ScalarTraits.of(next).isDisjoint(with: [.hidden, .whitespace]) else {
+      return false
+    }
+    return Gap(before: before, after: Neighbour(value: next)).needs(hidden)
   }
 
   private struct Scalar {
@@ -53,25 +81,23 @@ enum StringSyntax {
 
   @inline(always)
   private static func utf8(_ input: Bytes, at: Int) -> Scalar {
-    var word: UInt32 = 0
-    if at &+ 4 <= input.count {
-      word = UInt32(littleEndian: input.load(UInt32.self, at: at))
-    } else {
-      for index in (at..<input.count).reversed() { word = word << 8 | UInt32(input[index]) }
-    }
-    let second = word >> 8 & 0x3F
-    let third = word >> 16 & 0x3F
-    if word & 0xC0C0F0 == 0x8080E0 {
-      let value = (word & 0x0F) << 12 | second << 6 | third
-      if value >= 0x800, value >> 11 != 0x1B { return Scalar(value: value, width: 3) }
-    } else if word & 0xC0E0 == 0x80C0 {
-      let value = (word & 0x1F) << 6 | second
-      if value >= 0x80 { return Scalar(value: value, width: 2) }
-    } else if word & 0xC0C0_C0F8 == 0x8080_80F0 {
-      let value = (word & 0x07) << 18 | second << 12 | third << 6 | word >> 24 & 0x3F
-      if value >= 0x10000, value <= 0x10FFFF { return Scalar(value: value, width: 4) }
-    }
+    let word = input.word(padded: at)
+    if let scalar = threeBytes(word) ?? twoBytes(word) { return scalar }
+    let value = (word & 0x07) << 18 | (word >> 8 & 0x3F) << 12 | (word >> 16 & 0x3F) << 6 | word >> 24 & 0x3F
+    if word & 0xC0C0_C0F8 == 0x8080_80F0, value >= 0x10000, value <= 0x10FFFF { return Scalar(value: value, width: 4) }
     return Scalar(value: word & 0xFF == 0x7F ? 0x7F : Scalar.invalid, width: 1)
+  }
+
+  @inline(always)
+  private static func twoBytes(_ word: UInt32) -> Scalar? {
+    let value = (word & 0x1F) << 6 | word >> 8 & 0x3F
+    return word & 0xC0E0 == 0x80C0 && value >= 0x80 ? Scalar(value: value, width: 2) : nil
+  }
+
+  @inline(always)
+  private static func threeBytes(_ word: UInt32) -> Scalar? {
+    let value = (word & 0x0F) << 12 | (word >> 8 & 0x3F) << 6 | word >> 16 & 0x3F
+    return word & 0xC0C0F0 == 0x8080E0 && value >= 0x800 && value >> 11 != 0x1B ? Scalar(value: value, width: 3) : nil
   }
 
   /// The escape at `at`, with a width of 0 if there is no such escape.
@@ -189,5 +215,14 @@ enum StringSyntax {
         emit(digit < 10 ? .digitZero + digit : UInt8(ascii: "a") + digit - 10)
       }
     }
+  }
+}
+
+extension Bytes {
+  /// The four bytes at `offset`, the first lowest, with zeros past the end.
+  @inline(always)
+  fileprivate func word(padded offset: Int) -> UInt32 {
+    if _fastPath(offset &+ 4 <= count) { return UInt32(littleEndian: load(UInt32.self, at: offset)) }
+    return self[offset...].reversed().reduce(0) { $0 << 8 | UInt32($1) }
   }
 }

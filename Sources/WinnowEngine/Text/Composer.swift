@@ -16,26 +16,37 @@ struct Composer: ~Copyable {
     var composedCount = 0
   }
 
+  /// At their smallest.
+  private static var sizeOfFourMarks: Int { 8 }
   private static var slotBits: Int { 12 }
   /// A new cluster evicts the one in its slot, so no input makes the table grow or slow down.
   private var entries = Buffer<Entry>()
   private var answer = Buffer<UInt8>()
 
   /// The text must have passed `HiddenScalarFilter`, which bounds the size of a cluster.
-  /// Returns the size of the longest cluster that it made, or 0 if it changed nothing.
-  mutating func compose(_ text: Bytes, into output: inout TextOutput) -> Int {
+  /// Returns whether that filter may now find more to remove: NFC gives hidden scalars new neighbours, and adds marks.
+  mutating func compose(_ text: Bytes, into output: inout TextOutput) -> Bool {
     if entries.isEmpty { entries.append(Entry(), times: 1 << Self.slotBits) }
     var index = 0
     var copied = 0
     var longestChange = 0
+    var seen: ScalarTraits = []
+
+    @inline(always)
+    func traits(at index: inout Int) -> ScalarTraits {
+      let traits = ScalarTraits.of(text.nextScalar(at: &index))
+      seen.formUnion(traits)
+      return traits
+    }
+
     while index < text.count {
       // ASCII matters only as the base of what follows it.
       while index &+ 1 < text.count, text[index] | text[index &+ 1] < 0x80 { index &+= 1 }
       let start = index
-      let base = ScalarTraits.of(text.nextScalar(at: &index))
+      let base = traits(at: &index)
       let baseEnd = index
       var next = index
-      while next < text.count, ScalarTraits.of(text.nextScalar(at: &next)).contains(.mark) { index = next }
+      while next < text.count, traits(at: &next).contains(.mark) { index = next }
       guard index > baseEnd || base.contains(.composable) else { continue }
 
       // A spacing mark or a jamo can merge with the scalar before it, which may itself have just been composed.
@@ -56,7 +67,7 @@ struct Composer: ~Copyable {
       longestChange = max(longestChange, composed.count)
     }
     output.append(text, copied..<text.count)
-    return longestChange
+    return longestChange > (seen.contains(.hidden) ? 0 : Self.sizeOfFourMarks + 1)
   }
 
   /// Nil where NFC leaves the cluster alone. Valid until the next call.

@@ -9,26 +9,13 @@ struct HiddenScalarFilter {
   private var openDirections = 0
   private lazy var survey = Survey(text)
 
-  /// A run of hidden scalars, while it is being decided.
-  private struct Gap {
-    let before: Neighbour
-    let after: Neighbour
-    var kept = 0
-    var keptJoiner = false
-
-    var isEmpty: Bool { kept == 0 }
-    func touches(_ test: (Neighbour) -> Bool) -> Bool { test(before) || test(after) }
-  }
-
   /// What direction controls need to know of the whole text.
   private struct Survey {
     let hasRightToLeft: Bool
     let isOnlyWords: Bool
 
     init(_ text: Bytes) {
-      hasRightToLeft = !text.allScalars {
-        !Neighbour(value: $0).isRightToLeft || !ScalarTraits.of($0).isDisjoint(with: [.hidden, .mark])
-      }
+      hasRightToLeft = !text.allScalars { !Neighbour(value: $0).isRightToLeftText }
       isOnlyWords = text.allScalars { !ScalarTraits.of($0).isDisjoint(with: [.hidden, .mark, .letter, .whitespace]) }
     }
   }
@@ -114,38 +101,8 @@ struct HiddenScalarFilter {
   }
 
   private mutating func keeps(_ scalar: UInt32, in gap: Gap) -> Bool {
-    let (before, after) = (gap.before, gap.after)
-    switch scalar {
-    case 0x200C:  // Zero-width non-joiner; between braces it disarms a template.
-      return gap.touches(\.isShaped) || gap.isEmpty && (before.value, after.value) == (0x7D, 0x7B)
-    case 0x200D:  // Zero-width joiner
-      return gap.touches(\.isShaped) || !gap.keptJoiner && before.isPictograph && after.isPictograph
-    case 0x34F:  // Combining grapheme joiner
-      return gap.touches(\.isShaped) || gap.isEmpty && after.isMark
-    case 0x200B:  // Zero-width space
-      return gap.touches(\.isUnspaced)
-    case 0x2060 where gap.touches(\.isUnspaced):  // Word joiner
-      return true
-    case 0x2060...0x2064:  // Word joiner, invisible operators
-      return gap.isEmpty && !gap.touches(\.isBlank) && !(before.isLetter && after.isLetter)
-    case 0xAD:  // Soft hyphen
-      return gap.isEmpty && before.isLetter && (after.isLetter || after.value == 0x0A || after.value == 0x0D)
-    case 0xFE00...0xFE0F:
-      return gap.isEmpty && before.takesVariationSelector
-    case 0xE0100...0xE01EF:  // Ideographic variation selectors
-      return gap.isEmpty && before.isCJK
-    case 0x1100...0x11FF, 0x1700...0x18FF, 0x1BC00...0x1BCFF, 0x1D100...0x1D1FF:  // A script's own invisibles
-      return ScalarTraits.of(scalar).contains(.hidden) && gap.touches { $0.value >> 8 == scalar >> 8 }
-    case 0x200E, 0x200F, 0x61C:  // Direction marks
-      return keepsDirectionControl(scalar, in: gap)
-    default:
-      return Self.opensDirection(scalar) && keepsDirectionControl(scalar, in: gap)
-    }
-  }
-
-  private mutating func keepsDirectionControl(_ scalar: UInt32, in gap: Gap) -> Bool {
-    if gap.before == .edge && gap.after == .edge { return false }
-    if gap.before.isAlphabetLetter && gap.after.isAlphabetLetter { return false }
+    if gap.needs(scalar) { return true }
+    guard Gap.isDirectionMark(scalar) || Self.opensDirection(scalar), gap.allowsDirectionControls else { return false }
     let opensRightToLeft = scalar == 0x202B || scalar == 0x2067
     let setsDirection = gap.before == .edge && gap.isEmpty && (opensRightToLeft || scalar == 0x200F)
     if setsDirection || survey.hasRightToLeft { return true }

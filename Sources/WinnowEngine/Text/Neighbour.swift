@@ -16,6 +16,8 @@ struct Neighbour: Equatable {
     }
   }
 
+  var isRightToLeftText: Bool { isRightToLeft && ScalarTraits.of(value).isDisjoint(with: [.hidden, .mark]) }
+
   /// In a right-to-left or Indic script, where joiners are part of spelling.
   var isShaped: Bool {
     switch value {

@@ -23,20 +23,16 @@ struct TextCleaner: ~Copyable {
       var spaced = output(beside: safe)
       Self.collapseWhitespace(in: safe, keepingBreaks: profile == .multiline, into: &spaced)
       current = spaced.bytes
-      // Trimming and NFC give hidden scalars new neighbours, and NFC can add marks. Each calls for another round.
+      // Trimming gives hidden scalars new neighbours, which calls for another round.
       isSettled = !traits.contains(.hidden) || current.equals(safe)
       guard traits.contains(.composable) else { continue }
 
       var composed = output(beside: current, growth: Composer.maximumGrowth)
-      let longestChange = composer.compose(current, into: &composed)
+      if composer.compose(current, into: &composed) { isSettled = false }
       current = composed.bytes
-      if longestChange > (traits.contains(.hidden) ? 0 : Self.sizeOfFourMarks + 1) { isSettled = false }
     }
     return current.equals(text) ? nil : current
   }
-
-  /// At their smallest.
-  private static var sizeOfFourMarks: Int { 8 }
 
   /// Room for a pass over `input`, in the buffer that does not hold it.
   @inline(__always)
