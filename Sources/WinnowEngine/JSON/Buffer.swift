@@ -105,5 +105,7 @@ struct Unretained<Object: AnyObject>: BitwiseCopyable {
   var object: Object { reference.takeUnretainedValue() }
 
   @inline(always)
-  func use<Result>(_ body: (Object) -> Result) -> Result { reference._withUnsafeGuaranteedRef(body) }
+  func use<Value, Failure>(_ body: (Object) throws(Failure) -> Value) throws(Failure) -> Value {
+    try reference._withUnsafeGuaranteedRef { object in Result { () throws(Failure) in try body(object) } }.get()
+  }
 }

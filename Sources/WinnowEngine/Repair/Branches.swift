@@ -12,10 +12,10 @@ extension Repairer {
   }
 
   mutating func selectBranch(
-    for node: Int, _ union: Union, _ decision: Decision, findsClosest: Bool
+    for node: Int, _ decision: Decision, findsClosest: Bool
   ) throws(Halt) -> Selection {
     if decision.isForegone { return .foregone }
-    if let branch = try discriminatedBranch(for: node, union) { return .only(branch) }
+    if let branch = try discriminatedBranch(for: node, decision) { return .only(branch) }
     let value = decision.hasOnlyValues ? decision.values.index(of: try canonical(node)) : nil
     if let value, decision.tellingTag == nil, !decision.branchByValue.isEmpty, decision.branchByValue[value] >= 0,
       tape[node].kind != .null
@@ -38,7 +38,7 @@ extension Repairer {
       else { continue }
       if let held { return .held(held, isOneOfSeveral: true) }
       held = branch
-      if !union.isExclusive { break }
+      if !decision.isExclusive { break }
     }
     if let held { return .held(held, isOneOfSeveral: false) }
     return findsClosest ? .closest(try closestBranch(for: node, decision, among: range)) : .none
@@ -57,11 +57,11 @@ extension Repairer {
     return closest.branch
   }
 
-  private mutating func discriminatedBranch(for node: Int, _ union: Union) throws(Halt) -> Int? {
-    guard let discriminator = union.discriminator, tape[node].kind == .object,
-      let member = tape.member(discriminator.member, of: node), tape[member].kind == .string
+  private mutating func discriminatedBranch(for node: Int, _ decision: Decision) throws(Halt) -> Int? {
+    guard let discriminator = decision.discriminator, tape[node].kind == .object,
+      let member = tape.member(discriminator, of: node), tape[member].kind == .string
     else { return nil }
-    return discriminator.branches[Array(try text(ofTag: member, as: options.text))]
+    return decision.branchNames.index(of: try text(ofTag: member, as: options.text)).map { decision.branchByName[$0] }
   }
 
   /// A tag is read as it will be once it is clean.

@@ -37,7 +37,7 @@ extension Repairer {
     var waiting: [(value: Value, node: Int)] = []
     for referrer in references.referrers where referrer.isForeseeable && !isDetached(referrer.node) {
       let (node, reference) = (referrer.node, referrer.reference)
-      guard let set = targets(of: reference.object) else { continue }
+      guard let set = targets(of: reference.object)?.object else { continue }
       if let index = set.values.index(of: try canonical(node)) {
         if set.survivors[index] > 0 {
           waiting.append((Value(set: ObjectIdentifier(set), index: index), node))
@@ -53,7 +53,7 @@ extension Repairer {
     let referrers = Dictionary(grouping: waiting, by: \.value)
     var provided: [Int: [(set: TargetSet, index: Int)]] = [:]
     for set in references.local.values {
-      for (node, index) in set.nodes { provided[node, default: []].append((set, index)) }
+      for (node, index) in set.nodes.all { provided[node, default: []].append((set, index)) }
     }
     var doomed = Set<Int>()
     while let failing = dangling.popLast() {

@@ -29,7 +29,10 @@ extension Repairer {
     case .assert(let assertion): return isReadable ? try satisfies(node, assertion, pass, &verdict) : true
     case .references(let reference):
       verdict.needsWork = true
-      if verdict.holds { try follow(reference, from: node, shapes.steps[step].fault, pass, &verdict) }
+      guard verdict.holds else { return true }
+      try reference.use { reference throws(Halt) in
+        try follow(reference, from: node, shapes.steps[step].fault, pass, &verdict)
+      }
       return true
     case .warn:
       verdict.needsWork = true

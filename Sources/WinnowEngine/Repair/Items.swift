@@ -41,7 +41,7 @@ extension Repairer {
 
   /// Taking one number out of a list shifts the meaning of the rest.
   private func holdsNumbers(_ items: ShapeID) -> Bool {
-    let kinds = shapes.blend(items).typedKinds
+    let kinds = shapes.allowedKinds(items).typed
     return kinds != .all && kinds.contains(Kinds(.integer))
   }
 

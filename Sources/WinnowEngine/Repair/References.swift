@@ -2,9 +2,9 @@
 final class TargetSet {
   var values = ByteSet()
   /// For each value, how many of its occurrences survived repair.
-  var survivors: [Int] = []
+  var survivors = Buffer<Int>()
   /// The surviving nodes, each with the index of its value.
-  var nodes: [(node: Int, value: Int)] = []
+  var nodes = Buffer<(node: Int, value: Int)>()
 }
 
 /// What one contract's `references` need from another route's response. It does not change once it is made.
@@ -27,6 +27,8 @@ struct ReferenceState {
   fileprivate var needsSecondPass = false
   var local: [Reference.Target: TargetSet] = [:]
   fileprivate var resolved: [ObjectIdentifier: TargetSet?] = [:]
+  /// One of those, which spares a list of references the dictionary.
+  fileprivate var lastResolved: (reference: ObjectIdentifier, targets: Unretained<TargetSet>?)?
   /// The values of this pass that refer within the body.
   var referrers: [Referrer] = []
   /// By array, how many items it can lose before it fails `minItems`.
@@ -63,7 +65,7 @@ extension Repairer {
       let isSound = try repairRoot(root)
       if tape.editCount == edits, !references.isFirstPass { return isSound }
       references.local = try collect(localTargets)
-      references.resolved = [:]
+      (references.resolved, references.lastResolved) = ([:], nil)
       if references.isFirstPass {
         try noteReferencesInsideRemovedValues()
         if !references.needsSecondPass { return isSound }
@@ -78,19 +80,18 @@ extension Repairer {
 
   /// - Parameter place: A fault whose message names where the targets are.
   mutating func follow(
-    _ unretained: Unretained<Reference>, from node: Int, _ place: FaultID, _ pass: Pass, _ verdict: inout Verdict
+    _ reference: Reference, from node: Int, _ place: FaultID, _ pass: Pass, _ verdict: inout Verdict
   ) throws(Halt) {
-    let reference = unretained.object
-    if reference.target.route == nil {
+    if reference.isLocal {
       if pass == .repair {
         let isForeseeable = !references.isUnderOpenChoice
         references.referrers.append(
-          .init(node: node, reference: unretained, place: place, isForeseeable: isForeseeable))
+          .init(node: node, reference: Unretained(reference), place: place, isForeseeable: isForeseeable))
         if references.isFirstPass { return }
       } else if references.postponesCheck() {
         // A test needs an answer now, and gets it from the targets as they stand. Reshaping may yet make them.
         if references.local.isEmpty { references.local = try collect(localTargets) }
-        if pass == .warn || targets(of: reference)?.values.count == 0 { return }
+        if pass == .warn || targets(of: reference)?.object.values.count == 0 { return }
       }
     }
     guard let (message, isFatal) = try complaint(about: node, reference) else { return }
@@ -103,18 +104,22 @@ extension Repairer {
 
   private mutating func complaint(about node: Int, _ reference: Reference) throws(Halt) -> (String, isFatal: Bool)? {
     guard let targets = targets(of: reference) else { return ("was not checked, for lack of", false) }
-    guard let index = targets.values.index(of: try canonical(node)) else {
+    let value = try canonical(node)
+    guard let survivors = targets.use({ set in set.values.index(of: value).map { set.survivors[$0] } }) else {
       let doubt = reference.isComplete ? "refers to an unknown item" : "may refer to an item on another page"
       return ("\(doubt): it is not among", reference.isComplete)
     }
-    return targets.survivors[index] > 0 ? nil : ("refers to an item that was rejected, at", true)
+    return survivors > 0 ? nil : ("refers to an item that was rejected, at", true)
   }
 
   /// No later pass comes to these, and a bad item's report lists all of its problems. Any other reference that does
   /// not hold needs such a pass.
   private mutating func noteReferencesInsideRemovedValues() throws(Halt) {
     for referrer in references.referrers {
-      guard let (message, isFatal) = try complaint(about: referrer.node, referrer.reference.object) else { continue }
+      let complaint = try referrer.reference.use { reference throws(Halt) in
+        try self.complaint(about: referrer.node, reference)
+      }
+      guard let (message, isFatal) = complaint else { continue }
       guard isDetached(referrer.node) else {
         references.needsSecondPass = true
         continue
@@ -137,26 +142,36 @@ extension Repairer {
     shapes.identifier(of: Fault(rule: .references, message: "\(message) \(shapes[place].message)"))
   }
 
-  mutating func targets(of reference: Reference) -> TargetSet? {
-    if let known = references.resolved[ObjectIdentifier(reference)] { return known }
-    let all = reference.target.route.map { options.lookups[$0]?.targets } ?? references.local
-    let targets = all?[reference.target]
+  mutating func targets(of reference: Reference) -> Unretained<TargetSet>? {
+    if let last = references.lastResolved, last.reference == ObjectIdentifier(reference) { return last.targets }
+    let targets =
+      references.resolved[ObjectIdentifier(reference)]
+      ?? {
+        let all = reference.target.route.map { options.lookups[$0]?.targets } ?? references.local
+        return all?[reference.target]
+      }()
     references.resolved.updateValue(targets, forKey: ObjectIdentifier(reference))
-    return targets
+    references.lastResolved = (ObjectIdentifier(reference), targets.map(Unretained.init))
+    return targets.map(Unretained.init)
   }
 
   mutating func collect(_ targets: Set<Reference.Target>) throws(Halt) -> [Reference.Target: TargetSet] {
     var sets: [Reference.Target: TargetSet] = [:]
     for target in targets {
       let set = TargetSet()
-      try collect(target.path.map { Array($0.utf8) }[...], at: 0, isAlive: true, into: set)
+      var path = Buffer<Bytes>()
+      for segment in target.path {
+        let start = try Array(segment.utf8).withUnsafeBufferPointer { bytes throws(Halt) in try tape.store(bytes) }
+        path.append(tape.bytes(at: start, count: segment.utf8.count.narrow))
+      }
+      try collect(path.all, at: 0, isAlive: true, into: set)
       sets[target] = set
     }
     return sets
   }
 
   private mutating func collect(
-    _ path: ArraySlice<[UInt8]>, at node: Int, isAlive: Bool, into set: TargetSet
+    _ path: UnsafeBufferPointer<Bytes>, at node: Int, isAlive: Bool, into set: TargetSet
   ) throws(Halt) {
     guard let segment = path.first else {
       let (value, isNew) = set.values.insert(try canonical(node))
@@ -166,14 +181,14 @@ extension Repairer {
       return set.nodes.append((node, value))
     }
     let isObject = tape[node].kind == .object
-    let isWildcard = segment == [UInt8(ascii: "*")]
-    let wantedPosition = isObject || isWildcard ? nil : Int(String(decoding: segment, as: UTF8.self))
+    let isWildcard = segment.equals("*")
+    let wantedPosition = isObject || isWildcard ? nil : Int(segment.text)
     var position = 0
     for child in tape.children(of: node, includingRemoved: true) {
       try spend(8)
       let survives = !tape[child].isRemoved
-      if isWildcard || (isObject ? tape.key(of: child).elementsEqual(segment) : position == wantedPosition) {
-        try collect(path.dropFirst(), at: child, isAlive: isAlive && survives, into: set)
+      if isWildcard || (isObject ? tape.key(of: child).equals(segment) : position == wantedPosition) {
+        try collect(.init(rebasing: path.dropFirst()), at: child, isAlive: isAlive && survives, into: set)
       }
       if survives { position += 1 }
     }

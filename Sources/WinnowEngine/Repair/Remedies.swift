@@ -44,7 +44,7 @@ extension Repairer {
       tape.cancelledEdits += 2
     case .optionalMember:
       // Without it, a second filtering would find no sources and add an empty list.
-      if shapes.blend(chosen).repair.gather != nil, try attempt(node, shape, json: ("[]" as StaticString).bytes) {
+      if shapes[chosen].isGathered, try attempt(node, shape, json: ("[]" as StaticString).bytes) {
         return settle(node, as: .dropped, since: mark)
       }
       if onInvalid != .drop, tape[node].kind == .string, isBlank(try tape.text(of: node)) {
@@ -99,9 +99,7 @@ extension Repairer {
 
   private static var null: Bytes { ("null" as StaticString).bytes }
 
-  func allowsNull(_ shape: ShapeID) -> Bool {
-    shapes.blend(shape).namesNull && shapes.blend(shape).possibleKinds.contains(Kinds(.null))
-  }
+  func allowsNull(_ shape: ShapeID) -> Bool { shapes.allowedKinds(shape).invitesNull }
 
   private mutating func useNull(_ node: Int, _ shape: ShapeID) throws(Halt) -> Bool {
     allowsNull(shape) ? try attempt(node, shape, json: Self.null) : false
@@ -117,8 +115,8 @@ extension Repairer {
   }
 
   private mutating func convert(_ node: Int, _ shape: ShapeID, chosen: ShapeID) throws(Halt) -> Bool {
-    let kinds = shapes.blend(shape).possibleKinds
-    guard !tape.value(node, isOf: kinds.intersection(shapes.blend(chosen).possibleKinds)) else { return false }
+    let kinds = shapes.allowedKinds(shape).possible
+    guard !tape.value(node, isOf: kinds.intersection(shapes.allowedKinds(chosen).possible)) else { return false }
     switch tape[node].kind {
     case .string:
       let text = try tape.text(of: node)

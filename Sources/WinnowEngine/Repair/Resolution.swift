@@ -50,14 +50,16 @@ extension Repairer {
   private mutating func decide(
     _ node: Int, _ shape: ShapeID, _ pass: Pass, _ skipsHeldBranches: Bool, _ resolution: inout Resolution
   ) throws(Halt) {
-    for decision in shapes.blend(shape).decisions {
-      let outcome = try outcome(of: decision, for: node, pass, skipsHeldBranches, &resolution)
-      if pass == .test, resolution.fails { return }
-      guard let outcome, case let added = decision.outcomes[outcome].shape, added != .open else { continue }
-      if decision.outcomes[outcome].lastStep.from != resolution.trail {
-        decision.outcomes[outcome].lastStep = (resolution.trail, shapes.trail(resolution.trail, adding: added))
+    for index in shapes[shape].decisions.indices {
+      let taken = try shapes.decisions[index].use { decision throws(Halt) in
+        try outcome(of: decision, for: node, pass, skipsHeldBranches, &resolution).map { decision.outcomes.base + $0 }
       }
-      resolution.trail = decision.outcomes[outcome].lastStep.to
+      if pass == .test, resolution.fails { return }
+      guard let taken, case let added = taken.pointee.shape, added != .open else { continue }
+      if taken.pointee.lastStep.from != resolution.trail {
+        taken.pointee.lastStep = (resolution.trail, shapes.trail(resolution.trail, adding: added))
+      }
+      resolution.trail = taken.pointee.lastStep.to
       guard shapes[added].hasChoice else { continue }
       try prepare(added)
       if isPermittedNull(node, added) { continue }
@@ -71,16 +73,16 @@ extension Repairer {
   private mutating func outcome(
     of decision: Decision, for node: Int, _ pass: Pass, _ skipsHeldBranches: Bool, _ resolution: inout Resolution
   ) throws(Halt) -> Int? {
-    switch decision.choice {
-    case .condition:
+    switch decision.question {
+    case .condition(let test):
       resolution.isForced = false
-      return try probe(node, decision.test, .test).holds ? 0 : 1
-    case .dependency(let name, _):
+      return try probe(node, test, .test).holds ? 0 : 1
+    case .dependency(let name):
       resolution.isForced = false
       try spend(4)
       return tape[node].kind == .object && tape.member(name, of: node) != nil ? 0 : nil
-    case .union(let union):
-      switch try selectBranch(for: node, union, decision, findsClosest: pass != .test) {
+    case .union:
+      switch try selectBranch(for: node, decision, findsClosest: pass != .test) {
       case .foregone: return nil
       case .only(let branch):
         if !decision.tellingKinds.contains(Kinds(tape[node].kind)) { resolution.isByKind = false }
@@ -89,12 +91,12 @@ extension Repairer {
         resolution.isForced = false
         return branch
       case .none:
-        if union.isExclusive { resolution.oneOfFault = .noBranchOfOne } else { resolution.failsAnyOf = true }
+        if decision.isExclusive { resolution.oneOfFault = .noBranchOfOne } else { resolution.failsAnyOf = true }
         return nil
       case .held(let branch, let isOneOfSeveral):
         (resolution.hasHeldBranch, resolution.isForced) = (true, false)
         if isOneOfSeveral {
-          if union.toleratesOverlap { resolution.overlaps = true } else { resolution.oneOfFault = .severalBranches }
+          if decision.toleratesOverlap { resolution.overlaps = true } else { resolution.oneOfFault = .severalBranches }
         }
         return skipsHeldBranches ? nil : branch
       }

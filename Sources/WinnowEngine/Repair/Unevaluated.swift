@@ -73,7 +73,7 @@ extension Repairer {
       let applied = try probe(node, shapes.shape(of: test), .test).holds ? [test, then] : [otherwise]
       return applied.compactMap { $0 }
     case .union(let union):
-      switch try selectBranch(for: node, union, shapes.decision(for: union), findsClosest: true) {
+      switch try selectBranch(for: node, shapes.decision(for: union), findsClosest: true) {
       case .none, .foregone: return []
       case .only(let branch), .closest(let branch): return [union.branches[branch]]
       case .held(let first, _):

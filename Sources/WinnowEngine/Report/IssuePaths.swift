@@ -2,8 +2,8 @@
 enum PathStep {
   case index(UInt32)
   case key(Bytes, isDeclared: Bool)
-  /// A key that the contract names, though the body may lack it.
-  case named(String, label: String)
+  /// A key that `gather` reads, though the body may lack it.
+  case numbered(Gathering.NumberedKey, number: Bytes)
 
   enum Style {
     /// A JSON Pointer into the body.
@@ -35,7 +35,10 @@ enum PathStep {
         return count
       }
       if key.count > Self.keyLimit { path.append(.period, times: 3) }
-    case .named(let name, let label): JSONPointer.escape((style == .group ? label : name).utf8) { path.append($0) }
+    case .numbered(let key, let number):
+      for part in [key.prefix, style == .group ? Gathering.NumberedKey.placeholder : number, key.suffix] {
+        JSONPointer.escape(part) { path.append($0) }
+      }
     case .index, .key: path.append(UInt8(ascii: "*"))
     }
   }
@@ -70,12 +73,12 @@ extension Repairer {
     guard let (name, upstreamName) = shapes.missingMember(of: entry.fault) else {
       return (Int(tape[node].parent), node == 0 ? nil : try step(to: node))
     }
-    guard tape[node].state.contains(.gathered) else { return (node, .named(upstreamName, label: upstreamName)) }
+    guard tape[node].state.contains(.gathered) else { return (node, .key(upstreamName, isDeclared: true)) }
     let rule = gatherings[Int(tape[node].parent)]
-    guard let source = rule?.fields.first(where: { $0.name?.elementsEqual(name.utf8) == true })?.source,
+    guard let source = rule?.fields.first(where: { $0.name?.equals(name) == true })?.source,
       let number = rule?.match(tape.key(of: node))?.number
     else { return (node, try step(to: node)) }
-    return (node, .named(source.spelled(with: number.text), label: source.spelled()))
+    return (node, .numbered(source, number: number))
   }
 
   /// The step on the way to something inside a node. What `gather` made is not in the upstream body.
@@ -91,8 +94,8 @@ extension Repairer {
     let key = try tape.upstreamKey(of: node, limit: PathStep.keyLimit.narrow * 7)
     if isInGathered || tape[node].state.contains(.gathered) {
       let rule = gatherings[node] ?? gatherings[parent] ?? gatherings[Int(tape[parent].parent)]
-      if let field = rule?.match(key)?.field, let source = rule?.fields[field].source {
-        return .named(key.text, label: source.spelled())
+      if let (field, number) = rule?.match(key), let source = rule?.fields[field].source {
+        return .numbered(source, number: number)
       }
     }
     // A key that needed cleaning is the upstream's text, whatever it became.

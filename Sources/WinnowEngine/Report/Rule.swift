@@ -23,9 +23,6 @@ enum Rule: String, CaseIterable, BitwiseCopyable {
 struct Fault: Hashable {
   let rule: Rule
   let message: String
-  /// For a member that is missing: its name, and the name it has upstream.
-  var member: String?
-  var upstreamMember: String?
 }
 
 /// A fault by number, so that logging an issue touches no string.

@@ -19,6 +19,7 @@ final class Blend {
   var uniqueKeys = Buffer<KeyPattern>()
   var repeatedKey = FaultID(index: 0)
   var tooManyRejected = FaultID(.allRejected)
+  /// Keeps alive those that the shape lists.
   var decisions: [Decision] = []
   var widest: ShapeID?
   /// Kept where they are the same for every value.
@@ -29,16 +30,10 @@ final class Blend {
   lazy var repair = RepairRules(merging: parts)
   lazy var isSecret = parts.contains(where: \.isSecret)
   lazy var defaultJSON = parts.lazy.compactMap(\.defaultValue).first?.serialized
-  /// What `type` allows, here and through unions.
-  lazy var typedKinds = Self.kinds(of: parts, readingValues: false)
-  /// The same, narrowed by `enum` and `const`.
-  lazy var possibleKinds = Self.kinds(of: parts, readingValues: true)
-  lazy var namesNull = Self.namesNull(parts)
 
   /// The members that `if` and the dependencies read, here and in any branch.
   lazy var conditionOperands: Box<ByteSet> = {
     var names = ByteSet()
-    var members = Buffer<Shape.Member>()
     for choice in Schema.closure(of: parts, through: \.inPlace).flatMap(\.subschemas.choices) {
       if case .dependency(let name, _) = choice { names.insert(name) }
       guard case .condition(let test, _, _) = choice else { continue }
@@ -49,44 +44,6 @@ final class Blend {
     }
     return Box(names)
   }()
-
-  /// Unions nested deeper than this are taken to allow anything; it also ends the circle from a variant to its base.
-  private static let unionDepth = 4
-
-  private static func unions(in parts: [Schema]) -> [Union] {
-    parts.flatMap(\.subschemas.choices).compactMap { if case .union(let union) = $0 { union } else { nil } }
-  }
-
-  private static func valueKinds(in parts: [Schema]) -> [Kinds] {
-    parts.flatMap(\.constraints).compactMap { constraint in
-      switch constraint.check {
-      case .among(let values): values.object.kinds
-      case .never: Kinds()
-      default: nil
-      }
-    }
-  }
-
-  private static func kinds(of parts: [Schema], readingValues: Bool, depth: Int = 0) -> Kinds {
-    var limits = parts.compactMap(\.kinds) + (readingValues ? valueKinds(in: parts) : [])
-    for union in unions(in: parts) where depth < unionDepth && union.variants.isEmpty {
-      let branches = union.branches.map {
-        Self.kinds(of: Schema.closure(of: [$0]), readingValues: readingValues, depth: depth + 1)
-      }
-      limits.append(branches.reduce([]) { $0.union($1) })
-    }
-    let kinds = limits.reduce(Kinds.all) { $0.intersection($1) }
-    return parts.contains(where: \.isNullable) ? kinds.union(Kinds(.null)) : kinds
-  }
-
-  private static func namesNull(_ parts: [Schema], depth: Int = 0) -> Bool {
-    parts.contains(where: \.isNullable)
-      || (parts.compactMap(\.kinds) + valueKinds(in: parts)).contains { $0.contains(Kinds(.null)) }
-      || depth < unionDepth
-        && unions(in: parts).contains {
-          $0.variants.isEmpty && $0.branches.contains { namesNull(Schema.closure(of: [$0]), depth: depth + 1) }
-        }
-  }
 }
 
 extension Schema {

@@ -19,9 +19,20 @@ final class Decision {
     let allowsNull: Bool
   }
 
-  let choice: Choice
-  /// The shape of an `if`.
-  private(set) var test = ShapeID.open
+  /// What is asked of a value, without the references that a `Choice` holds.
+  enum Question {
+    case condition(test: ShapeID)
+    case dependency(member: Bytes)
+    case union
+  }
+
+  let question: Question
+  private(set) var isExclusive = false
+  private(set) var toleratesOverlap = false
+  /// The member that names its object's branch, those names, and the branch of each.
+  private(set) var discriminator: Bytes?
+  private(set) var branchNames = ByteSet()
+  private(set) var branchByName = Buffer<Int>()
   /// A value that came through a variant has no choice left.
   private(set) var isForegone = false
   private(set) var outcomes = Buffer<Outcome>()
@@ -39,10 +50,24 @@ final class Decision {
   private(set) var tellingTag: Int?
 
   init(_ choice: Choice, among parts: [Schema], table: inout ShapeTable) {
-    self.choice = choice
     for schema in choice.outcomes { outcomes.append(Outcome(shape: schema.map { table.shape(of: $0) } ?? .open)) }
-    if case .condition(let condition, _, _) = choice { test = table.shape(of: condition) }
-    guard case .union(let union) = choice else { return }
+    switch choice {
+    case .condition(let test, _, _): question = .condition(test: table.shape(of: test))
+    case .dependency(let member, _): question = .dependency(member: member)
+    case .union(let union):
+      question = .union
+      describe(union, among: parts, table: &table)
+    }
+  }
+
+  private func describe(_ union: Union, among parts: [Schema], table: inout ShapeTable) {
+    (isExclusive, toleratesOverlap, discriminator) = (
+      union.isExclusive, union.toleratesOverlap, union.discriminator?.member
+    )
+    for (name, branch) in union.discriminator?.branches ?? [:] {
+      name.withUnsafeBufferPointer { _ = branchNames.insert($0) }
+      branchByName.append(branch)
+    }
     isForegone = union.variants.contains { variant in parts.contains { $0 === variant } }
     for index in 0..<outcomes.count { describeBranch(index, table: &table) }
     for kind in Node.Kind.allCases where kind != .object || tags.isEmpty && union.discriminator == nil {
@@ -62,13 +87,13 @@ final class Decision {
     let firstTag = tags.count
     for (name, member) in blend.parts.flatMap(\.subschemas.properties) {
       guard let only = Schema.onlyValue(of: Schema.closure(of: [member])) else { continue }
-      let tag = table.blend(table.shape(of: member))
+      let tag = table.shape(of: member)
       let (name, isNew) = name.withUnsafeBufferPointer { tagNames.insert($0) }
-      if isNew { tagProfiles.append(tag.repair.text) }
-      let allowsNull = tag.possibleKinds.contains(Kinds(.null))
+      if isNew { tagProfiles.append(table.blend(tag).repair.text) }
+      let allowsNull = table.allowedKinds(tag).possible.contains(Kinds(.null))
       tags.append(Tag(name: name, value: number(only.value), rule: only.rule, allowsNull: allowsNull))
     }
-    outcomes[index].kinds = blend.possibleKinds
+    outcomes[index].kinds = table.allowedKinds(outcomes[index].shape).possible
     outcomes[index].tags = Shape.Slice(start: Int32(firstTag), end: Int32(tags.count))
     outcomes[index].onlyValue = Schema.onlyValue(of: blend.parts).map { number($0.value) } ?? -1
   }

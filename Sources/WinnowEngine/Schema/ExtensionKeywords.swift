@@ -114,7 +114,7 @@ extension KeywordReader {
       guard entry.value.members != nil else { return Gathering.Field(name: nil, source: pattern) }
       return Gathering.Field(name: store.keep(text: field.key), source: halves == ["", ""] ? nil : pattern)
     }
-    let patterns = fields.compactMap { $0.source?.spelled() }
+    let patterns = fields.compactMap { $0.source?.spelling }
     guard !patterns.isEmpty else { throw entry.wrong("given at least one key pattern, such as \"tag{n}\"") }
     guard Set(patterns).count == patterns.count else { throw entry.wrong("given each key pattern only once") }
     return Gathering(fields)

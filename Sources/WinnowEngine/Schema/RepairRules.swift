@@ -55,7 +55,9 @@ final class Gathering {
     let prefix: Bytes
     let suffix: Bytes
 
-    func spelled(with number: String = "{n}") -> String { prefix.text + number + suffix.text }
+    static var placeholder: Bytes { ("{n}" as StaticString).bytes }
+
+    var spelling: String { prefix.text + Self.placeholder.text + suffix.text }
 
     /// The digits that stand for `{n}` in a key that matches.
     @inline(always)
@@ -101,9 +103,11 @@ final class Reference {
   let target: Target
   /// Whether the targets are all that exist, so that a value which is not among them is wrong.
   let isComplete: Bool
+  let isLocal: Bool
 
   init(_ target: Target, isComplete: Bool) {
     self.target = target
     self.isComplete = isComplete
+    isLocal = target.route == nil
   }
 }

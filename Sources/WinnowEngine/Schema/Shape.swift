@@ -58,10 +58,13 @@ struct Shape: BitwiseCopyable {
   var isWriteOnly = false
   var reshapes = false
   var picks = false
+  var isGathered = false
   var hasUnevaluated = false
   var hasUniqueItems = false
   var hasUniqueKeys = false
   var kinds = Kinds.all
+  /// Nil until it is asked for.
+  var allowedKinds: AllowedKinds?
   var screen = Screen()
   /// Nil leaves it to the `text` setting.
   var text: TextProfile?
@@ -69,6 +72,7 @@ struct Shape: BitwiseCopyable {
   var onInvalid: RepairRules.OnInvalid?
   var maxRejected: RepairRules.RejectionLimit?
   var wrongType = FaultID(index: 0)
+  var decisions = Slice()
   /// Where a value's choices start from.
   var trail: Int32 = -1
   /// By a value's kind, the shape that its choices led to, where the kind alone made them. Otherwise unknown.

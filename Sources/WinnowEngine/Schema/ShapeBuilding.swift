@@ -9,7 +9,13 @@ extension ShapeTable {
     shape.hasUnevaluated = parts.contains(where: \.subschemas.hasUnevaluated)
     if shape.isDynamic { shape.trail = trail(-1, adding: identifier) }
     if shape.hasChoice {
-      blend.decisions = parts.flatMap(\.subschemas.choices).map { Decision($0, among: parts, table: &self) }
+      let start = decisions.count
+      for choice in parts.flatMap(\.subschemas.choices) {
+        let decision = Decision(choice, among: parts, table: &self)
+        blend.decisions.append(decision)
+        decisions.append(Unretained(decision))
+      }
+      shape.decisions = Shape.Slice(start: Int32(start), end: Int32(decisions.count))
     }
     shape.isNullable = parts.contains(where: \.isNullable)
     shape.isWriteOnly = parts.contains(where: \.isWriteOnly)
@@ -23,6 +29,7 @@ extension ShapeTable {
     shape.lengthUnit = blend.repair.lengthUnit ?? .scalars
     shape.onInvalid = blend.repair.onInvalid
     shape.picks = blend.repair.picks == true
+    shape.isGathered = blend.repair.gather != nil
     addSteps(of: parts, to: &shape)
     addMembers(of: blend, to: &shape)
     addItems(of: blend, to: &shape)
@@ -83,8 +90,8 @@ extension ShapeTable {
         !declarations.contains(where: \.isWriteOnly)
       {
         member.tally = .required
-        member.missing = identifier(
-          of: Fault(rule: rule, message: "is required, and missing", member: name, upstreamMember: rules.from?.text))
+        let names = (blend.names[index], rules.from ?? blend.names[index])
+        member.missing = add(Fault(rule: rule, message: "is required, and missing"), missing: names)
         shape.requiredCount += 1
       }
       blend.members.append(member)

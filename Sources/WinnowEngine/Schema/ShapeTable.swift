@@ -15,6 +15,8 @@ struct ShapeTable: ~Copyable {
     var merged = ShapeID.unknown
   }
 
+  typealias MissingMember = (name: Bytes, upstreamName: Bytes)
+
   private var shapes = Buffer<Shape>()
   private var blends: [Blend] = []
   private var identifiers: [Key: ShapeID] = [:]
@@ -24,10 +26,11 @@ struct ShapeTable: ~Copyable {
   private var alone: [ObjectIdentifier: ShapeID] = [:]
   private var unions: [ObjectIdentifier: Decision] = [:]
   var steps = Buffer<Shape.Step>()
+  var decisions = Buffer<Unretained<Decision>>()
   var prefixItems = Buffer<ShapeID>()
   private(set) var faults: [Fault] = []
   /// What every issue needs of its fault, without the strings.
-  private var faultOutlines = Buffer<(rule: Rule, isOfMissingMember: Bool)>()
+  private var faultOutlines = Buffer<(rule: Rule, missing: MissingMember?)>()
   private var faultIdentifiers: [Fault: FaultID] = [:]
   /// How much has been built, in schemas, members and steps.
   var size = 0
@@ -49,11 +52,7 @@ struct ShapeTable: ~Copyable {
 
   func rule(of fault: FaultID) -> Rule { faultOutlines[Int(fault.index)].rule }
 
-  @inline(always)
-  func missingMember(of fault: FaultID) -> (name: String, upstreamName: String)? {
-    guard faultOutlines[Int(fault.index)].isOfMissingMember, let name = self[fault].member else { return nil }
-    return (name, self[fault].upstreamMember ?? name)
-  }
+  func missingMember(of fault: FaultID) -> MissingMember? { faultOutlines[Int(fault.index)].missing }
 
   @inline(never)
   mutating func entry(for key: Bytes, in shape: ShapeID) -> Shape.Entry? {
@@ -61,6 +60,14 @@ struct ShapeTable: ~Copyable {
   }
 
   func blend(_ shape: ShapeID) -> Blend { blends[Int(shape.index)] }
+
+  @inline(always)
+  func allowedKinds(_ shape: ShapeID) -> AllowedKinds {
+    if let known = self[shape].allowedKinds { return known }
+    let kinds = AllowedKinds(blend(shape).parts)
+    self[shape].allowedKinds = kinds
+    return kinds
+  }
 
   mutating func shape(of schema: Schema) -> ShapeID {
     if let known = alone[ObjectIdentifier(schema)] { return known }
@@ -71,9 +78,15 @@ struct ShapeTable: ~Copyable {
 
   mutating func identifier(of fault: Fault) -> FaultID {
     if let known = faultIdentifiers[fault] { return known }
-    faultIdentifiers[fault] = FaultID(index: faults.count)
+    let identifier = add(fault, missing: nil)
+    faultIdentifiers[fault] = identifier
+    return identifier
+  }
+
+  /// The names must live as long as the table.
+  mutating func add(_ fault: Fault, missing: MissingMember?) -> FaultID {
     faults.append(fault)
-    faultOutlines.append((fault.rule, fault.member != nil))
+    faultOutlines.append((fault.rule, missing))
     return FaultID(index: faults.count - 1)
   }
 
