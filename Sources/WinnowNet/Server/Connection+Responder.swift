@@ -54,8 +54,8 @@ extension Connection: Responder, BatchedWork {
     if writing == .chunked { output.append(Array("0\r\n\r\n".utf8)) }
     writing = .finished
     observer = nil
-    // A large body leaves while it is still in the cache.
-    if output.size > 16 << 10, !isCongested { flush() } else { flushSoon() }
+    // A large body leaves while it is still in the cache. Others leave together, which wakes a local client once.
+    if output.size > 128 << 10, !isCongested { flush() } else { flushSoon() }
   }
 
   func abort() {
