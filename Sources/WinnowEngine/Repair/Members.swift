@@ -44,8 +44,9 @@ extension Repairer {
     while cursor.upcoming != 0 {
       var entry: Shape.Entry?
       let member: Int
+      var isScreened = false
       if unevaluated == nil, let stop = passOverFineMembers(&cursor, surroundings.shape) {
-        (member, entry) = (stop.member, cursor.previous)
+        (member, entry, isScreened) = (stop.member, cursor.previous, stop.lacksOnlyTextCheck)
         if stop.lacksOnlyTextCheck, let check = cursor.previous.pointee.screen.textCheck, try passes(check, member) {
           continue
         }
@@ -63,7 +64,9 @@ extension Repairer {
           cursor.tally.add(.optional)
         }
       }
-      if try !visitMember(member, entry: entry, surroundings, unevaluated: unevaluated, &verdict) {
+      if try !visitMember(
+        member, entry: entry, isScreened: isScreened, surroundings, unevaluated: unevaluated, &verdict)
+      {
         cursor.tally.loseOne()
       }
       if surroundings.pass == .test, !verdict.holds { break }
@@ -116,10 +119,13 @@ extension Repairer {
   }
 
   /// Says whether the member stays, or would after a repair that only reshapes.
-  /// - Parameter entry: Nil if it is not declared.
+  /// - Parameters:
+  ///   - entry: Nil if it is not declared.
+  ///   - isScreened: Whether it is known not to be evidently fine.
   @inline(never)
   mutating func visitMember(
-    _ member: Int, entry: Shape.Entry?, _ surroundings: Surroundings, unevaluated: [UnevaluatedRule]? = nil,
+    _ member: Int, entry: Shape.Entry?, isScreened: Bool = false, _ surroundings: Surroundings,
+    unevaluated: [UnevaluatedRule]? = nil,
     _ verdict: inout Verdict
   ) throws(Halt) -> Bool {
     let (shape, pass) = (surroundings.shape, surroundings.pass)
@@ -132,7 +138,7 @@ extension Repairer {
     var child = entry?.pointee.shape ?? shapes[shape].otherMembers
     if child == .unknown { child = try memberShape(for: tape.key(of: member), in: shape) }
     if let unevaluated { child = try applying(unevaluated, toMember: member, child) }
-    if try isEvidentlyFine(member, child) { return true }
+    if !isScreened, try isEvidentlyFine(member, child) { return true }
     try prepare(child)
     let mark = log.mark
     var found = shapes[child].isWriteOnly ? Verdict(shape: child) : try visit(member, child, pass)

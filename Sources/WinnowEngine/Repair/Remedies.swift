@@ -60,6 +60,7 @@ extension Repairer {
   }
 
   /// Gives a value a valid one in its place, by conversion or by its `onInvalid`.
+  @inline(always)
   private mutating func replace(_ node: Int, _ shape: ShapeID, chosen: ShapeID) throws(Halt) -> Report.Action? {
     if options.convert, try convert(node, shape, chosen: chosen) { return .converted }
     switch shapes[chosen].onInvalid {
@@ -131,6 +132,7 @@ extension Repairer {
     }
   }
 
+  @inline(never)
   private mutating func clamp(_ node: Int, _ shape: ShapeID, chosen: ShapeID) throws(Halt) -> Bool {
     guard tape[node].kind.isNumber else { return false }
     for step in shapes[chosen].numberSteps.indices where shapes.rule(of: shapes.steps[step].fault) != .format {
@@ -144,6 +146,7 @@ extension Repairer {
     return false
   }
 
+  @inline(never)
   private mutating func truncate(_ node: Int, _ shape: ShapeID, chosen: ShapeID) throws(Halt) -> Bool {
     let isString = tape[node].kind == .string
     guard isString || tape[node].kind == .array else { return false }

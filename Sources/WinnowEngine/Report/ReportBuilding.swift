@@ -4,6 +4,7 @@ extension Repairer {
     let firstEntry: Int
     let action: Report.Action
     var count = 0
+    var latestEntry = 0
   }
 
   mutating func findings() throws(Halt) -> Report.Findings {
@@ -51,18 +52,44 @@ extension Repairer {
     paths.reset()
     pathNumbers.append(0, times: tape.nodes.count)
     defer { pathNumbers.reset() }
+    var recent = (latest: 0, before: 0)
     for (index, entry) in log.entries.enumerated() {
       guard let action = entry.action else { continue }
       if entry.isCounted { report.count(action) }
-      let (parent, step) = try lastStep(of: entry)
-      spell(step, after: try pathNumber(of: parent))
-      form.append(shapes.rule(of: entry.fault).ordinal)
-      form.append(UInt8(action.rank))
-      let (group, isNew) = seen.insert(form.all)
-      if isNew { tallies.append(Tally(firstEntry: index, action: action)) }
-      tallies[group].count += 1
+      // A list's items tend to fail alike, and comparing two paths is quicker than numbering one.
+      if tallies.isEmpty || !isAlike(entry, log.entries[tallies[recent.latest].latestEntry]) {
+        let isAsBefore = !tallies.isEmpty && isAlike(entry, log.entries[tallies[recent.before].latestEntry])
+        recent = (isAsBefore ? recent.before : try group(of: entry, action), recent.latest)
+        if recent.latest == tallies.count { tallies.append(Tally(firstEntry: index, action: action)) }
+      }
+      tallies[recent.latest].count += 1
+      tallies[recent.latest].latestEntry = index
     }
     return tallies
+  }
+
+  private mutating func group(of entry: IssueLog.Entry, _ action: Report.Action) throws(Halt) -> Int {
+    let (parent, step) = try lastStep(of: entry)
+    spell(step, after: try pathNumber(of: parent))
+    form.append(shapes.rule(of: entry.fault).ordinal)
+    form.append(UInt8(action.rank))
+    return seen.insert(form.all).index
+  }
+
+  /// A quick test for two issues of one group. It misses those that lie far apart, or in anything reshaped.
+  @inline(always)
+  private func isAlike(_ first: IssueLog.Entry, _ second: IssueLog.Entry) -> Bool {
+    guard first.fault == second.fault, first.action == second.action else { return false }
+    var (left, right) = (Int(first.node), Int(second.node))
+    for _ in 0..<6 where left != right {
+      guard left != 0, right != 0, tape[left].state.union(tape[right].state).isDisjoint(with: .gathered),
+        tape[left].keyTraits == tape[right].keyTraits, !tape[left].keyTraits.contains(.renamed),
+        tape[Int(tape[left].parent)].kind == tape[Int(tape[right].parent)].kind,
+        tape[Int(tape[left].parent)].kind == .array || tape.key(of: left).equals(tape.key(of: right))
+      else { return false }
+      (left, right) = (Int(tape[left].parent), Int(tape[right].parent))
+    }
+    return left == right && !tape[left].state.contains(.gathered)
   }
 
   private mutating func spell(_ step: PathStep?, after pathNumber: Int32) {
