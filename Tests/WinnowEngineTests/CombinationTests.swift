@@ -98,6 +98,17 @@ struct CombinationTests {
       .check(.compile(openAPI: "3.1.0", schemas: schemas))
   }
 
+  @Test(arguments: ["oneOf", "anyOf"])
+  func aBranchDoesNotMissAWriteOnlyMemberOfItsParent(union: String) throws {
+    let branches = #"[{"required":["key"]},{"required":["user","p"]}]"#
+    let schemas = #"{"Root":{"items":{"properties":{"p":{"writeOnly":true}},"\#(union)":\#(branches)}}}"#
+    let body = #"[{"user":1},{"key":1},{"user":1,"p":1},{}]"#
+    try Example(
+      "", "", body, #"[{"user":1},{"key":1},{"user":1}]"#, "/2/p writeOnly dropped", "/3/key required rejected"
+    )
+    .check(.compile(openAPI: "3.1.0", schemas: schemas))
+  }
+
   @Test func aSecretStaysMaskedWhenItsObjectIsReplaced() throws {
     let schema =
       #"{"required":["c"],"properties":{"c":{"type":["object","null"],"required":["pin"],"properties":{"pin":{"format":"password","minLength":12}}}}}"#

@@ -50,13 +50,28 @@ final class Decision {
   private(set) var tellingTag: Int?
 
   init(_ choice: Choice, among parts: [Schema], table: inout ShapeTable) {
-    for schema in choice.outcomes { outcomes.append(Outcome(shape: schema.map { table.shape(of: $0) } ?? .open)) }
+    for schema in choice.outcomes {
+      let shape = schema.map { table.shape(of: [$0] + Self.writeOnlyMembers(requiredBy: $0, among: parts)) }
+      outcomes.append(Outcome(shape: shape ?? .open))
+    }
     switch choice {
     case .condition(let test, _, _): question = .condition(test: table.shape(of: test))
     case .dependency(let member, _): question = .dependency(member: member)
     case .union(let union):
       question = .union
       describe(union, among: parts, table: &table)
+    }
+  }
+
+  /// A branch is tested alone, and must not miss a member that the schemas around it say is never sent.
+  private static func writeOnlyMembers(requiredBy branch: Schema, among parts: [Schema]) -> [Schema] {
+    Schema.closure(of: [branch]).flatMap(\.required).compactMap { name in
+      let writeOnly = parts.compactMap { $0.subschemas.properties[Array(name.utf8)] }
+        .first { Schema.closure(of: [$0], through: \.withBranches).contains(where: \.isWriteOnly) }
+      guard let writeOnly else { return nil }
+      let schema = Schema(at: writeOnly.position)
+      (schema.subschemas.propertyNames, schema.subschemas.properties) = ([name], [Array(name.utf8): writeOnly])
+      return schema
     }
   }
 
