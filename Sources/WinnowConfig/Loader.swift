@@ -134,10 +134,3 @@ public final class Loader {
     return String(String(digest >> 32 | 1 << 32, radix: 16).dropFirst())
   }
 }
-
-extension Field {
-  /// Gives a problem that has no place of its own, such as a missing file, this setting's.
-  func locating(_ problem: Problem) -> Problem {
-    problem.position.file.isEmpty ? self.problem(problem.message) : problem
-  }
-}

@@ -45,7 +45,7 @@ struct OpenAPIDocument {
       do {
         current = Located(node: try store.node(at: target, under: uri), uri: URIReference.split(target).document)
       } catch {
-        throw error.position.file.isEmpty ? Problem("$ref: \(error.message)", at: reference.position) : error
+        throw error.placed(at: reference.position, prefix: "$ref: ")
       }
     }
     throw Problem("$ref: these references never end", at: start.node.position)

@@ -43,7 +43,7 @@ struct OperationReader {
     guard let members = paths.node.members else { throw Problem("paths must be a mapping", at: paths.node.position) }
     for member in members where !member.key.hasPrefix("x-") {
       do { try readPath(member, in: paths.uri, servers: servers) } catch {
-        let problem = error.position.file.isEmpty ? Problem(error.message, at: member.position) : error
+        let problem = error.placed(at: member.position)
         problems.append(problem)
         overview.uncovered.append(Overview.Entry(name: member.key, detail: problem.description))
       }

@@ -12,8 +12,10 @@ struct Field {
   /// A flag's or a variable's value has no line, and its position already names it.
   var isFromFile: Bool { node.position.line > 0 }
 
-  func problem(_ message: String) -> Problem {
-    Problem(isFromFile && !name.isEmpty ? "\(name): \(message)" : message, at: node.position)
+  func problem(_ message: String) -> Problem { locating(Problem(message)) }
+
+  func locating(_ problem: Problem) -> Problem {
+    problem.placed(at: node.position, prefix: isFromFile && !name.isEmpty ? "\(name): " : "")
   }
 
   func child(_ key: String, _ value: JSONNode) -> Field {

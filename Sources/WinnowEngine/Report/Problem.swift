@@ -23,6 +23,11 @@ public struct Problem: Error, Sendable, Hashable, CustomStringConvertible {
     self.position = position
   }
 
+  /// Gives a problem that has no place of its own, such as a missing file, that of what led to it.
+  public func placed(at fallback: SourcePosition, prefix: String = "") -> Problem {
+    position.file.isEmpty ? Problem(prefix + message, at: fallback) : self
+  }
+
   /// `FILE:LINE: message`, less the parts that are unknown.
   public var description: String {
     if position.file.isEmpty { return message }

@@ -42,7 +42,7 @@ struct KeywordReader {
     do {
       try read()
     } catch {
-      schema.problems.append(error.position.file.isEmpty ? Problem(error.message, at: keyword.position) : error)
+      schema.problems.append(error.placed(at: keyword.position))
     }
   }
 
