@@ -83,6 +83,11 @@ static inline CURLMcode curl_multi_set_long(CURLM *multi, CURLMoption option, lo
   return curl_multi_setopt(multi, option, value);
 }
 
+// CURLMOPT_NETWORK_CHANGED, by number, since the library may be newer than its headers. Before 8.16 it does nothing.
+static inline void curl_multi_retire_connections(CURLM *multi) {
+  curl_multi_setopt(multi, (CURLMoption)(CURLOPTTYPE_LONG + 17), 1L);
+}
+
 static inline void curl_multi_set_callbacks(
     CURLM *multi, void *context, curl_socket_callback socket, curl_multi_timer_callback timer) {
   curl_multi_setopt(multi, CURLMOPT_SOCKETDATA, context);

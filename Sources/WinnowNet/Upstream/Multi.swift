@@ -124,6 +124,8 @@ final class Multi: Watcher, BatchedWork {
     deadConnections += 1
     shutdown(descriptor, CInt(SHUT_RDWR))
     while recv(descriptor, loop.scratch.baseAddress, loop.scratch.count, CInt(MSG_DONTWAIT)) > 0 {}
+    // Recent versions of libcurl do not check a connection that was alive a moment ago.
+    whileBusy { curl_multi_retire_connections(handle) }
   }
 }
 
