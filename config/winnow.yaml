@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=editor/settings.schema.json
 #
 # The demo's settings, and a starting point for your own. Edit this file or a contract while winnow runs: the change
-# applies within two seconds, and a mistake keeps the old rules and says what is wrong.
+# applies within a second, and a mistake keeps the old rules and says what is wrong.
 
 # The API behind the proxy. `winnow demo` puts its own sample server here.
 upstream: https://api.library.example/v1

@@ -14,6 +14,8 @@ public final class Service: Sendable {
   private let reloader: Reloader
   /// The settings at start-up. The ports and the workers stay as these say.
   private let initial: Settings
+  /// The flag or variable that overrides the file's mode.
+  private let modeSource: String?
   private let proxy: Proxy
   private let admin: Admin
   private let server: Server
@@ -22,6 +24,7 @@ public final class Service: Sendable {
   /// Loads the settings, binds both ports, and only then accepts on either.
   public init(_ invocation: Invocation) throws {
     reloader = Reloader(invocation)
+    modeSource = invocation[.mode]?.position.file
     let snapshot = try reloader.load()
     try Self.requireUpstream(in: snapshot)
     initial = snapshot.settings
@@ -40,7 +43,7 @@ public final class Service: Sendable {
 
     Signals.handle(reload: reloader.request, stop: shutDown)
     Terminal.write(snapshot.overview.startUpLines)
-    Terminal.say("forwarding to \(initial.upstream?.url.description ?? ""), in \(initial.mode.rawValue) mode")
+    Terminal.say("forwarding to \(initial.upstream?.url.description ?? ""), \(modes(of: snapshot))")
     Terminal.say("listening on \(url)")
     if let adminURL { Terminal.say("admin on \(adminURL)") }
   }
@@ -59,8 +62,15 @@ public final class Service: Sendable {
       ) {
         Terminal.say("listen, admin's address and workers change only with a restart")
       }
-      Terminal.say("reloaded, at revision \(snapshot.revision)")
+      Terminal.say("reloaded, at revision \(snapshot.revision), \(modes(of: snapshot))")
     }
+  }
+
+  private func modes(of snapshot: Snapshot) -> String {
+    let source = modeSource.map { " as \($0) says" } ?? ""
+    let others = snapshot.overview.routesInOtherModes
+    return "in \(snapshot.settings.mode.rawValue) mode\(source)"
+      + (others > 0 ? ", but for \(others.counting("route"))" : "")
   }
 
   @Sendable private func shutDown() {

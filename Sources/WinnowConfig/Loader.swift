@@ -34,7 +34,7 @@ public final class Loader {
     // This comes first, as a route's schema may be one that `amend` changes.
     let operations = attempt { () throws(Problem) in try self.operations(rules, settings) }
     let compiler = SchemaCompiler(assertsFormats: rules.assertsFormats, load: store.document)
-    let routes = routes(rules, compiler)
+    let routes = routes(rules, compiler, upstreamPath: settings.upstream?.url.path ?? "")
     let everywhere = rules.schema.flatMap { schema in
       let name = schema.node.string.map { String($0.split(separator: "/").last ?? "") } ?? "schema"
       return contract(schema, compiler).map { Responses(name: name, contract: $0, isOnlyJSON: false) }
@@ -99,7 +99,7 @@ public final class Loader {
     return Router(reader.operations, upstreamPath: settings.upstream?.url.path ?? "")
   }
 
-  private func routes(_ rules: Rules, _ compiler: SchemaCompiler) -> Router<Snapshot.Route> {
+  private func routes(_ rules: Rules, _ compiler: SchemaCompiler, upstreamPath: String) -> Router<Snapshot.Route> {
     var router = Router<Snapshot.Route>()
     for (index, route) in rules.routes.enumerated() {
       let contract = route.schema.flatMap { self.contract($0, compiler) }
@@ -108,11 +108,11 @@ public final class Loader {
         name: route.name, options: route.options, treatAsRead: route.treatAsRead, responses: responses)
       router.add(target, method: route.method, path: route.path)
 
-      let source = route.schema.map { $0.node.string ?? "inline schema" } ?? "no schema of its own"
+      let source = (rules.schema ?? route.schema).map { $0.node.string ?? "inline schema" } ?? "no schema of its own"
       overview.routes.append(Overview.Entry(name: route.name, detail: "\(source), mode \(route.options.mode.rawValue)"))
-      if let earlier = rules.routes[..<index].first(where: { $0.hides(route) }) {
-        let cause = "\(earlier.name) on line \(earlier.position.line) comes first and matches the same requests"
-        overview.doubts.append(Problem("the route \(route.name) is never used: \(cause)", at: route.position))
+      if route.options.mode != rules.options.mode { overview.routesInOtherModes += 1 }
+      if let doubt = rules.doubt(aboutRoute: index, upstreamPath: upstreamPath) {
+        overview.doubts.append(Problem("the route \(route.name) \(doubt)", at: route.position))
       }
     }
     return router

@@ -20,6 +20,7 @@ public struct Overview: Sendable {
   }
 
   public var routes: [Entry] = []
+  public var routesInOtherModes = 0
   public var openAPI: OpenAPI?
   /// What loads but cannot be meant, such as a hidden route or a misspelt keyword.
   public var doubts: [Problem] = []

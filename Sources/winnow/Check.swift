@@ -25,6 +25,12 @@ extension Command {
     let (output, report) = check.filter(body)
 
     if let path = arguments[.report] {
+      let target = URL(filePath: path).resolvingSymlinksInPath()
+      guard
+        !(check.files + [URL(filePath: source)]).contains(where: { $0.resolvingSymlinksInPath().path == target.path })
+      else {
+        throw Problem("--report: \(path) is one of the files being read; name another")
+      }
       guard (try? Data(report.full + "\n".utf8).write(to: URL(filePath: path))) != nil else {
         throw Problem("--report: cannot write \(path)")
       }
@@ -41,6 +47,8 @@ extension Command {
 private struct Check {
   /// Why the OpenAPI document's schema for it could not be compiled.
   let flaw: String?
+  /// The settings and contracts that were read.
+  let files: [URL]
   private let name: String?
   private let contract: Contract?
   private var options: FilterOptions
@@ -54,7 +62,9 @@ private struct Check {
     hasBody = ![204, 205, 304].contains(status)
     var invocation = arguments.invocation
     invocation.needsSecrets = false
-    let snapshot = try Loader(invocation, fetch: fetchDocument).load()
+    let loader = Loader(invocation, fetch: fetchDocument)
+    let snapshot = try loader.load()
+    files = Array(loader.versions.keys)
     Terminal.write(snapshot.overview.doubts.map(\.description))
     let match = try Self.match(arguments[.route], in: snapshot)
     let expectation = match.expectation(status: status, mediaType: "application/json".utf8)

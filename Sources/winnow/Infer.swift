@@ -25,8 +25,13 @@ extension Command {
       case samples.count: try Inference.settings(fromHAR: samples)
       default: throw Problem("give either HAR files or sample bodies, not both")
       }
-    let heading = "# A draft that knows only its samples. Check what is required, then add limits and rules.\n"
-    try Array((heading + draft.yaml).utf8).writeToStandardOutput()
+    var heading = "# A draft that knows only its samples. Check what is required, then add limits and rules.\n"
+    let yaml = draft.yaml
+    if yaml.contains(" gather:") || yaml.contains("{gather:") {
+      heading +=
+        "# Each gather below replaces numbered keys with a list, less the empty ones. Remove it to keep the keys.\n"
+    }
+    try Array((heading + yaml).utf8).writeToStandardOutput()
     return .fine
   }
 }

@@ -45,7 +45,7 @@ extension Command {
     Terminal.write(
       ["", "Try:"] + columns(suggestions) + [""] + (service.adminURL.map { ["Watch it live at \($0)"] } ?? [])
         + [
-          "The rules are in \(invocation.flags[.config].map { URL(filePath: $0).displayPath } ?? ""); edits apply at once.",
+          "The rules are in \(invocation.flags[.config].map { URL(filePath: $0).displayPath } ?? ""); edits apply as you save.",
           "",
         ])
     withExtendedLifetime(upstream.server) { service.run() }

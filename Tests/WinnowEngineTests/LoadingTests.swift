@@ -4,6 +4,8 @@ import Testing
 
 struct LoadingTests {
   @Test(arguments: [
+    (#"{"type":"float"}"#, "use one of"), (#"{"x-winnow":{"assert":["this.a > 1"]}}"#, "self.NAME"),
+    (#"{"x-winnow":{"assert":[{"self.a ? true":false}]}}"#, "in quotes"),
     (#"{"type":"strng"}"#, "did you mean 'string'"), (#"{"minLength":-1}"#, "0 or more"),
     (#"{"required":true}"#, "list of strings"), (#"{"pattern":"("}"#, "pattern"), (#"{"multipleOf":0}"#, "above 0"),
     (#"{"items":[{}]}"#, "prefixItems"), (#"{"properties":{"a":1}}"#, "must be an object"),
@@ -49,6 +51,17 @@ struct LoadingTests {
       (#"{"items":{"x-winnow":{"uniqueBy":"id"},"type":"object"}}"#, "'uniqueBy' needs an array"),
       (#"{"type":"integer","x-winnow":{"assert":["self.a <= self.b"]}}"#, "'self.a' needs an object"),
       (#"{"type":["array","null"],"x-winnow":{"uniqueBy":"id","assert":["size(self) > 0"]}}"#, nil),
+      (#"{"type":"string","nullable":true}"#, "outside OpenAPI"), (#"{"type":["string","null"],"nullable":true}"#, nil),
+      (#"{"type":"object","name":{"type":"string"}}"#, "under properties"), (#"{"id":1,"name":"a"}"#, "winnow infer"),
+      (#"{"type":"object","x-note":{"type":"string"},"meta":{"type":"draft"}}"#, nil),
+      (#"{"type":"array","required":["id"]}"#, "under items"), (#"{"format":"datetime"}"#, "'date-time'"),
+      (#"{"format":"color"}"#, nil), (#"{"items":{"required":["id"]},"x-winnow":{"uniqueBy":"ID"}}"#, "'id'"),
+      (#"{"required":["inStock"],"x-winnow":{"assert":["self.instock > 0"]}}"#, "'inStock'"),
+      (#"{"properties":{"a":{"type":"string"}},"x-winnow":{"assert":["0 < self.a","self.a < 'z'"]}}"#, "always fails"),
+      (
+        #"{"properties":{"a":{"type":"string","format":"date-time"}},"x-winnow":{"assert":["self.a < self.b"]}}"#,
+        "timestamp(self.a)"
+      ),
       (#"{"title":"","description":"","examples":[],"readOnly":true,"$comment":"","then":{},"deprecated":true}"#, nil),
     ] as [(String, String?)])
   func aLikelySlipIsPointedOut(schema: String, hint: String?) throws {

@@ -15,6 +15,11 @@ extension JSONNode {
     return JSONNode(.object(merged), at: members == nil ? patch.position : position)
   }
 
+  /// The first member of a patch that would remove something by having no value.
+  var memberLeftEmpty: Member? {
+    members?.lazy.compactMap { $0.value.isLeftEmpty ? $0 : $0.value.memberLeftEmpty }.first
+  }
+
   /// A copy that has `replacement` at a path that exists.
   func replacing(_ path: ArraySlice<String>, with replacement: JSONNode) -> JSONNode {
     guard let segment = path.first else { return replacement }

@@ -63,7 +63,8 @@ private struct YAMLReader {
       }
       let type = try Self.standardType(tag, at: position)
       let isTyped = type.map(["null", "bool", "int", "float"].contains) ?? isPlain
-      let node = JSONNode(isTyped ? JSONNode.Value(plainYAML: text) : .string(text), at: position)
+      let node = JSONNode(
+        isTyped ? JSONNode.Value(plainYAML: text) : .string(text), at: position, isLeftEmpty: isTyped && text.isEmpty)
       let value = Value(node: node, spelling: text, isMergeKey: isPlain && text == "<<", size: 1 + text.utf8.count / 16)
       size += value.size
       try add(value, anchor: anchor)

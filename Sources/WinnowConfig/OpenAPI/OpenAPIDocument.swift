@@ -60,6 +60,11 @@ struct OpenAPIDocument {
     for member in members {
       do throws(Problem) {
         guard member.value.members != nil else { throw Problem("a patch is a mapping, such as {required: [id]}") }
+        if let empty = member.value.memberLeftEmpty {
+          throw Problem(
+            "\(empty.key) on line \(empty.position.line) is empty; indent its keys under it, or write null to remove it"
+          )
+        }
         try amend(at: try location(ofSchema: member.key), with: member.value)
         root = try store.document(at: uri)
       } catch {

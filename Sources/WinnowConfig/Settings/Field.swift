@@ -27,9 +27,16 @@ struct Field {
       throw problem(node.isNull ? "it has no value" : "expected a single value, not a list or a mapping")
     }
     guard isFromFile, let environment else { return written }
+    // Taken as it stands, this would be a secret that anyone can guess.
+    if let word = written.split(separator: " ").last, word.hasPrefix("$"), word.count > 1,
+      word.utf8.dropFirst().allSatisfy({ $0.isLetter && $0 != $0.lowercased || $0 == UInt8(ascii: "_") })
+    {
+      throw problem("a variable is written ${\(word.dropFirst())}")
+    }
     var (expanded, rest) = ("", written[...])
     while let open = rest.range(of: "${"), let close = rest[open.upperBound...].firstIndex(of: "}") {
       let variable = String(rest[open.upperBound..<close])
+      guard !variable.contains(":") else { throw problem("write ${NAME} alone; it takes no default") }
       guard let value = environment[variable] else { throw problem("the variable \(variable) is not set") }
       // A secret that came from a file often ends in a line break.
       expanded += rest[..<open.lowerBound] + value.trimmingCharacters(in: .newlines)

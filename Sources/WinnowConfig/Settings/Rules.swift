@@ -20,6 +20,20 @@ struct Rules {
   /// URI prefixes, and the URI of each one's folder.
   var schemaRoots: [(prefix: String, folder: String)] = []
   var routes: [Route] = []
+
+  /// Why a route cannot do what it seems to.
+  func doubt(aboutRoute index: Int, upstreamPath: String) -> String? {
+    let route = routes[index]
+    if let earlier = routes[..<index].first(where: { $0.hides(route) }) {
+      return "is never used: \(earlier.name) on line \(earlier.position.line) comes first and matches the same requests"
+    }
+    if let schema, schema.isFromFile, route.schema != nil {
+      return "never uses its schema: the one on line \(schema.node.position.line) applies to every response"
+    }
+    guard let base = try? PathTemplate(upstreamPath).segments, !base.isEmpty, route.path.segments.starts(with: base)
+    else { return nil }
+    return "begins with the upstream's own path, \(upstreamPath); a route matches the path that the client sends"
+  }
 }
 
 extension Rules.Route {
@@ -35,8 +49,8 @@ extension Rules.Route {
     else { throw match.problem("expected a method and a path from the root, such as \"GET /books/{id}\"") }
     let verb = text[..<slash].filter { !$0.isWhitespace }.uppercased()
     guard verb.isEmpty || Self.methods.contains(verb) else {
-      let hint = "did you mean \(Self.methods.nearest(to: verb) ?? "")? Leave it out to match every method"
-      throw match.problem("unknown method \(verb); \(hint)")
+      let meant = Self.methods.nearest(to: verb, within: 2).map { "did you mean \($0)? Or " } ?? ""
+      throw match.problem("unknown method \(verb); \(meant)leave it out to match every method")
     }
     let written = text[slash...]
     guard !written.contains(where: "?#".contains) else {
@@ -46,7 +60,7 @@ extension Rules.Route {
     let isOpenEnded = segments.last == "**"
     if isOpenEnded { segments.removeLast() }
     // Other routers' spellings would be literal text here, and the route would silently never match.
-    if let foreign = segments.first(where: { $0.contains("*") || $0.hasPrefix(":") }) {
+    if let foreign = segments.first(where: { $0.contains("*") || $0.hasPrefix(":") || $0.hasPrefix("<") }) {
       throw match.problem("\"\(foreign)\" is no pattern; write {name} for one segment, or a final /** for the rest")
     }
     var path = try match.parsed { _ throws(Problem) in try PathTemplate(segments.joined(separator: "/")) }

@@ -72,9 +72,13 @@ final class SettingsReader {
     }
   }
 
+  /// Those that a lost indent brings to the top.
+  private static let nestedKeys = ["upstream": ["headers", "caFile", "clientCert", "clientKey"], "admin": ["token"]]
+
   private static func key(meantBy typed: String, among keys: [String]) -> String {
     let guessed = Option.allCases.filter { $0.otherNames.contains(typed.bareName) }.flatMap(\.keys)
-    return guessed.first(where: keys.contains) ?? keys.nearest(to: typed) ?? ""
+    let nested = Self.nestedKeys.first { $0.value.contains(typed) && keys.contains($0.key) }
+    return nested.map { "\($0.key).\(typed)" } ?? guessed.first(where: keys.contains) ?? keys.nearest(to: typed) ?? ""
   }
 
   private func require(_ key: String, in section: Field) throws(Problem) -> Field {

@@ -29,8 +29,11 @@ public final class JSONNode: Sendable {
 
   public let value: Value
   public let position: SourcePosition
+  /// A null that was written as nothing at all, as YAML allows and a slip of indentation causes.
+  public let isLeftEmpty: Bool
 
-  public init(_ value: Value, at position: SourcePosition = .nowhere) {
+  public init(_ value: Value, at position: SourcePosition = .nowhere, isLeftEmpty: Bool = false) {
+    self.isLeftEmpty = isLeftEmpty
     self.value = value
     self.position = position
   }

@@ -9,6 +9,8 @@ extension Halt.Expectation {
 
   private func cause(in body: Bytes, at offset: Int) -> String {
     if body.isEmpty { return "it is empty" }
+    if body.starts(with: [0x1F, 0x8B]) { return "it looks like gzip" }
+    if body.hasPrefix("HTTP/") { return "it begins with an HTTP head" }
     if body.starts(with: [0xFF, 0xFE]) || body.starts(with: [0xFE, 0xFF]) || body.prefix(2).contains(0) {
       return "it looks like UTF-16, and JSON must be UTF-8"
     }

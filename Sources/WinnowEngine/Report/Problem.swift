@@ -57,7 +57,7 @@ extension Sequence<String> {
   /// The name that takes the fewest edits to reach from a mistyped one, ignoring case.
   public func nearest(to typed: String) -> String? { nearest(to: typed, within: .max) }
 
-  func nearest(to typed: String, within limit: Int) -> String? {
+  public func nearest(to typed: String, within limit: Int) -> String? {
     let typed = [UInt8](typed.lowercased().utf8.prefix(64))
     return map { (name: $0, edits: editDistance(typed, [UInt8]($0.lowercased().utf8))) }
       .filter { $0.edits <= limit }.min { $0.edits < $1.edits }?.name

@@ -23,7 +23,10 @@ extension KeywordReader {
     case .text: schema.repair.text = try entry.choice() as TextProfile
     case .lengthUnit: schema.repair.lengthUnit = try entry.choice() as LengthUnit
     case .onInvalid: schema.repair.onInvalid = try entry.choice() as RepairRules.OnInvalid
-    case .uniqueBy: schema.repair.uniqueBy = try entry.oneOrMoreNames().map(store.keep(text:))
+    case .uniqueBy:
+      let names = try entry.oneOrMoreNames()
+      doubt(uniqueKeys: names, at: entry)
+      schema.repair.uniqueBy = names.map(store.keep(text:))
     case .maxRejected: schema.repair.maxRejected = try rejectionLimit(entry)
     case .from: schema.repair.from = store.keep(text: try entry.text())
     case .gather: schema.repair.gather = try gathering(entry)
@@ -72,7 +75,8 @@ extension KeywordReader {
   private func readAssertion(_ entry: Keyword) throws(Problem) {
     var source = entry.value.string
     var message: String?
-    if entry.value.members != nil {
+    if let members = entry.value.members {
+      if members.first?.key.contains(" ") == true { throw entry.wrong("in quotes if it has a colon") }
       let fields = try fields(of: entry, ["rule", "message"])
       source = try fields["rule"]?.text()
       message = try fields["message"]?.text()

@@ -10,16 +10,40 @@ extension KeywordReader {
       // In someone else's document, an everyday word is more likely their own annotation.
       if isInOpenAPIDocument(keyword), [.text, .url, .from, .references].contains(key) { return }
       doubt("'\(keyword.key)' does nothing here; it belongs under x-winnow", at: keyword)
-    } else if !isInOpenAPIDocument(keyword), keyword.key.utf8.count >= 4, !keyword.key.isSchemaKeyword,
+    } else if isInOpenAPIDocument(keyword) || keyword.key.isSchemaKeyword {
+      return
+    } else if keyword.key == "nullable", keyword.value.bool == true, allows(.null) == false {
+      doubt(#"nullable does nothing outside OpenAPI; add "null" to type, as in [string, "null"]"#, at: keyword)
+    } else if keyword.value.members?.contains(where: \.describesMember) == true,
+      sibling("properties") != nil || allows(.object) == true,
+      !keyword.key.hasPrefix("x-")
+    {
+      doubt("'\(keyword.key)' is not a keyword, and does nothing; a member belongs under properties", at: keyword)
+    } else if keyword.key.utf8.count >= 4,
       let meant = Self.keywordNames.nearest(to: keyword.key, within: keyword.key.utf8.count < 7 ? 1 : 2)
     {
       doubt("'\(keyword.key)' is not a keyword, and does nothing; did you mean '\(meant)'?", at: keyword)
     }
   }
 
-  /// Finds an `x-winnow` that is indented one level too far, or under the wrong schema.
-  func doubtPlaceOfExtension() {
+  /// Finds a rule that is indented one level too far, or stands under the wrong schema.
+  func doubtPlaces() {
+    if site.node === site.resource.root, !reading.isOpenAPI, let keywords = site.node.members,
+      let first = keywords.first,
+      compiler.doubts.last?.position.file != first.position.file,
+      !keywords.contains(where: { $0.key.isSchemaKeyword || $0.key.hasPrefix("$") })
+    {
+      doubt(
+        "this has no schema keyword, and so allows anything; to draft a contract from a body, use winnow infer",
+        at: first)
+    }
     for keyword in site.node.members ?? [] {
+      if keyword.key == "required" || keyword.key == "properties", !isInOpenAPIDocument(keyword),
+        allows(.object) == false, allows(.array) == true
+      {
+        doubt("'\(keyword.key)' does nothing on an array; put it under items", at: keyword)
+      }
+      if keyword.key == "properties", reading.isOpenAPI { doubt(amendedMembers: keyword.value.members ?? []) }
       switch keyword.key {
       case "properties", "patternProperties", "dependentSchemas", "$defs", "definitions":
         // A body can have a member of this name, but its schema has none of our keys.
@@ -37,22 +61,72 @@ extension KeywordReader {
     }
   }
 
-  /// A rule that reads an absent member is skipped, so a misspelt or misplaced one is switched off.
-  func doubt(membersOf assertion: Assertion, at entry: Keyword) {
-    if let name = assertion.members.first { doubt(entry, named: "self.\(name)", unlessOn: .object) }
-    let declared = site.node["properties"]?.members?.map(\.key) ?? []
-    for name in assertion.members where !declared.contains(name) {
-      guard let meant = declared.nearest(to: name, within: name.utf8.count / 4) else { continue }
-      doubt("assert reads '\(name)', which is not declared; did you mean '\(meant)'?", at: entry)
+  /// A patch on a misspelt member declares a new one, and leaves the old one as it was.
+  private func doubt(amendedMembers members: [Keyword]) {
+    for member in members where !isInOpenAPIDocument(member) {
+      doubt(member.key, at: member, unlessAmong: members.filter(isInOpenAPIDocument).map(\.key), in: "amend names")
     }
   }
 
+  /// A rule that reads an absent member is skipped, so a misspelt or misplaced one is switched off.
+  func doubt(membersOf assertion: Assertion, at entry: Keyword) {
+    if let name = assertion.members.first { doubt(entry, named: "self.\(name)", unlessOn: .object) }
+    for name in assertion.members { doubt(name, at: entry, unlessAmong: site.node.memberNames, in: "assert reads") }
+    for (name, other) in assertion.orderings {
+      guard let declared = site.node["properties"]?[name], declared["type"]?.string == "string" else { continue }
+      if case .literal(let value) = other, value.compare(.integer(0)) != nil {
+        doubt(
+          "assert compares the string '\(name)' with a number, which always fails; declare it as a number", at: entry)
+      } else if declared["format"]?.string == "date-time" {
+        doubt("assert compares '\(name)' as text, whatever its time zone; write timestamp(self.\(name))", at: entry)
+      }
+    }
+  }
+
+  func doubt(uniqueKeys names: [String], at entry: Keyword) {
+    for name in names {
+      doubt(name, at: entry, unlessAmong: site.node["items"]?.memberNames ?? [], in: "uniqueBy reads")
+    }
+  }
+
+  func doubt(format name: String, at keyword: Keyword) {
+    guard !isInOpenAPIDocument(keyword), let meant = Format.allCases.map(\.rawValue).nearest(to: name, within: 1) else {
+      return
+    }
+    doubt("the format '\(name)' is unknown, and checks nothing; did you mean '\(meant)'?", at: keyword)
+  }
+
+  private func doubt(_ name: String, at entry: Keyword, unlessAmong declared: [String], in use: String) {
+    guard !declared.contains(name), let meant = declared.nearest(to: name, within: name.utf8.count / 4) else { return }
+    doubt("\(use) '\(name)', which is not declared; did you mean '\(meant)'?", at: entry)
+  }
+
+  /// Nil where no `type` stands here.
+  private func allows(_ kind: Node.Kind) -> Bool? {
+    guard let type = site.node["type"], case let names = (type.items ?? [type]).map({ $0.string ?? "null" }) else {
+      return nil
+    }
+    return Kinds.named.contains { names.contains($0.key) && $0.value.contains(Kinds(kind)) }
+  }
+
   private func doubt(_ entry: Keyword, named name: String, unlessOn kind: Node.Kind) {
-    guard let types = try? sibling("type")?.oneOrMoreNames(),
-      !Kinds.named.contains(where: { types.contains($0.key) && $0.value.contains(Kinds(kind)) })
-    else { return }
+    guard allows(kind) == false, let types = try? sibling("type")?.oneOrMoreNames() else { return }
     let type = types.joined(separator: " or ")
     doubt("'\(name)' needs \(kind.phrase), but its x-winnow is on a schema of type \(type)", at: entry)
+  }
+}
+
+extension JSONNode {
+  fileprivate var memberNames: [String] {
+    (self["properties"]?.members?.map(\.key) ?? []) + (self["required"]?.items?.compactMap(\.string) ?? [])
+  }
+}
+
+extension JSONNode.Member {
+  /// Whether it makes the mapping that holds it look like a member's schema.
+  fileprivate var describesMember: Bool {
+    key == "nullable" || key == "x-winnow" || key == "$ref" && value.string != nil
+      || key == "type" && Kinds.named.contains { $0.key == (value.items?.first ?? value).string }
   }
 }
 

@@ -30,7 +30,7 @@ struct KeywordReader {
         try readOther(keyword)
       }
     }
-    doubtPlaceOfExtension()
+    doubtPlaces()
   }
 
   /// An OpenAPI document is not ours to correct, but a patch on it is.

@@ -45,7 +45,9 @@ extension KeywordReader {
       }
       if name == "file", reading.isOpenAPI { return }
       guard let named = Kinds.named.first(where: { $0.key == name }) else {
-        throw Problem("unknown type '\(name)'; did you mean '\(Kinds.named.map(\.key).nearest(to: name) ?? "")'?")
+        let names = Kinds.named.map(\.key)
+        let hint = names.nearest(to: name, within: name.utf8.count / 3).map { "did you mean '\($0)'?" }
+        throw Problem("unknown type '\(name)'; \(hint ?? "use one of " + names.joined(separator: ", "))")
       }
       kinds.formUnion(named.value)
     }
@@ -99,7 +101,7 @@ extension KeywordReader {
     if name == "password" { schema.isSecret = true }
     guard compiler.assertsFormats || reading.vocabularies.contains(.formatAssertion) else { return }
     if let format = Format(rawValue: name) { return add(.text(.format(format)), .format, "must be a valid \(name)") }
-    guard name == "int32" || name == "int64" else { return }
+    guard name == "int32" || name == "int64" else { return doubt(format: name, at: keyword) }
     let range = name == "int32" ? Int64(Int32.min)...Int64(Int32.max) : Int64.min...Int64.max
     let (lowest, highest) = (store.keep(text: "\(range.lowerBound)"), store.keep(text: "\(range.upperBound)"))
     add(.minimum(Bound(lowest), isExclusive: false), .format, "must fit an \(name)")

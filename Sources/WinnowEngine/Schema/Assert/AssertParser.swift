@@ -27,7 +27,8 @@ struct AssertParser: ~Copyable {
     let root = try conditional()
     skipSpace()
     guard at == source.count else {
-      throw problem(source[at] == UInt8(ascii: "=") ? "write == to compare" : "expected an operator or the end")
+      throw problem(
+        source[at] == UInt8(ascii: "=") ? "write ==, <= or >= to compare" : "expected an operator or the end")
     }
     switch expressions[root] {
     case .literal(.bool), .call(.has, _): return root
@@ -117,7 +118,10 @@ struct AssertParser: ~Copyable {
     case "false": return try add(.literal(.bool(false)))
     case "null": return try add(.literal(.null))
     case let name?:
-      guard take("(") else { throw problem("unknown name '\(name)'; a member is written self.\(name)") }
+      guard take("(") else {
+        let hint = take(".") ? "the value in hand is self, as in self.NAME" : "a member is written self.\(name)"
+        throw problem("unknown name '\(name)'; \(hint)")
+      }
       return try call(name)
     }
   }

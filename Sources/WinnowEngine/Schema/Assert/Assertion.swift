@@ -43,6 +43,17 @@ final class Assertion {
   /// The members of `self` that it names.
   var members: [String] { ownMembers.all.filter { $0.count > 0 }.map(\.bytes.text) }
 
+  /// Each member of `self` that is one side of `<` or its like, with the other side.
+  var orderings: [(member: String, other: Expression)] {
+    expressions.all.flatMap { expression -> [(String, Expression)] in
+      guard case .binary(let relation, let left, let right) = expression,
+        [.less, .atMost, .greater, .atLeast].contains(relation)
+      else { return [] }
+      return [(left, right), (right, left)].filter { ownMembers[$0.0].count > 0 }
+        .map { (ownMembers[$0].bytes.text, expressions[$1]) }
+    }
+  }
+
   init(_ source: String, store: SchemaStore) throws(Problem) {
     var parser = AssertParser(source, store: store)
     root = try parser.parse()
