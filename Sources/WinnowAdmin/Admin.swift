@@ -3,6 +3,7 @@ import Synchronization
 import WinnowConfig
 import WinnowEngine
 import WinnowHTTP
+import WinnowNet
 import WinnowProxy
 
 /// Takes the record of each finished exchange, and shows them in the log, on the admin port and to the webhook.
@@ -33,7 +34,7 @@ public final class Admin: ExchangeSink {
   }
 
   /// Answers requests to the admin port, on one thread.
-  public func handler() -> any RequestHandler { AdminHandler(self) }
+  public func handler(on loop: EventLoop) -> any RequestHandler { AdminHandler(self, on: loop) }
 
   public func record(_ exchange: ExchangeRecord) {
     if keepsTotals.load(ordering: .relaxed) { ledger.add(exchange, keepingDetails: address != nil) }

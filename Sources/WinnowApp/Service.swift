@@ -39,7 +39,7 @@ public final class Service: Sendable {
     proxy = try Proxy(snapshot, sink: admin, notice: Terminal.say)
     let workers = initial.workers ?? Machine.processors
     server = try Server(listener.socket, workers: workers, limits: ServerLimits(initial), handler: proxy.handler)
-    adminServer = try adminListener.map { [admin] in try Server($0.socket) { _ in admin.handler() } }
+    adminServer = try adminListener.map { [admin] in try Server($0.socket, handler: admin.handler) }
 
     Signals.handle(reload: reloader.request, stop: shutDown)
     Terminal.write(snapshot.overview.startUpLines)

@@ -15,7 +15,8 @@ extension RequestHandler {
   public func refuse(_ error: HTTPError, responder: any Responder) { responder.send(error) }
 }
 
-/// The way back to the client for one request. It must not be used after `send`, `end`, `abort` or `clientLeft`.
+/// The way back to the client for one request. It must not be used after `send`, `end` or `abort`. Once the client
+/// has left, it does nothing.
 public protocol Responder: AnyObject {
   /// The client's IP address, as text.
   var peerAddress: [UInt8] { get }

@@ -58,12 +58,7 @@ final class ProxyHandler: RequestHandler {
   func filterElsewhere<Result: Sendable>(
     _ work: @escaping @Sendable (BodyFilter) -> Result, completion: @escaping (Result) -> Void
   ) {
-    // The closure crosses to the pool and back without being called there.
-    nonisolated(unsafe) let completion = completion
-    proxy.pool.submit { [loop] filter in
-      let result = work(filter)
-      loop.post { completion(result) }
-    }
+    proxy.pool.run(work, thenOn: loop, completion: completion)
   }
 
   /// The value of the report header. Runs of responses without issues have the same one.

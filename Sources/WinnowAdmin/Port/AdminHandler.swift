@@ -1,86 +1,39 @@
-import Foundation
-import WinnowConfig
-import WinnowEngine
 import WinnowHTTP
+import WinnowNet
 
-/// The paths of the admin port.
+/// Sends the admin port's answers.
 final class AdminHandler: RequestHandler {
-  private struct Answer {
-    var contentType = "application/json"
-    let body: [UInt8]
-    var contentSecurityPolicy = "default-src 'none'; frame-ancestors 'none'"
+  private let pages: AdminPages
+  private let loop: EventLoop
+  /// Opening a report filters its body again, which must not hold up health checks.
+  private let pool = WorkerPool(threads: 1) {}
+
+  init(_ admin: Admin, on loop: EventLoop) {
+    pages = AdminPages(admin: admin)
+    self.loop = loop
   }
 
-  private let admin: Admin
-
-  private static var plainText: String { "text/plain; charset=utf-8" }
-
-  init(_ admin: Admin) { self.admin = admin }
-
-  func handle(_ request: RequestHead, responder: any Responder) -> (any RequestObserver)? {
-    var headers = Headers(["X-Content-Type-Options": "nosniff", "Cache-Control": "no-store"])
-    do {
-      let answer = try answer(request)
-      headers.add("Content-Security-Policy", answer.contentSecurityPolicy)
-      responder.send(contentType: answer.contentType, body: answer.body, headers: headers)
-    } catch {
-      if error.status == 401 { headers.add("WWW-Authenticate", #"Basic realm="winnow", Bearer realm="winnow""#) }
-      if error.status == 405 { headers.add(.allow, "GET, HEAD") }
-      responder.send(error, headers: headers)
+  func handle(_ request: consuming RequestHead, responder: any Responder) -> (any RequestObserver)? {
+    let isSlow = request.path.starts(with: "/reports/".utf8)
+    let answer = { @Sendable [pages, request] in Result { () throws(HTTPError) in try pages.answer(request) } }
+    if isSlow {
+      pool.run(answer, thenOn: loop) { Self.send($0, to: responder) }
+    } else {
+      Self.send(answer(), to: responder)
     }
     return nil
   }
 
-  private func answer(_ request: RequestHead) throws(HTTPError) -> Answer {
-    guard request.method == "GET" || request.method == "HEAD" else {
-      throw HTTPError(405, "The admin port only reads. Use GET.")
+  private static func send(_ result: Result<AdminPages.Answer, HTTPError>, to responder: any Responder) {
+    var headers = Headers(["X-Content-Type-Options": "nosniff", "Cache-Control": "no-store"])
+    switch result {
+    case .success(let answer):
+      headers.add("Content-Security-Policy", answer.contentSecurityPolicy)
+      responder.send(contentType: answer.contentType, body: answer.body, headers: headers)
+    case .failure(let error):
+      if error.status == 401 { headers.add("WWW-Authenticate", #"Basic realm="winnow", Bearer realm="winnow""#) }
+      if error.status == 405 { headers.add(.allow, "GET, HEAD") }
+      responder.send(error, headers: headers)
     }
-    let path = request.path.split(separator: UInt8(ascii: "/")).map(\.text)
-    if path == ["healthz"] { return Answer(contentType: Self.plainText, body: Array("ok\n".utf8)) }
-    if path == ["metrics"] { return metrics() }
-
-    let settings = admin.settings.withLock { $0 }
-    try Access(boundHost: admin.address?.host ?? "", token: settings.admin?.token).check(request)
-    switch (path.first, path.count) {
-    case (nil, _):
-      let page = Page()
-      return Answer(contentType: "text/html; charset=utf-8", body: page.body, contentSecurityPolicy: page.policy)
-    case ("summary", 1):
-      return Answer(body: admin.ledger.totals.summary(until: Date()).serialized + [.newline])
-    case ("live", 1):
-      let after = request.query.split(separator: UInt8(ascii: "=")).last?.decimalValue ?? 0
-      return Answer(body: LiveFeed.update(from: admin.ledger, after: after, settings: settings).serialized)
-    case ("reports", 2):
-      let record = try exchange(reportID: path[1]).record
-      return Answer(body: (record.replay?.completing(record.report) ?? record.report).full + [.newline])
-    case ("reports", 3) where path[2] == "before" || path[2] == "after":
-      return try maskedBody(of: exchange(reportID: path[1]), isBefore: path[2] == "before")
-    default:
-      throw HTTPError(404, "The admin port serves /, /reports/{id}, /summary, /metrics and /healthz.")
-    }
-  }
-
-  private func metrics() -> Answer {
-    let metrics = Metrics(
-      admin.ledger.totals, droppedLogLines: admin.log.droppedLines, webhookFailures: admin.webhook.failures)
-    return Answer(contentType: "text/plain; version=0.0.4; charset=utf-8", body: Array(metrics.text.utf8))
-  }
-
-  private func exchange(reportID: String) throws(HTTPError) -> Exchange {
-    guard let exchange = admin.ledger.exchange(reportID: reportID) else {
-      throw HTTPError(404, "No report has this id here: only the newest are kept. Repeat the request for a new one.")
-    }
-    return exchange
-  }
-
-  private func maskedBody(of exchange: Exchange, isBefore: Bool) throws(HTTPError) -> Answer {
-    guard let replay = exchange.record.replay else { throw HTTPError(404, "The body was too large to keep.") }
-    guard isBefore || replay.isChanged else {
-      throw HTTPError(404, "The body was passed on unchanged, or refused, so there is no second version.")
-    }
-    guard let masked = replay.masked(asItLeft: !isBefore) else {
-      throw HTTPError(404, "The body is not well-formed JSON, so its secrets cannot be masked and it is not shown.")
-    }
-    return Answer(body: masked)
   }
 }

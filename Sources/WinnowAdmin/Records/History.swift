@@ -106,7 +106,7 @@ private struct Slot {
     size = 256 + record.report.issues.byteCount
     size += record.report.groups.reduce(0) { $0 + 192 + $1.path.utf8.count + $1.first.utf8.count }
     let bodySize = record.replay?.byteCount ?? 0
-    let keepsBody = size + bodySize <= limit || record.report.issues.isEmpty
+    let keepsBody = size + bodySize <= limit
     if keepsBody { size += bodySize }
     details = Details(report: record.report, replay: keepsBody ? record.replay : nil)
     return size

@@ -10,7 +10,8 @@ public struct Replay: Sendable {
   private var options: FilterOptions
 
   public init(body: [UInt8], isChanged: Bool, contract: Contract?, options: FilterOptions) {
-    self.body = body
+    // A decoder may have made far more room than it needed.
+    self.body = body.capacity > 2 * body.count + 4096 ? body.withUnsafeBufferPointer(Array.init) : body
     self.isChanged = isChanged
     self.contract = contract
     self.options = options

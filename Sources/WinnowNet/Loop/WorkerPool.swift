@@ -14,7 +14,19 @@ public final class WorkerPool<State>: @unchecked Sendable {
     makeState = state
   }
 
-  public func submit(_ job: @escaping @Sendable (State) -> Void) {
+  /// Runs `work` on one of the threads, and then `completion` on the loop.
+  public func run<Result: Sendable>(
+    _ work: @escaping @Sendable (State) -> Result, thenOn loop: EventLoop, completion: @escaping (Result) -> Void
+  ) {
+    // The closure crosses to the pool and back without being called there.
+    nonisolated(unsafe) let completion = completion
+    submit { state in
+      let result = work(state)
+      loop.post { completion(result) }
+    }
+  }
+
+  func submit(_ job: @escaping @Sendable (State) -> Void) {
     condition.withLock {
       jobs.append(job)
       guard jobs.count > idleThreads, unstartedThreads > 0 else { return }
