@@ -5,6 +5,8 @@ public struct RequestHead: Sendable {
     case none
     case length(Int)
     case chunked
+
+    public var announcesBody: Bool { self != .none && self != .length(0) }
   }
 
   public var method: String
@@ -26,7 +28,7 @@ public struct RequestHead: Sendable {
   /// What follows the question mark, still percent-encoded.
   public var query: ArraySlice<UInt8> { target.dropFirst(path.count + 1) }
 
-  public var hasBody: Bool { framing != .none && framing != .length(0) }
+  public var hasBody: Bool { framing.announcesBody }
 
   public var wantsKeepAlive: Bool {
     isHTTP10 ? headers.contains(.connection, token: "keep-alive") : !headers.contains(.connection, token: "close")

@@ -5,7 +5,11 @@ public struct ResponseBodyReader {
   private var decoder: BodyDecoder
   private var partOfLine: [UInt8] = []
 
-  public init(_ framing: RequestHead.Framing) { decoder = BodyDecoder(framing, allowsBareNewlines: true) }
+  /// Nil for a body that runs until the close, and so has no framing.
+  public init?(_ framing: RequestHead.Framing) {
+    guard framing != .none else { return nil }
+    decoder = BodyDecoder(framing, allowsBareNewlines: true)
+  }
 
   public var isFinished: Bool { decoder.isFinished }
 

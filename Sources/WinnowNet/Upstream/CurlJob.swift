@@ -146,8 +146,9 @@ class CurlJob {
 
   // MARK: The body
 
-  /// Gives the delegate the content of a framed body, if there is a reader. Returns whether the body is complete.
+  /// Gives the delegate part of a body, unframed if there is a reader. Returns whether that has found its end.
   final func relay(_ bytes: Bytes, through reader: inout ResponseBodyReader?) -> Bool {
+    if reader == nil, !bytes.isEmpty { delegate?.upstreamSent(body: bytes) }
     do {
       try reader?.read(bytes) { delegate?.upstreamSent(body: $0) }
     } catch {

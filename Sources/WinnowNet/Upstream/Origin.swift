@@ -45,7 +45,8 @@ public final class Origin: @unchecked Sendable {
     switch easy.perform() {
     case CURLE_SSL_CACERT_BADFILE:
       throw NetError("upstream.caFile holds no usable PEM certificate: \(tls.caFile ?? "the system's bundle")")
-    case CURLE_SSL_CERTPROBLEM:
+    // Recent versions call a key that does not match a bad argument.
+    case CURLE_SSL_CERTPROBLEM, CURLE_BAD_FUNCTION_ARGUMENT:
       let reason = easy.explain(CURLE_SSL_CERTPROBLEM)
       throw NetError("upstream.clientCert and clientKey must be a matching, unencrypted PEM pair: \(reason)")
     default: break

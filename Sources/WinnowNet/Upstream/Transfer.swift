@@ -76,7 +76,7 @@ final class Transfer: CurlJob, UpstreamCall {
     easy.set(CURLOPT_MAXAGE_CONN, mayRepeat && framing == .none ? Self.idleSeconds : Self.cautiousIdleSeconds)
     easy.set(CURLOPT_BUFFERSIZE, bufferSize)
     easy.set(CURLOPT_UPLOAD_BUFFERSIZE, bufferSize)
-    isUpload = framing != .none && framing != .length(0) && method != "HEAD"
+    isUpload = framing.announcesBody && method != "HEAD"
     easy.set(CURLOPT_HTTP_TRANSFER_DECODING, isUpload ? 0 : 1)
     easy.set(CURLOPT_HTTPGET, 1)
     easy.set(CURLOPT_CUSTOMREQUEST, method)
@@ -149,7 +149,7 @@ final class Transfer: CurlJob, UpstreamCall {
   private func receive(line: Bytes) -> Int {
     // Lines after the final head are trailers.
     if delegate != nil, status == nil, let framing = receive(headLine: line, upgrades: false), delegate != nil {
-      if isUpload, framing != .none { reader = ResponseBodyReader(framing) }
+      if isUpload { reader = ResponseBodyReader(framing) }
       if !upload.isFinished { answeredEarly() }
     }
     return delegate == nil ? 0 : line.count
@@ -161,7 +161,6 @@ final class Transfer: CurlJob, UpstreamCall {
       pauses |= CURLPAUSE_RECV
       return Int(CURL_WRITEFUNC_PAUSE)
     }
-    if reader == nil { delegate.upstreamSent(body: body) }
     if relay(body, through: &reader), !upload.isFinished, uploadStall == nil { answerIsComplete() }
     return self.delegate == nil ? 0 : body.count
   }

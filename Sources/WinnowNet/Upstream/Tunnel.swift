@@ -93,7 +93,7 @@ final class Tunnel: CurlJob, UpstreamCall, Watcher {
     incoming = (incoming + bytes).withUnsafeBufferPointer { all in
       var rest = all
       while status == nil, delegate != nil, let line = rest.takeLine() {
-        guard let framing = receive(headLine: line, upgrades: true), status != 101, framing != .none else { continue }
+        guard let framing = receive(headLine: line, upgrades: true), status != 101 else { continue }
         refusal = ResponseBodyReader(framing)
       }
       if status != nil { deliver(body: rest.take(.max)) }
@@ -103,7 +103,6 @@ final class Tunnel: CurlJob, UpstreamCall, Watcher {
   }
 
   private func deliver(body bytes: Bytes) {
-    if refusal == nil, !bytes.isEmpty { delegate?.upstreamSent(body: bytes) }
     if relay(bytes, through: &refusal) { end(nil) }
   }
 
