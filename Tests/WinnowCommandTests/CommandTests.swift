@@ -77,6 +77,7 @@ struct CommandTests {
     ("check|lst.yaml", "did you mean list.yaml?"),
     ("check|--openapi|api.yaml", #"--route "GET /list""#),
     ("check|--openapi|api.yaml|--route|GET /lists", #"did you mean "GET /list"?"#),
+    ("check|--schema|list.yaml|--report|./list.yaml", "one of the files being read"),
     ("infer|list.yaml", "list.yaml:1:"),
   ])
   func wrongUsageExitsWithTwoAndSaysWhatToDo(words: String, expected: String) throws {

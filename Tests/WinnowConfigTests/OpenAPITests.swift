@@ -217,12 +217,22 @@ struct OpenAPITests {
     ),
     ("openapi: api.yaml\namend:\n  Book: {x-winnow: {pik: true}}", "winnow.yaml:3:"),
     ("openapi: api.yaml\namend: {Book: {properties: {id: {required: true}}}}", "required must be a list"),
+    ("openapi: api.yaml\namend:\n  Book:\n    properties:\n    id: {}", "properties on line 4 is empty"),
     ("openapi: schemas/book.yaml", "book.yaml is a JSON Schema; give it as the schema setting"),
     ("openapi: paths/books.yaml", "paths/books.yaml:1: not an OpenAPI document"),
     ("schema: api.yaml", "is an OpenAPI document"),
   ])
   func aMistakeInTheSettingsStopsTheLoad(settings: String, expected: String) throws {
     #expect(try Folder(Self.split.merging(["winnow.yaml": settings]) { $1 }).problems().contains(expected))
+  }
+
+  @Test(arguments: [("{properties: {Name: {}}}", "'name'"), ("{name: {nullable: true}}", "under properties")])
+  func aPatchThatMissesItsMemberIsPointedOut(patch: String, expected: String) throws {
+    let response = "{content: {application/json: {schema: {$ref: '#/components/schemas/A'}}}}"
+    let document =
+      "openapi: 3.0.0\npaths: {/a: {get: {responses: {200: \(response)}}}}\ncomponents: {schemas: {A: {properties: {name: {}}}}}"
+    let doubts = try load(document, settings: "amend: {A: \(patch)}").overview.doubts
+    #expect(doubts.map { $0.message.contains(expected) } == [true])
   }
 
   @Test func aRouteOverridesAnOperation() throws {

@@ -64,6 +64,14 @@ struct RoutingTests {
     #expect(try load(Self.settings).overview.problems.map(\.position.line) == [3])
   }
 
+  @Test(arguments: [
+    ("schema: {type: array}", "never uses its schema"), ("upstream: http://a/v1/", "upstream's own path"),
+  ])
+  func aRouteThatCannotWorkIsAProblem(setting: String, expected: String) throws {
+    let problems = try load("routes: [{match: /v1/a, schema: {}}]\n" + setting).overview.problems
+    #expect(problems.map { $0.message.contains(expected) } == [true])
+  }
+
   @Test func onlyARoutesOwnSchemaInsistsOnJSON() throws {
     let route = try #require(try load("routes: [{match: /a, schema: {type: array}}]").match("GET /a"))
     #expect(route.expectsOnlyJSON && route.expectation(status: 200, mediaType: "text/html".utf8).isOnlyJSON)

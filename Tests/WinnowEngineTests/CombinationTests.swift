@@ -109,6 +109,13 @@ struct CombinationTests {
     .check(.compile(openAPI: "3.1.0", schemas: schemas))
   }
 
+  @Test func aReferenceUnderAChoiceIsReportedOnce() throws {
+    let schema =
+      #"{"items":{"required":["z"],"unevaluatedProperties":false,"properties":{"n":{"x-winnow":{"references":{"in":"/*/id"}}}}}}"#
+    let issues = try Filtered(#"[{"n":"a\u202e","t":1}]"#, schema: schema).report.issues
+    #expect(issues.count { $0.rule == "references" } == 1)
+  }
+
   @Test func aSecretStaysMaskedWhenItsObjectIsReplaced() throws {
     let schema =
       #"{"required":["c"],"properties":{"c":{"type":["object","null"],"required":["pin"],"properties":{"pin":{"format":"password","minLength":12}}}}}"#

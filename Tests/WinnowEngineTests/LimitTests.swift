@@ -46,6 +46,16 @@ struct LimitTests {
     #expect(filtered.output == nested(depth, around: #"{"n":1}"#))
   }
 
+  @Test(arguments: [
+    ##"{"items":{"$ref":"#"},"contains":{"$ref":"#"}}"##,
+    ##"{"items":{"$ref":"#"},"not":{"items":{"not":{"$ref":"#"}},"type":"array"}}"##,
+    ##"{"anyOf":[{"type":"null"},{"type":"array","items":{"$ref":"#"},"contains":{"$ref":"#"}}]}"##,
+  ])
+  func aRecursiveTestWalksEachLevelOnce(schema: String) async throws {
+    let body = String(repeating: "[", count: 500) + "null" + String(repeating: "]", count: 500)
+    #expect(try await filter(body, schema: schema).report.outcome == .valid)
+  }
+
   @Test func aLongChainOfReferencesFallsInOneGo() async throws {
     let items = (0..<10_000).map { #"{"id":\#($0),"to":\#($0 + 1)}"# }.joined(separator: ",")
     let schema = #"{"items":{"required":["to"],"properties":{"to":{"x-winnow":{"references":{"in":"/*/id"}}}}}}"#

@@ -41,8 +41,3 @@ public enum Option: String, CaseIterable, Sendable {
     }
   }
 }
-
-extension String {
-  /// A flag or a key in the form of `Option.otherNames`.
-  public var bareName: String { lowercased().filter { $0 != "-" && $0 != "_" } }
-}

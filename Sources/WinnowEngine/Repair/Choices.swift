@@ -47,6 +47,14 @@ extension Repairer {
     memo.remember(verdict, on: node, shape, pass, tape: tape)
   }
 
+  /// Keeps the verdicts inside a value for its tests, or each level of a recursive schema would walk all below it.
+  mutating func visitRemembering(_ node: Int, _ shape: ShapeID, _ pass: Pass) throws(Halt) -> Verdict {
+    if pass == .test || pass == .count { return try probe(node, shape, pass) }
+    try enter()
+    defer { leave() }
+    return try visitSettled(node, shape, pass)
+  }
+
   /// Makes the choices once, and walks the value under them.
   mutating func visitChoosing(_ node: Int, _ shape: ShapeID, _ pass: Pass) throws(Halt) -> Verdict {
     try enter()

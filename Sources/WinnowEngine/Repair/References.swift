@@ -115,6 +115,8 @@ extension Repairer {
   /// No later pass comes to these, and a bad item's report lists all of its problems. Any other reference that does
   /// not hold needs such a pass.
   private mutating func noteReferencesInsideRemovedValues() throws(Halt) {
+    // A value under a choice is met in each round.
+    var noted = Set<SIMD2<Int>>()
     for referrer in references.referrers {
       let complaint = try referrer.reference.use { reference throws(Halt) in
         try self.complaint(about: referrer.node, reference)
@@ -124,7 +126,9 @@ extension Repairer {
         references.needsSecondPass = true
         continue
       }
-      guard isFatal, !options.tolerate.allows(.references) else { continue }
+      guard isFatal, !options.tolerate.allows(.references),
+        noted.insert([referrer.node, Int(referrer.place.index)]).inserted
+      else { continue }
       let (mark, absorber) = (log.mark, absorber(of: referrer.node))
       try note(referrer.node, fault(message, referrer.place), nil)
       let isItem = tape[Int(tape[absorber].parent)].kind == .array

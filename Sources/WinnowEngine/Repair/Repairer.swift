@@ -154,7 +154,10 @@ struct Repairer: ~Copyable {
 
   private mutating func visitUnusual(_ node: Int, _ shape: ShapeID, _ pass: Pass) throws(Halt) -> Verdict {
     try prepare(shape)
-    guard shapes[shape].isDynamic, !isPermittedNull(node, shape) else { return try visitSettled(node, shape, pass) }
+    guard shapes[shape].isDynamic, !isPermittedNull(node, shape) else {
+      let isWalkedTwice = shapes[shape].hasTests && tape[node].kind.isContainer
+      return try isWalkedTwice ? visitRemembering(node, shape, pass) : visitSettled(node, shape, pass)
+    }
     if let settled = try shapeSettledByKind(of: node, shape) {
       return try isEvidentlyFine(node, settled) ? Verdict(shape: settled) : try visitSettled(node, settled, pass)
     }

@@ -90,9 +90,8 @@ extension KeywordReader {
   }
 
   func doubt(format name: String, at keyword: Keyword) {
-    guard !isInOpenAPIDocument(keyword), let meant = Format.allCases.map(\.rawValue).nearest(to: name, within: 1) else {
-      return
-    }
+    let meant = Format.allCases.map(\.rawValue).first { $0.bareName == name.bareName }
+    guard let meant, !isInOpenAPIDocument(keyword) else { return }
     doubt("the format '\(name)' is unknown, and checks nothing; did you mean '\(meant)'?", at: keyword)
   }
 

@@ -50,8 +50,10 @@ struct Shape: BitwiseCopyable {
     var indices: Range<Int> { Range(uncheckedBounds: (Int(start), Int(end))) }
   }
 
-  /// Built, not dynamic and not write-only: the walk can go straight in.
+  /// Built, not dynamic, not write-only and without tests: the walk can go straight in.
   var isPlain = false
+  /// Whether `contains` or `not` walks the value a second time.
+  var hasTests = false
   var isBuilt = false
   var hasChoice = false
   var isNullable = false

@@ -55,6 +55,8 @@ extension ShapeTable {
       shape.screen = Screen(
         kinds: shape.kinds, isNullable: shape.isNullable, text: shape.text, checks: all.map(\.check))
     }
+    shape.hasTests = all.contains { [.contains, .minContains, .maxContains, .not].contains(rule(of: $0.fault)) }
+    if shape.hasTests { shape.isPlain = false }
     shape.numberSteps = add(all, for: .integer)
     shape.arraySteps = add(all, for: .array)
     shape.objectSteps = add(all, for: .object)
