@@ -95,6 +95,29 @@ extension Bytes {
     return at
   }
 
+  /// Passes UTF-8 whose only whitespace is single spaces between words. It may stop early, at the start of a scalar.
+  @inline(always)
+  func endOfSingleSpacedWords(from start: Int) -> Int {
+    // Beyond ASCII, whitespace begins with C2, E1, E2 or E3.
+    @inline(always)
+    func suspects(in word: UInt64) -> UInt64 {
+      let controls = (word &- Self.ones &* 0x20) & ~word & Self.topBits
+      return controls | Self.zeros(in: word ^ Self.ones &* 0xC2) | Self.zeros(in: word ^ Self.ones &* 0xE1)
+        | Self.zeros(in: (word | Self.ones) ^ Self.ones &* 0xE3)
+    }
+    func isVisible(_ index: Int) -> Bool {
+      index < count && self[index] != .space && suspects(in: UInt64(self[index])) & 0x80 == 0
+    }
+    var at = start
+    while at &+ 8 <= count, case let word = word(at: at), case let others = word ^ Self.ones &* 0x20,
+      suspects(in: word) | Self.zeros(in: others | others >> 8 | 0xFF << 56) == 0
+    {
+      at &+= 7
+    }
+    while isVisible(at) || isVisible(at &+ 1) && self[at] == .space { at &+= 1 }
+    return at
+  }
+
   @inline(always)
   func endOfDigits(from start: Int) -> Int {
     var at = start

@@ -8,6 +8,7 @@ enum StringSyntax {
     var traits: Node.Traits = []
     var seen: ScalarTraits = []
     var marks: UInt32 = 0
+    var hiddenEnd = 0
     var previous = input[at &- 1] == .quote ? Neighbour.edge : Neighbour(value: UInt32(input[at &- 1]))
     let hex = HexTable.shared
 
@@ -17,7 +18,11 @@ enum StringSyntax {
       guard _fastPath(scalar.value != Scalar.invalid) else { return traits.formUnion([.malformed, .suspect]) }
       let found = ScalarTraits.of(scalar.value)
       if _slowPath(found.contains(.hidden)) {
-        if !evidentlyStays(scalar.value, after: previous, before: at, of: input) { traits.insert(.suspect) }
+        let isFirstOfRun = at &- scalar.width != hiddenEnd
+        if isFirstOfRun, !evidentlyStays(scalar.value, after: previous, before: at, of: input) {
+          traits.insert(.suspect)
+        }
+        hiddenEnd = at
         return
       }
       seen.formUnion(found)
@@ -55,22 +60,32 @@ enum StringSyntax {
     return (at, traits)
   }
 
-  /// Whether a hidden scalar stands alone and is needed there, as the joiners and word breaks of many scripts are.
-  /// - Parameter end: Where its spelling ends.
+  /// Whether a run of hidden scalars is needed where it stands, as the joiners of emoji and of many scripts are.
+  /// - Parameter end: Where the spelling of the first one ends.
   @inline(never)
-  private static func evidentlyStays(_ hidden: UInt32, after before: Neighbour, before end: Int, of input: Bytes)
-    -> Bool
+  private static func evidentlyStays(_ first: UInt32, after before: Neighbour, before end: Int, of input: Bytes) -> Bool
   {
-    let byte = input.byte(at: end)
-    if byte == .quote { return Gap(before: before, after: .edge).needs(hidden) }
-    let next =
-      byte == .backslash
-      ? escape(input, at: end, HexTable.shared).value : byte < 0x80 ? UInt32(byte) : utf8(input, at: end).value
-    // Other whitespace may become a space, and so another neighbour.
-    guard next != Scalar.invalid, next == 0x20 || ScalarTraits.of(next).isDisjoint(with: [.hidden, .whitespace]) else {
-      return false
+    var (run, count, at, after) = (SIMD4(repeating: first), 1, end, Neighbour.edge)
+    while case let byte = input.byte(at: at), byte != .quote {
+      let next =
+        byte == .backslash
+        ? escape(input, at: at, .shared) : byte < 0x80 ? Scalar(value: UInt32(byte), width: 1) : utf8(input, at: at)
+      guard next.value != Scalar.invalid, case let traits = ScalarTraits.of(next.value) else { return false }
+      // Other whitespace may become a space, and so another neighbour.
+      if traits.contains(.whitespace), next.value != 0x20 { return false }
+      guard traits.contains(.hidden) else {
+        after = Neighbour(value: next.value)
+        break
+      }
+      guard count < Gap.longestRun else { return false }
+      (run[count], count, at) = (next.value, count &+ 1, at &+ next.width)
     }
-    return Gap(before: before, after: Neighbour(value: next)).needs(hidden)
+    var gap = Gap(before: before, after: after)
+    for index in 0..<count {
+      guard gap.needs(run[index]) else { return false }
+      gap.keep(run[index])
+    }
+    return true
   }
 
   private struct Scalar {

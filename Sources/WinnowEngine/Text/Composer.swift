@@ -19,7 +19,7 @@ struct Composer: ~Copyable {
   /// At their smallest.
   private static var sizeOfFourMarks: Int { 8 }
   private static var slotBits: Int { 12 }
-  /// A new cluster evicts the one in its slot, so no input makes the table grow or slow down.
+  /// A new cluster evicts one of a pair, so no input makes the table grow or slow down.
   private var entries = Buffer<Entry>()
   private var answer = Buffer<UInt8>()
 
@@ -75,8 +75,12 @@ struct Composer: ~Copyable {
   private mutating func composition(of cluster: Bytes) -> Bytes? {
     guard cluster.count <= 16 else { return askFoundation(cluster) }
     let (head, tail) = cluster.ends
-    let entry = entries.base + Int(((head &+ tail &* 31) &* 0x9E37_79B9_7F4A_7C15) >> (64 - Self.slotBits))
-    if entry.pointee.cluster != (head, tail, cluster.count) {
+    let slot = Int(((head &+ tail &* 31) &* 0x9E37_79B9_7F4A_7C15) >> (64 - Self.slotBits))
+    let (entry, spare) = (entries.base + slot, entries.base + (slot ^ 1))
+    if _slowPath(entry.pointee.cluster != (head, tail, cluster.count)) {
+      (entry.pointee, spare.pointee) = (spare.pointee, entry.pointee)
+    }
+    if _slowPath(entry.pointee.cluster != (head, tail, cluster.count)) {
       let composed = askFoundation(cluster) ?? Bytes(start: nil, count: 0)
       guard composed.count <= 16 else { return composed }
       (entry.pointee.cluster, entry.pointee.composedCount) = ((head, tail, cluster.count), composed.count)
@@ -89,7 +93,7 @@ struct Composer: ~Copyable {
 
   @inline(never)
   private mutating func askFoundation(_ cluster: Bytes) -> Bytes? {
-    // Foundation fails to join a Hangul syllable and a final jamo unless the syllable is taken apart first.
+    // Foundation fails to extend some composed scalars, such as Hangul syllables, unless they are taken apart first.
     let decomposed = cluster.text.decomposedStringWithCanonicalMapping
     answer.truncate(to: 0)
     decomposed.precomposedStringWithCanonicalMapping.withBytes { answer.append(contentsOf: $0) }

@@ -2,10 +2,20 @@
 struct Gap {
   let before: Neighbour
   let after: Neighbour
-  var kept = 0
-  var keptJoiner = false
+  private var kept = 0
+  private var keptJoiner = false
+
+  static var longestRun: Int { 4 }
+
+  init(before: Neighbour, after: Neighbour) { (self.before, self.after) = (before, after) }
 
   var isEmpty: Bool { kept == 0 }
+  var isFull: Bool { kept >= Self.longestRun }
+
+  mutating func keep(_ scalar: UInt32) {
+    kept &+= 1
+    if scalar == 0x200D { keptJoiner = true }
+  }
 
   var allowsDirectionControls: Bool {
     !(before == .edge && after == .edge) && !(before.isAlphabetLetter && after.isAlphabetLetter)
@@ -21,7 +31,7 @@ struct Gap {
     case 0x200C:  // Zero-width non-joiner; between braces it disarms a template.
       return touches(\.isShaped) || isEmpty && (before.value, after.value) == (0x7D, 0x7B)
     case 0x200D:  // Zero-width joiner
-      return touches(\.isShaped) || !keptJoiner && before.isPictograph && after.isPictograph
+      return !keptJoiner && before.isPictograph && after.isPictograph || touches(\.isShaped)
     case 0x34F:  // Combining grapheme joiner
       return touches(\.isShaped) || isEmpty && after.isMark
     case 0x200B:  // Zero-width space

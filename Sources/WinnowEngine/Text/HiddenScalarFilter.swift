@@ -20,8 +20,6 @@ struct HiddenScalarFilter {
     }
   }
 
-  private static var longestRun: Int { 4 }
-
   /// The output needs as much room as the text takes.
   init(_ text: Bytes, output: TextOutput) {
     self.text = text
@@ -67,17 +65,16 @@ struct HiddenScalarFilter {
     var gap = gap
     var index = range.lowerBound
     if gap.before.value == 0x1F3F4, let end = endOfFlagTags(in: range) {
-      gap.kept = 1
+      gap.keep(0xE007F)
       index = end
     }
     while index < range.upperBound {
       let start = index
       let scalar = text.nextScalar(at: &index)
       let closesDirection = scalar == 0x202C || scalar == 0x2069  // PDF, PDI
-      if closesDirection ? openDirections > 0 : gap.kept < Self.longestRun && keeps(scalar, in: gap) {
+      if closesDirection ? openDirections > 0 : !gap.isFull && keeps(scalar, in: gap) {
         openDirections += closesDirection ? -1 : Self.opensDirection(scalar) ? 1 : 0
-        gap.kept += 1
-        if scalar == 0x200D { gap.keptJoiner = true }
+        gap.keep(scalar)
       } else {
         output.append(text, copied..<start)
         copied = index

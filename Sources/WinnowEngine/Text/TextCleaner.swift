@@ -45,7 +45,7 @@ struct TextCleaner: ~Copyable {
     var index = 0
     var copied = 0
     while index < text.count {
-      if index > 0 || text[0] != .space { index = endOfSingleSpacedWords(in: text, from: index) }
+      if index > 0 || text[0] != .space { index = text.endOfSingleSpacedWords(from: index) }
       guard index < text.count else { break }
       let start = index
       guard ScalarTraits.of(text.nextScalar(at: &index)).contains(.whitespace) else { continue }
@@ -63,20 +63,6 @@ struct TextCleaner: ~Copyable {
       }
     }
     output.append(text, copied..<text.count)
-  }
-
-  /// Passes printable ASCII in which each space is followed by something else.
-  @inline(__always)
-  private static func endOfSingleSpacedWords(in text: Bytes, from start: Int) -> Int {
-    var index = start
-    while let word = text.printableWord(at: index) {
-      let spaces = ~(word &+ 0x5F5F_5F5F_5F5F_5F5F) & 0x8080_8080_8080_8080
-      guard spaces & (spaces >> 8) == 0 else { break }
-      index &+= 7
-    }
-    func isVisible(_ index: Int) -> Bool { index < text.count && Int8(bitPattern: text[index]) > 0x20 }
-    while isVisible(index) || isVisible(index &+ 1) && text[index] == .space { index &+= 1 }
-    return index
   }
 }
 
