@@ -32,7 +32,13 @@ extension Tape {
       form.append(.closeBracket)
     case .object:
       form.append(.openBrace)
-      for member in children(of: node).sorted(by: { key(of: $0).lexicographicallyPrecedes(key(of: $1)) }) {
+      let start = sortedMembers.count
+      defer { sortedMembers.truncate(to: start) }
+      for member in children(of: node) { sortedMembers.append(member) }
+      var members = UnsafeMutableBufferPointer(start: sortedMembers.base + start, count: sortedMembers.count - start)
+      members.sort { key(of: $0).lexicographicallyPrecedes(key(of: $1)) }
+      for index in start..<sortedMembers.count {
+        let member = sortedMembers[index]
         form.append(.quote)
         form.append(terminated: key(of: member))
         appendCanonical(member, to: &form)

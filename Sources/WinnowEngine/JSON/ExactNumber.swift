@@ -10,22 +10,18 @@ struct ExactNumber {
   let enormousExponent: Bytes
 
   /// `spelling` must be a JSON number, and must outlive the result.
+  @inline(always)
   init(_ spelling: Bytes) {
-    var first = -1
-    var last = -1
-    var point = -1
-    var end = 0
-    while end < spelling.count, spelling[end] | 0x20 != UInt8(ascii: "e") {
-      if spelling[end] == .period { point = end }
-      if spelling[end] > .digitZero {
-        if first < 0 { first = end }
-        last = end
-      }
-      end += 1
-    }
-    if point < 0 { point = end }
+    let start = spelling.byte(at: 0) == .minus ? 1 : 0
+    let point = spelling.endOfDigits(from: start)
+    let end = spelling.byte(at: point) == .period ? spelling.endOfDigits(from: point &+ 1) : point
+    // The point sorts below the zero.
+    var (first, last) = (start, end &- 1)
+    while first < end, spelling[first] <= .digitZero { first &+= 1 }
+    while last > first, spelling[last] <= .digitZero { last &-= 1 }
+    if first == end { first = -1 }
     let written = spelling.slice(end, spelling.count)
-    let digits = Bytes(rebasing: written.drop { !$0.isDigit || $0 == .digitZero })
+    let digits = written.isEmpty ? written : Bytes(rebasing: written.drop { !$0.isDigit || $0 == .digitZero })
     let isEnormous = digits.count > 18 && first >= 0
     let size = digits.count > 18 ? 1 << 61 : digits.reduce(0) { $0 * 10 + Int($1 - .digitZero) }
     let shift = written.count > 1 && written[1] == .minus ? -size : size

@@ -35,6 +35,8 @@ struct Tape: ~Copyable {
   var outerLevels = Buffer<Level>()
   var predictor = KeyPredictor()
   var keys = ByteSet()
+  /// A stack, for the objects that are being put in canonical form.
+  var sortedMembers = Buffer<Int>()
   var scratch = Buffer<UInt8>()
   let hash = SeededHash.shared
 
@@ -54,6 +56,7 @@ struct Tape: ~Copyable {
     arena.reset()
     irregular.reset()
     scratch.reset()
+    sortedMembers.reset()
     keys.reset()
     if !retired.isEmpty { retired = [] }
     (editCount, cancelledEdits) = (0, 0)
@@ -217,8 +220,9 @@ extension Tape {
     if let small = self[number].smallInteger { return small }
     let spelling = spelling(of: number)
     guard self[number].kind == .integer, spelling.count <= 18 else { return nil }
-    let magnitude = spelling.reduce(0) { $1 == .minus ? 0 : $0 &* 10 &+ Int($1 &- .digitZero) }
-    return spelling[0] == .minus ? -magnitude : magnitude
+    let isNegative = spelling[0] == .minus
+    let magnitude = spelling.slice(isNegative ? 1 : 0, spelling.count).reduce(0) { $0 &* 10 &+ Int($1 &- .digitZero) }
+    return isNegative ? -magnitude : magnitude
   }
 
   func isTrue(_ boolean: Int) -> Bool { self[boolean].end &- self[boolean].start == 4 }

@@ -55,7 +55,8 @@ extension Repairer {
 
   @inline(never)
   private mutating func isMultiple(_ number: Int, of divisor: Bound) throws(Halt) -> Bool {
-    if let step = divisor.integer, let value = tape.integer(at: number) { return step == 1 || value % step == 0 }
+    if divisor.integer == 1, tape[number].kind == .integer { return true }
+    if let step = divisor.integer, let value = tape.integer(at: number) { return value % step == 0 }
     try spend(tape.spelling(of: number).count &* 20)
     return ExactNumber(tape.spelling(of: number)).isMultiple(of: ExactNumber(divisor.spelling))
   }

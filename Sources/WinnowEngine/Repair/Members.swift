@@ -174,27 +174,28 @@ extension Repairer {
   @inline(never)
   private mutating func mergeShapes(for key: Bytes, in shape: ShapeID, isDeclared: Bool) throws(Halt) -> ShapeID {
     var merged = ShapeID.open
-    for part in shapes.blend(shape).parts {
+    for index in shapes[shape].keyRules.indices {
+      let rules = shapes.keyRules[index]
       var isCovered = false
-      if isDeclared, let property = part.subschemas.properties[Array(key)] {
+      if isDeclared, let property = rules.schema.object.subschemas.properties[Array(key)] {
         merged = shapes.join(merged, shapes.shape(of: property))
         isCovered = true
       }
-      for (pattern, member) in part.subschemas.patternProperties where try matches(Unretained(pattern), key) {
-        merged = shapes.join(merged, shapes.shape(of: member))
+      for index in rules.patterns.indices where try matches(shapes.keyPatterns[index].pattern, key) {
+        merged = shapes.join(merged, shapes.keyPatterns[index].shape)
         isCovered = true
       }
-      if !isCovered, let additional = part.subschemas.additionalProperties {
-        merged = shapes.join(merged, shapes.shape(of: additional))
-      }
+      if !isCovered { merged = shapes.join(merged, rules.additional) }
     }
     return merged
   }
 
   mutating func matchesPattern(_ key: Bytes, in shape: ShapeID) throws(Halt) -> Bool {
     guard shapes[shape].otherMembers == .unknown else { return false }
-    for part in shapes.blend(shape).parts {
-      for (pattern, _) in part.subschemas.patternProperties where try matches(Unretained(pattern), key) { return true }
+    for rules in shapes[shape].keyRules.indices {
+      for index in shapes.keyRules[rules].patterns.indices where try matches(shapes.keyPatterns[index].pattern, key) {
+        return true
+      }
     }
     return false
   }

@@ -109,7 +109,7 @@ final class Decision {
       tags.append(Tag(name: name, value: number(only.value), rule: only.rule, allowsNull: allowsNull))
     }
     outcomes[index].kinds = table.allowedKinds(outcomes[index].shape).possible
-    outcomes[index].tags = Shape.Slice(start: Int32(firstTag), end: Int32(tags.count))
+    outcomes[index].tags = Shape.Slice(firstTag..<tags.count)
     outcomes[index].onlyValue = Schema.onlyValue(of: blend.parts).map { number($0.value) } ?? -1
   }
 

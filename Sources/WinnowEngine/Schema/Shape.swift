@@ -32,6 +32,13 @@ struct Shape: BitwiseCopyable {
   /// A declared member. It lies in its shape's `Blend`, and never moves.
   typealias Entry = UnsafeMutablePointer<Member>
 
+  /// What one of the merged schemas says of members by their keys.
+  struct KeyRules: BitwiseCopyable {
+    let schema: Unretained<Schema>
+    let patterns: Slice
+    let additional: ShapeID
+  }
+
   /// A constraint, ready to run.
   struct Step: BitwiseCopyable {
     let check: Check
@@ -42,8 +49,10 @@ struct Shape: BitwiseCopyable {
 
   /// A run of elements in one of the table's buffers.
   struct Slice: BitwiseCopyable {
-    var start: Int32 = 0
-    var end: Int32 = 0
+    let start: Int32
+    let end: Int32
+
+    init(_ indices: Range<Int> = 0..<0) { (start, end) = (Int32(indices.lowerBound), Int32(indices.upperBound)) }
 
     var count: Int { Int(end &- start) }
     var isEmpty: Bool { start == end }
@@ -95,6 +104,7 @@ struct Shape: BitwiseCopyable {
   /// A bit for each length, modulo 64, at which a key cannot be one that the shape asks something of.
   var ignoredKeyLengths: UInt64 = 0
   var requiredCount = 0
+  var keyRules = Slice()
   /// Unknown where patterns make it depend on the key.
   var otherMembers = ShapeID.open
   var prefixItems = Slice()

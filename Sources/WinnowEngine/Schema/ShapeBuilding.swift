@@ -15,7 +15,7 @@ extension ShapeTable {
         blend.decisions.append(decision)
         decisions.append(Unretained(decision))
       }
-      shape.decisions = Shape.Slice(start: Int32(start), end: Int32(decisions.count))
+      shape.decisions = Shape.Slice(start..<decisions.count)
     }
     shape.isNullable = parts.contains(where: \.isNullable)
     shape.isWriteOnly = parts.contains(where: \.isWriteOnly)
@@ -32,6 +32,7 @@ extension ShapeTable {
     shape.isGathered = blend.repair.gather != nil
     addSteps(of: parts, to: &shape)
     addMembers(of: blend, to: &shape)
+    addKeyRules(of: parts, to: &shape)
     addItems(of: blend, to: &shape)
     size += steps.count - sizeBefore + blend.members.count
     self[identifier] = shape
@@ -67,7 +68,7 @@ extension ShapeTable {
   private mutating func add(_ all: [Shape.Step], for kind: Node.Kind) -> Shape.Slice {
     let start = steps.count
     for step in all where step.check.subjects.contains(Kinds(kind)) { steps.append(step) }
-    return Shape.Slice(start: Int32(start), end: Int32(steps.count))
+    return Shape.Slice(start..<steps.count)
   }
 
   private mutating func addMembers(of blend: Blend, to shape: inout Shape) {
@@ -106,12 +107,27 @@ extension ShapeTable {
     shape.ignoredKeyLengths = names.reduce(.max) { $0 & ~(1 &<< UInt64($1.utf8.count)) }
   }
 
+  private mutating func addKeyRules(of parts: [Schema], to shape: inout Shape) {
+    let start = keyRules.count
+    for part in parts where part.subschemas.describesChildren {
+      let firstPattern = keyPatterns.count
+      for (pattern, member) in part.subschemas.patternProperties {
+        keyPatterns.append((Unretained(pattern), self.shape(of: member)))
+      }
+      let additional = part.subschemas.additionalProperties.map { self.shape(of: $0) } ?? .open
+      keyRules.append(
+        .init(schema: Unretained(part), patterns: Shape.Slice(firstPattern..<keyPatterns.count), additional: additional)
+      )
+    }
+    shape.keyRules = Shape.Slice(start..<keyRules.count)
+  }
+
   private mutating func addItems(of blend: Blend, to shape: inout Shape) {
     let lists = blend.parts.map(\.subschemas)
     let tuple = (0..<(lists.map(\.prefixItems.count).max() ?? 0)).map { index in
       self.shape(of: lists.compactMap { index < $0.prefixItems.count ? $0.prefixItems[index] : $0.items })
     }
-    shape.prefixItems = Shape.Slice(start: Int32(prefixItems.count), end: Int32(prefixItems.count + tuple.count))
+    shape.prefixItems = Shape.Slice(prefixItems.count..<prefixItems.count + tuple.count)
     for item in tuple { prefixItems.append(item) }
     shape.otherItems = self.shape(of: lists.compactMap(\.items))
     shape.hasUniqueItems = blend.parts.contains(where: \.hasUniqueItems)

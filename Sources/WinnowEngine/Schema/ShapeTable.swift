@@ -27,6 +27,8 @@ struct ShapeTable: ~Copyable {
   private var unions: [ObjectIdentifier: Decision] = [:]
   var steps = Buffer<Shape.Step>()
   var decisions = Buffer<Unretained<Decision>>()
+  var keyRules = Buffer<Shape.KeyRules>()
+  var keyPatterns = Buffer<(pattern: Unretained<Pattern>, shape: ShapeID)>()
   var prefixItems = Buffer<ShapeID>()
   private(set) var faults: [Fault] = []
   /// What every issue needs of its fault, without the strings.
