@@ -26,24 +26,28 @@ extension KeywordReader {
     }
   }
 
-  /// Finds a rule that is indented one level too far, or stands under the wrong schema.
-  func doubtPlaces() {
-    if site.node === site.resource.root, !reading.isOpenAPI, let keywords = site.node.members,
-      let first = keywords.first,
-      compiler.doubts.last?.position.file != first.position.file,
-      !keywords.contains(where: { $0.key.isSchemaKeyword || $0.key.hasPrefix("$") })
-    {
-      doubt(
-        "this has no schema keyword, and so allows anything; to draft a contract from a body, use winnow infer",
-        at: first)
+  /// Finds a sample body that was given as a contract.
+  func doubtLackOfKeywords() {
+    guard site.node === site.resource.root, !reading.isOpenAPI, let keywords = site.node.members,
+      !keywords.contains(where: { $0.key.isSchemaKeyword || $0.key.hasPrefix("$") }),
+      // A doubt about one of its keys says more.
+      let first = keywords.first, compiler.doubts.last?.position.file != first.position.file
+    else { return }
+    doubt("this has no schema keyword, and so allows anything; winnow infer drafts a contract from a body", at: first)
+  }
+
+  /// Finds a rule that stands under the wrong schema or name.
+  func doubtMemberRules() {
+    if reading.isOpenAPI { doubt(amendedMembers: site.node["properties"]?.members ?? []) }
+    for keyword in ["required", "properties"].compactMap(sibling) where !isInOpenAPIDocument(keyword) {
+      guard allows(.object) == false, allows(.array) == true else { return }
+      doubt("'\(keyword.key)' does nothing on an array; put it under items", at: keyword)
     }
+  }
+
+  /// Finds an `x-winnow` that is indented one level too far, or under the wrong schema.
+  func doubtPlaceOfExtension() {
     for keyword in site.node.members ?? [] {
-      if keyword.key == "required" || keyword.key == "properties", !isInOpenAPIDocument(keyword),
-        allows(.object) == false, allows(.array) == true
-      {
-        doubt("'\(keyword.key)' does nothing on an array; put it under items", at: keyword)
-      }
-      if keyword.key == "properties", reading.isOpenAPI { doubt(amendedMembers: keyword.value.members ?? []) }
       switch keyword.key {
       case "properties", "patternProperties", "dependentSchemas", "$defs", "definitions":
         // A body can have a member of this name, but its schema has none of our keys.

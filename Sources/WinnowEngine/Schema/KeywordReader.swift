@@ -30,7 +30,9 @@ struct KeywordReader {
         try readOther(keyword)
       }
     }
-    doubtPlaces()
+    doubtLackOfKeywords()
+    doubtMemberRules()
+    doubtPlaceOfExtension()
   }
 
   /// An OpenAPI document is not ours to correct, but a patch on it is.
