@@ -8,8 +8,8 @@ struct Buffer<Element: BitwiseCopyable>: ~Copyable {
   private(set) var capacity = max(1, 128 / MemoryLayout<Element>.stride)
   private(set) var count = 0
 
-  /// What a buffer may hold on to between bodies: enough that a megabyte of JSON allocates nothing.
-  private static var retainedBytes: Int { 4 << 20 }
+  /// What a buffer may hold on to between bodies: enough that a few megabytes of JSON allocate nothing.
+  private static var retainedBytes: Int { 16 << 20 }
 
   init() { base = Self.resized(nil, to: capacity) }
 

@@ -38,16 +38,25 @@ public final class WorkerPool<State>: @unchecked Sendable {
 
   private func work() {
     Machine.yieldToLoops()
-    let state = makeState()
-    while true { nextJob()(state) }
+    var state: State?
+    while true {
+      // The state holds buffers that suit the last jobs, which an idle thread gives back.
+      guard let job = nextJob(before: .now + (state == nil ? 3600 : 2)) else {
+        state = nil
+        continue
+      }
+      let current = state ?? makeState()
+      state = current
+      job(current)
+    }
   }
 
-  private func nextJob() -> @Sendable (State) -> Void {
+  private func nextJob(before deadline: Date) -> (@Sendable (State) -> Void)? {
     condition.withLock {
       idleThreads += 1
-      while jobs.isEmpty { condition.wait() }
+      while jobs.isEmpty, condition.wait(until: deadline) {}
       idleThreads -= 1
-      return jobs.removeFirst()
+      return jobs.isEmpty ? nil : jobs.removeFirst()
     }
   }
 }
