@@ -8,9 +8,6 @@ struct Buffer<Element: BitwiseCopyable>: ~Copyable {
   private(set) var capacity = max(1, 128 / MemoryLayout<Element>.stride)
   private(set) var count = 0
 
-  /// What a buffer may hold on to between bodies: enough that a few megabytes of JSON allocate nothing.
-  private static var retainedBytes: Int { 16 << 20 }
-
   init() { base = Self.resized(nil, to: capacity) }
 
   deinit { free(base) }
@@ -78,9 +75,10 @@ struct Buffer<Element: BitwiseCopyable>: ~Copyable {
   mutating func truncate(to newCount: Int) { count = min(count, newCount) }
 
   /// Empties the buffer, and gives back the memory of an unusually large body.
-  mutating func reset() {
+  /// - Parameter retainedBytes: By default, enough that a megabyte of JSON allocates nothing.
+  mutating func reset(keeping retainedBytes: Int = 4 << 20) {
     count = 0
-    if capacity &* MemoryLayout<Element>.stride > Self.retainedBytes { self = Buffer() }
+    if capacity &* MemoryLayout<Element>.stride > retainedBytes { self = Buffer() }
   }
 
   @inline(never)

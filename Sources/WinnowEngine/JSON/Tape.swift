@@ -52,7 +52,8 @@ struct Tape: ~Copyable {
 
   mutating func reset(to source: Bytes = Bytes(start: nil, count: 0)) {
     self.source = source
-    nodes.reset()
+    // Faulting these pages in again would cost a body of a few megabytes more than scanning it does.
+    nodes.reset(keeping: 16 << 20)
     arena.reset()
     irregular.reset()
     scratch.reset()
