@@ -18,6 +18,10 @@ extension Bytes {
   @inline(always)
   private static func zeros(in word: UInt64) -> UInt64 { (word &- ones) & ~word & topBits }
 
+  /// The same for bytes below 0x20.
+  @inline(always)
+  private static func controls(in word: UInt64) -> UInt64 { (word &- ones &* 0x20) & ~word & topBits }
+
   /// The offset of the first byte from `start` that is a quote, a backslash or not printable ASCII.
   @inline(always)
   func endOfPlainText(from start: Int) -> Int {
@@ -56,8 +60,8 @@ extension Bytes {
     var at = start
     while at &+ 8 <= count {
       let word = word(at: at)
-      let controls = (word &- Self.ones &* 0x20) & ~word & Self.topBits
-      let stops = controls | Self.zeros(in: word ^ Self.ones &* 0x22) | Self.zeros(in: word ^ Self.ones &* 0x5C)
+      let stops =
+        Self.controls(in: word) | Self.zeros(in: word ^ Self.ones &* 0x22) | Self.zeros(in: word ^ Self.ones &* 0x5C)
       if stops != 0 { return at &+ stops.trailingZeroBitCount &>> 3 }
       at &+= 8
     }
@@ -71,11 +75,9 @@ extension Bytes {
     (word | (word &- ones &* 0x20) | (word &+ ones)) & topBits
   }
 
-  /// The eight bytes at `index`, the first lowest, if they exist and are all printable ASCII.
+  /// Whether there are eight bytes at `index`, all printable ASCII.
   @inline(always)
-  func printableWord(at index: Int) -> UInt64? {
-    index &+ 8 <= count && Self.unprintable(in: word(at: index)) == 0 ? word(at: index) : nil
-  }
+  func hasPrintableWord(at index: Int) -> Bool { index &+ 8 <= count && Self.unprintable(in: word(at: index)) == 0 }
 
   /// The eight bytes at `index` as they lie in memory, if they exist and none is a backslash.
   @inline(always)
@@ -101,8 +103,7 @@ extension Bytes {
     // Beyond ASCII, whitespace begins with C2, E1, E2 or E3.
     @inline(always)
     func suspects(in word: UInt64) -> UInt64 {
-      let controls = (word &- Self.ones &* 0x20) & ~word & Self.topBits
-      return controls | Self.zeros(in: word ^ Self.ones &* 0xC2) | Self.zeros(in: word ^ Self.ones &* 0xE1)
+      Self.controls(in: word) | Self.zeros(in: word ^ Self.ones &* 0xC2) | Self.zeros(in: word ^ Self.ones &* 0xE1)
         | Self.zeros(in: (word | Self.ones) ^ Self.ones &* 0xE3)
     }
     func isVisible(_ index: Int) -> Bool {

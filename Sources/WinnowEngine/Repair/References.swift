@@ -148,15 +148,17 @@ extension Repairer {
 
   mutating func targets(of reference: Reference) -> Unretained<TargetSet>? {
     if let last = references.lastResolved, last.reference == ObjectIdentifier(reference) { return last.targets }
-    let targets =
-      references.resolved[ObjectIdentifier(reference)]
-      ?? {
-        let all = reference.target.route.map { options.lookups[$0]?.targets } ?? references.local
-        return all?[reference.target]
-      }()
+    let targets = resolve(reference).map(Unretained.init)
+    references.lastResolved = (ObjectIdentifier(reference), targets)
+    return targets
+  }
+
+  private mutating func resolve(_ reference: Reference) -> TargetSet? {
+    if let known = references.resolved[ObjectIdentifier(reference)] { return known }
+    let all = reference.target.route.map { options.lookups[$0]?.targets } ?? references.local
+    let targets = all?[reference.target]
     references.resolved.updateValue(targets, forKey: ObjectIdentifier(reference))
-    references.lastResolved = (ObjectIdentifier(reference), targets.map(Unretained.init))
-    return targets.map(Unretained.init)
+    return targets
   }
 
   mutating func collect(_ targets: Set<Reference.Target>) throws(Halt) -> [Reference.Target: TargetSet] {
@@ -165,7 +167,7 @@ extension Repairer {
       let set = TargetSet()
       var path = Buffer<Bytes>()
       for segment in target.path {
-        let start = try Array(segment.utf8).withUnsafeBufferPointer { bytes throws(Halt) in try tape.store(bytes) }
+        let start = try segment.withBytes { bytes throws(Halt) in try tape.store(bytes) }
         path.append(tape.bytes(at: start, count: segment.utf8.count.narrow))
       }
       try collect(path.all, at: 0, isAlive: true, into: set)

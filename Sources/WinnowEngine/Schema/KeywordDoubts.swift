@@ -94,8 +94,9 @@ extension KeywordReader {
   }
 
   func doubt(format name: String, at keyword: Keyword) {
-    let meant = Format.allCases.map(\.rawValue).first { $0.bareName == name.bareName }
-    guard let meant, !isInOpenAPIDocument(keyword) else { return }
+    guard !isInOpenAPIDocument(keyword),
+      let meant = Format.allCases.map(\.rawValue).first(where: { $0.bareName == name.bareName })
+    else { return }
     doubt("the format '\(name)' is unknown, and checks nothing; did you mean '\(meant)'?", at: keyword)
   }
 

@@ -34,7 +34,7 @@ extension Bytes {
   @inline(__always)
   func skippingPrintableWords(from start: Int) -> Int {
     var index = start
-    while printableWord(at: index) != nil { index &+= 7 }
+    while hasPrintableWord(at: index) { index &+= 7 }
     return index
   }
 }

@@ -26,7 +26,7 @@ public final class WorkerPool<State>: @unchecked Sendable {
     }
   }
 
-  func submit(_ job: @escaping @Sendable (State) -> Void) {
+  private func submit(_ job: @escaping @Sendable (State) -> Void) {
     condition.withLock {
       jobs.append(job)
       guard jobs.count > idleThreads, unstartedThreads > 0 else { return }
