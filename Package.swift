@@ -11,8 +11,10 @@ let strict: [SwiftSetting] = [
 
 // SwiftPM recompiles a target only when a direct dependency changes, and code that is compiled against an old layout
 // of a type corrupts memory. So each target names every layer below it.
-let httpLayers: [Target.Dependency] = ["WinnowHTTP", "WinnowEngine"]
-let proxyLayers = ["WinnowProxy", "WinnowConfig", "WinnowNet"] + httpLayers
+let httpLayers: [Target.Dependency] = ["WinnowHTTP", "WinnowCore"]
+let engineLayers: [Target.Dependency] = ["WinnowEngine", "WinnowCore"]
+let configLayers = ["WinnowConfig", "WinnowHTTP"] + engineLayers
+let proxyLayers = ["WinnowProxy", "WinnowNet"] + configLayers
 let allLayers = ["WinnowApp", "WinnowAdmin"] + proxyLayers
 
 let package = Package(
@@ -24,23 +26,24 @@ let package = Package(
     .target(name: "WinnowApp", dependencies: ["WinnowAdmin"] + proxyLayers, swiftSettings: strict),
     .target(name: "WinnowAdmin", dependencies: proxyLayers, swiftSettings: strict),
     .target(
-      name: "WinnowProxy", dependencies: ["WinnowConfig", "WinnowNet", "CDeflate"] + httpLayers, swiftSettings: strict,
+      name: "WinnowProxy", dependencies: ["WinnowNet", "CDeflate"] + configLayers, swiftSettings: strict,
       linkerSettings: [.linkedLibrary("iconv", .when(platforms: [.macOS]))]),
-    .target(name: "WinnowConfig", dependencies: ["CYaml"] + httpLayers, swiftSettings: strict),
+    .target(name: "WinnowConfig", dependencies: ["CYaml", "WinnowHTTP"] + engineLayers, swiftSettings: strict),
     .target(name: "WinnowNet", dependencies: ["CCurl", "CLinux"] + httpLayers, swiftSettings: strict),
-    .target(name: "WinnowHTTP", dependencies: ["WinnowEngine"], swiftSettings: strict),
-    .target(name: "WinnowEngine", dependencies: ["CPCRE2"], swiftSettings: strict),
+    .target(name: "WinnowHTTP", dependencies: ["WinnowCore"], swiftSettings: strict),
+    .target(name: "WinnowEngine", dependencies: ["CPCRE2", "WinnowCore"], swiftSettings: strict),
+    .target(name: "WinnowCore", swiftSettings: strict),
     .systemLibrary(name: "CCurl", providers: [.apt(["libcurl4-openssl-dev"])]),
     .systemLibrary(name: "CLinux"),
     .systemLibrary(name: "CDeflate", providers: [.apt(["libdeflate-dev"]), .brew(["libdeflate"])]),
     .systemLibrary(name: "CYaml", pkgConfig: "yaml-0.1", providers: [.apt(["libyaml-dev"]), .brew(["libyaml"])]),
     .systemLibrary(name: "CPCRE2", pkgConfig: "libpcre2-8", providers: [.apt(["libpcre2-dev"]), .brew(["pcre2"])]),
-    .target(name: "WinnowTestSupport", dependencies: ["WinnowEngine"], path: "Tests/WinnowTestSupport"),
+    .target(name: "WinnowTestSupport", dependencies: engineLayers, path: "Tests/WinnowTestSupport"),
     .testTarget(name: "WinnowAdminTests", dependencies: ["WinnowAdmin", "WinnowTestSupport", "winnow"] + proxyLayers),
     .testTarget(name: "WinnowNetTests", dependencies: ["WinnowNet", "WinnowTestSupport"] + httpLayers),
-    .testTarget(name: "WinnowCommandTests", dependencies: ["winnow", "WinnowEngine", "WinnowTestSupport"]),
+    .testTarget(name: "WinnowCommandTests", dependencies: ["winnow", "WinnowTestSupport"] + engineLayers),
     .testTarget(name: "WinnowProxyTests", dependencies: ["winnow", "WinnowTestSupport"]),
-    .testTarget(name: "WinnowConfigTests", dependencies: ["WinnowConfig", "WinnowTestSupport"] + httpLayers),
-    .testTarget(name: "WinnowEngineTests", dependencies: ["WinnowEngine", "WinnowTestSupport"]),
+    .testTarget(name: "WinnowConfigTests", dependencies: ["WinnowTestSupport"] + configLayers),
+    .testTarget(name: "WinnowEngineTests", dependencies: ["WinnowTestSupport"] + engineLayers),
   ]
 )

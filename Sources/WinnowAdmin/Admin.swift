@@ -1,13 +1,14 @@
 import Foundation
 import Synchronization
 import WinnowConfig
+import WinnowCore
 import WinnowEngine
 import WinnowHTTP
 import WinnowNet
 import WinnowProxy
 
 /// Takes the record of each finished exchange, and shows them in the log, on the admin port and to the webhook.
-public final class Admin: ExchangeSink {
+package final class Admin: ExchangeSink {
   let settings: Locked<Settings>
   /// Where the port was bound. A reload cannot move it, so it must not change who may use it either.
   let address: ListenAddress?
@@ -17,7 +18,7 @@ public final class Admin: ExchangeSink {
   private let keepsTotals = Atomic(false)
 
   /// `notice` is told when the webhook starts to fail.
-  public init(_ settings: Settings, output: FileHandle = .standardOutput, notice: @escaping @Sendable (String) -> Void)
+  package init(_ settings: Settings, output: FileHandle = .standardOutput, notice: @escaping @Sendable (String) -> Void)
   {
     self.settings = Locked(settings)
     address = settings.admin?.listen
@@ -26,7 +27,7 @@ public final class Admin: ExchangeSink {
     update(settings)
   }
 
-  public func update(_ settings: Settings) {
+  package func update(_ settings: Settings) {
     self.settings.withLock { $0 = settings }
     keepsTotals.store(address != nil || settings.webhook != nil, ordering: .relaxed)
     log.use(settings.log)
@@ -34,15 +35,15 @@ public final class Admin: ExchangeSink {
   }
 
   /// Answers requests to the admin port, on one thread.
-  public func handler(on loop: EventLoop) -> any RequestHandler { AdminHandler(self, on: loop) }
+  package func handler(on loop: EventLoop) -> any RequestHandler { AdminHandler(self, on: loop) }
 
-  public func record(_ exchange: ExchangeRecord) {
+  package func record(_ exchange: ExchangeRecord) {
     if keepsTotals.load(ordering: .relaxed) { ledger.add(exchange, keepingDetails: address != nil) }
     log.write(exchange)
   }
 
   /// Gives the last log lines and the last period's totals a moment to get out.
-  public func shutDown() {
+  package func shutDown() {
     let pending = DispatchGroup()
     log.flush(in: pending)
     webhook.flush(in: pending)

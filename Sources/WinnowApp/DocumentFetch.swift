@@ -3,7 +3,7 @@ import WinnowEngine
 import WinnowNet
 
 /// Gets an OpenAPI document that lives at a URL, or a file beside it.
-public func fetchDocument(at url: WebURL, settings: Settings) throws(Problem) -> [UInt8] {
+package func fetchDocument(at url: WebURL, settings: Settings) throws(Problem) -> [UInt8] {
   // Only the upstream itself is shown the upstream's credentials.
   let upstream = settings.upstream.flatMap { $0.url.origin == url.origin ? $0 : nil }
   let tls = TLSOptions(

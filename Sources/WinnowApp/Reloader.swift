@@ -1,5 +1,6 @@
 import Foundation
 import WinnowConfig
+import WinnowCore
 import WinnowEngine
 
 /// Loads the settings again when a file of theirs changes, when a fetched document does, and on request.

@@ -5,18 +5,18 @@ import WinnowHTTP
 import WinnowNet
 
 /// The demo's API. `/NAME` is the file `NAME.json`, and `/NAME/ID` the item of that list with that id.
-public final class SampleUpstream: RequestHandler {
+package final class SampleUpstream: RequestHandler {
   private let folder: URL
 
   private init(folder: URL) { self.folder = folder }
 
   /// Starts serving a folder on loopback. The result keeps the server alive.
-  public static func start(serving folder: URL) throws -> (url: String, server: Server) {
+  package static func start(serving folder: URL) throws -> (url: String, server: Server) {
     let listener = try Listener(host: "127.0.0.1", port: 0)
     return ("http://127.0.0.1:\(listener.port)", try Server(listener) { _ in SampleUpstream(folder: folder) })
   }
 
-  public func handle(_ request: RequestHead, responder: any Responder) -> (any RequestObserver)? {
+  package func handle(_ request: RequestHead, responder: any Responder) -> (any RequestObserver)? {
     if !["GET", "HEAD"].contains(request.method) {
       responder.send(HTTPError(405, "The demo's API is read-only."), headers: Headers(["Allow": "GET, HEAD"]))
     } else if let body = sample(at: request.path.text.split(separator: "/").map(String.init)) {

@@ -6,10 +6,10 @@ import WinnowNet
 import WinnowProxy
 
 /// The running proxy: its two ports, and what signals and reloads do to them.
-public final class Service: Sendable {
+package final class Service: Sendable {
   /// Where clients reach the proxy and the admin port, with the ports that were really bound.
-  public let url: String
-  public let adminURL: String?
+  package let url: String
+  package let adminURL: String?
 
   private let reloader: Reloader
   /// The settings at start-up. The ports and the workers stay as these say.
@@ -22,7 +22,7 @@ public final class Service: Sendable {
   private let adminServer: Server?
 
   /// Loads the settings, binds both ports, and only then accepts on either.
-  public init(_ invocation: Invocation) throws {
+  package init(_ invocation: Invocation) throws {
     reloader = Reloader(invocation)
     modeSource = invocation[.mode]?.position.file
     let snapshot = try reloader.load()
@@ -49,7 +49,7 @@ public final class Service: Sendable {
   }
 
   /// Serves until a signal ends the process.
-  public func run() -> Never {
+  package func run() -> Never {
     reloader.run { snapshot in
       try Self.requireUpstream(in: snapshot)
       let settings = snapshot.settings
@@ -108,7 +108,7 @@ extension Overview {
 }
 
 extension Overview.OpenAPI {
-  public var summary: String {
+  package var summary: String {
     "\(file): \(covered.count) of \((covered.count + uncovered.count).counting("operation")) covered"
   }
 }

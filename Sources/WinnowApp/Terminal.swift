@@ -2,17 +2,17 @@ import Foundation
 import WinnowEngine
 
 /// Messages for people. They go to standard error, since standard output carries bodies and the request log.
-public enum Terminal {
+package enum Terminal {
   /// Writes `winnow: message`.
-  public static func say(_ message: String) { write(["winnow: " + message]) }
+  package static func say(_ message: String) { write(["winnow: " + message]) }
 
-  public static func write(_ lines: [String], to file: FileHandle = .standardError) {
+  package static func write(_ lines: [String], to file: FileHandle = .standardError) {
     // A message that nobody is there to read is no reason to stop.
     try? file.write(contentsOf: Data(lines.map { harmless($0) + "\n" }.joined().utf8))
   }
 
   /// One line for each problem.
-  public static func lines(of error: any Error) -> [String] {
+  package static func lines(of error: any Error) -> [String] {
     (error as? Problems)?.all.map(\.description) ?? ["\(error)"]
   }
 

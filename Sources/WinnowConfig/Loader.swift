@@ -2,8 +2,8 @@ import Foundation
 import WinnowEngine
 
 /// Makes one snapshot from flags, variables and files.
-public final class Loader {
-  public typealias Fetch = (WebURL, Settings) throws(Problem) -> [UInt8]
+package final class Loader {
+  package typealias Fetch = (WebURL, Settings) throws(Problem) -> [UInt8]
 
   /// The settings that can change a body, beside the documents that they name.
   private static let ruleKeys = ["mode", "text", "convert", "formats", "tolerate", "amend", "routes", "mapURLs"]
@@ -15,15 +15,15 @@ public final class Loader {
   private var overview = Overview()
 
   /// `fetch` gets the body at an OpenAPI document's URL.
-  public init(_ invocation: Invocation, fetch: @escaping Fetch) {
+  package init(_ invocation: Invocation, fetch: @escaping Fetch) {
     self.invocation = invocation
     self.fetch = fetch
   }
 
   /// The files whose change could change the result, also after a load that failed.
-  public var versions: [URL: FileVersion] { store.versions }
+  package var versions: [URL: FileVersion] { store.versions }
 
-  public func load() throws(Problems) -> Snapshot {
+  package func load() throws(Problems) -> Snapshot {
     guard let file = attempt({ () throws(Problem) in try settingsFile() }) else { throw Problems(problems) }
     let written = invocation.overriding(file)
     let reader = SettingsReader(written, invocation: invocation)

@@ -1,9 +1,10 @@
+import WinnowCore
 import WinnowEngine
 import WinnowHTTP
 
 /// Settings and compiled contracts as they were at one moment. A reload makes a new one, and each exchange keeps the
 /// one that it began with.
-public final class Snapshot: Sendable {
+package final class Snapshot: Sendable {
   /// How the requests that one route matches are treated.
   final class Route: Sendable {
     let name: String?
@@ -20,10 +21,10 @@ public final class Snapshot: Sendable {
     }
   }
 
-  public let settings: Settings
+  package let settings: Settings
   /// A hash of the rules and the program's version, equal on every instance that has the same ones.
-  public let revision: String
-  public let overview: Overview
+  package let revision: String
+  package let overview: Overview
   private let routes: Router<Route>
   private let fallback: Route
   private let operations: Router<Responses>
@@ -41,11 +42,11 @@ public final class Snapshot: Sendable {
   }
 
   /// The options for a request that no route matches.
-  public var options: FilterOptions { fallback.options }
+  package var options: FilterOptions { fallback.options }
 
   /// Finds the rules for a client's request. Nil if the path has a dot segment, which the upstream would resolve to a
   /// path with other rules.
-  @inlinable public func match(method: some Collection<UInt8>, path: some Collection<UInt8>) -> Match? {
+  @inlinable package func match(method: some Collection<UInt8>, path: some Collection<UInt8>) -> Match? {
     method.withBytes { method in path.withBytes { match(methodBytes: method, target: $0) } }
   }
 
@@ -61,27 +62,27 @@ public final class Snapshot: Sendable {
 }
 
 /// The rules for one request.
-public struct Match: Sendable {
+package struct Match: Sendable {
   fileprivate let route: Snapshot.Route
   fileprivate let responses: Responses?
   fileprivate let isRead: Bool
 
   /// The route or operation, such as `GET /books/{id}`.
-  public var name: String? { responses?.name ?? route.name }
-  public var options: FilterOptions { route.options }
+  package var name: String? { responses?.name ?? route.name }
+  package var options: FilterOptions { route.options }
   /// Whether every 2xx body is JSON under a contract.
-  public var expectsOnlyJSON: Bool { responses?.expectsOnlyJSON ?? false }
-  public var hasLookups: Bool { responses?.hasLookups ?? false }
+  package var expectsOnlyJSON: Bool { responses?.expectsOnlyJSON ?? false }
+  package var hasLookups: Bool { responses?.hasLookups ?? false }
 
   /// A 401 must reach the app, and a payment that went through must not look failed.
-  public func options(forStatus status: Int) -> FilterOptions {
+  package func options(forStatus status: Int) -> FilterOptions {
     var options = route.options
     options.neverRefuses = status / 100 != 2 || (options.mode == .repair && !isRead)
     return options
   }
 
   /// `mediaType` is the value of `Content-Type`, or empty.
-  @inlinable public func expectation(status: Int, mediaType: some Collection<UInt8>) -> Expectation {
+  @inlinable package func expectation(status: Int, mediaType: some Collection<UInt8>) -> Expectation {
     mediaType.withBytes { expectation(status: status, contentType: $0) }
   }
 

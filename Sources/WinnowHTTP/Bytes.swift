@@ -1,11 +1,11 @@
 import Foundation
-import WinnowEngine
+import WinnowCore
 
 extension UInt8 {
-  @inlinable public static var carriageReturn: UInt8 { 0x0D }
+  @inlinable package static var carriageReturn: UInt8 { 0x0D }
 
   /// A space or a tab.
-  @inlinable public var isBlank: Bool { self == 0x20 || self == 0x09 }
+  @inlinable package var isBlank: Bool { self == 0x20 || self == 0x09 }
 
   /// `tchar` (RFC 9110 §5.6.2), as one bit for each ASCII code.
   var isToken: Bool {
@@ -16,17 +16,17 @@ extension UInt8 {
 }
 
 extension Collection<UInt8> {
-  @inlinable public func withBytes<Result>(_ body: (Bytes) -> Result) -> Result {
+  @inlinable package func withBytes<Result>(_ body: (Bytes) -> Result) -> Result {
     withContiguousStorageIfAvailable(body) ?? Array(self).withUnsafeBufferPointer(body)
   }
 
-  @inlinable public func equalsIgnoringCase(_ other: some Collection<UInt8>) -> Bool {
+  @inlinable package func equalsIgnoringCase(_ other: some Collection<UInt8>) -> Bool {
     count == other.count && startsIgnoringCase(with: other)
   }
 
-  @inlinable public func equalsIgnoringCase(_ text: StaticString) -> Bool { equalsIgnoringCase(text.bytes) }
+  @inlinable package func equalsIgnoringCase(_ text: StaticString) -> Bool { equalsIgnoringCase(text.bytes) }
 
-  @inlinable public func startsIgnoringCase(with prefix: some Collection<UInt8>) -> Bool {
+  @inlinable package func startsIgnoringCase(with prefix: some Collection<UInt8>) -> Bool {
     withBytes { bytes in
       prefix.withBytes { prefix in
         bytes.hasPrefix(prefix)
@@ -36,17 +36,17 @@ extension Collection<UInt8> {
   }
 
   /// The value of a run of decimal digits that is short enough not to overflow.
-  @inlinable public var decimalValue: Int? {
+  @inlinable package var decimalValue: Int? {
     guard (1...18).contains(count), allSatisfy({ $0.isDigit }) else { return nil }
     return reduce(0) { $0 * 10 + Int($1 - .digitZero) }
   }
 
-  @inlinable public var lowercased: [UInt8] { map(\.lowercased) }
+  @inlinable package var lowercased: [UInt8] { map(\.lowercased) }
 }
 
 extension BidirectionalCollection<UInt8> {
   /// Without the spaces and tabs at either end.
-  @inlinable public var trimmed: SubSequence {
+  @inlinable package var trimmed: SubSequence {
     var rest = drop(while: \.isBlank)
     while rest.last?.isBlank == true { rest.removeLast() }
     return rest
@@ -55,10 +55,10 @@ extension BidirectionalCollection<UInt8> {
 
 extension Bytes {
   /// Removes and returns the first line with its line end, if all of it is here.
-  @inlinable public mutating func takeLine() -> Bytes? { offset(of: .newline).map { take($0 + 1) } }
+  @inlinable package mutating func takeLine() -> Bytes? { offset(of: .newline).map { take($0 + 1) } }
 
   /// Removes and returns up to so many bytes.
-  @inlinable public mutating func take(_ limit: Int) -> Bytes {
+  @inlinable package mutating func take(_ limit: Int) -> Bytes {
     let taken = Bytes(start: baseAddress, count: Swift.min(limit, count))
     self = Bytes(start: baseAddress?.advanced(by: taken.count), count: count - taken.count)
     return taken

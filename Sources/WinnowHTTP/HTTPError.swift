@@ -1,17 +1,17 @@
-import WinnowEngine
+import WinnowCore
 
 /// An error of our own, sent as `application/problem+json` (RFC 9457).
-public struct HTTPError: Error, Sendable, Equatable {
-  public let status: Int
+package struct HTTPError: Error, Sendable, Equatable {
+  package let status: Int
   /// What went wrong and what to do about it, with no internal address.
-  public let detail: String
+  package let detail: String
 
-  public init(_ status: Int, _ detail: String) {
+  package init(_ status: Int, _ detail: String) {
     self.status = status
     self.detail = detail
   }
 
-  public func head(with headers: Headers = Headers()) -> ResponseHead {
+  package func head(with headers: Headers = Headers()) -> ResponseHead {
     var head = ResponseHead(status: status, headers: headers)
     head.headers.add(.contentType, "application/problem+json")
     head.headers.set(.cacheControl, "no-store")
@@ -20,7 +20,7 @@ public struct HTTPError: Error, Sendable, Equatable {
   }
 
   /// `extend` may append further members to the open object.
-  public func body(extend: (inout [UInt8]) -> Void = { _ in }) -> [UInt8] {
+  package func body(extend: (inout [UInt8]) -> Void = { _ in }) -> [UInt8] {
     var output = Array(#"{"type":"about:blank""#.utf8)
     output.appendMember("title", ResponseHead(status: status).phrase)
     output.appendMember("status", status)

@@ -1,7 +1,7 @@
-import WinnowEngine
+import WinnowCore
 
 /// The header names that have a rule somewhere. A name is recognised once, so that later tests are a bit mask.
-public enum HeaderName: UInt8, CaseIterable, Sendable {
+package enum HeaderName: UInt8, CaseIterable, Sendable {
   case accept, acceptEncoding, acceptRanges, accessControlAllowOrigin, accessControlExposeHeaders, allow
   case authorization, cacheControl, connection, contentDigest, contentEncoding, contentLength, contentLocation
   case contentMD5, contentRange, contentType, date, digest, etag, expect, expires, host, ifMatch, ifModifiedSince
@@ -10,7 +10,7 @@ public enum HeaderName: UInt8, CaseIterable, Sendable {
   case signature, signatureInput, te, trailer, transferEncoding, upgrade, vary, via
   case xForwardedFor, xForwardedHost, xForwardedProto, xValidationMode, xValidationReport
 
-  public var spelling: StaticString {
+  package var spelling: StaticString {
     switch self {
     case .accept: "Accept"
     case .acceptEncoding: "Accept-Encoding"
@@ -93,10 +93,10 @@ public enum HeaderName: UInt8, CaseIterable, Sendable {
 }
 
 /// A set of known names.
-public struct HeaderNames: OptionSet, Sendable {
-  public let rawValue: UInt64
+package struct HeaderNames: OptionSet, Sendable {
+  package let rawValue: UInt64
 
-  @inlinable public init(rawValue: UInt64) { self.rawValue = rawValue }
-  @inlinable public init(_ name: HeaderName) { rawValue = 1 &<< UInt64(name.rawValue) }
-  public init(names: HeaderName...) { self = names.reduce([]) { $0.union(HeaderNames($1)) } }
+  @inlinable package init(rawValue: UInt64) { self.rawValue = rawValue }
+  @inlinable package init(_ name: HeaderName) { rawValue = 1 &<< UInt64(name.rawValue) }
+  package init(names: HeaderName...) { self = names.reduce([]) { $0.union(HeaderNames($1)) } }
 }

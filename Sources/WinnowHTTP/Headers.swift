@@ -1,7 +1,7 @@
-import WinnowEngine
+import WinnowCore
 
 /// Header fields in their order, spelled as they came. They are ranges of one buffer, so reading makes no `String`.
-public struct Headers: Sendable {
+package struct Headers: Sendable {
   /// Offsets of a line of the form `Name: value`, which the buffer follows with CRLF.
   private struct Line {
     let known: HeaderName?
@@ -10,77 +10,77 @@ public struct Headers: Sendable {
     let end: Int
   }
 
-  public struct Field {
-    public let known: HeaderName?
-    public let name: ArraySlice<UInt8>
-    public let value: ArraySlice<UInt8>
+  package struct Field {
+    package let known: HeaderName?
+    package let name: ArraySlice<UInt8>
+    package let value: ArraySlice<UInt8>
   }
 
   /// Grown ahead of need and filled in place, which costs a fraction of appending each part of a line.
   private var buffer: [UInt8] = []
   private var lines: [Line] = []
   /// How much of the buffer is in use, which is no less than `write(to:)` appends.
-  public private(set) var sizeBound = 0
+  package private(set) var sizeBound = 0
   /// The known names that are present.
-  public private(set) var names: HeaderNames = []
+  package private(set) var names: HeaderNames = []
 
-  public init() {}
+  package init() {}
 
-  public init(_ fields: KeyValuePairs<String, String>) {
+  package init(_ fields: KeyValuePairs<String, String>) {
     for (name, value) in fields { add(name, value) }
   }
 
-  public func contains(_ name: HeaderName) -> Bool { names.contains(HeaderNames(name)) }
+  package func contains(_ name: HeaderName) -> Bool { names.contains(HeaderNames(name)) }
 
   /// The first value.
-  public subscript(name: HeaderName) -> ArraySlice<UInt8>? {
+  package subscript(name: HeaderName) -> ArraySlice<UInt8>? {
     guard contains(name) else { return nil }
     for line in lines where line.known == name { return value(of: line) }
     return nil
   }
 
   /// The first value of any name, as text.
-  public subscript(name: String) -> String? {
+  package subscript(name: String) -> String? {
     fields.first { $0.name.equalsIgnoringCase(name.utf8) }?.value.text
   }
 
-  public var fields: [Field] {
+  package var fields: [Field] {
     lines.map { Field(known: $0.known, name: buffer[$0.start..<$0.colon], value: value(of: $0)) }
   }
 
-  public func values(_ name: HeaderName) -> [ArraySlice<UInt8>] {
+  package func values(_ name: HeaderName) -> [ArraySlice<UInt8>] {
     contains(name) ? lines.compactMap { $0.known == name ? value(of: $0) : nil } : []
   }
 
-  public func count(of name: HeaderName) -> Int { contains(name) ? lines.count { $0.known == name } : 0 }
+  package func count(of name: HeaderName) -> Int { contains(name) ? lines.count { $0.known == name } : 0 }
 
   /// The members of a comma-separated list of tokens, over all of its lines.
-  public func list(_ name: HeaderName) -> [ArraySlice<UInt8>] {
+  package func list(_ name: HeaderName) -> [ArraySlice<UInt8>] {
     guard contains(name) else { return [] }
     return values(name).flatMap { $0.split(separator: .comma) }.map(\.trimmed).filter { !$0.isEmpty }
   }
 
   /// Whether a list holds a token, in any case.
-  public func contains(_ name: HeaderName, token: StaticString) -> Bool {
+  package func contains(_ name: HeaderName, token: StaticString) -> Bool {
     guard let first = self[name] else { return false }
     if count(of: name) == 1, !first.contains(.comma) { return first.equalsIgnoringCase(token) }
     return list(name).contains { $0.equalsIgnoringCase(token) }
   }
 
   /// The caller vouches that the value holds no line break.
-  @inlinable public mutating func add(_ name: HeaderName, _ value: some Collection<UInt8>) {
+  @inlinable package mutating func add(_ name: HeaderName, _ value: some Collection<UInt8>) {
     value.withBytes { append(name, spelled: name.spelling.bytes, $0) }
   }
 
-  public mutating func add(_ name: HeaderName, _ value: String) { add(name, value.utf8.map(Self.harmless)) }
+  package mutating func add(_ name: HeaderName, _ value: String) { add(name, value.utf8.map(Self.harmless)) }
 
-  public mutating func add(_ name: String, _ value: String) {
+  package mutating func add(_ name: String, _ value: String) {
     name.utf8.withBytes { name in
       value.utf8.map(Self.harmless).withBytes { append(HeaderName(name), spelled: name, $0) }
     }
   }
 
-  public mutating func add(_ field: Field) {
+  package mutating func add(_ field: Field) {
     field.name.withBytes { name in field.value.withBytes { append(field.known, spelled: name, $0) } }
   }
 
@@ -88,7 +88,7 @@ public struct Headers: Sendable {
   ///
   /// A response may have spaces before the colon, which a proxy removes (RFC 9112 §5.1). libcurl would not
   /// recognise a framing header that has them, or that is folded, and would then frame the body otherwise than we do.
-  public mutating func add(line: Bytes, isResponse: Bool = false) -> Bool {
+  package mutating func add(line: Bytes, isResponse: Bool = false) -> Bool {
     var rest = line
     let name = rest.take(while: \.isToken)
     if isResponse, !rest.take(while: \.isBlank).isEmpty, HeaderName(name)?.framesBody == true { return false }
@@ -100,7 +100,7 @@ public struct Headers: Sendable {
   }
 
   /// Joins an obsolete continuation line to the field before it. Returns false if it is malformed.
-  public mutating func unfold(_ continuation: Bytes) -> Bool {
+  package mutating func unfold(_ continuation: Bytes) -> Bool {
     // Each fold copies the value, so their number must not multiply with a large size.
     guard Self.isHarmless(continuation), (lines.last.map(value)?.count ?? 0) < 32 << 10, let last = lines.popLast(),
       last.known?.framesBody != true
@@ -112,32 +112,32 @@ public struct Headers: Sendable {
     return true
   }
 
-  @inlinable public mutating func set(_ name: HeaderName, _ value: some Collection<UInt8>) {
+  @inlinable package mutating func set(_ name: HeaderName, _ value: some Collection<UInt8>) {
     remove(name)
     add(name, value)
   }
 
-  public mutating func set(_ name: HeaderName, _ value: String) {
+  package mutating func set(_ name: HeaderName, _ value: String) {
     remove(name)
     add(name, value)
   }
 
-  public mutating func remove(_ name: HeaderName) { remove(HeaderNames(name)) }
+  package mutating func remove(_ name: HeaderName) { remove(HeaderNames(name)) }
 
-  public mutating func remove(_ unwanted: HeaderNames) {
+  package mutating func remove(_ unwanted: HeaderNames) {
     guard !names.isDisjoint(with: unwanted) else { return }
     lines.removeAll { $0.known.map { unwanted.contains(HeaderNames($0)) } ?? false }
     names.subtract(unwanted)
   }
 
   /// Removes fields by their names in lower case.
-  public mutating func remove(spelled unwanted: Set<[UInt8]>) {
+  package mutating func remove(spelled unwanted: Set<[UInt8]>) {
     lines.removeAll { [buffer] in unwanted.contains(buffer[$0.start..<$0.colon].lowercased) }
     names = lines.compactMap(\.known).reduce([]) { $0.union(HeaderNames($1)) }
   }
 
   /// Replaces each value of a name where it stands. A nil result leaves that value alone.
-  public mutating func rewrite(_ name: HeaderName, with transform: (ArraySlice<UInt8>) -> [UInt8]?) {
+  package mutating func rewrite(_ name: HeaderName, with transform: (ArraySlice<UInt8>) -> [UInt8]?) {
     guard contains(name) else { return }
     for index in lines.indices where lines[index].known == name {
       guard let replacement = transform(value(of: lines[index])) else { continue }
@@ -149,7 +149,7 @@ public struct Headers: Sendable {
   }
 
   /// Appends the lines as they go on the wire.
-  public func write(to output: inout [UInt8]) {
+  package func write(to output: inout [UInt8]) {
     buffer.withUnsafeBufferPointer { buffer in
       // Lines that are still neighbours in the buffer are copied together.
       var run = 0..<0

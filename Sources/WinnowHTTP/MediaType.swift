@@ -1,11 +1,11 @@
-import WinnowEngine
+import WinnowCore
 
 extension BidirectionalCollection<UInt8> {
   /// A media type without its parameters.
-  @inlinable public var mediaTypeEssence: SubSequence { prefix { $0 != UInt8(ascii: ";") }.trimmed }
+  @inlinable package var mediaTypeEssence: SubSequence { prefix { $0 != UInt8(ascii: ";") }.trimmed }
 
   /// Whether a media type, with or without parameters, is one JSON text. Streams of them, such as NDJSON, are not.
-  @inlinable public var isJSONMediaType: Bool {
+  @inlinable package var isJSONMediaType: Bool {
     let type = mediaTypeEssence
     return type.equalsIgnoringCase("application/json") || type.equalsIgnoringCase("text/json")
       || (type.suffix(5).equalsIgnoringCase("+json") && !type.equalsIgnoringCase("application/stream+json"))
@@ -13,17 +13,17 @@ extension BidirectionalCollection<UInt8> {
 }
 
 /// One of the parts that follow semicolons in a media type, a cookie or a weighted list.
-public struct Parameter {
-  public let name: ArraySlice<UInt8>
+package struct Parameter {
+  package let name: ArraySlice<UInt8>
   /// Without its quotes.
-  public let value: ArraySlice<UInt8>
+  package let value: ArraySlice<UInt8>
   /// All that stands between the semicolons.
-  public let spelling: ArraySlice<UInt8>
+  package let spelling: ArraySlice<UInt8>
 }
 
 extension ArraySlice<UInt8> {
   /// The parameters that follow the first part of a header value.
-  public var parameters: [Parameter] {
+  package var parameters: [Parameter] {
     drop { $0 != UInt8(ascii: ";") }.split(separator: UInt8(ascii: ";")).map { part in
       let name = part.prefix { $0 != UInt8(ascii: "=") }
       let value = part.dropFirst(name.count + 1).trimmed
@@ -32,7 +32,7 @@ extension ArraySlice<UInt8> {
     }
   }
 
-  public func parameter(_ name: StaticString) -> ArraySlice<UInt8>? {
+  package func parameter(_ name: StaticString) -> ArraySlice<UInt8>? {
     guard contains(UInt8(ascii: ";")) else { return nil }
     return parameters.first { $0.name.equalsIgnoringCase(name) }?.value
   }

@@ -1,59 +1,61 @@
+import WinnowCore
+
 /// A request line and its headers.
-public struct RequestHead: Sendable {
-  public enum Framing: Sendable, Equatable {
+package struct RequestHead: Sendable {
+  package enum Framing: Sendable, Equatable {
     /// No header announces a body.
     case none
     case length(Int)
     case chunked
 
-    public var announcesBody: Bool { self != .none && self != .length(0) }
+    package var announcesBody: Bool { self != .none && self != .length(0) }
   }
 
-  public var method: String
+  package var method: String
   /// The path and query exactly as they were sent, or `*`.
-  public var target: [UInt8]
-  public var isHTTP10 = false
-  public var headers: Headers
-  public var framing = Framing.none
+  package var target: [UInt8]
+  package var isHTTP10 = false
+  package var headers: Headers
+  package var framing = Framing.none
 
-  public init(method: String, target: [UInt8], headers: Headers = Headers()) {
+  package init(method: String, target: [UInt8], headers: Headers = Headers()) {
     self.method = method
     self.target = target
     self.headers = headers
   }
 
   /// The target without its query, still percent-encoded.
-  public var path: ArraySlice<UInt8> { target.prefix { $0 != UInt8(ascii: "?") } }
+  package var path: ArraySlice<UInt8> { target.prefix { $0 != UInt8(ascii: "?") } }
 
   /// What follows the question mark, still percent-encoded.
-  public var query: ArraySlice<UInt8> { target.dropFirst(path.count + 1) }
+  package var query: ArraySlice<UInt8> { target.dropFirst(path.count + 1) }
 
-  public var hasBody: Bool { framing.announcesBody }
+  package var hasBody: Bool { framing.announcesBody }
 
-  public var wantsKeepAlive: Bool {
+  package var wantsKeepAlive: Bool {
     isHTTP10 ? headers.contains(.connection, token: "keep-alive") : !headers.contains(.connection, token: "close")
   }
 }
 
 /// A status line and its headers. The server adds the framing headers and `Date`.
-public struct ResponseHead: Sendable {
-  public var status: Int
+package struct ResponseHead: Sendable {
+  package var status: Int
   /// The upstream's reason phrase; nil stands for the usual one.
-  public var reason: String?
-  public var headers: Headers
+  package var reason: String?
+  package var headers: Headers
 
-  public init(status: Int, headers: Headers = Headers()) {
+  package init(status: Int, headers: Headers = Headers()) {
     self.status = status
     self.headers = headers
   }
 
   /// Whether the status rules out a body (RFC 9112 §6.3).
-  public var forbidsBody: Bool { status < 200 || status == 204 || status == 304 }
+  package var forbidsBody: Bool { status < 200 || status == 204 || status == 304 }
 
-  public var phrase: String { reason ?? Self.phrases[status] ?? "" }
+  package var phrase: String { reason ?? Self.phrases[status] ?? "" }
 
   /// Appends all but the blank line that ends the head.
-  public func write(to output: inout [UInt8]) {
+  package func write(to output: inout [UInt8]) {
     output.append("HTTP/1.1 ")
     output.append(decimal: status)
     output.append(" ")

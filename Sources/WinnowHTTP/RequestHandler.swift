@@ -1,7 +1,7 @@
-import WinnowEngine
+import WinnowCore
 
 /// Answers requests. Each worker has its own handler, and every call in this file happens on that worker's thread.
-public protocol RequestHandler: AnyObject {
+package protocol RequestHandler: AnyObject {
   /// Called when a head has arrived. The answer may be given now or later.
   ///
   /// Returns whoever wants the request's body and the connection's events. With nil, the body is discarded.
@@ -12,12 +12,12 @@ public protocol RequestHandler: AnyObject {
 }
 
 extension RequestHandler {
-  public func refuse(_ error: HTTPError, responder: any Responder) { responder.send(error) }
+  package func refuse(_ error: HTTPError, responder: any Responder) { responder.send(error) }
 }
 
 /// The way back to the client for one request. It must not be used after `send`, `end` or `abort`. Once the client
 /// has left, it does nothing.
-public protocol Responder: AnyObject {
+package protocol Responder: AnyObject {
   /// The client's IP address, as text.
   var peerAddress: [UInt8] { get }
 
@@ -47,7 +47,7 @@ public protocol Responder: AnyObject {
 }
 
 /// Hears of one request until its response has ended.
-public protocol RequestObserver: AnyObject {
+package protocol RequestObserver: AnyObject {
   func requestBody(_ bytes: Bytes)
   /// Called only for a request that `hasBody`.
   func requestEnded()
@@ -58,13 +58,13 @@ public protocol RequestObserver: AnyObject {
 }
 
 extension Responder {
-  public func send(status: Int = 200, contentType: String, body: [UInt8], headers: Headers = Headers()) {
+  package func send(status: Int = 200, contentType: String, body: [UInt8], headers: Headers = Headers()) {
     var head = ResponseHead(status: status, headers: headers)
     head.headers.add(.contentType, contentType)
     send(head, body: body)
   }
 
-  public func send(_ error: HTTPError, headers: Headers = Headers()) {
+  package func send(_ error: HTTPError, headers: Headers = Headers()) {
     send(error.head(with: headers), body: error.body())
   }
 }

@@ -1,19 +1,19 @@
-import WinnowEngine
+import WinnowCore
 
 /// Takes the framing off a response's body, in whatever pieces that arrives.
-public struct ResponseBodyReader {
+package struct ResponseBodyReader {
   private var decoder: BodyDecoder
   private var partOfLine: [UInt8] = []
 
   /// Nil for a body that runs until the close, and so has no framing.
-  public init?(_ framing: RequestHead.Framing) {
+  package init?(_ framing: RequestHead.Framing) {
     guard framing != .none else { return nil }
     decoder = BodyDecoder(framing, allowsBareNewlines: true)
   }
 
-  public var isFinished: Bool { decoder.isFinished }
+  package var isFinished: Bool { decoder.isFinished }
 
-  public mutating func read(_ bytes: Bytes, deliver: (Bytes) -> Void) throws(ResponseParser.Fault) {
+  package mutating func read(_ bytes: Bytes, deliver: (Bytes) -> Void) throws(ResponseParser.Fault) {
     guard !partOfLine.isEmpty else { return try decode(bytes, deliver) }
     try (partOfLine + bytes).withUnsafeBufferPointer { all throws(ResponseParser.Fault) in try decode(all, deliver) }
   }

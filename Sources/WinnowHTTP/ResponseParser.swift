@@ -1,21 +1,21 @@
-import WinnowEngine
+import WinnowCore
 
 /// Builds response heads from their lines.
-public struct ResponseParser {
+package struct ResponseParser {
   /// What is wrong with a response, as a phrase for the log.
-  public struct Fault: Error {
-    public let description: String
+  package struct Fault: Error {
+    package let description: String
   }
 
-  public static let sizeLimit = 256 << 10
+  package static let sizeLimit = 256 << 10
 
   private var head: ResponseHead?
   private var size = 0
 
-  public init() {}
+  package init() {}
 
   /// Takes one line with its line end. Returns the head, interim or final, that a blank line completes.
-  public mutating func add(_ line: Bytes) throws(Fault) -> ResponseHead? {
+  package mutating func add(_ line: Bytes) throws(Fault) -> ResponseHead? {
     size += line.count
     guard size <= Self.sizeLimit else { throw Fault(description: "the response head is too large") }
     let content = line.withoutLineEnd
@@ -31,7 +31,7 @@ public struct ResponseParser {
   }
 
   /// The framing that a final head announces. `none` means that the body, if there is one, runs until the close.
-  public static func framing(of head: ResponseHead) throws(Fault) -> RequestHead.Framing {
+  package static func framing(of head: ResponseHead) throws(Fault) -> RequestHead.Framing {
     if head.headers.contains(.transferEncoding) {
       let codings = head.headers.list(.transferEncoding).filter { !$0.equalsIgnoringCase("identity") }
       guard codings.count < 2, codings.allSatisfy({ $0.equalsIgnoringCase("chunked") }) else {

@@ -1,30 +1,30 @@
 import WinnowEngine
 
 /// Takes the record of each finished exchange. It is called on the worker threads, and must not block.
-public protocol ExchangeSink: Sendable {
+package protocol ExchangeSink: Sendable {
   func record(_ exchange: ExchangeRecord)
 }
 
-public struct ExchangeRecord: Sendable {
+package struct ExchangeRecord: Sendable {
   /// Stands for a client that left before it was answered.
-  public static let clientLeftStatus = 499
+  package static let clientLeftStatus = 499
 
   /// Empty, like the path, for a request that could not be read.
-  public var method: String
+  package var method: String
   /// Without the query, and without parameters such as `;jsessionid=`.
-  public var path: ArraySlice<UInt8>
+  package var path: ArraySlice<UInt8>
   /// What the client was sent.
-  public var status: Int
-  public var report: Report
+  package var status: Int
+  package var report: Report
   /// Until the end of a buffered body, or the head of a streamed one.
-  public var upstreamTime: Duration?
-  public var filterTime: Duration?
+  package var upstreamTime: Duration?
+  package var filterTime: Duration?
   /// Only when there are issues. A report that does not list them depends on it.
-  public var replay: Replay?
+  package var replay: Replay?
   /// Why the exchange failed, for the log.
-  public var failure: String?
+  package var failure: String?
 
-  public init(
+  package init(
     method: String, path: ArraySlice<UInt8>, status: Int, report: Report, upstreamTime: Duration? = nil,
     filterTime: Duration? = nil, replay: Replay? = nil, failure: String? = nil
   ) {

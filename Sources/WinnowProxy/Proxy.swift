@@ -1,11 +1,12 @@
 import Synchronization
 import WinnowConfig
+import WinnowCore
 import WinnowEngine
 import WinnowHTTP
 import WinnowNet
 
 /// What the workers share: the current settings, the memory budget and the threads that filter large bodies.
-public final class Proxy: Sendable {
+package final class Proxy: Sendable {
   let sink: (any ExchangeSink)?
   let budget = MemoryBudget()
   let pool: WorkerPool<BodyFilter>
@@ -17,7 +18,7 @@ public final class Proxy: Sendable {
   private let hasMentionedSecureCookie = Atomic(false)
 
   /// `notice` takes the rare warnings that belong to no one exchange. Throws if the upstream's TLS files are unusable.
-  public init(_ snapshot: Snapshot, sink: (any ExchangeSink)?, notice: @escaping @Sendable (String) -> Void)
+  package init(_ snapshot: Snapshot, sink: (any ExchangeSink)?, notice: @escaping @Sendable (String) -> Void)
     throws(Problem)
   {
     self.sink = sink
@@ -28,13 +29,13 @@ public final class Proxy: Sendable {
   }
 
   /// Exchanges in flight finish under the settings that they began with.
-  public func update(_ snapshot: Snapshot) throws(Problem) {
+  package func update(_ snapshot: Snapshot) throws(Problem) {
     let gateway = try Gateway(snapshot)
     current.withLock { $0 = gateway }
     generation.add(1, ordering: .releasing)
   }
 
-  public func handler(on loop: EventLoop) -> any RequestHandler { ProxyHandler(self, on: loop) }
+  package func handler(on loop: EventLoop) -> any RequestHandler { ProxyHandler(self, on: loop) }
 
   func secureCookieWentOverHTTP() {
     guard !hasMentionedSecureCookie.exchange(true, ordering: .relaxed) else { return }
@@ -45,7 +46,7 @@ public final class Proxy: Sendable {
 }
 
 extension ServerLimits {
-  public init(_ settings: Settings) {
+  package init(_ settings: Settings) {
     self.init()
     requestHeadBytes = settings.limits.requestHead
     connections = settings.limits.connections
@@ -55,7 +56,7 @@ extension ServerLimits {
 }
 
 extension TLSOptions {
-  public init(_ upstream: Settings.Upstream) {
+  package init(_ upstream: Settings.Upstream) {
     self.init(caFile: upstream.caFile, clientCert: upstream.clientCert, clientKey: upstream.clientKey)
   }
 }

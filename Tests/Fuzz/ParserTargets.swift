@@ -1,3 +1,5 @@
+import WinnowCore
+
 @testable import WinnowConfig
 @testable import WinnowEngine
 

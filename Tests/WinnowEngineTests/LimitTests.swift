@@ -1,5 +1,6 @@
 import Foundation
 import Testing
+import WinnowCore
 
 @testable import WinnowEngine
 
@@ -12,7 +13,7 @@ struct LimitTests {
     let contract = try Contract.compile(schema)
     return await withCheckedContinuation { continuation in
       let thread = Thread { continuation.resume(returning: Filtered(body, contract, options)) }
-      thread.stackSize = Filter.stackSize
+      thread.stackSize = ThreadStack.size
       thread.start()
     }
   }

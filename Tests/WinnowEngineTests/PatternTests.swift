@@ -1,5 +1,6 @@
 import Foundation
 import Testing
+import WinnowCore
 
 @testable import WinnowEngine
 

@@ -1,5 +1,6 @@
 import Foundation
 import Synchronization
+import WinnowCore
 import WinnowEngine
 
 /// A loopback server that answers as its script says, with a thread for each connection.

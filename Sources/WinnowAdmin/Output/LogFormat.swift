@@ -1,4 +1,5 @@
 import Foundation
+import WinnowCore
 import WinnowEngine
 import WinnowHTTP
 import WinnowProxy

@@ -1,6 +1,7 @@
 import Foundation
 import Synchronization
 import WinnowConfig
+import WinnowCore
 import WinnowEngine
 import WinnowProxy
 

@@ -1,5 +1,6 @@
 import Foundation
 import WinnowConfig
+import WinnowCore
 import WinnowEngine
 import WinnowNet
 

@@ -1,3 +1,4 @@
+import WinnowCore
 import WinnowEngine
 
 /// What a file evidently is, so that one given in another's place can be named for it.

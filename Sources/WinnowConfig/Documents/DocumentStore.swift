@@ -1,4 +1,5 @@
 import Foundation
+import WinnowCore
 import WinnowEngine
 
 /// The documents of one load, each read once, by URI.

@@ -3,7 +3,7 @@ import WinnowEngine
 
 extension [UInt8] {
   /// Reads a file or a pipe to its end. The problem names the cause and, for a mistyped name, the nearest file.
-  public init(contentsOf url: URL) throws(Problem) {
+  package init(contentsOf url: URL) throws(Problem) {
     let descriptor = open(url.path, O_RDONLY | O_CLOEXEC)
     let cause = errno
     guard descriptor >= 0 else {
@@ -18,7 +18,7 @@ extension [UInt8] {
   }
 
   /// Reads straight into the array, so that a large body is held once.
-  public init(descriptor: CInt, name: String) throws(Problem) {
+  package init(descriptor: CInt, name: String) throws(Problem) {
     var status = stat()
     var chunk = fstat(descriptor, &status) == 0 ? Swift.max(Int(status.st_size), 1 << 16) : 1 << 16
     self = []
@@ -38,7 +38,7 @@ extension [UInt8] {
 
 extension URL {
   /// The path as a person in the working directory would type it.
-  public var displayPath: String {
+  package var displayPath: String {
     let here = FileManager.default.currentDirectoryPath + "/"
     return path.hasPrefix(here) ? String(path.dropFirst(here.count)) : path
   }

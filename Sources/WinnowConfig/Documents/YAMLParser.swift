@@ -1,4 +1,5 @@
 import CYaml
+import WinnowCore
 import WinnowEngine
 
 /// libyaml's events, as Swift values.

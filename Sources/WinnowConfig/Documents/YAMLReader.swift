@@ -1,8 +1,9 @@
+import WinnowCore
 import WinnowEngine
 
 extension JSONNode {
   /// Reads JSON or YAML. libyaml misreads some valid JSON, so whatever looks like JSON is tried as that first.
-  public static func reading(document text: [UInt8], file: String) throws(Problem) -> JSONNode {
+  package static func reading(document text: [UInt8], file: String) throws(Problem) -> JSONNode {
     let byteOrderMark: [UInt8] = [0xEF, 0xBB, 0xBF]
     let first = text.first { $0 > .space && !byteOrderMark.contains($0) }
     if first == .openBrace || first == .openBracket || first == .slash {

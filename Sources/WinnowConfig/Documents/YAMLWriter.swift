@@ -1,8 +1,9 @@
+import WinnowCore
 import WinnowEngine
 
 extension JSONNode {
   /// The value as YAML for a person to edit: block style, with short lists and mappings on one line.
-  public var yaml: String { (isBlock ? block(indent: 0).joined(separator: "\n") : flow) + "\n" }
+  package var yaml: String { (isBlock ? block(indent: 0).joined(separator: "\n") : flow) + "\n" }
 
   private static let lineLength = 100
 

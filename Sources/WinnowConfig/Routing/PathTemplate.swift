@@ -1,3 +1,4 @@
+import WinnowCore
 import WinnowEngine
 import WinnowHTTP
 

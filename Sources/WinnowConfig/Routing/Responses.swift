@@ -1,13 +1,14 @@
+import WinnowCore
 import WinnowEngine
 import WinnowHTTP
 
 /// What one response is held to.
-public struct Expectation: Sendable {
-  public var contract: Contract?
+package struct Expectation: Sendable {
+  package var contract: Contract?
   /// The response has a schema, which could not be compiled.
-  public var isBroken = false
+  package var isBroken = false
   /// The body is to be read as JSON whatever type it claims.
-  public var isOnlyJSON = false
+  package var isOnlyJSON = false
 }
 
 /// The contracts of a route or an operation, by status and media type.

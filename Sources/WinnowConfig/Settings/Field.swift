@@ -1,4 +1,5 @@
 import Foundation
+import WinnowCore
 import WinnowEngine
 
 /// One written setting, and the ways to read it. Each failure says which setting, where, and what is expected.

@@ -1,19 +1,19 @@
 import WinnowEngine
 
 /// What a command was started with. Flags beat variables, which beat the settings file.
-public struct Invocation: Sendable {
-  public var flags: [Option: String]
-  public var environment: [String: String]
+package struct Invocation: Sendable {
+  package var flags: [Option: String]
+  package var environment: [String: String]
   /// False for a command that calls no upstream, and so needs secrets and certificates only to fetch a document.
-  public var needsSecrets = true
+  package var needsSecrets = true
 
-  public init(flags: [Option: String] = [:], environment: [String: String] = [:]) {
+  package init(flags: [Option: String] = [:], environment: [String: String] = [:]) {
     self.flags = flags
     self.environment = environment
   }
 
   /// The value, whose position names the flag or variable that gave it.
-  public subscript(option: Option) -> JSONNode? {
+  package subscript(option: Option) -> JSONNode? {
     if let value = flags[option] { return JSONNode(.string(value), at: SourcePosition(file: option.flag, line: 0)) }
     guard let value = environment[option.variable], !value.isEmpty else { return nil }
     return JSONNode(.string(value), at: SourcePosition(file: option.variable, line: 0))

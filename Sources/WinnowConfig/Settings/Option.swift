@@ -1,5 +1,5 @@
 /// A setting that a flag or a variable can give.
-public enum Option: String, CaseIterable, Sendable {
+package enum Option: String, CaseIterable, Sendable {
   case config, upstream, listen, admin, openapi, schema, mode, text, workers, log, debug
   case publicURL = "public-url"
   case caFile = "ca-file"
@@ -7,11 +7,11 @@ public enum Option: String, CaseIterable, Sendable {
   /// It has no flag, since other users of a machine can read a process's arguments.
   case adminToken = "admin-token"
 
-  public var flag: String { "--" + rawValue }
-  public var variable: String { "WINNOW_" + String(rawValue.uppercased().map { $0 == "-" ? "_" : $0 }) }
+  package var flag: String { "--" + rawValue }
+  package var variable: String { "WINNOW_" + String(rawValue.uppercased().map { $0 == "-" ? "_" : $0 }) }
 
   /// What similar tools call it, in lower case and without dashes.
-  public var otherNames: [String] {
+  package var otherNames: [String] {
     switch self {
     case .config: ["c", "conf", "configfile", "settings"]
     case .upstream: ["u", "target", "url", "baseurl", "backend", "origin", "proxy", "to", "server", "api"]

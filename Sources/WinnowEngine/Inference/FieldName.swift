@@ -1,3 +1,5 @@
+import WinnowCore
+
 /// An object's key or a path's segment, and what its spelling suggests.
 struct FieldName {
   let text: String

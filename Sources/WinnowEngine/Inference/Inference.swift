@@ -1,10 +1,12 @@
+import WinnowCore
+
 /// Drafts contracts from samples.
 ///
 /// A false violation deletes good data, so a draft states only types, presence and plain formats. It has no enums,
 /// limits or examples, which also keeps the samples' values out of it.
-public enum Inference {
+package enum Inference {
   /// A JSON Schema that every sample conforms to.
-  public static func schema(from samples: [JSONNode]) -> JSONNode {
+  package static func schema(from samples: [JSONNode]) -> JSONNode {
     let dialect = JSONNode.Member("$schema", .string("https://json-schema.org/draft/2020-12/schema"))
     return JSONNode(.object([dialect] + Column(values: samples).keywords))
   }

@@ -1,14 +1,15 @@
 import Foundation
+import WinnowCore
 
 extension Inference {
   /// Whether the document is an HTTP Archive, as browsers and debugging proxies export them.
-  public static func isHAR(_ document: JSONNode) -> Bool {
+  package static func isHAR(_ document: JSONNode) -> Bool {
     guard let log = document["log"], let entries = log["entries"]?.items else { return false }
     return entries.first.map { $0["request"]?["url"] != nil } ?? (log["creator"] != nil)
   }
 
   /// Settings for the server that sent most of the recorded JSON: its address, and a route for each of its endpoints.
-  public static func settings(fromHAR archives: [JSONNode]) throws(Problem) -> JSONNode {
+  package static func settings(fromHAR archives: [JSONNode]) throws(Problem) -> JSONNode {
     let all = archives.flatMap { $0["log"]?["entries"]?.items ?? [] }.compactMap(Recording.init)
     let byOrigin = Dictionary(grouping: all, by: \.origin)
     guard let (origin, recordings) = byOrigin.max(by: { ($0.value.count, $1.key) < ($1.value.count, $0.key) }) else {

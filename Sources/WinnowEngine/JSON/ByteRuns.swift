@@ -1,3 +1,5 @@
+import WinnowCore
+
 #if arch(x86_64)
   import _Builtin_intrinsics.intel
 #endif

@@ -1,3 +1,5 @@
+import WinnowCore
+
 /// A hash of byte strings, seeded anew in each process so that no upstream can choose keys that collide.
 struct SeededHash: BitwiseCopyable {
   private let first: UInt64

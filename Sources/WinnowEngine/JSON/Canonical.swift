@@ -1,3 +1,5 @@
+import WinnowCore
+
 /// One byte string for each JSON value, the same for values that JSON Schema calls equal: `1.0` and `1`, or objects
 /// whose members differ in order. Equality, `enum`, uniqueness and references all rest on it.
 extension Tape {

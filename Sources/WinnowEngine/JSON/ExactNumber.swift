@@ -1,3 +1,5 @@
+import WinnowCore
+
 /// A JSON number as its significant digits and their place, so that it compares exactly and is never expanded.
 struct ExactNumber {
   let isNegative: Bool

@@ -1,9 +1,11 @@
+import WinnowCore
+
 /// A value in a settings file, contract or OpenAPI document, with the place where it was written.
 ///
 /// Bodies never take this form: they stay on a `Tape`. It is a class so that YAML aliases share one node, and so that
 /// a schema has an identity to be compiled under.
-public final class JSONNode: Sendable {
-  public enum Value: Sendable {
+package final class JSONNode: Sendable {
+  package enum Value: Sendable {
     case null
     case bool(Bool)
     /// In JSON's spelling, so that no digit is lost.
@@ -14,62 +16,62 @@ public final class JSONNode: Sendable {
     case object([Member])
   }
 
-  public struct Member: Sendable {
-    public let key: String
-    public let value: JSONNode
+  package struct Member: Sendable {
+    package let key: String
+    package let value: JSONNode
     /// Where the key stands. In block YAML that is the line above a nested value.
-    public let position: SourcePosition
+    package let position: SourcePosition
 
-    public init(_ key: String, _ value: JSONNode, at position: SourcePosition? = nil) {
+    package init(_ key: String, _ value: JSONNode, at position: SourcePosition? = nil) {
       self.key = key
       self.value = value
       self.position = position ?? value.position
     }
   }
 
-  public let value: Value
-  public let position: SourcePosition
+  package let value: Value
+  package let position: SourcePosition
   /// A null that was written as nothing at all, as YAML allows and a slip of indentation causes.
-  public let isLeftEmpty: Bool
+  package let isLeftEmpty: Bool
 
-  public init(_ value: Value, at position: SourcePosition = .nowhere, isLeftEmpty: Bool = false) {
+  package init(_ value: Value, at position: SourcePosition = .nowhere, isLeftEmpty: Bool = false) {
     self.isLeftEmpty = isLeftEmpty
     self.value = value
     self.position = position
   }
 
-  public var isNull: Bool { if case .null = value { true } else { false } }
-  public var bool: Bool? { if case .bool(let bool) = value { bool } else { nil } }
-  public var number: String? { if case .number(let spelling) = value { spelling } else { nil } }
-  public var string: String? { if case .string(let string) = value { string } else { nil } }
-  public var items: [JSONNode]? { if case .array(let items) = value { items } else { nil } }
-  public var members: [Member]? { if case .object(let members) = value { members } else { nil } }
+  package var isNull: Bool { if case .null = value { true } else { false } }
+  package var bool: Bool? { if case .bool(let bool) = value { bool } else { nil } }
+  package var number: String? { if case .number(let spelling) = value { spelling } else { nil } }
+  package var string: String? { if case .string(let string) = value { string } else { nil } }
+  package var items: [JSONNode]? { if case .array(let items) = value { items } else { nil } }
+  package var members: [Member]? { if case .object(let members) = value { members } else { nil } }
 
-  public subscript(key: String) -> JSONNode? {
+  package subscript(key: String) -> JSONNode? {
     members?.first { $0.key.utf8.count == key.utf8.count && $0.key == key }?.value
   }
 
   /// The member or item that one JSON Pointer segment names.
-  public func child(_ segment: String) -> JSONNode? {
+  package func child(_ segment: String) -> JSONNode? {
     guard let items else { return self[segment] }
     return Int(segment).flatMap { items.indices.contains($0) ? items[$0] : nil }
   }
 }
 
 extension JSONNode {
-  public static var null: JSONNode { JSONNode(.null) }
-  public static func bool(_ bool: Bool) -> JSONNode { JSONNode(.bool(bool)) }
-  public static func integer(_ integer: Int) -> JSONNode { JSONNode(.number(String(integer))) }
-  public static func string(_ string: String) -> JSONNode { JSONNode(.string(string)) }
-  public static func array(_ items: [JSONNode]) -> JSONNode { JSONNode(.array(items)) }
+  package static var null: JSONNode { JSONNode(.null) }
+  package static func bool(_ bool: Bool) -> JSONNode { JSONNode(.bool(bool)) }
+  package static func integer(_ integer: Int) -> JSONNode { JSONNode(.number(String(integer))) }
+  package static func string(_ string: String) -> JSONNode { JSONNode(.string(string)) }
+  package static func array(_ items: [JSONNode]) -> JSONNode { JSONNode(.array(items)) }
 
   /// An object of the members that have a value.
-  public static func object(_ members: KeyValuePairs<String, JSONNode?>) -> JSONNode {
+  package static func object(_ members: KeyValuePairs<String, JSONNode?>) -> JSONNode {
     JSONNode(.object(members.compactMap { key, value in value.map { Member(key, $0) } }))
   }
 
   /// Compact JSON in printable ASCII, so that it is safe in a header, a log line or a terminal.
-  public var serialized: [UInt8] {
+  package var serialized: [UInt8] {
     var output: [UInt8] = []
     write(to: &output)
     return output
@@ -98,28 +100,5 @@ extension JSONNode {
       }
       output.append(.closeBrace)
     }
-  }
-}
-
-extension [UInt8] {
-  /// Appends a JSON string literal made of printable ASCII.
-  public mutating func appendJSON(_ string: String) {
-    append(.quote)
-    let isPlain = string.withBytes { text in
-      guard text.endOfPlainText(from: 0) == text.count else { return false }
-      append(contentsOf: text)
-      return true
-    }
-    if !isPlain {
-      for unit in string.utf16 {
-        if let byte = UInt8(exactly: unit), byte >= .space, byte < 0x7F {
-          if byte == .quote || byte == .backslash { append(.backslash) }
-          append(byte)
-        } else {
-          StringSyntax.spellEscape(unit) { append($0) }
-        }
-      }
-    }
-    append(.quote)
   }
 }

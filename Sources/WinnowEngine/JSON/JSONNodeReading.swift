@@ -1,6 +1,8 @@
+import WinnowCore
+
 extension JSONNode {
   /// Reads a JSON file. A byte order mark is allowed, and the last of a repeated key stays.
-  public convenience init(json: [UInt8], file: String) throws(Problem) {
+  package convenience init(json: [UInt8], file: String) throws(Problem) {
     let root = try json.withUnsafeBufferPointer { bytes throws(Problem) in
       var reader = TreeReader(file: file)
       do throws(Halt) {

@@ -1,7 +1,9 @@
+import WinnowCore
+
 /// RFC 6901.
-public enum JSONPointer {
+package enum JSONPointer {
   /// The unescaped segments, or nil if `pointer` is not a JSON Pointer.
-  public static func segments(_ pointer: String) -> [String]? {
+  package static func segments(_ pointer: String) -> [String]? {
     guard pointer.isEmpty || pointer.utf8.first == .slash else { return nil }
     return pointer.utf8.split(separator: .slash, omittingEmptySubsequences: false).dropFirst().map { escaped in
       var segment: [UInt8] = []
@@ -18,7 +20,7 @@ public enum JSONPointer {
     }
   }
 
-  public static func string(_ segments: [String]) -> String {
+  package static func string(_ segments: [String]) -> String {
     var pointer: [UInt8] = []
     for segment in segments {
       pointer.append(.slash)

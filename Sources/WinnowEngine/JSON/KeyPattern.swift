@@ -1,3 +1,5 @@
+import WinnowCore
+
 /// Bytes in a form that is compared with a place in a body in a few instructions. They must outlive the pattern.
 struct KeyPattern: BitwiseCopyable {
   /// The first sixteen bytes.

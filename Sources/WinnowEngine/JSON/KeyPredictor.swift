@@ -1,3 +1,5 @@
+import WinnowCore
+
 /// Remembers what stood between one value and the next in an object: the comma, the whitespace, the key and the colon.
 ///
 /// An API's objects repeat their keys in the same order, so the scanner can confirm all of that with a comparison or

@@ -1,12 +1,12 @@
 /// Follows JSON Pointer segments in constant time: thousands of references can lead into one mapping of thousands of
 /// schemas.
-public struct MemberIndex {
+package struct MemberIndex {
   /// Each holds on to its node, so that no other can take its address.
   private var indexes: [ObjectIdentifier: (node: JSONNode, members: [String: JSONNode])] = [:]
 
-  public init() {}
+  package init() {}
 
-  public mutating func child(_ segment: String, of node: JSONNode) throws(Problem) -> JSONNode {
+  package mutating func child(_ segment: String, of node: JSONNode) throws(Problem) -> JSONNode {
     if let members = node.members, members.count > 32, indexes[ObjectIdentifier(node)] == nil {
       indexes[ObjectIdentifier(node)] = (node, Dictionary(members.map { ($0.key, $0.value) }) { $1 })
     }

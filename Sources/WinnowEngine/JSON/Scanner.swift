@@ -1,3 +1,5 @@
+import WinnowCore
+
 /// The JSON grammar (RFC 8259), strictly, written onto the tape.
 extension Tape {
   /// A container that is open.

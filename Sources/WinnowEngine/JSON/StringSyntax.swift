@@ -1,3 +1,5 @@
+import WinnowCore
+
 /// The inside of a JSON string (RFC 8259 §7): finding its end, and converting between its spelling and its text.
 enum StringSyntax {
   /// Finds the closing quote of a string that is plain text up to `start`. It validates and classifies the scalars in
@@ -208,28 +210,13 @@ enum StringSyntax {
       copied = at
       if byte < .space {
         copied += 1
-        spellEscape(UInt16(byte)) { output.append($0) }
+        spellJSONEscape(UInt16(byte)) { output.append($0) }
       } else {
         output.append(.backslash)
       }
     }
     output.append(contentsOf: text.slice(copied, text.count))
     output.append(.quote)
-  }
-
-  static func spellEscape(_ unit: UInt16, emit: (UInt8) -> Void) {
-    emit(.backslash)
-    switch unit {
-    case 0x0A: emit(UInt8(ascii: "n"))
-    case 0x0D: emit(UInt8(ascii: "r"))
-    case 0x09: emit(UInt8(ascii: "t"))
-    default:
-      emit(UInt8(ascii: "u"))
-      for shift in stride(from: 12, through: 0, by: -4) {
-        let digit = UInt8(unit >> shift & 0xF)
-        emit(digit < 10 ? .digitZero + digit : UInt8(ascii: "a") + digit - 10)
-      }
-    }
   }
 }
 

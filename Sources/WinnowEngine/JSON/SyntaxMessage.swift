@@ -1,3 +1,5 @@
+import WinnowCore
+
 extension Halt.Expectation {
   /// Says what is wrong at `offset` without quoting the body, which may hold a secret there.
   func describe(in body: Bytes, at offset: Int) -> (line: Int, column: Int, cause: String) {

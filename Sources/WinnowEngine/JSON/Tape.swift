@@ -1,3 +1,5 @@
+import WinnowCore
+
 /// Why work on a body stopped.
 enum Halt: Error {
   case syntax(expected: Expectation, offset: UInt32)

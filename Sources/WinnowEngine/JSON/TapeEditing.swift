@@ -1,3 +1,5 @@
+import WinnowCore
+
 extension Tape {
   /// Records that a container's content changed, and so did that of everything around it.
   mutating func touch(_ container: Int) {

@@ -1,3 +1,5 @@
+import WinnowCore
+
 /// Splices a tape's edits into the original bytes. Whatever was not edited is copied, never spelled anew, and an
 /// indented body stays indented.
 extension Tape {

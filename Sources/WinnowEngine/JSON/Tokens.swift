@@ -1,3 +1,5 @@
+import WinnowCore
+
 /// The tokens of JSON other than strings (RFC 8259), and the whitespace between them.
 extension Bytes {
   /// Whether these bytes spell a JSON number and nothing else.

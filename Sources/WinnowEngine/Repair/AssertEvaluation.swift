@@ -1,3 +1,5 @@
+import WinnowCore
+
 /// Evaluates `assert` rules on the tape.
 extension Repairer {
   private struct Program {

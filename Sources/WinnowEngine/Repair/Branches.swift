@@ -1,3 +1,5 @@
+import WinnowCore
+
 /// Picking the branch of a union that a value is meant to satisfy.
 extension Repairer {
   enum Selection {

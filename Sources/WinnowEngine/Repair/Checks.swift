@@ -1,3 +1,5 @@
+import WinnowCore
+
 /// The keywords that a value passes or fails as a whole.
 extension Repairer {
   /// - Parameter count: How many children a container has.

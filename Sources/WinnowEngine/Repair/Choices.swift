@@ -1,3 +1,5 @@
+import WinnowCore
+
 /// Values under unions and conditions, where what applies depends on the value and a repair can change it.
 extension Repairer {
   /// A repair that still changes the choices after this many rounds is going in circles.
@@ -12,7 +14,7 @@ extension Repairer {
       Int(bitPattern: $0.baseAddress)
     }
     if nesting == 0 { stackStart = position }
-    guard stackStart &- position < Filter.stackSize / 2 else { throw .tooComplex }
+    guard stackStart &- position < ThreadStack.size / 2 else { throw .tooComplex }
     nesting &+= 1
   }
 

@@ -1,40 +1,33 @@
+import WinnowCore
+
 /// What a filter made of a body.
-public struct FilterResult: Sendable {
-  public enum Body: Sendable {
+package struct FilterResult: Sendable {
+  package enum Body: Sendable {
     case unchanged
     case changed([UInt8])
     case refused
   }
 
-  public var body: Body
-  public var report: Report
+  package var body: Body
+  package var report: Report
 }
 
 /// The engine: bytes in, bytes and a report out. It reuses its buffers, so each thread keeps one.
-public final class Filter {
+package final class Filter {
   /// The deepest nesting that `FilterOptions.maxDepth` can allow.
-  public static let depthLimit = 4096
-  /// The stack that a filtering thread needs for the deepest body under the most nested contract. Little is touched.
-  public static var stackSize: Int {
-    #if DEBUG
-      // Unoptimized frames are several times larger.
-      96 << 20
-    #else
-      24 << 20
-    #endif
-  }
+  package static let depthLimit = 4096
 
   private var repairer = Repairer()
 
   private let workLimit: Int
   /// Whether the last body was given up at `workLimit`, short of its own budget. Its result then means nothing.
-  public private(set) var gaveUp = false
+  package private(set) var gaveUp = false
 
   /// - Parameter workLimit: For a thread that must not be held up: the most work to spend on one body.
-  public init(workLimit: Int = .max) { self.workLimit = workLimit }
+  package init(workLimit: Int = .max) { self.workLimit = workLimit }
 
   /// Filters a body in `repair`, `report` or `block` mode. The caller names the report's contract and id.
-  public func run(_ body: [UInt8], contract: Contract?, options: FilterOptions) -> FilterResult {
+  package func run(_ body: [UInt8], contract: Contract?, options: FilterOptions) -> FilterResult {
     var result = work(on: body, contract, options) { repairer, root in
       do throws(Halt) {
         let isSound = try repairer.repairBody(under: root)
@@ -49,7 +42,7 @@ public final class Filter {
   }
 
   /// Filters the response of `route`, and collects what `referrer` looks for in it. Nil if it cannot be repaired.
-  public func lookup(
+  package func lookup(
     _ body: [UInt8], contract: Contract?, options: FilterOptions, route: String, for referrer: Contract
   ) -> Lookup? {
     work(on: body, contract, options) { repairer, root in

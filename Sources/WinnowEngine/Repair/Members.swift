@@ -1,3 +1,5 @@
+import WinnowCore
+
 /// Walking an object.
 extension Repairer {
   /// What stays the same for all members of one object.

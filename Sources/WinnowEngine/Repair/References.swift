@@ -1,3 +1,5 @@
+import WinnowCore
+
 /// The values at a path of one response.
 final class TargetSet {
   var values = ByteSet()
@@ -8,7 +10,7 @@ final class TargetSet {
 }
 
 /// What one contract's `references` need from another route's response. It does not change once it is made.
-public final class Lookup: @unchecked Sendable {
+package final class Lookup: @unchecked Sendable {
   let targets: [Reference.Target: TargetSet]
 
   init(_ targets: [Reference.Target: TargetSet]) { self.targets = targets }

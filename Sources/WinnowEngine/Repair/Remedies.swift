@@ -1,3 +1,5 @@
+import WinnowCore
+
 /// What becomes of a value that fails: conversion, then its `onInvalid`, then the default for its place.
 extension Repairer {
   enum Place { case root, optionalMember, requiredMember, item, positionalItem }

@@ -1,3 +1,5 @@
+import WinnowCore
+
 /// Walks a tape beside a contract's shapes. Every keyword is checked by this one walk; the pass says what a failure
 /// leads to.
 struct Repairer: ~Copyable {

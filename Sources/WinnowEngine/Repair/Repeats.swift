@@ -1,3 +1,5 @@
+import WinnowCore
+
 /// What the items of one array have shown so far, for `uniqueItems` and `uniqueBy`.
 final class RepeatFinder {
   fileprivate var items = ByteSet()

@@ -1,15 +1,15 @@
 /// A body with all that filtering it again takes.
 ///
 /// Hardly any report is ever opened. So its issues are listed, and the changed body is made again, only when one is.
-public struct Replay: Sendable {
+package struct Replay: Sendable {
   /// Unmasked.
-  public let body: [UInt8]
+  package let body: [UInt8]
   /// Whether the filter changed it.
-  public let isChanged: Bool
+  package let isChanged: Bool
   private let contract: Contract?
   private var options: FilterOptions
 
-  public init(body: [UInt8], isChanged: Bool, contract: Contract?, options: FilterOptions) {
+  package init(body: [UInt8], isChanged: Bool, contract: Contract?, options: FilterOptions) {
     // A decoder may have made far more room than it needed.
     self.body = body.capacity > 2 * body.count + 4096 ? body.withUnsafeBufferPointer(Array.init) : body
     self.isChanged = isChanged
@@ -19,10 +19,10 @@ public struct Replay: Sendable {
   }
 
   /// About how much memory it holds.
-  public var byteCount: Int { body.capacity + options.lookups.values.reduce(0) { $0 + $1.byteCount } }
+  package var byteCount: Int { body.capacity + options.lookups.values.reduce(0) { $0 + $1.byteCount } }
 
   /// The report that this body got, with its issues listed.
-  public func completing(_ report: Report) -> Report {
+  package func completing(_ report: Report) -> Report {
     var complete = report
     if report.issues.isEmpty {
       complete.listIssues(of: Filter().run(body, contract: contract, options: options).report)
@@ -31,7 +31,7 @@ public struct Replay: Sendable {
   }
 
   /// The body as it came, or as it left, with its secrets masked. Nil if it is not JSON.
-  public func masked(asItLeft: Bool) -> [UInt8]? {
+  package func masked(asItLeft: Bool) -> [UInt8]? {
     let filter = Filter()
     guard asItLeft else { return filter.masked(body, contract: contract) }
     guard case .changed(let bytes) = filter.run(body, contract: contract, options: options).body else { return nil }

@@ -1,3 +1,5 @@
+import WinnowCore
+
 /// `from` and `gather`. Neither does anything to an object that it has reshaped before.
 extension Repairer {
   private struct Source {

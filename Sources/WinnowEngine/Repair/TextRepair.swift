@@ -1,3 +1,5 @@
+import WinnowCore
+
 /// The repairs that need no contract: encoding, repeated keys and unsafe text.
 extension Repairer {
   /// Mends what the scanner flagged, so that the walk sees only valid text and distinct keys.

@@ -1,5 +1,7 @@
+import WinnowCore
+
 /// The issues of a full report. Most are never looked at, so each becomes strings only when it is read.
-public struct IssueList: RandomAccessCollection, Sendable {
+package struct IssueList: RandomAccessCollection, Sendable {
   private struct Row {
     let fault: Int
     let action: Report.Action
@@ -31,10 +33,10 @@ public struct IssueList: RandomAccessCollection, Sendable {
         valueEnd: value.map { _ in text.count }))
   }
 
-  public var startIndex: Int { 0 }
-  public var endIndex: Int { rows.count }
+  package var startIndex: Int { 0 }
+  package var endIndex: Int { rows.count }
 
-  public subscript(index: Int) -> Report.Issue {
+  package subscript(index: Int) -> Report.Issue {
     let row = rows[index]
     let fault = faults[row.fault]
     let value = row.valueEnd.map { String(decoding: text[row.path.upperBound..<$0], as: UTF8.self) }
@@ -45,7 +47,7 @@ public struct IssueList: RandomAccessCollection, Sendable {
   }
 
   /// About how much memory it holds.
-  public var byteCount: Int { rows.capacity * MemoryLayout<Row>.stride + text.capacity }
+  package var byteCount: Int { rows.capacity * MemoryLayout<Row>.stride + text.capacity }
 }
 
 extension String {

@@ -1,3 +1,5 @@
+import WinnowCore
+
 /// One segment of an issue's path.
 enum PathStep {
   case index(UInt32)

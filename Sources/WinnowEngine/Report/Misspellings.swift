@@ -1,8 +1,8 @@
 extension Sequence<String> {
   /// The name that takes the fewest edits to reach from a mistyped one, ignoring case.
-  public func nearest(to typed: String) -> String? { nearest(to: typed, within: .max) }
+  package func nearest(to typed: String) -> String? { nearest(to: typed, within: .max) }
 
-  public func nearest(to typed: String, within limit: Int) -> String? {
+  package func nearest(to typed: String, within limit: Int) -> String? {
     let typed = [UInt8](typed.lowercased().utf8.prefix(64))
     return map { (name: $0, edits: editDistance(typed, [UInt8]($0.lowercased().utf8))) }
       .filter { $0.edits <= limit }.min { $0.edits < $1.edits }?.name
@@ -25,5 +25,5 @@ private func editDistance(_ first: [UInt8], _ second: [UInt8]) -> Int {
 
 extension String {
   /// A name without the case, dashes and underscores that people get wrong.
-  public var bareName: String { lowercased().filter { $0 != "-" && $0 != "_" } }
+  package var bareName: String { lowercased().filter { $0 != "-" && $0 != "_" } }
 }

@@ -1,3 +1,5 @@
+import WinnowCore
+
 /// Turns the log into a report. Paths and excerpts are made only here, and only for what is listed.
 extension Repairer {
   private struct Tally {

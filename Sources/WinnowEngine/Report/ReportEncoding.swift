@@ -1,9 +1,11 @@
+import WinnowCore
+
 extension Report {
   /// nginx refuses 4 KB of response headers, and ours is one of many.
-  public static let headerLimit = 1024
+  package static let headerLimit = 1024
 
   /// The value of `X-Validation-Report`: one JSON object in printable ASCII, within `headerLimit` bytes.
-  public var header: [UInt8] {
+  package var header: [UInt8] {
     var output = summary(contractLimit: 256)
     if hasIssues {
       output.append(#","issues":["#)
@@ -29,7 +31,7 @@ extension Report {
   }
 
   /// The full report, which lists issues singly.
-  public var full: [UInt8] {
+  package var full: [UInt8] {
     var output = summary(contractLimit: .max)
     if hasIssues {
       output.append(#","issues":"#)
@@ -70,7 +72,7 @@ extension Report {
 
 extension Report.Group {
   /// Appends the group as the header lists it.
-  public func write(to output: inout [UInt8], withFirst: Bool = true) {
+  package func write(to output: inout [UInt8], withFirst: Bool = true) {
     output.append(#"{"path":"#)
     output.appendJSON(path)
     output.appendMember("rule", rule)
@@ -82,30 +84,10 @@ extension Report.Group {
 }
 
 extension Report.Issue {
-  public var node: JSONNode {
+  package var node: JSONNode {
     .object([
       "path": .string(path), "rule": .string(rule), "action": .string(action.rawValue), "message": .string(message),
       "value": value.map(JSONNode.string),
     ])
-  }
-}
-
-extension [UInt8] {
-  /// Appends `,"name":"value"` to an open object.
-  public mutating func appendMember(_ name: StaticString, _ value: String) {
-    appendName(name)
-    appendJSON(value)
-  }
-
-  /// The number must not be negative.
-  public mutating func appendMember(_ name: StaticString, _ value: Int) {
-    appendName(name)
-    append(decimal: value)
-  }
-
-  private mutating func appendName(_ name: StaticString) {
-    append(",\"")
-    append(name)
-    append("\":")
   }
 }

@@ -1,3 +1,5 @@
+import WinnowCore
+
 /// Keeps secrets out of reports and shown bodies: `writeOnly` members, `format: password`, and telling names.
 extension Repairer {
   static var mask: StaticString { "********" }

@@ -1,3 +1,5 @@
+import WinnowCore
+
 /// An `unevaluatedProperties` or `unevaluatedItems`, and what the schemas beside it evaluate in a value.
 struct UnevaluatedRule {
   let shape: ShapeID

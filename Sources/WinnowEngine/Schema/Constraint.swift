@@ -1,3 +1,5 @@
+import WinnowCore
+
 /// A keyword that a value passes or fails as a whole.
 struct Constraint {
   let check: Check

@@ -1,13 +1,15 @@
+import WinnowCore
+
 /// A compiled schema: what a body must look like when it leaves.
 ///
 /// Its schemas never change, and each body borrows a shape table for itself, so threads share it safely.
-public final class Contract: @unchecked Sendable {
+package final class Contract: @unchecked Sendable {
   let root: Schema
   let hasSecrets: Bool
   let referenceTargets: Set<Reference.Target>
   let hasLocalReferences: Bool
   /// The client paths whose responses `references` needs.
-  public let lookupRoutes: [String]
+  package let lookupRoutes: [String]
 
   private let store: SchemaStore
   private let idleTables = Locked<[IdleTable]>([])

@@ -1,3 +1,5 @@
+import WinnowCore
+
 /// Finds what is wrong with a contract as a whole, where no single keyword is.
 struct ContractAudit {
   private var reshapes = false

@@ -1,3 +1,5 @@
+import WinnowCore
+
 /// A choice at one position, indexed so that a value finds its way quickly.
 final class Decision {
   /// A branch of a union, or a side of a condition.

@@ -1,5 +1,5 @@
 /// A draft of JSON Schema.
-public enum Dialect: Comparable, Sendable {
+package enum Dialect: Comparable, Sendable {
   case draft4, draft6, draft7, draft2019, draft2020
 
   /// The draft that a well-known `$schema` names, with the slips that real documents make in it.
@@ -19,7 +19,7 @@ public enum Dialect: Comparable, Sendable {
   }
 
   /// The draft of the schemas in an OpenAPI document. Nil for any other document.
-  public init?(ofOpenAPI document: JSONNode) {
+  package init?(ofOpenAPI document: JSONNode) {
     guard let version = document.openAPIVersion else { return nil }
     let isOld = version.hasPrefix("2") || version.hasPrefix("3.0") || version == "3"
     self = isOld ? .draft4 : document["jsonSchemaDialect"]?.string.flatMap(Dialect.init(metaSchema:)) ?? .draft2020
@@ -28,7 +28,7 @@ public enum Dialect: Comparable, Sendable {
 
 extension JSONNode {
   /// YAML reads an unquoted `2.0` as a number.
-  public var openAPIVersion: String? { (self["openapi"] ?? self["swagger"]).flatMap { $0.string ?? $0.number } }
+  package var openAPIVersion: String? { (self["openapi"] ?? self["swagger"]).flatMap { $0.string ?? $0.number } }
 }
 
 /// The groups of keywords that a meta-schema's `$vocabulary` turns on.

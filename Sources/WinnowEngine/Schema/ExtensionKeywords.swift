@@ -1,4 +1,5 @@
 import Foundation
+import WinnowCore
 
 /// The keys of `x-winnow`.
 extension KeywordReader {

@@ -154,7 +154,7 @@ extension String {
   ]
 
   /// Whether a key means something in a schema, in any draft.
-  public var isSchemaKeyword: Bool {
+  package var isSchemaKeyword: Bool {
     KeywordReader.keywordNames.contains(self) || Self.otherKeywords.contains(self)
   }
 }

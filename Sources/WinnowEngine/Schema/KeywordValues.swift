@@ -1,3 +1,5 @@
+import WinnowCore
+
 /// Reading a keyword's value, or saying what it should have been.
 extension JSONNode.Member {
   func wrong(_ expected: String) -> Problem { Problem("\(key) must be \(expected)", at: position) }

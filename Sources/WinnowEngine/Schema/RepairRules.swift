@@ -1,3 +1,5 @@
+import WinnowCore
+
 /// The keys of `x-winnow` that steer cleaning, reshaping and repair. The others are constraints.
 struct RepairRules {
   enum OnInvalid: String, CaseIterable, BitwiseCopyable {

@@ -1,3 +1,5 @@
+import WinnowCore
+
 /// One schema object, read and with its references resolved. It does not change once its contract is handed out.
 final class Schema {
   let position: SourcePosition

@@ -1,5 +1,5 @@
 /// Turns written schemas into contracts, which share whatever schemas they have in common. For one thread.
-public final class SchemaCompiler {
+package final class SchemaCompiler {
   /// The outermost `$dynamicAnchor` of each name on the way to a schema.
   ///
   /// A schema is compiled once for each scope that reaches it, so no dynamic scope is left to track at run time.
@@ -29,7 +29,7 @@ public final class SchemaCompiler {
   private static let schemaLimit = 500_000
 
   /// What is valid but probably a slip, such as a misspelt keyword, which JSON Schema would pass over in silence.
-  public internal(set) var doubts: [Problem] = []
+  package internal(set) var doubts: [Problem] = []
   /// Each `x-winnow` that stands where a schema should. It gets one doubt, and its keys none.
   var strayExtensions = Set<ObjectIdentifier>()
 
@@ -48,7 +48,7 @@ public final class SchemaCompiler {
   ///   - dialect: For documents that declare none.
   ///   - openAPI: Reads schemas as OpenAPI's authors mean them. A document that says it is OpenAPI is always read so.
   ///   - load: Gets the document at an absolute URI without fragment. It is asked once for each.
-  public init(
+  package init(
     dialect: Dialect = .draft2020, openAPI: Bool = false, assertsFormats: Bool = true,
     load: @escaping (String) throws(Problem) -> JSONNode
   ) {
@@ -58,7 +58,7 @@ public final class SchemaCompiler {
   }
 
   /// The contract in a document, or at a `#/pointer` in it.
-  public func contract(at uri: String) throws(Problems) -> Contract {
+  package func contract(at uri: String) throws(Problems) -> Contract {
     try contract { () throws(Problem) in
       let (document, fragment) = URIReference.split(uri)
       let resource = try resources.resource(at: document, inherited: reading)
@@ -72,7 +72,7 @@ public final class SchemaCompiler {
 
   /// The contract of a schema inside the OpenAPI document at `uri`; or, for a compiler that does not read OpenAPI, of
   /// an inline schema that is its own root and whose relative references resolve beside `uri`.
-  public func contract(_ schema: JSONNode, in uri: String) throws(Problems) -> Contract {
+  package func contract(_ schema: JSONNode, in uri: String) throws(Problems) -> Contract {
     try contract { () throws(Problem) in
       guard reading.isOpenAPI else {
         let resource = try resources.add(schema, at: uri, inherited: reading)

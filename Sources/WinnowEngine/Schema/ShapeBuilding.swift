@@ -1,3 +1,5 @@
+import WinnowCore
+
 /// Merges a blend's schemas into its `Shape`.
 extension ShapeTable {
   mutating func build(_ identifier: ShapeID) {

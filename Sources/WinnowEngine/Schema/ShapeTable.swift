@@ -1,3 +1,5 @@
+import WinnowCore
+
 /// The shapes of one contract, made as bodies first need them.
 ///
 /// Merging every combination of branches ahead of time could take exponential time, and most of a large document is

@@ -1,9 +1,10 @@
 import Foundation
+import WinnowCore
 
 /// Resolution of references (RFC 3986 §5.2). Foundation's `URL` would rewrite the spaces and braces that real
 /// documents have in theirs, and cannot resolve against a `urn:`.
-public enum URIReference {
-  public static func resolve(_ reference: String, against base: String) -> String {
+package enum URIReference {
+  package static func resolve(_ reference: String, against base: String) -> String {
     var target = Parts(reference)
     if target.scheme.isEmpty {
       let base = Parts(base)
@@ -23,14 +24,14 @@ public enum URIReference {
   }
 
   /// A URI without its fragment, and the fragment, percent-decoded.
-  public static func split(_ uri: String) -> (document: String, fragment: String) {
+  package static func split(_ uri: String) -> (document: String, fragment: String) {
     guard let hash = uri.utf8.firstIndex(of: UInt8(ascii: "#")) else { return (uri, "") }
     let fragment = String(decoding: uri.utf8[hash...].dropFirst(), as: UTF8.self)
     return (String(uri[..<hash]), fragment.percentDecoded)
   }
 
   /// For a reference in a fetched document: whoever serves that has no say over which local files are read.
-  public static func refuseLocalFile(_ uri: String) throws(Problem) {
+  package static func refuseLocalFile(_ uri: String) throws(Problem) {
     if uri.percentDecoded.hasPrefix("file:") { throw Problem("a document at a URL cannot refer to a local file") }
   }
 
@@ -71,7 +72,7 @@ public enum URIReference {
 
 extension StringProtocol {
   /// Unchanged if an escape is malformed. Foundation's decoding is slow even where there is nothing to decode.
-  public var percentDecoded: String {
+  package var percentDecoded: String {
     (utf8.contains(UInt8(ascii: "%")) ? removingPercentEncoding : nil) ?? String(self)
   }
 }

@@ -112,5 +112,5 @@ extension KeywordReader {
 
 extension Int {
   /// `1 item`, `2 items`.
-  public func counting(_ noun: String) -> String { "\(self) \(noun)\(self == 1 ? "" : "s")" }
+  package func counting(_ noun: String) -> String { "\(self) \(noun)\(self == 1 ? "" : "s")" }
 }

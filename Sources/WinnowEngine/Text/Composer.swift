@@ -1,4 +1,5 @@
 import Foundation
+import WinnowCore
 
 /// NFC, one cluster (a base and its marks) at a time.
 ///

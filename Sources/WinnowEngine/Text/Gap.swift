@@ -1,3 +1,5 @@
+import WinnowCore
+
 /// A run of hidden scalars between two visible ones, while it is being decided.
 struct Gap {
   let before: Neighbour

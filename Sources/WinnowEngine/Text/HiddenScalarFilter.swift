@@ -1,3 +1,5 @@
+import WinnowCore
+
 /// The `safe` profile: removes hidden scalars that have no job where they stand, and surplus marks.
 struct HiddenScalarFilter {
   private var output: TextOutput

@@ -1,3 +1,5 @@
+import WinnowCore
+
 /// What `minLength` and `maxLength` count.
 enum LengthUnit: String, CaseIterable {
   case scalars, graphemes, utf16, utf8

@@ -1,3 +1,5 @@
+import WinnowCore
+
 /// The visible scalar beside a hidden one. Its script decides whether the hidden one has a job.
 struct Neighbour: Equatable {
   let value: UInt32

@@ -1,3 +1,5 @@
+import WinnowCore
+
 extension Bytes {
   /// Decodes the scalar at `index` of valid UTF-8, and moves `index` past it.
   @inline(__always)

@@ -1,3 +1,5 @@
+import WinnowCore
+
 /// Applies a text profile. Each thread needs its own.
 struct TextCleaner: ~Copyable {
   // Each pass reads what the last one wrote, so two buffers take turns.

@@ -1,3 +1,5 @@
+import WinnowCore
+
 /// Where one pass of the cleaner writes. The pass reserves its worst case up front, so appending checks nothing.
 struct TextOutput {
   fileprivate let start: UnsafeMutablePointer<UInt8>

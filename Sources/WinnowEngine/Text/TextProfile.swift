@@ -1,5 +1,5 @@
 /// How much of a string's text is cleaned.
-public enum TextProfile: String, Sendable, CaseIterable, BitwiseCopyable {
+package enum TextProfile: String, Sendable, CaseIterable, BitwiseCopyable {
   /// Removes hidden characters that have no job, and surplus combining marks.
   case safe
   /// `safe`, then trims, collapses whitespace and composes (NFC).

@@ -1,5 +1,5 @@
 import Foundation
-import WinnowEngine
+import WinnowCore
 import WinnowHTTP
 
 protocol Watcher: AnyObject {
@@ -13,7 +13,7 @@ protocol BatchedWork: AnyObject {
 }
 
 /// One thread's sockets and timers. Only `post` may be called from another thread.
-public final class EventLoop: @unchecked Sendable {
+package final class EventLoop: @unchecked Sendable {
   private struct Watch {
     var watcher: (any Watcher)?
     var events: Events = []
@@ -48,7 +48,7 @@ public final class EventLoop: @unchecked Sendable {
   }
 
   /// Runs a task on the loop's thread.
-  public func post(_ task: @escaping @Sendable () -> Void) {
+  package func post(_ task: @escaping @Sendable () -> Void) {
     let isFirst = inbox.withLock {
       $0.append(task)
       return $0.count == 1
@@ -57,7 +57,7 @@ public final class EventLoop: @unchecked Sendable {
   }
 
   /// Runs a task once the present event has been handled, and so outside of any libcurl callback.
-  public func later(_ task: @escaping () -> Void) { deferred.append(task) }
+  package func later(_ task: @escaping () -> Void) { deferred.append(task) }
 
   func batch(_ work: any BatchedWork) { batched.append(work) }
 

@@ -1,24 +1,24 @@
 /// A one-shot timer that can be started again. Its loop keeps it alive while it runs.
-public final class LoopTimer {
+package final class LoopTimer {
   private unowned let loop: EventLoop
   var action: () -> Void
   fileprivate var deadline = Instant(nanoseconds: 0)
   fileprivate var position: Int?
 
-  public init(on loop: EventLoop, action: @escaping () -> Void = {}) {
+  package init(on loop: EventLoop, action: @escaping () -> Void = {}) {
     self.loop = loop
     self.action = action
   }
 
   /// Replaces the deadline, if there is one.
-  public func start(after delay: Duration) { start(nanoseconds: delay.nanoseconds) }
+  package func start(after delay: Duration) { start(nanoseconds: delay.nanoseconds) }
 
   func start(nanoseconds: Int) {
     deadline = Instant(nanoseconds: loop.now.nanoseconds + nanoseconds)
     loop.timers.schedule(self)
   }
 
-  public func cancel() {
+  package func cancel() {
     if let position { loop.timers.remove(at: position) }
   }
 }

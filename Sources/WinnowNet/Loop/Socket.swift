@@ -1,5 +1,5 @@
 import Foundation
-import WinnowEngine
+import WinnowCore
 import WinnowHTTP
 
 /// A non-blocking descriptor. Its owner closes it, once.

@@ -1,10 +1,10 @@
 import CLinux
 import Foundation
-import WinnowEngine
+import WinnowCore
 
 /// A failure that is ready to show to a person.
-public struct NetError: Error, Sendable, CustomStringConvertible {
-  public let description: String
+package struct NetError: Error, Sendable, CustomStringConvertible {
+  package let description: String
   let code: CInt
 
   init(_ description: String) {
@@ -20,31 +20,31 @@ public struct NetError: Error, Sendable, CustomStringConvertible {
 }
 
 /// A reading of the monotonic clock. Arithmetic on it costs less than on `ContinuousClock`'s 128-bit instants.
-public struct Instant: Comparable, Sendable {
+package struct Instant: Comparable, Sendable {
   let nanoseconds: Int
 
-  public static var now: Instant {
+  package static var now: Instant {
     var time = timespec()
     clock_gettime(CLOCK_MONOTONIC, &time)
     return Instant(nanoseconds: time.tv_sec * 1_000_000_000 + time.tv_nsec)
   }
 
-  public static func < (left: Instant, right: Instant) -> Bool { left.nanoseconds < right.nanoseconds }
+  package static func < (left: Instant, right: Instant) -> Bool { left.nanoseconds < right.nanoseconds }
 
-  public static func - (end: Instant, start: Instant) -> Duration { .nanoseconds(end.nanoseconds - start.nanoseconds) }
+  package static func - (end: Instant, start: Instant) -> Duration { .nanoseconds(end.nanoseconds - start.nanoseconds) }
 }
 
 extension Duration {
   /// Capped at about thirty years, so that adding it to a clock reading cannot overflow.
-  public var nanoseconds: Int { Int(min(attoseconds / 1_000_000_000, 1_000_000_000_000_000_000)) }
+  package var nanoseconds: Int { Int(min(attoseconds / 1_000_000_000, 1_000_000_000_000_000_000)) }
 
   var milliseconds: Int { nanoseconds / 1_000_000 }
 }
 
 /// What the process may use, and how it is set up for serving.
-public enum Machine {
+package enum Machine {
   /// The cores that this process may run on, within its container's CPU limit.
-  public static var processors: Int {
+  package static var processors: Int {
     processors(installed: ProcessInfo.processInfo.activeProcessorCount) {
       try? String(contentsOfFile: $0, encoding: .utf8)
     }
@@ -69,7 +69,7 @@ public enum Machine {
   }
 
   /// The bytes that `ulimit -v` allows, or `Int.max`.
-  public static var addressSpace: Int {
+  package static var addressSpace: Int {
     #if os(Linux)
       var limit = rlimit()
       return getrlimit(__rlimit_resource_t(RLIMIT_AS.rawValue), &limit) == 0 ? Int(clamping: limit.rlim_cur) : .max
@@ -124,7 +124,7 @@ public enum Machine {
   static func startThread(named name: String, _ body: @escaping @Sendable () -> Void) {
     let thread = Thread(block: body)
     thread.name = name
-    thread.stackSize = Filter.stackSize
+    thread.stackSize = ThreadStack.size
     thread.start()
   }
 }

@@ -1,7 +1,7 @@
 import Foundation
 
 /// Threads for work that would hold up an event loop. Each starts when it is first needed, and has a `State` of its own.
-public final class WorkerPool<State>: @unchecked Sendable {
+package final class WorkerPool<State>: @unchecked Sendable {
   private let makeState: @Sendable () -> State
   /// Guards all that follows.
   private let condition = NSCondition()
@@ -9,13 +9,13 @@ public final class WorkerPool<State>: @unchecked Sendable {
   private var unstartedThreads: Int
   private var idleThreads = 0
 
-  public init(threads: Int, state: @escaping @Sendable () -> State) {
+  package init(threads: Int, state: @escaping @Sendable () -> State) {
     unstartedThreads = threads
     makeState = state
   }
 
   /// Runs `work` on one of the threads, and then `completion` on the loop.
-  public func run<Result: Sendable>(
+  package func run<Result: Sendable>(
     _ work: @escaping @Sendable (State) -> Result, thenOn loop: EventLoop, completion: @escaping (Result) -> Void
   ) {
     // The closure crosses to the pool and back without being called there.

@@ -79,7 +79,7 @@ final class Acceptor: Watcher, @unchecked Sendable {
 }
 
 extension HTTPError {
-  public static let outOfDescriptors = HTTPError(
+  package static let outOfDescriptors = HTTPError(
     503,
     "The proxy has run out of file descriptors. Try again, raise its limit (ulimit -n) or lower limits.connections.")
 }

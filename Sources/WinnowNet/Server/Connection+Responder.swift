@@ -1,4 +1,4 @@
-import WinnowEngine
+import WinnowCore
 import WinnowHTTP
 
 /// Frames and sends responses.

@@ -1,4 +1,4 @@
-import WinnowEngine
+import WinnowCore
 import WinnowHTTP
 
 /// One client's connection: reads its requests one at a time, and keeps its clocks.

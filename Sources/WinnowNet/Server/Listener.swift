@@ -1,13 +1,13 @@
 import Foundation
 
 /// A port that is bound and listening. Connections wait in its backlog until a `Server` takes it over.
-public final class Listener: Sendable {
+package final class Listener: Sendable {
   /// The port, also when the system chose it.
-  public let port: Int
+  package let port: Int
   let sockets: [Socket]
 
   /// The loopback and the wildcard address are bound in both IP versions, since a client may pick either for a name.
-  public init(host: String, port: Int) throws(NetError) {
+  package init(host: String, port: Int) throws(NetError) {
     let hosts =
       switch host {
       case "localhost", "127.0.0.1": ["127.0.0.1", "::1"]

@@ -1,5 +1,5 @@
 import Foundation
-import WinnowEngine
+import WinnowCore
 import WinnowHTTP
 
 /// Bytes that a socket has yet to take. Pieces are kept as they are, so a large body is never copied.

@@ -1,24 +1,24 @@
 import Foundation
 import WinnowHTTP
 
-public struct ServerLimits: Sendable {
-  public var requestHeadBytes = 64 << 10
-  public var connections = 10_000
-  public var requestHeadTimeout = Duration.seconds(10)
+package struct ServerLimits: Sendable {
+  package var requestHeadBytes = 64 << 10
+  package var connections = 10_000
+  package var requestHeadTimeout = Duration.seconds(10)
   /// How long a client may wait between requests, or make no progress in sending or reading a body.
-  public var idleTimeout = Duration.seconds(75)
+  package var idleTimeout = Duration.seconds(75)
 
-  public init() {}
+  package init() {}
 }
 
 /// An HTTP/1.1 server: one event loop and one handler for each worker thread.
-public final class Server: Sendable {
+package final class Server: Sendable {
   private let workers: [Worker]
   private let acceptor: Acceptor
   private let running = DispatchGroup()
 
   /// Starts accepting at once.
-  public init(
+  package init(
     _ listener: Listener, workers count: Int = 1, limits: ServerLimits = ServerLimits(),
     handler: @escaping @Sendable (EventLoop) -> any RequestHandler
   ) throws(NetError) {
@@ -39,12 +39,12 @@ public final class Server: Sendable {
     }
   }
 
-  public func update(_ limits: ServerLimits) {
+  package func update(_ limits: ServerLimits) {
     for worker in workers { worker.loop.post { worker.limits = limits } }
   }
 
   /// Stops accepting, and returns when the requests in flight have been answered or their time is up.
-  public func shutDown(within patience: Duration) {
+  package func shutDown(within patience: Duration) {
     workers[0].loop.post { [acceptor, workers] in
       acceptor.stop()
       for worker in workers { worker.loop.post { worker.drain(within: patience) } }

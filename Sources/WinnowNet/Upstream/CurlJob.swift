@@ -1,6 +1,6 @@
 import CCurl
 import Foundation
-import WinnowEngine
+import WinnowCore
 import WinnowHTTP
 
 /// What a transfer and a tunnel share: an easy handle aimed at the origin, its place in a multi handle, the response

@@ -1,15 +1,15 @@
 import CCurl
 import Foundation
-import WinnowEngine
+import WinnowCore
 import WinnowHTTP
 
 /// Files for TLS to an upstream. The certificate is always verified.
-public struct TLSOptions: Sendable, Equatable {
-  public var caFile: String?
-  public var clientCert: String?
-  public var clientKey: String?
+package struct TLSOptions: Sendable, Equatable {
+  package var caFile: String?
+  package var clientCert: String?
+  package var clientKey: String?
 
-  public init(caFile: String? = nil, clientCert: String? = nil, clientKey: String? = nil) {
+  package init(caFile: String? = nil, clientCert: String? = nil, clientKey: String? = nil) {
     self.caFile = caFile
     self.clientCert = clientCert
     self.clientKey = clientKey

@@ -1,12 +1,12 @@
 import CCurl
 import Foundation
-import WinnowEngine
+import WinnowCore
 import WinnowHTTP
 
 /// Single requests that block the calling thread, for use off the event loops.
-public enum Fetch {
+package enum Fetch {
   /// Follows redirects. The headers go only to the URL's own origin.
-  public static func get(
+  package static func get(
     _ url: String, headers: [(String, String)] = [], tls: TLSOptions = TLSOptions(), timeout: Duration,
     limit: Int = 256 << 20
   ) throws(NetError) -> (status: Int, body: [UInt8]) {
@@ -22,7 +22,7 @@ public enum Fetch {
   }
 
   /// Returns the status.
-  public static func post(_ url: String, json: [UInt8], timeout: Duration) throws(NetError) -> Int {
+  package static func post(_ url: String, json: [UInt8], timeout: Duration) throws(NetError) -> Int {
     let headers = ["Content-Type: application/json", "Expect:"]
     return try perform(url, headers: headers, body: json, tls: TLSOptions(), timeout: timeout, limit: 1 << 20).status
   }

@@ -1,5 +1,5 @@
 import CCurl
-import WinnowEngine
+import WinnowCore
 import WinnowHTTP
 
 /// A request's target and headers as the C strings and linked list that libcurl reads, in storage that is reused.

@@ -2,7 +2,7 @@ import CCurl
 import Foundation
 
 /// The one server that requests go to. Its URL holds no path, so nothing in a request can choose another host.
-public final class Origin: @unchecked Sendable {
+package final class Origin: @unchecked Sendable {
   let tls: TLSOptions
   let authority: String
   let connectTimeout: Duration
@@ -11,7 +11,7 @@ public final class Origin: @unchecked Sendable {
   let url: OpaquePointer
 
   /// Throws if the TLS files are unusable, which libcurl would otherwise find out during the first request.
-  public init(isSecure: Bool, authority: String, tls: TLSOptions, connectTimeout: Duration, responseTimeout: Duration)
+  package init(isSecure: Bool, authority: String, tls: TLSOptions, connectTimeout: Duration, responseTimeout: Duration)
     throws(NetError)
   {
     if tls != TLSOptions() { try Self.check(tls) }

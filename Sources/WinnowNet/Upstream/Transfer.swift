@@ -1,6 +1,6 @@
 import CCurl
 import Foundation
-import WinnowEngine
+import WinnowCore
 import WinnowHTTP
 
 /// One HTTP request through libcurl, streamed both ways. It is reused, with its easy handle, for later requests.

@@ -1,5 +1,5 @@
 import CCurl
-import WinnowEngine
+import WinnowCore
 import WinnowHTTP
 
 /// A request to upgrade, on a connection that libcurl opens (TLS included) and then only carries bytes on.

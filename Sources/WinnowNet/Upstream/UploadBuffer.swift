@@ -1,4 +1,4 @@
-import WinnowEngine
+import WinnowCore
 import WinnowHTTP
 
 /// Bytes on their way from the client to the upstream.

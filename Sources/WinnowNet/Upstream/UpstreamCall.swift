@@ -1,9 +1,9 @@
 import CCurl
-import WinnowEngine
+import WinnowCore
 import WinnowHTTP
 
 /// One request to the upstream, in progress. It must not be used after `cancel` or `upstreamFinished`.
-public protocol UpstreamCall: AnyObject {
+package protocol UpstreamCall: AnyObject {
   /// Takes all of the bytes. Returns false if the caller should wait for `upstreamWantsBody` before sending more.
   func send(_ bytes: Bytes) -> Bool
   func finishSending()
@@ -16,7 +16,7 @@ public protocol UpstreamCall: AnyObject {
 }
 
 /// Hears of a call's progress, on the loop's thread and never from inside the method that started it.
-public protocol UpstreamDelegate: AnyObject {
+package protocol UpstreamDelegate: AnyObject {
   var isCongested: Bool { get }
   func upstreamSent(interim head: ResponseHead)
   /// `length` is the declared length of the body, also where the method or status leaves that out.
@@ -26,9 +26,9 @@ public protocol UpstreamDelegate: AnyObject {
   func upstreamFinished(failure: UpstreamFailure?)
 }
 
-public struct UpstreamFailure: Error, Sendable {
+package struct UpstreamFailure: Error, Sendable {
   /// The raw values are the error types of `Proxy-Status` (RFC 9209).
-  public enum Kind: String, Sendable {
+  package enum Kind: String, Sendable {
     case dns = "dns_error"
     case refused = "connection_refused"
     case connectTimeout = "connection_timeout"
@@ -41,9 +41,9 @@ public struct UpstreamFailure: Error, Sendable {
     case outOfDescriptors = "connection_limit_reached"
   }
 
-  public let kind: Kind
+  package let kind: Kind
   /// For the log: it can name internal hosts.
-  public let detail: String
+  package let detail: String
 
   init(_ kind: Kind, _ detail: String) {
     self.kind = kind

@@ -2,8 +2,8 @@ import CCurl
 import WinnowHTTP
 
 /// One loop's connections to an origin.
-public final class UpstreamClient {
-  public let origin: Origin
+package final class UpstreamClient {
+  package let origin: Origin
   let loop: EventLoop
 
   /// libcurl walks all of a multi handle's connections to start or finish a transfer. Spreading them over small
@@ -14,26 +14,26 @@ public final class UpstreamClient {
   private var isSweepScheduled = false
   private var isRetired = false
 
-  public init(origin: Origin, on loop: EventLoop) {
+  package init(origin: Origin, on loop: EventLoop) {
     self.origin = origin
     self.loop = loop
   }
 
   /// Sends the request's method, target and headers as they are; its `framing` says what body will follow. `Host` and
   /// the framing headers are added here.
-  public func start(_ request: RequestHead, expectsJSON: Bool, delegate: any UpstreamDelegate) -> (any UpstreamCall)? {
+  package func start(_ request: RequestHead, expectsJSON: Bool, delegate: any UpstreamDelegate) -> (any UpstreamCall)? {
     guard let transfer = idleTransfers.popLast() ?? Transfer(origin: origin, loop: loop) else { return nil }
     transfer.start(request, expectsJSON: expectsJSON, client: self, delegate: delegate)
     return transfer
   }
 
   /// Sends a request to upgrade. After a 101, the call's bytes pass both ways untouched.
-  public func startTunnel(_ request: RequestHead, delegate: any UpstreamDelegate) -> (any UpstreamCall)? {
+  package func startTunnel(_ request: RequestHead, delegate: any UpstreamDelegate) -> (any UpstreamCall)? {
     Tunnel(request, client: self, delegate: delegate)
   }
 
   /// Says that no more requests will come, so that connections close soon after those in flight have finished.
-  public func retire() { isRetired = true }
+  package func retire() { isRetired = true }
 
   /// Finds room for one more job.
   func admit() -> Multi? {

@@ -1,4 +1,5 @@
 import WinnowConfig
+import WinnowCore
 import WinnowEngine
 import WinnowHTTP
 

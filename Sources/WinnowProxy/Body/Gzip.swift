@@ -1,4 +1,5 @@
 import CDeflate
+import WinnowCore
 import WinnowEngine
 import WinnowHTTP
 

@@ -1,3 +1,5 @@
+import WinnowCore
+
 /// Parses an `assert` rule by recursive descent, with CEL's precedence.
 struct AssertParser: ~Copyable {
   private typealias Expression = Assertion.Expression

@@ -1,4 +1,5 @@
 import Foundation
+import WinnowCore
 
 /// What an `assert` expression evaluates to.
 enum AssertValue: BitwiseCopyable {

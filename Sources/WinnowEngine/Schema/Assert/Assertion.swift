@@ -1,3 +1,5 @@
+import WinnowCore
+
 /// One `assert` rule, parsed: a subset of CEL's syntax.
 final class Assertion {
   enum Operator: String, BitwiseCopyable {

@@ -1,3 +1,5 @@
+import WinnowCore
+
 extension FormatReader {
   /// Dotted decimal without leading zeros, which some parsers read as octal.
   mutating func ipv4() -> Bool {

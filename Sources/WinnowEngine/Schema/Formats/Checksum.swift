@@ -1,3 +1,5 @@
+import WinnowCore
+
 /// Identifiers that end in, or hold, check digits. Spaces and hyphens only group them.
 enum Checksum {
   static func isISBN13(_ text: Bytes) -> Bool {

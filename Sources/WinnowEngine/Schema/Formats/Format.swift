@@ -1,3 +1,5 @@
+import WinnowCore
+
 /// The string formats that are asserted (JSON Schema Validation 2020-12, section 7.3, and a few more).
 enum Format: String, CaseIterable {
   case dateTime = "date-time"

@@ -1,3 +1,5 @@
+import WinnowCore
+
 /// A position in a string that is being read against a grammar. Each format adds its productions as an extension.
 struct FormatReader {
   let text: Bytes

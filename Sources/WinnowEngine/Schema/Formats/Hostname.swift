@@ -1,3 +1,5 @@
+import WinnowCore
+
 /// Host names (RFC 1123) and their international form (RFC 5890).
 enum Hostname {
   private static var longestName: Int { 253 }

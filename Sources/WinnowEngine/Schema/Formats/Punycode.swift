@@ -1,3 +1,5 @@
+import WinnowCore
+
 /// RFC 3492, as far as checking a host name needs it. Input is in lower case.
 enum Punycode {
   static func decode(_ encoded: ArraySlice<UInt32>) -> [UInt32]? {

@@ -1,3 +1,5 @@
+import WinnowCore
+
 /// An instant, counted from 1970 in UTC.
 struct Timestamp {
   let seconds: Int

@@ -1,3 +1,5 @@
+import WinnowCore
+
 /// Where the parts of a well-formed URI reference lie (RFC 3986, section 4.1).
 struct URIParts {
   private(set) var scheme: Range<Int>?

@@ -1,3 +1,5 @@
+import WinnowCore
+
 /// `x-winnow`'s `url`: an absolute URL without user info, perhaps limited to some schemes and hosts.
 struct URLRule: Sendable {
   private let schemes: [[UInt8]]?

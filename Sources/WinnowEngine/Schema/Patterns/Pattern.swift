@@ -1,4 +1,5 @@
 import CPCRE2
+import WinnowCore
 
 /// An ECMA-262 regular expression, compiled by PCRE2.
 ///

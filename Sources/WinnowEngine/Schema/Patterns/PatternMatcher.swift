@@ -1,4 +1,5 @@
 import CPCRE2
+import WinnowCore
 
 /// Runs patterns within a budget. Each thread needs its own.
 ///

@@ -1,3 +1,5 @@
+import WinnowCore
+
 /// Reads the tokens of an ECMA-262 pattern (section 22.2.1 and annex B.1.2), and spells them for PCRE2.
 struct PatternReader {
   struct Counts: CustomStringConvertible {

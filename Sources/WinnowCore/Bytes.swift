@@ -1,24 +1,24 @@
 import Foundation
 
 /// A view of bytes that someone else owns, valid for the call that receives it.
-public typealias Bytes = UnsafeBufferPointer<UInt8>
+@usableFromInline package typealias Bytes = UnsafeBufferPointer<UInt8>
 
 extension Bytes {
   @inlinable @inline(always)
-  public func slice(_ start: Int, _ end: Int) -> Bytes {
+  package func slice(_ start: Int, _ end: Int) -> Bytes {
     assert(start >= 0 && start <= end && end <= count)
     return Bytes(start: baseAddress?.advanced(by: start), count: end &- start)
   }
 
   @inlinable @inline(always)
-  func load<Word: BitwiseCopyable>(_: Word.Type, at offset: Int) -> Word {
+  package func load<Word: BitwiseCopyable>(_: Word.Type, at offset: Int) -> Word {
     assert(offset >= 0 && offset + MemoryLayout<Word>.size <= count)
     return UnsafeRawPointer(baseAddress.unsafelyUnwrapped).loadUnaligned(fromByteOffset: offset, as: Word.self)
   }
 
   /// Two words that together cover up to sixteen bytes, without reading past either end.
   @inlinable @inline(always)
-  var ends: (UInt64, UInt64) {
+  package var ends: (UInt64, UInt64) {
     if count >= 8 { return (load(UInt64.self, at: 0), load(UInt64.self, at: count &- 8)) }
     if count >= 4 { return (UInt64(load(UInt32.self, at: 0)), UInt64(load(UInt32.self, at: count &- 4))) }
     if count == 0 { return (0, 0) }
@@ -26,43 +26,43 @@ extension Bytes {
   }
 
   @inlinable @inline(always)
-  public func equals(_ other: Bytes) -> Bool {
+  package func equals(_ other: Bytes) -> Bool {
     guard count == other.count else { return false }
     if count <= 16 { return ends == other.ends }
     return memcmp(baseAddress.unsafelyUnwrapped, other.baseAddress.unsafelyUnwrapped, count) == 0
   }
 
   @inlinable @inline(always)
-  public func equals(_ text: StaticString) -> Bool { equals(text.bytes) }
+  package func equals(_ text: StaticString) -> Bool { equals(text.bytes) }
 
   @inlinable @inline(always)
-  public func hasPrefix(_ prefix: Bytes) -> Bool { count >= prefix.count && slice(0, prefix.count).equals(prefix) }
+  package func hasPrefix(_ prefix: Bytes) -> Bool { count >= prefix.count && slice(0, prefix.count).equals(prefix) }
 
   @inlinable @inline(always)
-  public func hasPrefix(_ text: StaticString) -> Bool { hasPrefix(text.bytes) }
+  package func hasPrefix(_ text: StaticString) -> Bool { hasPrefix(text.bytes) }
 }
 
 extension Collection<UInt8> {
-  @inlinable public var text: String { String(decoding: self, as: UTF8.self) }
+  @inlinable package var text: String { String(decoding: self, as: UTF8.self) }
 }
 
 extension String {
   @inlinable @inline(always)
-  public func withBytes<Result, Failure>(_ body: (Bytes) throws(Failure) -> Result) throws(Failure) -> Result {
+  package func withBytes<Result, Failure>(_ body: (Bytes) throws(Failure) -> Result) throws(Failure) -> Result {
     var copy = self
     return try copy.withUTF8 { bytes in Swift.Result { () throws(Failure) in try body(bytes) } }.get()
   }
 }
 
 extension StaticString {
-  @inlinable public var bytes: Bytes { Bytes(start: utf8Start, count: utf8CodeUnitCount) }
+  @inlinable package var bytes: Bytes { Bytes(start: utf8Start, count: utf8CodeUnitCount) }
 }
 
 extension [UInt8] {
-  @inlinable public mutating func append(_ text: StaticString) { append(contentsOf: text.bytes) }
+  @inlinable package mutating func append(_ text: StaticString) { append(contentsOf: text.bytes) }
 
   /// Appends the digits of a number that is not negative.
-  public mutating func append(decimal number: Int) {
+  package mutating func append(decimal number: Int) {
     if number >= 10 { append(decimal: number / 10) }
     append(.digitZero + UInt8(number % 10))
   }
