@@ -1,0 +1,107 @@
+/// Tells a secret by its name, such as `api_key` or `accessToken`, or by its form, if it is a JWT.
+package struct SecretNames: Sendable, Hashable {
+  /// What stands in for a secret.
+  package static var mask: String { "********" }
+
+  /// Each is one word or several in a row: `apikey` stands for `api_key` and `APIKey` too.
+  private static let phrases: [StaticString] = [
+    "accesskey", "apikey", "authorization", "cardnumber", "cookie", "credential", "cvc", "cvv", "encryptionkey", "jwt",
+    "otp", "passcode", "passphrase", "passwd", "password", "pin", "privatekey", "secret", "sessionid", "sessionkey",
+    "signingkey", "ssn", "subscriptionkey", "token", "totp",
+  ]
+  /// These tell even inside a word, as in `csrftoken` and `JSESSIONID`.
+  private static let stems: [StaticString] = ["token", "secret", "password", "passwd", "apikey", "sessionid", "sessid"]
+  /// The beginnings of ordinary words that hold a stem.
+  private static let lookalikes: [StaticString] = ["secretar", "secretion", "tokeniz", "tokenis", "passwordless"]
+  private static let countPrefixes: [StaticString] = ["max", "maximum", "min", "minimum", "n", "num", "total"]
+  private static let countSuffixes: [StaticString] = [
+    "budget", "count", "length", "limit", "remaining", "size", "total", "usage", "used",
+  ]
+  /// Before `tokens`, these make it a language model's unit of text.
+  private static let textKinds: [StaticString] = [
+    "audio", "cached", "completion", "context", "image", "input", "output", "prediction", "prompt", "reasoning", "text",
+  ]
+
+  /// The user's own phrases, in lower case and without separators.
+  private let extra: [[UInt8]]
+
+  /// - Parameter names: Those of the `mask` setting.
+  package init(adding names: [String] = []) {
+    extra = names.map { $0.withBytes { name in NameWords(name).flatMap { name[$0] }.map(\.lowercased) } }
+      .filter { !$0.isEmpty }
+  }
+
+  package func contains(_ name: String) -> Bool { name.withBytes { contains($0) } }
+
+  /// - Parameter holdsNumber: Whether the value is known to be a number, which makes `"tokens": 42` a count.
+  package func contains(_ name: Bytes, holdsNumber: Bool = false) -> Bool {
+    var isTelling = false
+    for word in NameWords(name) {
+      if extra.contains(where: { $0.withUnsafeBufferPointer { Self.spells($0, in: name, from: word.lowerBound) } }) {
+        return true
+      }
+      isTelling =
+        isTelling || Self.holdsStem(name.slice(word.lowerBound, word.upperBound))
+        || Self.phrases.contains { Self.spells($0.bytes, in: name, from: word.lowerBound) }
+    }
+    return isTelling && !Self.isCount(name, holdsNumber: holdsNumber)
+  }
+
+  /// Whether the text is a JWT or has one in it, as `Bearer eyJ…` has.
+  package static func holdsJWT(_ text: Bytes) -> Bool {
+    func endOfPart(from start: Int) -> Int {
+      text[start...].firstIndex { !($0.isLetter || $0.isDigit || $0 == .minus || $0 == UInt8(ascii: "_")) }
+        ?? text.count
+    }
+    func isPeriod(_ index: Int) -> Bool { index < text.count && text[index] == .period }
+    // `eyJ` is `{"` in base64, and the shortest header, `{"alg":"none"}`, takes 19 bytes.
+    var start = 0
+    while start + 19 < text.count {
+      guard text.slice(start, start + 3).equals("eyJ"), start == 0 || !text[start - 1].isLetter else {
+        start += 1
+        continue
+      }
+      let headerEnd = endOfPart(from: start)
+      if headerEnd - start >= 19, isPeriod(headerEnd), isPeriod(endOfPart(from: headerEnd + 1)) { return true }
+      start = headerEnd
+    }
+    return false
+  }
+
+  /// Whether whole words, from the one that begins at `start`, spell the phrase or its plural.
+  private static func spells(_ phrase: Bytes, in name: Bytes, from start: Int) -> Bool {
+    guard name[start].lowercased == phrase[0] else { return false }
+    let rest = name.slice(start, name.count)
+    var matched = 0
+    for word in NameWords(rest) {
+      for index in word {
+        let letter = rest[index].lowercased
+        if matched == phrase.count { return letter == UInt8(ascii: "s") && index + 1 == word.upperBound }
+        guard letter == phrase[matched] else { return false }
+        matched += 1
+      }
+      if matched == phrase.count { return true }
+    }
+    return false
+  }
+
+  private static func holdsStem(_ word: Bytes) -> Bool {
+    // No stem is shorter than five bytes.
+    word.indices.dropLast(4).contains { offset in
+      stems.contains { word.holds($0, at: offset) } && !lookalikes.contains { word.holds($0, at: offset) }
+    }
+  }
+
+  private static func isCount(_ name: Bytes, holdsNumber: Bool) -> Bool {
+    func isAny(of list: [StaticString], _ word: Range<Int>) -> Bool { list.contains { name.spells($0, at: word) } }
+    var previous: Range<Int>?
+    for word in NameWords(name) {
+      if previous == nil, isAny(of: countPrefixes, word) { return true }
+      if word.count == 6, name.spells("token", at: word) {
+        if holdsNumber || previous.map({ isAny(of: textKinds + countPrefixes, $0) }) == true { return true }
+      }
+      previous = word
+    }
+    return previous.map { isAny(of: countSuffixes, $0) } ?? false
+  }
+}
