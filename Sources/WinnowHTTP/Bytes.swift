@@ -16,10 +16,6 @@ extension UInt8 {
 }
 
 extension Collection<UInt8> {
-  @inlinable package func withBytes<Result>(_ body: (Bytes) -> Result) -> Result {
-    withContiguousStorageIfAvailable(body) ?? Array(self).withUnsafeBufferPointer(body)
-  }
-
   @inlinable package func equalsIgnoringCase(_ other: some Collection<UInt8>) -> Bool {
     count == other.count && startsIgnoringCase(with: other)
   }

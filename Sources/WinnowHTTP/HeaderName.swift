@@ -1,7 +1,9 @@
 import WinnowCore
 
 /// The header names that have a rule somewhere. A name is recognised once, so that later tests are a bit mask.
-package enum HeaderName: UInt8, CaseIterable, Sendable {
+///
+/// `HeaderNames` has a bit for every raw value that the compiler accepts here, so no two names can ever share one.
+@usableFromInline package enum HeaderName: Int8, CaseIterable, Sendable {
   case accept, acceptEncoding, acceptRanges, accessControlAllowOrigin, accessControlExposeHeaders, allow
   case authorization, cacheControl, connection, contentDigest, contentEncoding, contentLength, contentLocation
   case contentMD5, contentRange, contentType, date, digest, etag, expect, expires, host, ifMatch, ifModifiedSince
@@ -81,7 +83,7 @@ package enum HeaderName: UInt8, CaseIterable, Sendable {
 
   init?(_ bytes: Bytes) {
     var candidates = bytes.isEmpty ? 0 : Self.buckets[Self.bucket(of: bytes)].rawValue
-    while let name = HeaderName(rawValue: UInt8(candidates.trailingZeroBitCount)) {
+    while candidates != 0, let name = HeaderName(rawValue: Int8(truncatingIfNeeded: candidates.trailingZeroBitCount)) {
       guard !bytes.equalsIgnoringCase(name.spelling) else {
         self = name
         return
@@ -93,10 +95,10 @@ package enum HeaderName: UInt8, CaseIterable, Sendable {
 }
 
 /// A set of known names.
-package struct HeaderNames: OptionSet, Sendable {
-  package let rawValue: UInt64
+@usableFromInline package struct HeaderNames: OptionSet, Sendable {
+  @usableFromInline package let rawValue: UInt128
 
-  @inlinable package init(rawValue: UInt64) { self.rawValue = rawValue }
-  @inlinable package init(_ name: HeaderName) { rawValue = 1 &<< UInt64(name.rawValue) }
+  @inlinable package init(rawValue: UInt128) { self.rawValue = rawValue }
+  @inlinable package init(_ name: HeaderName) { rawValue = 1 &<< UInt128(truncatingIfNeeded: name.rawValue) }
   package init(names: HeaderName...) { self = names.reduce([]) { $0.union(HeaderNames($1)) } }
 }

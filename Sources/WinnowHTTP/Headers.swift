@@ -84,11 +84,18 @@ package struct Headers: Sendable {
     field.name.withBytes { name in field.value.withBytes { append(field.known, spelled: name, $0) } }
   }
 
+  /// Whether a name and a value can be sent as one header line.
+  package static func accepts(name: String, value: String) -> Bool {
+    var scratch = Headers()
+    return !name.contains(":") && !value.utf8.contains(.newline)
+      && "\(name): \(value)".withBytes { scratch.add(line: $0) }
+  }
+
   /// Adds a `Name: value` line that has lost its line end. Returns false, adding nothing, if it is malformed.
   ///
   /// A response may have spaces before the colon, which a proxy removes (RFC 9112 §5.1). libcurl would not
   /// recognise a framing header that has them, or that is folded, and would then frame the body otherwise than we do.
-  package mutating func add(line: Bytes, isResponse: Bool = false) -> Bool {
+  mutating func add(line: Bytes, isResponse: Bool = false) -> Bool {
     var rest = line
     let name = rest.take(while: \.isToken)
     if isResponse, !rest.take(while: \.isBlank).isEmpty, HeaderName(name)?.framesBody == true { return false }
@@ -100,7 +107,7 @@ package struct Headers: Sendable {
   }
 
   /// Joins an obsolete continuation line to the field before it. Returns false if it is malformed.
-  package mutating func unfold(_ continuation: Bytes) -> Bool {
+  mutating func unfold(_ continuation: Bytes) -> Bool {
     // Each fold copies the value, so their number must not multiply with a large size.
     guard Self.isHarmless(continuation), (lines.last.map(value)?.count ?? 0) < 32 << 10, let last = lines.popLast(),
       last.known?.framesBody != true

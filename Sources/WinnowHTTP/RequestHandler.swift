@@ -1,5 +1,3 @@
-import WinnowCore
-
 /// Answers requests. Each worker has its own handler, and every call in this file happens on that worker's thread.
 package protocol RequestHandler: AnyObject {
   /// Called when a head has arrived. The answer may be given now or later.
@@ -48,7 +46,7 @@ package protocol Responder: AnyObject {
 
 /// Hears of one request until its response has ended.
 package protocol RequestObserver: AnyObject {
-  func requestBody(_ bytes: Bytes)
+  func requestBody(_ bytes: Span<UInt8>)
   /// Called only for a request that `hasBody`.
   func requestEnded()
   /// The body is malformed or has stalled. The observer must end the response or abort it.

@@ -13,15 +13,17 @@ package struct ResponseBodyReader {
 
   package var isFinished: Bool { decoder.isFinished }
 
-  package mutating func read(_ bytes: Bytes, deliver: (Bytes) -> Void) throws(ResponseParser.Fault) {
-    guard !partOfLine.isEmpty else { return try decode(bytes, deliver) }
-    try (partOfLine + bytes).withUnsafeBufferPointer { all throws(ResponseParser.Fault) in try decode(all, deliver) }
+  package mutating func read(_ bytes: Span<UInt8>, deliver: (Span<UInt8>) -> Void) throws(ResponseParser.Fault) {
+    try bytes.withUnsafeBufferPointer { bytes throws(ResponseParser.Fault) in
+      guard !partOfLine.isEmpty else { return try decode(bytes, deliver) }
+      try (partOfLine + bytes).withUnsafeBufferPointer { all throws(ResponseParser.Fault) in try decode(all, deliver) }
+    }
   }
 
-  private mutating func decode(_ bytes: Bytes, _ deliver: (Bytes) -> Void) throws(ResponseParser.Fault) {
+  private mutating func decode(_ bytes: Bytes, _ deliver: (Span<UInt8>) -> Void) throws(ResponseParser.Fault) {
     var rest = bytes
     do {
-      while let piece = try decoder.next(from: &rest) { deliver(piece) }
+      while let piece = try decoder.next(from: &rest) { deliver(piece.span) }
     } catch {
       throw ResponseParser.Fault(description: "the response's chunks are malformed")
     }

@@ -15,7 +15,11 @@ package struct ResponseParser {
   package init() {}
 
   /// Takes one line with its line end. Returns the head, interim or final, that a blank line completes.
-  package mutating func add(_ line: Bytes) throws(Fault) -> ResponseHead? {
+  package mutating func add(_ line: Span<UInt8>) throws(Fault) -> ResponseHead? {
+    try line.withUnsafeBufferPointer { line throws(Fault) in try add(line) }
+  }
+
+  private mutating func add(_ line: Bytes) throws(Fault) -> ResponseHead? {
     size += line.count
     guard size <= Self.sizeLimit else { throw Fault(description: "the response head is too large") }
     let content = line.withoutLineEnd

@@ -158,9 +158,9 @@ extension Exchange: UpstreamDelegate {
 
   func upstreamSent(head: consuming ResponseHead, length: Int?) { received(consume head, length: length) }
 
-  func upstreamSent(body bytes: Bytes) {
+  func upstreamSent(body bytes: Span<UInt8>) {
     if let fault = body?.append(bytes) { cannotFilter(fault) }
-    if phase == .streaming { responder.write(Array(bytes)) }
+    if phase == .streaming { responder.write(Array(copying: bytes)) }
   }
 
   func upstreamWantsBody() { responder.pauseRequestBody(false) }
@@ -180,7 +180,7 @@ extension Exchange: UpstreamDelegate {
 }
 
 extension Exchange: RequestObserver {
-  func requestBody(_ bytes: Bytes) {
+  func requestBody(_ bytes: Span<UInt8>) {
     if call?.send(bytes) == false { responder.pauseRequestBody(true) }
   }
 

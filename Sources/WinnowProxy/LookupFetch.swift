@@ -52,7 +52,7 @@ final class LookupFetch: UpstreamDelegate {
     if response?.body.reserve() != nil { finish(nil) }
   }
 
-  func upstreamSent(body bytes: Bytes) {
+  func upstreamSent(body bytes: Span<UInt8>) {
     if response?.body.append(bytes) != nil { finish(nil) }
   }
 

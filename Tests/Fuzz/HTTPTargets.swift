@@ -50,7 +50,7 @@ func fuzzHeaders(_ input: [UInt8]) {
   var parser = ResponseParser()
   var parsed: ResponseHead?
   for line in [Array("HTTP/1.1 200 OK".utf8)] + input.split(separator: 0x0A).map(Array.init) + [[]] {
-    do { parsed = try (line + [0x0D, 0x0A]).withUnsafeBufferPointer { try parser.add($0) } } catch { return }
+    do { parsed = try (line + [0x0D, 0x0A]).withSpan { try parser.add($0) } } catch { return }
     if parsed != nil { break }
   }
   guard let head = parsed, let upstream = try? BaseURL("https://up.example/v1") else { return }

@@ -119,10 +119,9 @@ final class SettingsReader {
     return try members.map { member in
       let field = section.child(member.key, member.value)
       let value = try field.word()
-      var scratch = Headers()
-      guard !member.key.contains(":"), !value.utf8.contains(where: { $0 == .newline || $0 == .carriageReturn }),
-        Array("\(member.key): \(value)".utf8).withUnsafeBufferPointer({ scratch.add(line: $0) })
-      else { throw field.problem("not a header: a name is one word, and a value one line") }
+      guard Headers.accepts(name: member.key, value: value) else {
+        throw field.problem("not a header: a name is one word, and a value one line")
+      }
       guard !framing.contains(member.key.lowercased()) else { throw field.problem("the proxy sets this header itself") }
       return Settings.Upstream.Header(name: member.key, value: value)
     }

@@ -184,12 +184,12 @@ final class Connection: Watcher {
     case .body:
       let piece = try decoder.next(from: &bytes)
       if decoder.isFinished { reading = .paused }
-      if let piece { observer?.requestBody(piece) }
+      if let piece { observer?.requestBody(piece.span) }
       guard decoder.isFinished else { return piece != nil }
       observer?.requestEnded()
     case .tunnel:
       let piece = bytes.take(.max)
-      observer?.requestBody(piece)
+      observer?.requestBody(piece.span)
     case .lingering: _ = bytes.take(.max)
     case .paused, .closed: return false
     }

@@ -121,7 +121,7 @@ class CurlJob {
   // MARK: The head
 
   /// Takes one line of a head. Returns the framing of the final head once the delegate has been given that.
-  final func receive(headLine line: Bytes, upgrades: Bool) -> RequestHead.Framing? {
+  final func receive(headLine line: Span<UInt8>, upgrades: Bool) -> RequestHead.Framing? {
     do {
       guard let head = try parser.add(line) else { return nil }
       guard head.status != 101 || upgrades else {
@@ -147,7 +147,7 @@ class CurlJob {
   // MARK: The body
 
   /// Gives the delegate part of a body, unframed if there is a reader. Returns whether that has found its end.
-  final func relay(_ bytes: Bytes, through reader: inout ResponseBodyReader?) -> Bool {
+  final func relay(_ bytes: Span<UInt8>, through reader: inout ResponseBodyReader?) -> Bool {
     if reader == nil, !bytes.isEmpty { delegate?.upstreamSent(body: bytes) }
     do {
       try reader?.read(bytes) { delegate?.upstreamSent(body: $0) }

@@ -109,7 +109,7 @@ final class Transfer: CurlJob, UpstreamCall {
 
   // MARK: The request
 
-  func send(_ bytes: Bytes) -> Bool {
+  func send(_ bytes: Span<UInt8>) -> Bool {
     upload.append(bytes)
     unpause(CURLPAUSE_SEND)
     return !upload.isFull
@@ -148,7 +148,7 @@ final class Transfer: CurlJob, UpstreamCall {
 
   private func receive(line: Bytes) -> Int {
     // Lines after the final head are trailers.
-    if delegate != nil, status == nil, let framing = receive(headLine: line, upgrades: false), delegate != nil {
+    if delegate != nil, status == nil, let framing = receive(headLine: line.span, upgrades: false), delegate != nil {
       if isUpload { reader = ResponseBodyReader(framing) }
       if !upload.isFinished { answeredEarly() }
     }
@@ -161,7 +161,7 @@ final class Transfer: CurlJob, UpstreamCall {
       pauses |= CURLPAUSE_RECV
       return Int(CURL_WRITEFUNC_PAUSE)
     }
-    if relay(body, through: &reader), !upload.isFinished, uploadStall == nil { answerIsComplete() }
+    if relay(body.span, through: &reader), !upload.isFinished, uploadStall == nil { answerIsComplete() }
     return self.delegate == nil ? 0 : body.count
   }
 

@@ -18,7 +18,7 @@ final class Tunnel: CurlJob, UpstreamCall, Watcher {
     if !request.headers.contains(.host) { head += "Host: \(client.origin.authority)\r\n".utf8 }
     request.headers.write(to: &head)
     head.append("\r\n")
-    head.withUnsafeBufferPointer { outgoing.append($0) }
+    head.withSpan { outgoing.append($0) }
     easy.set(CURLOPT_CONNECT_ONLY, 1)
     attach(to: client, delegate: delegate)
   }
@@ -37,7 +37,7 @@ final class Tunnel: CurlJob, UpstreamCall, Watcher {
     super.didDetach(from: client)
   }
 
-  func send(_ bytes: Bytes) -> Bool {
+  func send(_ bytes: Span<UInt8>) -> Bool {
     outgoing.append(bytes)
     transmit()
     return !outgoing.isFull
@@ -93,7 +93,7 @@ final class Tunnel: CurlJob, UpstreamCall, Watcher {
     incoming = (incoming + bytes).withUnsafeBufferPointer { all in
       var rest = all
       while status == nil, delegate != nil, let line = rest.takeLine() {
-        guard let framing = receive(headLine: line, upgrades: true), status != 101 else { continue }
+        guard let framing = receive(headLine: line.span, upgrades: true), status != 101 else { continue }
         refusal = ResponseBodyReader(framing)
       }
       if status != nil { deliver(body: rest.take(.max)) }
@@ -103,7 +103,7 @@ final class Tunnel: CurlJob, UpstreamCall, Watcher {
   }
 
   private func deliver(body bytes: Bytes) {
-    if relay(bytes, through: &refusal) { end(nil) }
+    if relay(bytes.span, through: &refusal) { end(nil) }
   }
 
   private func updateInterest() {

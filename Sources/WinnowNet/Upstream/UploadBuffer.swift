@@ -17,14 +17,14 @@ struct UploadBuffer {
   var isFull: Bool { bytes.count - offset >= Self.capacity }
   var isFinished: Bool { isComplete && isEmpty }
 
-  mutating func append(_ more: Bytes) {
+  mutating func append(_ more: Span<UInt8>) {
     guard !isComplete else { return }
     // A small body is kept whole, so that a PUT can be repeated when its connection turns out to be dead.
     if offset >= Self.capacity {
       bytes.removeFirst(offset)
       (offset, holdsStart) = (0, false)
     }
-    bytes += more
+    bytes.append(copying: more)
   }
 
   /// Offers the waiting bytes to a reader, which returns how many it took.

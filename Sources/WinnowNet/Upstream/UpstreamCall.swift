@@ -1,11 +1,10 @@
 import CCurl
-import WinnowCore
 import WinnowHTTP
 
 /// One request to the upstream, in progress. It must not be used after `cancel` or `upstreamFinished`.
 package protocol UpstreamCall: AnyObject {
   /// Takes all of the bytes. Returns false if the caller should wait for `upstreamWantsBody` before sending more.
-  func send(_ bytes: Bytes) -> Bool
+  func send(_ bytes: Span<UInt8>) -> Bool
   func finishSending()
   /// Resumes a response that was held back while the delegate `isCongested`.
   func resume()
@@ -21,7 +20,7 @@ package protocol UpstreamDelegate: AnyObject {
   func upstreamSent(interim head: ResponseHead)
   /// `length` is the declared length of the body, also where the method or status leaves that out.
   func upstreamSent(head: consuming ResponseHead, length: Int?)
-  func upstreamSent(body bytes: Bytes)
+  func upstreamSent(body bytes: Span<UInt8>)
   func upstreamWantsBody()
   func upstreamFinished(failure: UpstreamFailure?)
 }

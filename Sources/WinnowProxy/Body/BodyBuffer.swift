@@ -55,10 +55,10 @@ struct BodyBuffer: Sendable {
   mutating func reserve() -> BodyFault? { makeRoom(for: declaredLength ?? 0) }
 
   /// After a fault, the bytes have not been added.
-  mutating func append(_ more: Bytes) -> BodyFault? {
+  mutating func append(_ more: Span<UInt8>) -> BodyFault? {
     let count = bytes.count + more.count
     if count > capacity, let fault = makeRoom(for: max(count, min(capacity * 3 / 2, limit))) { return fault }
-    bytes.append(contentsOf: more)
+    bytes.append(copying: more)
     return nil
   }
 

@@ -45,7 +45,8 @@ struct Charset {
             isFlushed ? iconv(converter, nil, nil, &cursor, &room) : iconv(converter, &next, &remaining, &cursor, &room)
           let isBad = result == -1 && errno != E2BIG
           fault =
-            isBad ? .badCharset : piece.dropLast(room).withMemoryRebound(to: UInt8.self) { output.append(Bytes($0)) }
+            isBad
+            ? .badCharset : piece.dropLast(room).withMemoryRebound(to: UInt8.self) { output.append(Bytes($0).span) }
         }
       }
     }
