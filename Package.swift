@@ -13,7 +13,8 @@ let strict: [SwiftSetting] = [
 // of a type corrupts memory. So each target names every layer below it.
 let httpLayers: [Target.Dependency] = ["WinnowHTTP", "WinnowCore"]
 let engineLayers: [Target.Dependency] = ["WinnowEngine", "WinnowCore"]
-let configLayers = ["WinnowConfig", "WinnowHTTP"] + engineLayers
+let contractLayers = ["WinnowContracts"] + engineLayers
+let configLayers = ["WinnowConfig", "WinnowHTTP"] + contractLayers
 let proxyLayers = ["WinnowProxy", "WinnowNet"] + configLayers
 let allLayers = ["WinnowApp", "WinnowAdmin"] + proxyLayers
 
@@ -22,13 +23,15 @@ let package = Package(
   platforms: [.macOS(.v15)],
   products: [.executable(name: "winnow", targets: ["winnow"])],
   targets: [
-    .executableTarget(name: "winnow", dependencies: allLayers, swiftSettings: strict),
+    .executableTarget(name: "winnow", dependencies: ["WinnowInference"] + allLayers, swiftSettings: strict),
     .target(name: "WinnowApp", dependencies: ["WinnowAdmin"] + proxyLayers, swiftSettings: strict),
     .target(name: "WinnowAdmin", dependencies: proxyLayers, swiftSettings: strict),
     .target(
       name: "WinnowProxy", dependencies: ["WinnowNet", "CDeflate"] + configLayers, swiftSettings: strict,
       linkerSettings: [.linkedLibrary("iconv", .when(platforms: [.macOS]))]),
-    .target(name: "WinnowConfig", dependencies: ["CYaml", "WinnowHTTP"] + engineLayers, swiftSettings: strict),
+    .target(name: "WinnowConfig", dependencies: ["CYaml", "WinnowHTTP"] + contractLayers, swiftSettings: strict),
+    .target(name: "WinnowContracts", dependencies: engineLayers, swiftSettings: strict),
+    .target(name: "WinnowInference", dependencies: engineLayers, swiftSettings: strict),
     .target(name: "WinnowNet", dependencies: ["CCurl", "CLinux"] + httpLayers, swiftSettings: strict),
     .target(name: "WinnowHTTP", dependencies: ["WinnowCore"], swiftSettings: strict),
     .target(name: "WinnowEngine", dependencies: ["CPCRE2", "WinnowCore"], swiftSettings: strict),
@@ -44,6 +47,6 @@ let package = Package(
     .testTarget(name: "WinnowCommandTests", dependencies: ["winnow", "WinnowTestSupport"] + engineLayers),
     .testTarget(name: "WinnowProxyTests", dependencies: ["winnow", "WinnowTestSupport"]),
     .testTarget(name: "WinnowConfigTests", dependencies: ["WinnowTestSupport"] + configLayers),
-    .testTarget(name: "WinnowEngineTests", dependencies: ["WinnowTestSupport"] + engineLayers),
+    .testTarget(name: "WinnowEngineTests", dependencies: ["WinnowInference", "WinnowTestSupport"] + contractLayers),
   ]
 )

@@ -1,4 +1,5 @@
 import Foundation
+import WinnowContracts
 import WinnowEngine
 
 /// Makes one snapshot from flags, variables and files.

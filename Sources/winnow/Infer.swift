@@ -1,5 +1,6 @@
 import Foundation
 import WinnowEngine
+import WinnowInference
 
 extension Command {
   static let infer = Command(

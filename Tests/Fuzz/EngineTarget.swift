@@ -1,3 +1,4 @@
+import WinnowContracts
 import WinnowEngine
 
 /// One filter for the whole run, as a worker has, so that state left over from an earlier body shows up.

@@ -1,4 +1,5 @@
 import WinnowCore
+import WinnowInference
 
 @testable import WinnowConfig
 @testable import WinnowEngine

@@ -3,6 +3,7 @@ import Testing
 import WinnowTestSupport
 
 @testable import WinnowConfig
+@testable import WinnowContracts
 @testable import WinnowEngine
 
 /// Keeps the schemas in `config/editor` true to the code.

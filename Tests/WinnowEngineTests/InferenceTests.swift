@@ -1,5 +1,7 @@
 import Foundation
 import Testing
+import WinnowContracts
+import WinnowInference
 
 @testable import WinnowEngine
 

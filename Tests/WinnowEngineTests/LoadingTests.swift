@@ -1,4 +1,5 @@
 import Testing
+import WinnowContracts
 
 @testable import WinnowEngine
 

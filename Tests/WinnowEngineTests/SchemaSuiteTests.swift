@@ -1,5 +1,6 @@
 import Foundation
 import Testing
+import WinnowContracts
 import WinnowCore
 
 @testable import WinnowEngine

@@ -1,3 +1,4 @@
+import WinnowContracts
 import WinnowEngine
 
 /// A Swagger 2.0 or OpenAPI 3 document, with the files that it refers to.

@@ -1,3 +1,4 @@
+import WinnowContracts
 import WinnowEngine
 import WinnowHTTP
 

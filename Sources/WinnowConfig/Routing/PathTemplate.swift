@@ -1,3 +1,4 @@
+import WinnowContracts
 import WinnowCore
 import WinnowEngine
 import WinnowHTTP

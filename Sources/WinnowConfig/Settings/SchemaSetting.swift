@@ -1,4 +1,5 @@
 import Foundation
+import WinnowContracts
 import WinnowEngine
 
 extension Field {

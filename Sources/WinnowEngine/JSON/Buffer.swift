@@ -95,10 +95,10 @@ struct Buffer<Element: BitwiseCopyable>: ~Copyable {
 }
 
 /// A reference to an object that a contract keeps alive, without the reference counting that threads would fight over.
-struct Unretained<Object: AnyObject>: BitwiseCopyable {
+package struct Unretained<Object: AnyObject>: BitwiseCopyable {
   private let reference: Unmanaged<Object>
 
-  init(_ object: Object) { reference = .passUnretained(object) }
+  package init(_ object: Object) { reference = .passUnretained(object) }
 
   var object: Object { reference.takeUnretainedValue() }
 

@@ -1,11 +1,11 @@
 import WinnowCore
 
 /// A JSON number as its significant digits and their place, so that it compares exactly and is never expanded.
-struct ExactNumber {
-  let isNegative: Bool
+package struct ExactNumber {
+  package let isNegative: Bool
   /// From the first to the last digit that is not zero, perhaps with the decimal point inside. Empty for zero.
   private let span: Bytes
-  let digitCount: Int
+  package let digitCount: Int
   /// The power of ten of the last digit.
   let exponent: Int
   /// The digits of an exponent that `exponent` cannot hold; it is then near its limit. Otherwise empty.
@@ -13,7 +13,7 @@ struct ExactNumber {
 
   /// `spelling` must be a JSON number, and must outlive the result.
   @inline(always)
-  init(_ spelling: Bytes) {
+  package init(_ spelling: Bytes) {
     let start = spelling.byte(at: 0) == .minus ? 1 : 0
     let point = spelling.endOfDigits(from: start)
     let end = spelling.byte(at: point) == .period ? spelling.endOfDigits(from: point &+ 1) : point
@@ -34,12 +34,12 @@ struct ExactNumber {
     enormousExponent = isEnormous ? digits : digits.slice(0, 0)
   }
 
-  var isZero: Bool { span.isEmpty }
-  var isWhole: Bool { exponent >= 0 }
+  package var isZero: Bool { span.isEmpty }
+  package var isWhole: Bool { exponent >= 0 }
   var digits: LazyFilterSequence<Bytes> { span.lazy.filter { $0 != .period } }
 
   /// The value, if it is whole and has at most 18 digits.
-  var integer: Int? {
+  package var integer: Int? {
     guard isWhole, digitCount + exponent <= 18 else { return nil }
     var value = digits.reduce(0) { $0 * 10 + Int($1 - .digitZero) }
     for _ in 0..<exponent { value *= 10 }
@@ -59,7 +59,7 @@ struct ExactNumber {
   }
 
   /// The most significant digits that a divisor may have, so that a remainder times ten still fits.
-  static var divisorDigits: Int { 37 }
+  package static var divisorDigits: Int { 37 }
 
   /// `divisor` is not zero, and has at most `divisorDigits` digits.
   func isMultiple(of divisor: ExactNumber) -> Bool {

@@ -2,8 +2,8 @@
 ///
 /// Offsets count through the body and on into the tape's arena. Links are indexes on the tape, where 0 means none,
 /// since the root is nobody's child or sibling.
-struct Node: BitwiseCopyable {
-  enum Kind: UInt8, CaseIterable {
+package struct Node: BitwiseCopyable {
+  package enum Kind: UInt8, CaseIterable, BitwiseCopyable {
     case null, boolean
     /// A number without fraction or exponent.
     case integer

@@ -59,7 +59,7 @@ package final class Filter {
   }
 
   /// Whether a value conforms to one of a contract's schemas as it is. Nil if that is too much work to tell.
-  func holds(_ value: JSONNode, under schema: Schema, in contract: Contract) -> Bool? {
+  package func holds(_ value: JSONNode, under schema: Schema, in contract: Contract) -> Bool? {
     work(on: value.serialized, contract, FilterOptions()) { repairer, _ in
       let shape = repairer.shapes.shape(of: schema)
       guard (try? repairer.scan()) != nil else { return nil }

@@ -51,7 +51,7 @@ package struct IssueList: RandomAccessCollection, Sendable {
 }
 
 extension String {
-  func abridged(to length: Int = 160) -> String {
+  package func abridged(to length: Int = 160) -> String {
     unicodeScalars.count > length ? String(unicodeScalars.prefix(length)) + "..." : self
   }
 }

@@ -1,5 +1,5 @@
 /// What an issue names as its `rule`: the keyword that failed, or one of our own.
-enum Rule: String, CaseIterable, BitwiseCopyable {
+package enum Rule: String, CaseIterable, BitwiseCopyable {
   case type, const, format, not, anyOf, oneOf, allOf, then, `else`, `enum`
   case minimum, maximum, exclusiveMinimum, exclusiveMaximum, multipleOf
   case minLength, maxLength, pattern
@@ -13,7 +13,7 @@ enum Rule: String, CaseIterable, BitwiseCopyable {
   case writeOnly, blank, text, encoding, duplicateKey, syntax, limit
 
   /// The rules that a schema can fail, and so that `tolerate` can name.
-  static var keywords: [Rule] { Array(allCases.prefix { $0 != .never }) }
+  package static var keywords: [Rule] { Array(allCases.prefix { $0 != .never }) }
 
   var ordinal: UInt8 { unsafeBitCast(self, to: UInt8.self) }
   var bit: UInt64 { 1 << ordinal }

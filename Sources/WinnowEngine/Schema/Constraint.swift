@@ -1,18 +1,18 @@
 import WinnowCore
 
 /// A keyword that a value passes or fails as a whole.
-struct Constraint {
-  let check: Check
+package struct Constraint {
+  package let check: Check
   let fault: Fault
 
-  init(_ check: Check, _ rule: Rule, _ message: String) {
+  package init(_ check: Check, _ rule: Rule, _ message: String) {
     self.check = check
     fault = Fault(rule: rule, message: message)
   }
 }
 
 /// A constraint's operands, in a form that costs nothing to copy.
-enum Check: BitwiseCopyable {
+package enum Check: BitwiseCopyable {
   case never
   case among(Unretained<ValueSet>)
   case minimum(Bound, isExclusive: Bool)
@@ -67,7 +67,7 @@ enum Check: BitwiseCopyable {
 }
 
 /// A rule on what a string says.
-enum TextCheck: BitwiseCopyable {
+package enum TextCheck: BitwiseCopyable {
   case pattern(Unretained<Pattern>)
   case format(Format)
   case url(Unretained<Box<URLRule>>)
@@ -84,12 +84,12 @@ enum TextCheck: BitwiseCopyable {
 }
 
 /// A number in a contract.
-struct Bound: BitwiseCopyable {
+package struct Bound: BitwiseCopyable {
   let spelling: Bytes
   /// The value, if it is whole. One of over 18 digits stands as 10^18, which compares alike with any shorter integer.
   let integer: Int?
 
-  init(_ spelling: Bytes) {
+  package init(_ spelling: Bytes) {
     let number = ExactNumber(spelling)
     self.spelling = spelling
     integer = number.integer ?? (number.isWhole ? (number.isNegative ? -1 : 1) * 1_000_000_000_000_000_000 : nil)
@@ -97,13 +97,13 @@ struct Bound: BitwiseCopyable {
 }
 
 /// The values of an `enum` or a `const`, in canonical form.
-final class ValueSet {
+package final class ValueSet {
   let values: ByteSet
   let kinds: Kinds
   /// The one value, if there is only one: a tag that tells a union's branches apart.
   let only: [UInt8]?
 
-  init(_ list: JSONNode) throws(Halt) {
+  package init(_ list: JSONNode) throws {
     var values = ByteSet()
     var kinds: Kinds = []
     var last: [UInt8] = []

@@ -6,6 +6,8 @@ import WinnowCore
 package final class Contract: @unchecked Sendable {
   let root: Schema
   let hasSecrets: Bool
+  /// Whether it reaches an OpenAPI `writeOnly`, whose value must never leave.
+  package let hasWriteOnly: Bool
   let referenceTargets: Set<Reference.Target>
   let hasLocalReferences: Bool
   /// The client paths whose responses `references` needs.
@@ -19,7 +21,7 @@ package final class Contract: @unchecked Sendable {
   }
 
   /// `reachable` need hold only the schemas that have `references`.
-  init(root: Schema, reachable: [Schema], hasSecrets: Bool, store: SchemaStore) {
+  package init(root: Schema, reachable: [Schema], hasSecrets: Bool, hasWriteOnly: Bool, store: SchemaStore) {
     self.root = root
     self.store = store
     var targets = Set<Reference.Target>()
@@ -32,6 +34,7 @@ package final class Contract: @unchecked Sendable {
     hasLocalReferences = targets.contains { $0.route == nil }
     lookupRoutes = Set(targets.compactMap(\.route)).sorted()
     self.hasSecrets = hasSecrets
+    self.hasWriteOnly = hasWriteOnly
   }
 
   /// Lends `repairer` a table, with the shapes that earlier bodies needed, for the length of `work`.

@@ -1,16 +1,16 @@
 /// The types that a schema allows.
-struct Kinds: OptionSet, BitwiseCopyable {
-  let rawValue: UInt8
+package struct Kinds: OptionSet, BitwiseCopyable, Sendable {
+  package let rawValue: UInt8
 
-  init(rawValue: UInt8) { self.rawValue = rawValue }
-  init(_ kind: Node.Kind) { rawValue = 1 &<< kind.rawValue }
+  package init(rawValue: UInt8) { self.rawValue = rawValue }
+  package init(_ kind: Node.Kind) { rawValue = 1 &<< kind.rawValue }
 
   /// A number such as `1.0` or `1e3`, which is an integer in every draft but the fourth.
-  static var wholeDecimal: Kinds { Kinds(rawValue: 0x80) }
+  package static var wholeDecimal: Kinds { Kinds(rawValue: 0x80) }
   static var number: Kinds { [Kinds(.integer), Kinds(.decimal), .wholeDecimal] }
   static var all: Kinds { Kinds(rawValue: 0xFF) }
 
-  static let named: KeyValuePairs<String, Kinds> = [
+  package static let named: KeyValuePairs<String, Kinds> = [
     "object": Kinds(.object), "array": Kinds(.array), "string": Kinds(.string), "number": .number,
     "integer": [Kinds(.integer), .wholeDecimal], "boolean": Kinds(.boolean), "null": Kinds(.null),
   ]
@@ -28,7 +28,7 @@ struct Kinds: OptionSet, BitwiseCopyable {
 }
 
 extension Node.Kind {
-  var phrase: String {
+  package var phrase: String {
     switch self {
     case .null: "null"
     case .boolean: "a boolean"

@@ -1,12 +1,12 @@
 import WinnowCore
 
 /// The keys of `x-winnow` that steer cleaning, reshaping and repair. The others are constraints.
-struct RepairRules {
-  enum OnInvalid: String, CaseIterable, BitwiseCopyable {
+package struct RepairRules {
+  package enum OnInvalid: String, CaseIterable, BitwiseCopyable {
     case drop, reject, `default`, clamp, truncate, keep
   }
 
-  enum RejectionLimit: BitwiseCopyable {
+  package enum RejectionLimit: BitwiseCopyable {
     case count(Int)
     case percent(Double)
 
@@ -18,14 +18,14 @@ struct RepairRules {
     }
   }
 
-  var text: TextProfile?
-  var lengthUnit: LengthUnit?
-  var onInvalid: OnInvalid?
-  var uniqueBy: [Bytes]?
-  var maxRejected: RejectionLimit?
-  var from: Bytes?
-  var gather: Gathering?
-  var picks: Bool?
+  package var text: TextProfile?
+  package var lengthUnit: LengthUnit?
+  package var onInvalid: OnInvalid?
+  package var uniqueBy: [Bytes]?
+  package var maxRejected: RejectionLimit?
+  package var from: Bytes?
+  package var gather: Gathering?
+  package var picks: Bool?
 
   var isEmpty: Bool {
     text == nil && lengthUnit == nil && onInvalid == nil && uniqueBy == nil && maxRejected == nil && from == nil
@@ -35,7 +35,7 @@ struct RepairRules {
 
 extension RepairRules {
   /// What schemas that apply together say. Where they differ, the outer one wins.
-  init(merging parts: [Schema]) {
+  package init(merging parts: [Schema]) {
     self.init()
     for part in parts where !part.repair.isEmpty {
       text = text ?? part.repair.text
@@ -51,15 +51,17 @@ extension RepairRules {
 }
 
 /// `gather`: how numbered keys fold into an array.
-final class Gathering {
+package final class Gathering {
   /// A key with a number in it, such as `strIngredient{n}`.
-  struct NumberedKey {
+  package struct NumberedKey {
     let prefix: Bytes
     let suffix: Bytes
 
+    package init(prefix: Bytes, suffix: Bytes) { (self.prefix, self.suffix) = (prefix, suffix) }
+
     static var placeholder: Bytes { ("{n}" as StaticString).bytes }
 
-    var spelling: String { prefix.text + Self.placeholder.text + suffix.text }
+    package var spelling: String { prefix.text + Self.placeholder.text + suffix.text }
 
     /// The digits that stand for `{n}` in a key that matches.
     @inline(always)
@@ -72,20 +74,22 @@ final class Gathering {
     }
   }
 
-  struct Field {
+  package struct Field {
     /// The item's member; nil where the items are plain values.
     let name: Bytes?
     /// Nil for the number itself.
-    let source: NumberedKey?
+    package let source: NumberedKey?
+
+    package init(name: Bytes?, source: NumberedKey?) { (self.name, self.source) = (name, source) }
   }
 
   let fields: [Field]
 
-  init(_ fields: [Field]) { self.fields = fields }
+  package init(_ fields: [Field]) { self.fields = fields }
 
   /// The field that a key feeds, and the key's number.
   @inline(always)
-  func match(_ key: Bytes) -> (field: Int, number: Bytes)? {
+  package func match(_ key: Bytes) -> (field: Int, number: Bytes)? {
     for index in fields.indices {
       if let number = fields[index].source?.number(in: key) { return (index, number) }
     }
@@ -94,12 +98,14 @@ final class Gathering {
 }
 
 /// `references`: where the values that a reference may name are.
-final class Reference {
-  struct Target: Hashable {
+package final class Reference {
+  package struct Target: Hashable {
     /// A JSON Pointer's segments, where `*` is every member or item.
     let path: [String]
     /// The client path of the response to look in; nil for the same response.
     let route: String?
+
+    package init(path: [String], route: String?) { (self.path, self.route) = (path, route) }
   }
 
   let target: Target
@@ -107,7 +113,7 @@ final class Reference {
   let isComplete: Bool
   let isLocal: Bool
 
-  init(_ target: Target, isComplete: Bool) {
+  package init(_ target: Target, isComplete: Bool) {
     self.target = target
     self.isComplete = isComplete
     isLocal = target.route == nil

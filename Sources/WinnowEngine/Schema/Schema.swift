@@ -1,26 +1,26 @@
 import WinnowCore
 
 /// One schema object, read and with its references resolved. It does not change once its contract is handed out.
-final class Schema {
-  let position: SourcePosition
-  var problems: [Problem] = []
+package final class Schema {
+  package let position: SourcePosition
+  package var problems: [Problem] = []
 
-  var kinds: Kinds?
-  var constraints: [Constraint] = []
-  var required: [String] = []
-  var requiredRule = Rule.required
-  var hasUniqueItems = false
-  var defaultValue: JSONNode?
-  var repair = RepairRules()
-  var subschemas = Subschemas()
+  package var kinds: Kinds?
+  package var constraints: [Constraint] = []
+  package var required: [String] = []
+  package var requiredRule = Rule.required
+  package var hasUniqueItems = false
+  package var defaultValue: JSONNode?
+  package var repair = RepairRules()
+  package var subschemas = Subschemas()
 
   /// OpenAPI's `nullable`: null passes, whatever else applies.
-  var isNullable = false
+  package var isNullable = false
   /// OpenAPI's `writeOnly`: never required, and dropped if sent.
-  var isWriteOnly = false
-  var isSecret = false
+  package var isWriteOnly = false
+  package var isSecret = false
   /// Whether it extends the schema whose union lists it, as OpenAPI's `Cat` extends `Pet`.
-  var isVariant = false
+  package var isVariant = false
 
   init(at position: SourcePosition) { self.position = position }
 
@@ -31,7 +31,7 @@ final class Schema {
   }
 
   /// `schemas` and all that they always bring along, each once, outer ones first.
-  static func closure(of schemas: [Schema], through links: (Subschemas) -> [Schema] = \.always) -> [Schema] {
+  package static func closure(of schemas: [Schema], through links: (Subschemas) -> [Schema] = \.always) -> [Schema] {
     if schemas.count == 1, links(schemas[0].subschemas).isEmpty { return schemas }
     var seen = Set<ObjectIdentifier>()
     var closure: [Schema] = []
@@ -46,27 +46,27 @@ final class Schema {
 }
 
 /// All of a schema's references to others. They form cycles, which `SchemaStore` breaks.
-struct Subschemas {
+package struct Subschemas {
   /// `$ref` and its relatives, then `allOf`.
-  var always: [Schema] = []
-  var choices: [Choice] = []
+  package var always: [Schema] = []
+  package var choices: [Choice] = []
 
-  var propertyNames: [String] = []
-  var properties: [[UInt8]: Schema] = [:]
-  var patternProperties: [(pattern: Pattern, schema: Schema)] = []
-  var additionalProperties: Schema?
-  var unevaluatedProperties: Schema?
+  package var propertyNames: [String] = []
+  package var properties: [[UInt8]: Schema] = [:]
+  package var patternProperties: [(pattern: Pattern, schema: Schema)] = []
+  package var additionalProperties: Schema?
+  package var unevaluatedProperties: Schema?
 
-  var prefixItems: [Schema] = []
-  var items: Schema?
-  var unevaluatedItems: Schema?
+  package var prefixItems: [Schema] = []
+  package var items: Schema?
+  package var unevaluatedItems: Schema?
   /// `contains`, in the draft where the items that it matches count as evaluated.
-  var evaluatingContains: Schema?
+  package var evaluatingContains: Schema?
 
   /// `not` and `warn`, which look at the same value.
-  var tests: [Schema] = []
+  package var tests: [Schema] = []
   /// Those that repair nothing here but must load: `$defs`, `contains`, `propertyNames`.
-  var others: [Schema] = []
+  package var others: [Schema] = []
 
   var describesChildren: Bool {
     !properties.isEmpty || !patternProperties.isEmpty || additionalProperties != nil || !prefixItems.isEmpty
@@ -76,20 +76,20 @@ struct Subschemas {
   var hasUnevaluated: Bool { unevaluatedProperties != nil || unevaluatedItems != nil }
 
   /// Those that describe a member or an item.
-  var children: [Schema] {
+  package var children: [Schema] {
     Array(properties.values) + patternProperties.map(\.schema) + prefixItems
       + [additionalProperties, unevaluatedProperties, items, unevaluatedItems].compactMap { $0 }
   }
 
-  var withBranches: [Schema] {
+  package var withBranches: [Schema] {
     always + choices.flatMap { choice -> [Schema] in if case .union(let union) = choice { union.branches } else { [] } }
   }
 
-  var inPlace: [Schema] { always + choices.flatMap(\.schemas) + tests }
+  package var inPlace: [Schema] { always + choices.flatMap(\.schemas) + tests }
 }
 
 /// Schemas that apply to some values only.
-enum Choice {
+package enum Choice {
   case union(Union)
   case condition(test: Schema, then: Schema?, otherwise: Schema?)
   case dependency(member: Bytes, Schema)
@@ -113,16 +113,16 @@ enum Choice {
 }
 
 /// `anyOf` or `oneOf`.
-final class Union {
-  let branches: [Schema]
+package final class Union {
+  package let branches: [Schema]
   let isExclusive: Bool
   /// OpenAPI authors often write `oneOf` for alternatives that overlap.
-  let toleratesOverlap: Bool
-  var discriminator: (member: Bytes, branches: [[UInt8]: Int])?
+  package let toleratesOverlap: Bool
+  package var discriminator: (member: Bytes, branches: [[UInt8]: Int])?
   /// The branches' targets that extend this union's own schema. A value that arrives through one has chosen already.
-  var variants: [Schema] = []
+  package var variants: [Schema] = []
 
-  init(branches: [Schema], isExclusive: Bool, toleratesOverlap: Bool) {
+  package init(branches: [Schema], isExclusive: Bool, toleratesOverlap: Bool) {
     self.branches = branches
     self.isExclusive = isExclusive
     self.toleratesOverlap = toleratesOverlap
@@ -130,21 +130,23 @@ final class Union {
 }
 
 /// Owns what a compiler makes, for as long as one of its contracts lives.
-final class SchemaStore {
+package final class SchemaStore {
   private var schemas: [Schema] = []
   private var objects: [AnyObject] = []
+
+  package init() {}
 
   deinit {
     for schema in schemas { schema.subschemas = Subschemas() }
   }
 
-  func makeSchema(at position: SourcePosition) -> Schema {
+  package func makeSchema(at position: SourcePosition) -> Schema {
     let schema = Schema(at: position)
     schemas.append(schema)
     return schema
   }
 
-  func keep<Object>(_ object: Object) -> Unretained<Object> {
+  package func keep<Object>(_ object: Object) -> Unretained<Object> {
     objects.append(object)
     return Unretained(object)
   }
@@ -157,14 +159,14 @@ final class SchemaStore {
     return kept
   }
 
-  func keep(text: String) -> Bytes { text.withBytes { keep(bytes: $0) } }
+  package func keep(text: String) -> Bytes { text.withBytes { keep(bytes: $0) } }
 }
 
 /// Gives a value an identity and a shared lifetime.
-final class Box<Value: ~Copyable> {
+package final class Box<Value: ~Copyable> {
   let value: Value
 
-  init(_ value: consuming Value) { self.value = value }
+  package init(_ value: consuming Value) { self.value = value }
 }
 
 extension Box: Sendable where Value: Sendable & ~Copyable {}

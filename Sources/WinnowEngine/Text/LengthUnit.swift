@@ -1,7 +1,7 @@
 import WinnowCore
 
 /// What `minLength` and `maxLength` count.
-enum LengthUnit: String, CaseIterable {
+package enum LengthUnit: String, CaseIterable, BitwiseCopyable {
   case scalars, graphemes, utf16, utf8
 
   func length(of text: Bytes) -> Int {

@@ -42,6 +42,6 @@ extension Bytes {
 }
 
 /// Whether the text is empty or all whitespace.
-func isBlank(_ text: Bytes) -> Bool {
+package func isBlank(_ text: Bytes) -> Bool {
   text.allScalars { ScalarTraits.of($0).contains(.whitespace) }
 }

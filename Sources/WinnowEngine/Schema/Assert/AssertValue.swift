@@ -2,7 +2,7 @@ import Foundation
 import WinnowCore
 
 /// What an `assert` expression evaluates to.
-enum AssertValue: BitwiseCopyable {
+package enum AssertValue: BitwiseCopyable {
   case null
   case bool(Bool)
   /// These two mean what a `Decimal` would, without the allocation in each of its operations.
@@ -19,7 +19,7 @@ enum AssertValue: BitwiseCopyable {
   case list(Int)
 
   /// A `Decimal` is plain bits, but does not say so to other modules.
-  struct DecimalBits: BitwiseCopyable {
+  package struct DecimalBits: BitwiseCopyable {
     private let bits: (UInt32, UInt32, UInt32, UInt32, UInt32)
 
     init(_ decimal: Decimal) { bits = unsafeBitCast(decimal, to: (UInt32, UInt32, UInt32, UInt32, UInt32).self) }
@@ -27,7 +27,7 @@ enum AssertValue: BitwiseCopyable {
   }
 
   /// Nil if `Decimal` cannot hold the number exactly.
-  init?(_ number: ExactNumber) {
+  package init?(_ number: ExactNumber) {
     if let integer = number.integer {
       self = .integer(integer)
       return
@@ -50,13 +50,13 @@ enum AssertValue: BitwiseCopyable {
     self = .decimal(DecimalBits(decimal))
   }
 
-  init?(timestamp text: Bytes) {
+  package init?(timestamp text: Bytes) {
     guard let time = Timestamp(text) else { return nil }
     self = .timestamp(Int128(time.seconds) * Self.second + Int128(time.nanoseconds))
   }
 
   /// Reads a duration such as `90d`, `1h30m` or `-1.5s`.
-  init?(duration text: Bytes) {
+  package init?(duration text: Bytes) {
     var rest = text.dropFirst(text.first == .minus ? 1 : 0)
     var total: Int128 = 0
     repeat {
@@ -105,7 +105,7 @@ enum AssertValue: BitwiseCopyable {
 
   /// Negative, zero or positive; nil for values that have no order between them.
   @inline(always)
-  func compare(_ other: AssertValue) -> Int? {
+  package func compare(_ other: AssertValue) -> Int? {
     func order<Value: Comparable>(_ left: Value, _ right: Value) -> Int { left < right ? -1 : left == right ? 0 : 1 }
     switch (self, other) {
     case (.integer(let left), .integer(let right)): return order(left, right)

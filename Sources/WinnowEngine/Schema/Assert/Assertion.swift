@@ -1,8 +1,8 @@
 import WinnowCore
 
 /// One `assert` rule, parsed: a subset of CEL's syntax.
-final class Assertion {
-  enum Operator: String, BitwiseCopyable {
+package final class Assertion {
+  package enum Operator: String, BitwiseCopyable {
     case or = "||"
     case and = "&&"
     case equal = "=="
@@ -18,12 +18,12 @@ final class Assertion {
     case divide = "/"
   }
 
-  enum Function: String, CaseIterable, BitwiseCopyable {
+  package enum Function: String, CaseIterable, BitwiseCopyable {
     case has, size, timestamp, duration
   }
 
   /// Operands are indexes in `expressions`.
-  enum Expression: BitwiseCopyable {
+  package enum Expression: BitwiseCopyable {
     case subject
     case literal(AssertValue)
     case member(of: Int, Bytes)
@@ -43,10 +43,10 @@ final class Assertion {
   private(set) var ownMembers = Buffer<KeyPattern>()
 
   /// The members of `self` that it names.
-  var members: [String] { ownMembers.all.filter { $0.count > 0 }.map(\.bytes.text) }
+  package var members: [String] { ownMembers.all.filter { $0.count > 0 }.map(\.bytes.text) }
 
   /// Each member of `self` that is one side of `<` or its like, with the other side.
-  var orderings: [(member: String, other: Expression)] {
+  package var orderings: [(member: String, other: Expression)] {
     expressions.all.flatMap { expression -> [(String, Expression)] in
       guard case .binary(let relation, let left, let right) = expression,
         [.less, .atMost, .greater, .atLeast].contains(relation)
@@ -56,11 +56,12 @@ final class Assertion {
     }
   }
 
-  init(_ source: String, store: SchemaStore) throws(Problem) {
-    var parser = AssertParser(source, store: store)
-    root = try parser.parse()
-    expressions = parser.finish()
-    for expression in expressions.all {
+  package init(_ expressions: [Expression], root: Int) {
+    var buffer = Buffer<Expression>()
+    for expression in expressions { buffer.append(expression) }
+    self.expressions = buffer
+    self.root = root
+    for expression in expressions {
       if case .member(let owner, let name) = expression, case .subject = expressions[owner] {
         ownMembers.append(KeyPattern(name))
       } else {

@@ -1,7 +1,7 @@
 import WinnowCore
 
 /// The string formats that are asserted (JSON Schema Validation 2020-12, section 7.3, and a few more).
-enum Format: String, CaseIterable {
+package enum Format: String, CaseIterable, BitwiseCopyable {
   case dateTime = "date-time"
   case date, time, duration
   case email, hostname, ipv4, ipv6
@@ -19,7 +19,7 @@ enum Format: String, CaseIterable {
   /// Whether cleaning could turn the text into another link or other data.
   var checksTextAsItCame: Bool { self == .uri || self == .uriReference || self == .byte }
 
-  func accepts(_ text: Bytes) -> Bool {
+  package func accepts(_ text: Bytes) -> Bool {
     switch self {
     case .dateTime: FormatReader.readsAll(text) { $0.dateTime() != nil }
     case .date: FormatReader.readsAll(text) { $0.date() != nil }

@@ -1,14 +1,14 @@
 import WinnowCore
 
 /// `x-winnow`'s `url`: an absolute URL without user info, perhaps limited to some schemes and hosts.
-struct URLRule: Sendable {
+package struct URLRule: Sendable {
   private let schemes: [[UInt8]]?
   /// In lower case. One that starts with a dot stands for its subdomains.
   private let hosts: [[UInt8]]?
   /// The listed schemes whose URLs need no host, such as `mailto`.
   private let hostlessSchemes: [[UInt8]]
 
-  init(schemes: [String]?, hosts: [String]?) {
+  package init(schemes: [String]?, hosts: [String]?) {
     let schemes = schemes?.map { $0.lowercased() }
     self.schemes = schemes?.map { Array($0.utf8) }
     self.hosts = hosts?.map { Array($0.lowercased().utf8.dropFirst($0.hasPrefix("*.") ? 1 : 0)) }

@@ -4,8 +4,8 @@ import WinnowCore
 /// An ECMA-262 regular expression, compiled by PCRE2.
 ///
 /// Compiled code is never written to again, so threads can share it (pcre2api, "Multithreading").
-final class Pattern: @unchecked Sendable {
-  let source: String
+package final class Pattern: @unchecked Sendable {
+  package let source: String
   let code: OpaquePointer
   /// False where the system forbids executable memory; PCRE2 then interprets the pattern.
   let isMachineCode: Bool
@@ -14,7 +14,7 @@ final class Pattern: @unchecked Sendable {
   let onlyPrefix: Bytes?
   private var prefixStorage = Buffer<UInt8>()
 
-  init(_ source: String) throws(Problem) {
+  package init(_ source: String) throws(Problem) {
     let (translated, cost) = try PatternTranslator.translate(source)
     let context = pcre2_compile_context_create_8(nil)
     defer { pcre2_compile_context_free_8(context) }

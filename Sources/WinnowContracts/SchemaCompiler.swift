@@ -1,3 +1,5 @@
+import WinnowEngine
+
 /// Turns written schemas into contracts, which share whatever schemas they have in common. For one thread.
 package final class SchemaCompiler {
   /// The outermost `$dynamicAnchor` of each name on the way to a schema.

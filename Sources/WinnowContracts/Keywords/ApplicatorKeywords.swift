@@ -1,3 +1,6 @@
+import WinnowCore
+import WinnowEngine
+
 /// The keywords that apply other schemas (JSON Schema Core 2020-12, §10).
 extension KeywordReader {
   func readApplicator(_ keyword: Keyword) throws(Problem) -> Bool {

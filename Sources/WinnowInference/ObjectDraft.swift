@@ -1,3 +1,5 @@
+import WinnowEngine
+
 /// The keywords that describe the objects in a column: as a record, or as a map whose keys are data.
 struct ObjectDraft {
   private let column: Column

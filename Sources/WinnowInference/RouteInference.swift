@@ -1,5 +1,6 @@
 import Foundation
 import WinnowCore
+import WinnowEngine
 
 extension Inference {
   /// Whether the document is an HTTP Archive, as browsers and debugging proxies export them.

@@ -1,5 +1,6 @@
 import Foundation
 import WinnowCore
+import WinnowEngine
 
 /// Resolution of references (RFC 3986 §5.2). Foundation's `URL` would rewrite the spaces and braces that real
 /// documents have in theirs, and cannot resolve against a `urn:`.

@@ -1,3 +1,5 @@
+import WinnowEngine
+
 /// A document, or a schema with an identifier of its own: what references are resolved against.
 final class Resource {
   let uri: String

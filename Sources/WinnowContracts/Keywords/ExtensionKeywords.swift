@@ -1,5 +1,6 @@
 import Foundation
 import WinnowCore
+import WinnowEngine
 
 /// The keys of `x-winnow`.
 extension KeywordReader {
@@ -83,7 +84,7 @@ extension KeywordReader {
       message = try fields["message"]?.text()
     }
     guard let source else { throw entry.wrong("a string, or an object with rule and message") }
-    let assertion = try Assertion(source, store: store)
+    let assertion = try AssertParser.parse(source, store: store)
     doubt(membersOf: assertion, at: entry)
     add(.assert(store.keep(assertion)), .assert, message ?? "must satisfy \(source.abridged())")
   }

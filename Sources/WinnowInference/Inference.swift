@@ -1,4 +1,5 @@
 import WinnowCore
+import WinnowEngine
 
 /// Drafts contracts from samples.
 ///

@@ -1,4 +1,5 @@
 import WinnowCore
+import WinnowEngine
 
 /// Reading a keyword's value, or saying what it should have been.
 extension JSONNode.Member {

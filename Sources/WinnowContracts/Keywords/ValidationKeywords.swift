@@ -1,3 +1,6 @@
+import WinnowCore
+import WinnowEngine
+
 /// The keywords that check a value itself (JSON Schema Validation 2020-12, §6 and §7).
 extension KeywordReader {
   func readValidation(_ keyword: Keyword) throws(Problem) -> Bool {
@@ -108,9 +111,4 @@ extension KeywordReader {
     add(.maximum(Bound(highest), isExclusive: false), .format, "must fit an \(name)")
     add(.multipleOf(Bound(("1" as StaticString).bytes)), .format, "must fit an \(name)")
   }
-}
-
-extension Int {
-  /// `1 item`, `2 items`.
-  package func counting(_ noun: String) -> String { "\(self) \(noun)\(self == 1 ? "" : "s")" }
 }

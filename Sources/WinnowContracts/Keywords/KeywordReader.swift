@@ -1,3 +1,6 @@
+import WinnowCore
+import WinnowEngine
+
 /// Fills one `Schema` from its written keywords. A keyword that is wrong leaves a problem on the schema.
 struct KeywordReader {
   typealias Keyword = JSONNode.Member
@@ -58,7 +61,7 @@ struct KeywordReader {
     case "default": schema.defaultValue = keyword.value
     case "writeOnly" where keyword.value.bool == true:
       schema.isSecret = true
-      schema.isWriteOnly = reading.isOpenAPI && !isOnlyReference
+      schema.isWriteOnly = reading.isOpenAPI
     case "nullable" where reading.isOpenAPI, "x-nullable" where reading.isOpenAPI:
       if keyword.value.bool == true { schema.isNullable = true }
     default:

@@ -1,4 +1,5 @@
 import WinnowCore
+import WinnowEngine
 
 /// Finds what is wrong with a contract as a whole, where no single keyword is.
 struct ContractAudit {
@@ -9,6 +10,7 @@ struct ContractAudit {
   /// problem, a default or a reference.
   private var leadsToFinding = Set<ObjectIdentifier>()
   private var leadsToSecret = Set<ObjectIdentifier>()
+  private var leadsToWriteOnly = Set<ObjectIdentifier>()
 
   /// Examines schemas that were just read. All that they refer to must have been read too.
   mutating func examine(_ schemas: [Schema]) {
@@ -22,6 +24,7 @@ struct ContractAudit {
       if reshapes { schema.problems += clashingSources(in: schema) }
     }
     Self.mark(schemas, in: &leadsToSecret, where: \.isSecret)
+    Self.mark(schemas, in: &leadsToWriteOnly, where: \.isWriteOnly)
     Self.mark(schemas, in: &leadsToFinding) { schema in
       !schema.problems.isEmpty || schema.repair.onInvalid == .default
         || schema.constraints.contains { if case .references = $0.check { true } else { false } }
@@ -61,7 +64,9 @@ struct ContractAudit {
       index += 1
     }
     let hasSecrets = leadsToSecret.contains(ObjectIdentifier(root))
-    let contract = Contract(root: root, reachable: reachable, hasSecrets: hasSecrets, store: store)
+    let contract = Contract(
+      root: root, reachable: reachable, hasSecrets: hasSecrets,
+      hasWriteOnly: leadsToWriteOnly.contains(ObjectIdentifier(root)), store: store)
     var problems = reachable.flatMap(\.problems)
     if usesDefaults {
       let positions = [root] + reachable.flatMap(\.subschemas.children)

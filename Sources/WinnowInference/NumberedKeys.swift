@@ -1,3 +1,5 @@
+import WinnowEngine
+
 /// Keys that count up together, such as `ingredient1`, `measure1`, `ingredient2`, and so make one array.
 struct NumberedKeys {
   /// The keys that differ only in their number.

@@ -1,3 +1,6 @@
+import WinnowCore
+import WinnowEngine
+
 /// Follows JSON Pointer segments in constant time: thousands of references can lead into one mapping of thousands of
 /// schemas.
 package struct MemberIndex {

@@ -1,3 +1,5 @@
+import WinnowEngine
+
 /// A draft of JSON Schema.
 package enum Dialect: Comparable, Sendable {
   case draft4, draft6, draft7, draft2019, draft2020

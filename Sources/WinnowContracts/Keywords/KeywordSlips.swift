@@ -1,3 +1,6 @@
+import WinnowCore
+import WinnowEngine
+
 /// Slips that JSON Schema passes over in silence, though each leaves a rule that does nothing.
 extension KeywordReader {
   fileprivate static let keywordNames = Rule.keywords.map(\.rawValue).filter { Key(rawValue: $0) == nil } + ["x-winnow"]

@@ -1,7 +1,8 @@
 import WinnowCore
+import WinnowEngine
 
 /// Parses an `assert` rule by recursive descent, with CEL's precedence.
-struct AssertParser: ~Copyable {
+struct AssertParser {
   private typealias Expression = Assertion.Expression
 
   /// Loosest first; within a level, longer spellings first.
@@ -17,15 +18,21 @@ struct AssertParser: ~Copyable {
   private let store: SchemaStore
   private var at = 0
   private var depth = 0
-  private var expressions = Buffer<Expression>()
+  private var expressions: [Expression] = []
 
-  init(_ source: String, store: SchemaStore) {
+  static func parse(_ source: String, store: SchemaStore) throws(Problem) -> Assertion {
+    var parser = AssertParser(source, store: store)
+    let root = try parser.rule()
+    return Assertion(parser.expressions, root: root)
+  }
+
+  private init(_ source: String, store: SchemaStore) {
     self.source = Array(source.utf8)
     self.store = store
   }
 
   /// Returns the index of the whole expression.
-  mutating func parse() throws(Problem) -> Int {
+  private mutating func rule() throws(Problem) -> Int {
     let root = try conditional()
     skipSpace()
     guard at == source.count else {
@@ -40,8 +47,6 @@ struct AssertParser: ~Copyable {
     default: return root
     }
   }
-
-  consuming func finish() -> Buffer<Assertion.Expression> { expressions }
 
   private func problem(_ cause: String) -> Problem {
     Problem("assert rule '\(String(decoding: source, as: UTF8.self).abridged())', column \(at + 1): \(cause)")

@@ -40,8 +40,9 @@ struct FieldName {
   }
 
   private static func canBeInName(_ scalar: Unicode.Scalar) -> Bool {
-    let traits = ScalarTraits.of(scalar.value)
-    return traits.contains(.letter) && !traits.contains(.hidden) || "0123456789_-.:$ ".unicodeScalars.contains(scalar)
+    let properties = scalar.properties
+    let isLetter = properties.isAlphabetic || properties.isGraphemeExtend || properties.generalCategory == .spacingMark
+    return isLetter && !properties.isDefaultIgnorableCodePoint || "0123456789_-.:$ ".unicodeScalars.contains(scalar)
   }
 
   static func camelCase(_ words: some Sequence<String>) -> String {
