@@ -48,6 +48,7 @@ extension Report.Action {
     case .dropped: "Faults that got their value dropped"
     case .replaced: "Faults that got their value replaced"
     case .converted: "Values of the wrong type, converted"
+    case .kept: "Faults that were left as they came"
     case .warned: "Warnings"
     case .sanitized: "Text that was sanitized"
     }

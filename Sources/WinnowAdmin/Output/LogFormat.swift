@@ -160,7 +160,7 @@ struct LogFormat {
   private static func colour(of action: Report.Action) -> Colour {
     switch action {
     case .rejected: .red
-    case .dropped, .replaced, .converted, .warned: .yellow
+    case .dropped, .kept, .replaced, .converted, .warned: .yellow
     case .sanitized: .dim
     }
   }

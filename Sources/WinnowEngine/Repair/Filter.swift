@@ -94,9 +94,9 @@ extension Repairer {
       if wasRepaired { report.outcome = .invalid }
       return FilterResult(body: .unchanged, report: report)
     }
-    if !isSound || options.mode == .block && report.hasFaults {
+    if !isSound || report.kept > 0 || options.mode == .block && report.hasFaults {
       report.outcome = .invalid
-      guard options.neverRefuses else { return FilterResult(body: .refused, report: report) }
+      guard options.neverRefuses || options.mode == .mend else { return FilterResult(body: .refused, report: report) }
     } else if wasRepaired {
       report.outcome = .repaired
     }
@@ -105,12 +105,14 @@ extension Repairer {
   }
 
   fileprivate func result(haltedBy halt: Halt) -> FilterResult {
-    let passes = options.neverRefuses || options.mode == .report
+    let passes = options.neverRefuses || options.mode <= .mend
     var report = Report(outcome: .invalid)
     switch halt {
     case .syntax(let expected, let offset):
       let (line, column, cause) = expected.describe(in: tape.source, at: Int(offset))
       report.reject(.syntax, "the body is not JSON: at line \(line), column \(column), \(cause)")
+    case .tooDeep where options.mode == .mend, .tooComplex where options.mode == .mend:
+      report = Report(outcome: .unchecked, reason: .tooComplex)
     case .tooDeep:
       report.reason = .tooComplex
       report.reject(.limit, "the body is nested more than \(options.maxDepth) deep; raise limits.jsonDepth to allow it")

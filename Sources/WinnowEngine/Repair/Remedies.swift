@@ -15,6 +15,7 @@ extension Repairer {
       verdict.violations = 0
     } else {
       tape[node].state.insert(.invalid)
+      if shapes[verdict.shape].onInvalid == .reject { verdict.breaksExtension = true }
     }
   }
 
@@ -33,6 +34,13 @@ extension Repairer {
     if onInvalid == .keep {
       tape[node].state.insert(.invalid)
       return settle(node, as: .warned, since: mark)
+    }
+    if options.mode == .mend, !verdict.breaksExtension, onInvalid != .drop {
+      guard place == .item || place == .optionalMember || place == .requiredMember && allowsNull(shape) else {
+        return false
+      }
+      tape[node].state.insert(.invalid)
+      return settle(node, as: .kept, since: mark)
     }
     switch place {
     case .root: return false
@@ -88,6 +96,7 @@ extension Repairer {
     try prepare(shape)
     let onInvalid = shapes[shape].onInvalid
     guard onInvalid == .default || onInvalid != .reject && allowsNull(shape) else { return false }
+    if options.mode == .mend, onInvalid != .default { return settle(object, as: .kept, since: mark) }
     let edits = tape.editCount
     let (member, previous) = try tape.appendMember(name, json: Self.null, to: object)
     tape[member].keyTraits.insert(.declared)

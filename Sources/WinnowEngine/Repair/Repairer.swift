@@ -25,6 +25,7 @@ struct Repairer: ~Copyable {
     /// Valid or not, a repair pass would have something to do or to report.
     var needsWork = false
     var hasFailedChild = false
+    var breaksExtension = false
 
     var holds: Bool { violations == 0 }
 
@@ -34,6 +35,7 @@ struct Repairer: ~Copyable {
       guard !child.holds else { return }
       violations = Int32(clamping: Int(violations) &+ Int(child.violations))
       hasFailedChild = true
+      if child.breaksExtension { breaksExtension = true }
     }
   }
 
@@ -108,7 +110,8 @@ struct Repairer: ~Copyable {
     if contract?.hasSecrets == true { unmarkedRoot = root }
     try regularize(under: root)
     let isSound = try contract?.hasLocalReferences == true ? repairFollowingReferences(root) : repairRoot(root)
-    log.settle(since: IssueLog.Mark(), as: .rejected, at: 0, counting: false)
+    log.settle(
+      since: IssueLog.Mark(), as: options.mode == .mend ? .kept : .rejected, at: 0, counting: options.mode == .mend)
     return isSound
   }
 
@@ -239,7 +242,9 @@ struct Repairer: ~Copyable {
     case .repair where isTolerated(fault, at: node):
       if shapes.missingMember(of: fault) == nil { tape[node].state.insert(.invalid) }
       return try note(node, fault, .warned)
-    case .repair: try note(node, fault, nil)
+    case .repair:
+      try note(node, fault, nil)
+      if shapes.rule(of: fault).isExtension { verdict.breaksExtension = true }
     }
     verdict.violations = Int32(clamping: Int(verdict.violations) + 1)
   }

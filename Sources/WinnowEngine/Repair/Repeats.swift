@@ -57,7 +57,9 @@ extension Repairer {
     let mark = log.mark
     var found = Verdict(shape: verdict.shape)
     try fail(item, fault, pass, &found)
-    if pass == .repair, !found.holds, !isInTuple {
+    if pass == .repair, !found.holds, options.mode == .mend, !found.breaksExtension {
+      log.settle(since: mark, as: .kept, at: item)
+    } else if pass == .repair, !found.holds, !isInTuple {
       remove(item, as: .rejected, since: mark)
     } else {
       verdict.include(found)

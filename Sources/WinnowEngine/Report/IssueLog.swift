@@ -49,7 +49,7 @@ struct IssueLog: ~Copyable {
     for index in mark.pending..<pending.count {
       list[pending[index]].action = action
       list[pending[index]].absorber = absorber.narrow
-      list[pending[index]].isCounted = counting && (index == mark.pending || action == .warned)
+      list[pending[index]].isCounted = counting && (index == mark.pending || action == .warned || action == .kept)
     }
     pending.truncate(to: mark.pending)
   }
@@ -83,7 +83,7 @@ struct IssueLog: ~Copyable {
   /// Withdraws the entries that say nothing new.
   mutating func withdrawRedundant(on tape: borrowing Tape) {
     var seen = Set<SIMD2<UInt32>>()
-    for index in 0..<list.count where list[index].action == .warned || list[index].action == .sanitized {
+    for index in 0..<list.count where [.warned, .sanitized, .kept].contains(list[index].action) {
       let entry = list[index]
       let isCleaning = entry.fault == FaultID(.unsafeText) || entry.fault == FaultID(.untidyText)
       let key = SIMD2(entry.node, UInt32((isCleaning ? FaultID(.unsafeText) : entry.fault).index))

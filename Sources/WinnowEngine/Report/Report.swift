@@ -1,8 +1,3 @@
-/// What is done with a body that has faults.
-package enum Mode: String, Sendable, CaseIterable {
-  case repair, report, block, off
-}
-
 /// The account of one response.
 package struct Report: Sendable {
   package enum Outcome: String, Sendable, CaseIterable {
@@ -22,7 +17,7 @@ package struct Report: Sendable {
 
   /// What was done where a failure was absorbed, worst first.
   package enum Action: String, Sendable, CaseIterable, BitwiseCopyable {
-    case rejected, dropped, replaced, converted, warned, sanitized
+    case rejected, dropped, kept, replaced, converted, warned, sanitized
   }
 
   /// One issue. All of its text can hold upstream data, so it is escaped wherever it is shown.
@@ -61,6 +56,7 @@ package struct Report: Sendable {
   struct Findings {
     var rejected = 0
     var repaired = 0
+    var kept = 0
     var sanitized = 0
     var warnings = 0
     var groups: [Group] = []
@@ -71,6 +67,7 @@ package struct Report: Sendable {
 
   package var rejected: Int { stored?.value.rejected ?? 0 }
   package var repaired: Int { stored?.value.repaired ?? 0 }
+  package var kept: Int { stored?.value.kept ?? 0 }
   package var sanitized: Int { stored?.value.sanitized ?? 0 }
   package var warnings: Int { stored?.value.warnings ?? 0 }
   /// Worst first, and at most `issueLimit`.

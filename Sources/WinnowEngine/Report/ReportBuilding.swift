@@ -137,6 +137,7 @@ extension Report.Findings {
     switch action {
     case .rejected: rejected += 1
     case .dropped, .replaced, .converted: repaired += 1
+    case .kept: kept += 1
     case .sanitized: sanitized += 1
     case .warned: warnings += 1
     }

@@ -64,6 +64,7 @@ extension Report {
     if let id { output.appendMember("id", id) }
     output.appendMember("rejected", rejected)
     output.appendMember("repaired", repaired)
+    if mode == .mend { output.appendMember("kept", kept) }
     output.appendMember("sanitized", sanitized)
     output.appendMember("warnings", warnings)
     return output

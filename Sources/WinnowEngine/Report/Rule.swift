@@ -15,6 +15,9 @@ package enum Rule: String, CaseIterable, BitwiseCopyable {
   /// The rules that a schema can fail, and so that `tolerate` can name.
   package static var keywords: [Rule] { Array(allCases.prefix { $0 != .never }) }
 
+  /// Whether someone wrote it for winnow, under `x-winnow`. Only such a rule may delete in `mend`.
+  var isExtension: Bool { (Rule.url.ordinal...Rule.maxRejected.ordinal).contains(ordinal) }
+
   var ordinal: UInt8 { unsafeBitCast(self, to: UInt8.self) }
   var bit: UInt64 { 1 << ordinal }
 }
