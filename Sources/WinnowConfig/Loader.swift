@@ -86,18 +86,32 @@ package final class Loader {
       }
       throw field.problem(kind.misplaced(root.position.file, in: field))
     }
-    if let amend = rules.amend { problems += document.amend(with: amend) }
+    let amend = try rules.amend.map(amendments)
+    if let amend { problems += document.amend(with: amend) }
+    overview.amendments = amend?.node
 
     let compiler = SchemaCompiler(
       dialect: document.dialect, openAPI: true, assertsFormats: rules.assertsFormats, load: store.document)
     let reader = try OperationReader(document, compiler: compiler)
     overview.openAPI = reader.overview
     // A flaw in the document takes down only what reaches it, but one in `amend` is a fault in the settings.
-    let amendFile = rules.amend?.node.position.file
+    let amendFile = amend?.node.position.file
     problems += reader.problems.filter { $0.position.file == amendFile }
     overview.doubts += (compiler.doubts + reader.doubts).inReadingOrder
     overview.openAPI?.problems = reader.problems.inReadingOrder
     return Router(reader.operations, upstreamPath: settings.upstream?.url.path ?? "")
+  }
+
+  /// The patches that stand in the setting, or in the file that it names.
+  private func amendments(_ setting: Field) throws(Problem) -> Field {
+    guard setting.node.string != nil else { return setting }
+    let uri = setting.file(at: try setting.word()).absoluteString
+    do {
+      let root = try store.document(at: uri)
+      return Field(name: setting.name, node: root.isNull ? JSONNode(.object([]), at: root.position) : root)
+    } catch {
+      throw setting.locating(error)
+    }
   }
 
   private func routes(_ rules: Rules, _ compiler: SchemaCompiler, upstreamPath: String) -> Router<Snapshot.Route> {

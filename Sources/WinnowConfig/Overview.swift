@@ -22,6 +22,8 @@ package struct Overview: Sendable {
   package var routes: [Entry] = []
   package var routesInOtherModes = 0
   package var openAPI: OpenAPI?
+  /// The patches of `amend`, by the schema that each names.
+  package var amendments: JSONNode?
   /// What loads but cannot be meant, such as a hidden route or a misspelt keyword.
   package var doubts: [Problem] = []
 

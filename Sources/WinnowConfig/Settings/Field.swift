@@ -49,6 +49,9 @@ struct Field {
   /// The text without the white space around it.
   func word() throws(Problem) -> String { try text().trimmingCharacters(in: .whitespacesAndNewlines) }
 
+  /// A list of words, or one alone.
+  func words() throws -> [String] { try (node.items ?? [node]).map { try Field(name: name, node: $0).word() } }
+
   func parsed<Value>(by parse: (String) throws(Problem) -> Value) throws(Problem) -> Value {
     let word = try word()
     do { return try parse(word) } catch { throw problem(error.message) }

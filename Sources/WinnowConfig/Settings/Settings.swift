@@ -1,3 +1,4 @@
+import WinnowCore
 import WinnowEngine
 
 /// Everything that the settings file, the variables and the flags say, with the defaults filled in.
@@ -31,6 +32,11 @@ package struct Settings: Sendable {
     case text, json, off
   }
 
+  /// Which responses' bodies the admin port keeps.
+  package enum Capture: String, Sendable, CaseIterable {
+    case issues, all
+  }
+
   package struct Webhook: Sendable, Equatable {
     package var url: WebURL
     package var every = Duration.seconds(60)
@@ -59,7 +65,7 @@ package struct Settings: Sendable {
   package static let keys = [
     "upstream", "listen", "admin", "publicURL", "workers", "mode", "text", "convert", "formats", "tolerate", "schema",
     "openapi", "amend", "schemaRoots", "routes", "mapURLs", "insecureCookies", "debug", "log", "webhook", "limits",
-    "timeouts",
+    "timeouts", "mask", "capture",
   ]
 
   /// Only `serve` needs one.
@@ -75,6 +81,8 @@ package struct Settings: Sendable {
   package var insecureCookies = false
   package var debug = false
   package var log = Log.text
+  package var secrets = SecretNames()
+  package var capture = Capture.issues
   package var webhook: Webhook?
   package var limits = Limits()
   package var timeouts = Timeouts()

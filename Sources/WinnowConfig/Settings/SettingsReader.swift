@@ -38,6 +38,8 @@ final class SettingsReader {
         "insecureCookies": { self.settings.insecureCookies = try $0.bool() },
         "debug": { self.settings.debug = try $0.bool() },
         "log": { self.settings.log = try $0.choice() },
+        "mask": { self.settings.secrets = SecretNames(adding: try $0.words()) },
+        "capture": { self.settings.capture = try $0.choice() },
         "webhook": { try self.readWebhook(self.withVariables($0)) },
         "limits": readLimits,
         "timeouts": readTimeouts,
