@@ -1,5 +1,4 @@
 import Foundation
-import Synchronization
 import WinnowConfig
 import WinnowCore
 import WinnowEngine
@@ -9,37 +8,51 @@ import WinnowProxy
 
 /// Takes the record of each finished exchange, and shows them in the log, on the admin port and to the webhook.
 package final class Admin: ExchangeSink {
-  let settings: Locked<Settings>
+  /// What a reload replaces.
+  final class Rules: Sendable {
+    let settings: Settings
+    let masking: Masking
+
+    init(_ snapshot: Snapshot) { (settings, masking) = (snapshot.settings, Masking(snapshot)) }
+  }
+
+  let rules: Locked<Rules>
   /// Where the port was bound. A reload cannot move it, so it must not change who may use it either.
   let address: ListenAddress?
   let ledger = Ledger()
   let log: RequestLog
   let webhook: Webhook
-  private let keepsTotals = Atomic(false)
 
   /// `notice` is told when the webhook starts to fail.
-  package init(_ settings: Settings, output: FileHandle = .standardOutput, notice: @escaping @Sendable (String) -> Void)
-  {
-    self.settings = Locked(settings)
-    address = settings.admin?.listen
-    log = RequestLog(output: output)
+  package init(_ snapshot: Snapshot, notice: @escaping @Sendable (String) -> Void) {
+    rules = Locked(Rules(snapshot))
+    address = snapshot.settings.admin?.listen
+    log = RequestLog(output: .standardOutput)
     webhook = Webhook(ledger: ledger, notice: notice)
-    update(settings)
+    update(snapshot)
   }
 
-  package func update(_ settings: Settings) {
-    self.settings.withLock { $0 = settings }
-    keepsTotals.store(address != nil || settings.webhook != nil, ordering: .relaxed)
-    log.use(settings.log)
-    webhook.use(settings.webhook)
+  package func update(_ snapshot: Snapshot) {
+    let new = Rules(snapshot)
+    rules.withLock { $0 = new }
+    log.use(new.settings.log)
+    webhook.use(new.settings.webhook)
+    ledger.releaseContracts()
   }
 
   /// Answers requests to the admin port, on one thread.
   package func handler(on loop: EventLoop) -> any RequestHandler { AdminHandler(self, on: loop) }
 
   package func record(_ exchange: ExchangeRecord) {
-    if keepsTotals.load(ordering: .relaxed) { ledger.add(exchange, keepingDetails: address != nil) }
-    log.write(exchange)
+    let rules = rules.withLock { $0 }
+    var record = exchange
+    record.path = rules.masking.path(record.path, contract: record.report.contract)
+    if address != nil {
+      ledger.countAndKeep(KeptExchange(record, at: Date(), keepingBody: record.report.hasIssues))
+    } else if rules.settings.webhook != nil {
+      ledger.count(record)
+    }
+    log.write(record)
   }
 
   /// Gives the last log lines and the last period's totals a moment to get out.

@@ -35,7 +35,7 @@ package final class Service: Sendable {
     url = listener.url
     adminURL = adminListener?.url
 
-    admin = Admin(initial, notice: Terminal.say)
+    admin = Admin(snapshot, notice: Terminal.say)
     proxy = try Proxy(snapshot, sink: admin, notice: Terminal.say)
     let workers = initial.workers ?? Machine.processors
     server = try Server(listener.socket, workers: workers, limits: ServerLimits(initial), handler: proxy.handler)
@@ -55,7 +55,7 @@ package final class Service: Sendable {
       let settings = snapshot.settings
       try proxy.update(snapshot)
       server.update(ServerLimits(settings))
-      admin.update(settings)
+      admin.update(snapshot)
       Terminal.write(snapshot.overview.startUpLines)
       if (settings.listen, settings.admin?.listen, settings.workers) != (
         initial.listen, initial.admin?.listen, initial.workers

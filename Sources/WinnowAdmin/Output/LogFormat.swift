@@ -143,8 +143,8 @@ struct LogFormat {
 
   private static func counts(in report: Report) -> [(StaticString, Int)] {
     [
-      ("rejected", report.rejected), ("repaired", report.repaired), ("sanitized", report.sanitized),
-      ("warnings", report.warnings),
+      ("rejected", report.rejected), ("repaired", report.repaired), ("kept", report.kept),
+      ("sanitized", report.sanitized), ("warnings", report.warnings),
     ]
   }
 
@@ -159,8 +159,8 @@ struct LogFormat {
 
   private static func colour(of action: Report.Action) -> Colour {
     switch action {
-    case .rejected: .red
-    case .dropped, .kept, .replaced, .converted, .warned: .yellow
+    case .rejected, .kept: .red
+    case .dropped, .replaced, .converted, .warned: .yellow
     case .sanitized: .dim
     }
   }

@@ -24,7 +24,7 @@ struct AdminPages {
     if path == ["healthz"] { return Answer(contentType: Self.plainText, body: Array("ok\n".utf8)) }
     if path == ["metrics"] { return metrics() }
 
-    let settings = admin.settings.withLock { $0 }
+    let settings = admin.rules.withLock { $0 }.settings
     try Access(boundHost: admin.address?.host ?? "", token: settings.admin?.token).check(request)
     switch (path.first, path.count) {
     case (nil, _):
@@ -36,8 +36,7 @@ struct AdminPages {
       let after = request.query.split(separator: UInt8(ascii: "=")).last?.decimalValue ?? 0
       return Answer(body: LiveFeed.update(from: admin.ledger, after: after, settings: settings).serialized)
     case ("reports", 2):
-      let record = try exchange(reportID: path[1]).record
-      return Answer(body: (record.replay?.completing(record.report) ?? record.report).full + [.newline])
+      return Answer(body: try exchange(reportID: path[1]).fullReport.full + [.newline])
     case ("reports", 3) where path[2] == "before" || path[2] == "after":
       return try maskedBody(of: exchange(reportID: path[1]), isBefore: path[2] == "before")
     default:
@@ -51,19 +50,19 @@ struct AdminPages {
     return Answer(contentType: "text/plain; version=0.0.4; charset=utf-8", body: Array(metrics.text.utf8))
   }
 
-  private func exchange(reportID: String) throws(HTTPError) -> Exchange {
-    guard let exchange = admin.ledger.exchange(reportID: reportID) else {
+  private func exchange(reportID: String) throws(HTTPError) -> KeptExchange {
+    guard let exchange = admin.ledger.exchange(where: { $0.record.report.id == reportID }) else {
       throw HTTPError(404, "No report has this id here: only the newest are kept. Repeat the request for a new one.")
     }
     return exchange
   }
 
-  private func maskedBody(of exchange: Exchange, isBefore: Bool) throws(HTTPError) -> Answer {
-    guard let replay = exchange.record.replay else { throw HTTPError(404, "The body was too large to keep.") }
-    guard isBefore || replay.isChanged else {
+  private func maskedBody(of exchange: KeptExchange, isBefore: Bool) throws(HTTPError) -> Answer {
+    guard exchange.hasBody else { throw HTTPError(404, "The body was too large to keep.") }
+    guard isBefore || exchange.isChanged else {
       throw HTTPError(404, "The body was passed on unchanged, or refused, so there is no second version.")
     }
-    guard let masked = replay.masked(asItLeft: !isBefore) else {
+    guard let masked = exchange.maskedBody(asItLeft: !isBefore) else {
       throw HTTPError(404, "The body is not well-formed JSON, so its secrets cannot be masked and it is not shown.")
     }
     return Answer(body: masked)

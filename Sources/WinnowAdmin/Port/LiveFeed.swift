@@ -15,16 +15,17 @@ enum LiveFeed {
     ])
   }
 
-  private static func row(_ exchange: Exchange) -> JSONNode {
+  private static func row(_ exchange: KeptExchange) -> JSONNode {
     let (record, report) = (exchange.record, exchange.record.report)
     return .object([
       "sequence": .integer(exchange.sequence), "time": .integer(Int(exchange.time.timeIntervalSince1970 * 1000)),
-      "method": .string(record.method), "path": .string(record.path.text), "status": .integer(record.status),
+      "method": .string(record.method), "path": .string(record.path.prefix(512).text),
+      "status": .integer(record.status),
       "outcome": .string(report.outcome.rawValue), "reason": report.reason.map { .string($0.rawValue) },
       "mode": .string(report.mode.rawValue), "contract": report.contract.map(JSONNode.string),
       "id": report.hasIssues ? report.id.map(JSONNode.string) : nil,
       "issues": .integer(report.issueCount),
-      "isChanged": .bool(record.replay?.isChanged == true), "failure": record.failure.map(JSONNode.string),
+      "isChanged": .bool(exchange.isChanged), "failure": record.failure.map(JSONNode.string),
       "upstreamMicroseconds": record.upstreamTime.map { .integer($0.microseconds) },
       "filterMicroseconds": record.filterTime.map { .integer($0.microseconds) },
     ])

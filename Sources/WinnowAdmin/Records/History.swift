@@ -1,121 +1,71 @@
-import Foundation
 import WinnowEngine
 import WinnowProxy
 
-/// A record as it is kept. Its body is not masked yet.
-struct Exchange {
-  /// Counts all exchanges, from 1.
-  let sequence: Int
-  let time: Date
-  var record: ExchangeRecord
-}
-
 /// The newest exchanges. Those with issues are kept apart, so that clean traffic cannot push them out.
 struct History {
+  /// For each of the two kinds.
+  static var byteLimit: Int { 32 << 20 }
+
   private var clean = Ring(length: 100)
   /// Thousands of small reports would fit in the byte limit, but they scatter the heap and slow every dirty request.
   private var withIssues = Ring(length: 500)
   private var count = 0
 
-  mutating func add(_ record: ExchangeRecord, at time: Date) {
+  mutating func add(_ exchange: consuming KeptExchange) {
     count += 1
-    if record.report.hasIssues {
-      withIssues.add(record, sequence: count, time: time)
-    } else {
-      clean.add(record, sequence: count, time: time)
-    }
+    exchange.sequence = count
+    if exchange.record.report.hasIssues { withIssues.add(exchange) } else { clean.add(exchange) }
   }
 
-  func exchange(reportID: String) -> Exchange? {
-    withIssues.newestFirst.first { $0.details?.report.id == reportID }?.exchange
+  /// Overwrites the exchange of the same number, if that is still kept.
+  mutating func replace(with exchange: KeptExchange) {
+    if exchange.record.report.hasIssues { withIssues.replace(with: exchange) } else { clean.replace(with: exchange) }
+  }
+
+  func first(where isWanted: (KeptExchange) -> Bool) -> KeptExchange? {
+    withIssues.newestFirst.first(where: isWanted) ?? clean.newestFirst.first(where: isWanted)
   }
 
   /// At most `limit` of each kind, oldest first.
-  func exchanges(after sequence: Int, limit: Int) -> [Exchange] {
-    [clean, withIssues].flatMap { $0.newestFirst.prefix(limit).prefix { $0.sequence > sequence }.map(\.exchange) }
+  func exchanges(after sequence: Int = 0, limit: Int = .max) -> [KeptExchange] {
+    [clean, withIssues].flatMap { $0.newestFirst.prefix(limit).prefix { $0.sequence > sequence } }
       .sorted { $0.sequence < $1.sequence }
   }
 }
 
 /// Slots that are overwritten in turn, so that keeping an exchange allocates nothing.
 private struct Ring {
-  private var slots: [Slot]
+  private var slots: [KeptExchange?]
+  private var sizes: [Int]
   private var oldest = 0
   private var end = 0
   private var bytes = 0
 
-  private static var byteLimit: Int { 32 << 20 }
+  init(length: Int) { (slots, sizes) = (Array(repeating: nil, count: length), Array(repeating: 0, count: length)) }
 
-  init(length: Int) { slots = Array(repeating: Slot(), count: length) }
+  var newestFirst: some Sequence<KeptExchange> { (oldest..<end).reversed().lazy.compactMap { slots[$0 % slots.count] } }
 
-  var newestFirst: some Sequence<Slot> { (oldest..<end).reversed().lazy.map { slots[$0 % slots.count] } }
-
-  mutating func add(_ record: ExchangeRecord, sequence: Int, time: Date) {
+  mutating func add(_ exchange: consuming KeptExchange) {
     if end - oldest == slots.count { forgetOldest() }
-    bytes += slots[end % slots.count].fill(with: record, sequence: sequence, time: time, within: Self.byteLimit / 2)
     end += 1
-    while bytes > Self.byteLimit { forgetOldest() }
+    store(exchange, at: (end - 1) % slots.count)
+  }
+
+  mutating func replace(with exchange: KeptExchange) {
+    if let slot = slots.firstIndex(where: { $0?.sequence == exchange.sequence }) { store(exchange, at: slot) }
+  }
+
+  private mutating func store(_ exchange: consuming KeptExchange, at slot: Int) {
+    let size = exchange.byteCount
+    bytes += size - sizes[slot]
+    (slots[slot], sizes[slot]) = (exchange, size)
+    while bytes > History.byteLimit { forgetOldest() }
   }
 
   private mutating func forgetOldest() {
-    bytes -= slots[oldest % slots.count].release()
+    let slot = oldest % slots.count
+    bytes -= sizes[slot]
+    (slots[slot], sizes[slot]) = (nil, 0)
     oldest += 1
-  }
-}
-
-private struct Slot {
-  struct Details {
-    let report: Report
-    let replay: Replay?
-  }
-
-  private(set) var sequence = 0
-  private var size = 0
-  private var time = Date.distantPast
-  private var method = ""
-  /// A copy, since the record's slice would keep the query alive.
-  private var path: [UInt8] = []
-  private var status = 0
-  private var verdict: (outcome: Report.Outcome, reason: Report.Reason?, mode: Mode) = (.unchecked, nil, .repair)
-  private var contractName: String?
-  private var times: (upstream: Duration?, filter: Duration?)
-  private var failure: String?
-  /// Only for an exchange with issues. Most have none, and are cheaper to keep as the few fields above.
-  private(set) var details: Details?
-
-  private static var longestPath: Int { 256 }
-
-  var exchange: Exchange {
-    let report = Report(outcome: verdict.outcome, reason: verdict.reason, mode: verdict.mode, contract: contractName)
-    let record = ExchangeRecord(
-      method: method, path: path[...], status: status, report: details?.report ?? report,
-      upstreamTime: times.upstream, filterTime: times.filter, replay: details?.replay, failure: failure)
-    return Exchange(sequence: sequence, time: time, record: record)
-  }
-
-  /// Returns about how much memory the details hold on to. A body that would take it past `limit` is left out.
-  mutating func fill(with record: ExchangeRecord, sequence: Int, time: Date, within limit: Int) -> Int {
-    (self.sequence, self.time, method, status) = (sequence, time, record.method, record.status)
-    verdict = (record.report.outcome, record.report.reason, record.report.mode)
-    (contractName, times, failure) = (record.report.contract, (record.upstreamTime, record.filterTime), record.failure)
-    record.path.withUnsafeBufferPointer {
-      path.replaceSubrange(path.indices, with: UnsafeBufferPointer(rebasing: $0.prefix(Self.longestPath)))
-    }
-    guard record.report.hasIssues else { return 0 }
-
-    size = 256 + record.report.issues.byteCount
-    size += record.report.groups.reduce(0) { $0 + 192 + $1.path.utf8.count + $1.first.utf8.count }
-    let bodySize = record.replay?.byteCount ?? 0
-    let keepsBody = size + bodySize <= limit
-    if keepsBody { size += bodySize }
-    details = Details(report: record.report, replay: keepsBody ? record.replay : nil)
-    return size
-  }
-
-  /// Returns the size that `fill` did.
-  mutating func release() -> Int {
-    guard size > 0 else { return 0 }
-    defer { (details, size) = (nil, 0) }
-    return size
   }
 }

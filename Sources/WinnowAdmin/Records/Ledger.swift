@@ -13,19 +13,31 @@ final class Ledger: Sendable {
 
   private let state = Locked(State())
 
-  func add(_ record: ExchangeRecord, keepingDetails: Bool) {
-    let time = Date()
+  func count(_ record: ExchangeRecord) { state.withLock { $0.totals.add(record, at: TimeStep(Date())) } }
+
+  func countAndKeep(_ exchange: KeptExchange) {
     state.withLock { state in
-      state.totals.add(record, at: TimeStep(time))
-      if keepingDetails { state.history.add(record, at: time) }
+      state.totals.add(exchange.record, at: TimeStep(exchange.time))
+      state.history.add(exchange)
     }
   }
 
   var totals: Totals { state.withLock { $0.totals } }
 
-  func exchange(reportID: String) -> Exchange? { state.withLock { $0.history.exchange(reportID: reportID) } }
+  func exchange(where isWanted: (KeptExchange) -> Bool) -> KeptExchange? {
+    state.withLock { $0.history.first(where: isWanted) }
+  }
 
-  func exchanges(after sequence: Int, limit: Int) -> [Exchange] {
+  func exchanges(after sequence: Int = 0, limit: Int = .max) -> [KeptExchange] {
     state.withLock { $0.history.exchanges(after: sequence, limit: limit) }
+  }
+
+  /// After a reload, lets go of the old contracts. One exchange is in hand at a time, so that memory stays level.
+  func releaseContracts() {
+    for sequence in exchanges().map(\.sequence) {
+      guard var kept = exchange(where: { $0.sequence == sequence }), kept.record.replay != nil else { continue }
+      kept.releaseContract()
+      state.withLock { $0.history.replace(with: kept) }
+    }
   }
 }

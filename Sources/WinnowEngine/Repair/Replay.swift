@@ -3,30 +3,33 @@
 /// Hardly any report is ever opened. So its issues are listed, and the changed body is made again, only when one is.
 package struct Replay: Sendable {
   /// Unmasked.
-  package let body: [UInt8]
+  package private(set) var body: [UInt8]
   /// Whether the filter changed it.
   package let isChanged: Bool
-  private let contract: Contract?
-  private var options: FilterOptions
+  package let contract: Contract?
+  package let options: FilterOptions
 
   package init(body: [UInt8], isChanged: Bool, contract: Contract?, options: FilterOptions) {
-    // A decoder may have made far more room than it needed.
-    self.body = body.capacity > 2 * body.count + 4096 ? body.withUnsafeBufferPointer(Array.init) : body
+    self.body = body
     self.isChanged = isChanged
     self.contract = contract
     self.options = options
-    self.options.listsIssues = true
   }
 
-  /// About how much memory it holds.
+  /// About how much memory it holds, apart from its contract.
   package var byteCount: Int { body.capacity + options.lookups.values.reduce(0) { $0 + $1.byteCount } }
+
+  /// For a replay that is to be kept: a decoder may have made far more room than the body needed.
+  package mutating func shrink() {
+    if body.capacity > 2 * body.count + 4096 { body = body.withUnsafeBufferPointer(Array.init) }
+  }
 
   /// The report that this body got, with its issues listed.
   package func completing(_ report: Report) -> Report {
-    var complete = report
-    if report.issues.isEmpty {
-      complete.listIssues(of: Filter().run(body, contract: contract, options: options).report)
-    }
+    guard report.hasIssues, report.issues.isEmpty else { return report }
+    var (complete, options) = (report, options)
+    options.listsIssues = true
+    complete.listIssues(of: Filter().run(body, contract: contract, options: options).report)
     return complete
   }
 

@@ -1,0 +1,103 @@
+import WinnowCore
+import WinnowHTTP
+
+/// Hides the secrets in paths, queries, forms and headers. Those in JSON are the engine's to hide.
+package struct Masking: Sendable {
+  package let secrets: SecretNames
+  private let secretPaths: [SecretPath]
+  private let basePath: [[UInt8]]
+
+  /// Ordinary as the names of members, but credentials at the end of a parameter's or a header's name.
+  private static let credentialWords: [StaticString] = ["auth", "key", "session", "sig", "signature"]
+  private static let ordinaryHeaders = ["idempotency-key", "access-control-allow-credentials"]
+  private static let schemes = ["basic", "bearer", "digest", "negotiate", "ntlm", "token"]
+
+  package init(_ snapshot: Snapshot) {
+    let (overview, secrets) = (snapshot.overview, snapshot.settings.secrets)
+    let names = (overview.routes + (overview.openAPI?.uncovered ?? [])).map(\.name) + (overview.openAPI?.covered ?? [])
+    self.secrets = secrets
+    secretPaths = names.compactMap { SecretPath(name: $0, secrets: secrets) }
+    basePath = (snapshot.settings.upstream?.url.path ?? "").split(separator: "/").map { Array($0.percentDecoded.utf8) }
+  }
+
+  /// The path without its JWTs, and without the parameters that a route or an operation gives a secret's name.
+  package func path(_ path: ArraySlice<UInt8>, contract: String? = nil) -> ArraySlice<UInt8> {
+    guard !secretPaths.isEmpty || path.withBytes(SecretNames.holdsJWT) else { return path }
+    var segments = path.split(separator: .slash, omittingEmptySubsequences: false)
+    let filled = segments.indices.filter { !segments[$0].isEmpty }
+    let decoded = basePath + filled.map { Array(segments[$0].text.percentDecoded.utf8) }
+    var hidden = decoded.indices.filter { decoded[$0].withBytes(SecretNames.holdsJWT) }
+    // An operation such as `/tokens/mine` beats `/tokens/{token}`.
+    if contract.map({ $0.contains("/") && !$0.contains(where: "{*".contains) }) != true {
+      hidden += secretPaths.flatMap { $0.secrets(in: decoded, baseCount: basePath.count, contract: contract) }
+    }
+    for index in hidden where index >= basePath.count {
+      segments[filled[index - basePath.count]] = ArraySlice(SecretNames.mask.utf8)
+    }
+    return ArraySlice(segments.joined(separator: [.slash]))
+  }
+
+  /// A query or a form, still encoded.
+  package func query(_ query: some StringProtocol) -> String {
+    query.unicodeScalars.split(separator: "&", omittingEmptySubsequences: false).map { pair in
+      let name = String(String.UnicodeScalarView(pair.prefix { $0 != "=" }))
+      guard pair.contains("=") else { return hidesSecret(name.percentDecoded) ? SecretNames.mask : name }
+      let value = String(String.UnicodeScalarView(pair.drop { $0 != "=" }.dropFirst()))
+      // OAuth's code is long, and a country's is not.
+      let isSecret =
+        isCredential(name.percentDecoded) || hidesSecret(value.percentDecoded) || name == "code" && value.count >= 16
+      return name + "=" + (isSecret && !value.isEmpty ? SecretNames.mask : value)
+    }.joined(separator: "&")
+  }
+
+  /// A header's value. A scheme such as `Bearer` stays, and so do the names and attributes of cookies.
+  package func header(_ name: String, _ value: String) -> String {
+    let lowercased = name.lowercased()
+    switch lowercased {
+    case "cookie", "set-cookie":
+      return value.split(separator: ";").enumerated().map { index, part in
+        guard index == 0 || lowercased == "cookie" else { return String(part) }
+        return (part.firstIndex(of: "=").map { part[...$0] } ?? "") + SecretNames.mask
+      }.joined(separator: ";")
+    case "location", "content-location", "referer": return url(value)
+    case _ where isCredential(name) && !Self.ordinaryHeaders.contains(lowercased):
+      let scheme = value.prefix { $0 != " " }
+      return (Self.schemes.contains(scheme.lowercased()) ? scheme + " " : "") + SecretNames.mask
+    default: return hidesSecret(value) ? SecretNames.mask : value
+    }
+  }
+
+  private func url(_ url: String) -> String {
+    var rest = url[...]
+    var masked = ""
+    if let slashes = rest.firstRange(of: "//"), !rest[..<slashes.lowerBound].contains(where: "/?#".contains) {
+      let authority = rest[slashes.upperBound...].prefix { !"/?#".contains($0) }
+      masked = String(rest[..<slashes.upperBound] + (authority.split(separator: "@").last ?? ""))
+      rest = rest[authority.endIndex...]
+    }
+    let path = rest.prefix { !"?#".contains($0) }
+    masked += self.path(ArraySlice(path.prefix { $0 != ";" }.utf8)).text
+    rest = rest[path.endIndex...]
+    while let mark = rest.popFirst() {
+      let part = rest.prefix { $0 != "#" || mark == "#" }
+      masked += String(mark) + query(part)
+      rest = rest[part.endIndex...]
+    }
+    return masked
+  }
+
+  private func isCredential(_ name: String) -> Bool {
+    secrets.contains(name)
+      || name.withBytes { name in
+        NameWords(name).last.map { word in Self.credentialWords.contains { name.spells($0, at: word) } } ?? false
+      }
+  }
+
+  /// Whether a value holds a JWT, or names and values of its own, as a URL or JSON does, with a secret among them.
+  private func hidesSecret(_ value: String) -> Bool {
+    value.withBytes(SecretNames.holdsJWT)
+      || value.split(omittingEmptySubsequences: false) { $0 == "=" || $0 == ":" }.dropLast().contains { before in
+        before.split { "?&;,{/ \"".contains($0) }.last.map { isCredential(String($0)) } ?? false
+      }
+  }
+}

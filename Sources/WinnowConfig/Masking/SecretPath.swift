@@ -1,0 +1,48 @@
+import WinnowCore
+import WinnowHTTP
+
+/// A path template that has a parameter with a secret's name, such as `/reset/{token}`.
+struct SecretPath: Sendable {
+  private enum Segment: Equatable {
+    case literal([UInt8])
+    case parameter(isSecret: Bool)
+  }
+
+  private let template: Substring
+  private let segments: [Segment]
+  private let lastSecret: Int
+
+  /// Nil if the route or operation of this name has no such parameter.
+  init?(name: String, secrets: SecretNames) {
+    template = name.drop { $0 != "/" }
+    segments = template.split(separator: "/").filter { $0 != "**" }.map { text in
+      let names = text.split(separator: "{", omittingEmptySubsequences: false).dropFirst()
+      guard !names.isEmpty else { return .literal(Array(text.percentDecoded.utf8)) }
+      return .parameter(isSecret: names.contains { secrets.contains(String($0.prefix { $0 != "}" })) })
+    }
+    guard let last = segments.lastIndex(of: .parameter(isSecret: true)) else { return nil }
+    lastSecret = last
+  }
+
+  /// The indexes of the secret segments. Any method and any base path will do: a preflight or a 404 leaks as much.
+  /// - Parameters:
+  ///   - path: Decoded segments, of which the first `baseCount` are the upstream's own.
+  ///   - contract: The name of the route or operation that the request matched.
+  func secrets(in path: [[UInt8]], baseCount: Int, contract: String?) -> [Int] {
+    let isAnchored = segments[..<lastSecret].contains { if case .literal = $0 { true } else { false } }
+    let compared = isAnchored ? segments[...lastSecret] : segments[...]
+    // With no literal before it, the secret could be any segment of any path, so all the template must fit.
+    let starts =
+      isAnchored
+      ? Array(path.indices) : contract?.hasSuffix(template) == true ? [path.count - compared.count] : [baseCount]
+    return starts.flatMap { start -> [Int] in
+      guard start >= 0, start + compared.count <= path.count,
+        isAnchored || template.hasSuffix("*") || start + compared.count == path.count,
+        zip(compared, path[start...]).allSatisfy({ segment, text in
+          if case .literal(let literal) = segment { literal.equalsIgnoringCase(text) } else { true }
+        })
+      else { return [] }
+      return compared.indices.filter { compared[$0] == .parameter(isSecret: true) }.map { start + $0 }
+    }
+  }
+}

@@ -1,0 +1,42 @@
+import Foundation
+import Testing
+import WinnowEngine
+import WinnowTestSupport
+
+struct MaskingTests {
+  private static let jwt = "eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0.aHVudGVyMg"
+
+  @Test func secretsInPathsAreNeitherLoggedNorShown() throws {
+    let upstream = try ScriptedUpstream(json: "{}")
+    let routes = ["GET /tokens/mine", "GET /tokens/{token}", "/users/{id}/cards/{iban}.json", "/{apiKey}/status"]
+    let winnow = try WinnowProcess.serve(
+      upstream: upstream.url,
+      settings: "mask: [iban]\nroutes:\n" + routes.map { "  - {match: '\($0)', schema: {type: object}}\n" }.joined())
+    let shown = [
+      "GET /tokens/hunter2": "/tokens/********", "OPTIONS /Tok%65ns//hunter2/more": "/Tok%65ns//********/more",
+      "GET /tokens/mine": "/tokens/mine", "GET /users/7/cards/hunter2.json": "/users/7/cards/********",
+      "GET /hunter2/status": "/********/status", "GET /jobs/7/status": "/jobs/7/status",
+      "GET /verify/\(Self.jwt)/now": "/verify/********/now",
+    ]
+    for request in shown.keys { _ = try winnow.request(request) }
+    try eventually("the lines are written") { winnow.standardOutput.count { $0 == "\n" } == shown.count }
+    let logged = winnow.standardOutput.split(separator: "\n").map { String($0.split(separator: " ")[3]) }
+    #expect(logged.sorted() == shown.values.sorted())
+    #expect(try winnow.adminRequest("GET /live").json["exchanges"]?.rows("path").sorted() == shown.values.sorted())
+  }
+
+  @Test func aReportOpensAsBeforeOnceItsContractIsGone() throws {
+    let upstream = try Library.upstream()
+    let winnow = try WinnowProcess.serve(upstream: upstream.url, settings: Library.settings)
+    let id = try #require(try winnow.request("GET /books").report?.id)
+    _ = try winnow.summary(afterRequests: 1)
+    func opened() throws -> [String] {
+      try ["", "/before", "/after"].map { try winnow.adminRequest("GET /reports/\(id)\($0)").text }
+    }
+    let before = try opened()
+    try winnow.write("routes: []", to: "winnow.yaml")
+    try eventually("it reloads") { winnow.standardError.contains("reloaded, at") }
+    #expect(try opened() == before)
+    #expect(before[2].contains("Emma") && !before.joined().contains("hunter2"))
+  }
+}
