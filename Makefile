@@ -9,15 +9,21 @@ CODE := Sources Tests Benchmarks
 ROOT := $(DESTDIR)$(PREFIX)
 
 ifeq ($(SYSTEM),darwin)
+# Homebrew refuses to run as root, so under `sudo make install` only the copying does.
+ifeq ($(shell id -u),0)
+AS_USER := $(if $(SUDO_USER),sudo -H -u "$(SUDO_USER)" env PATH="$(PATH)")
+endif
 # macOS has the Swift runtime and libcurl.
-SWIFT_FLAGS = -Xcc -I$(shell brew --prefix)/include -Xlinker -L$(shell brew --prefix)/lib
+FORMULAS := libdeflate libyaml pcre2
+BREW_PREFIX = $(shell $(AS_USER) brew --prefix)
+SWIFT_FLAGS = -Xcc -I$(BREW_PREFIX)/include -Xlinker -L$(BREW_PREFIX)/lib
 STRIP := strip -x
 else
 RELEASE_FLAGS := --static-swift-stdlib
 STRIP := strip
 endif
 
-.PHONY: run test release install uninstall package bench fuzz lint dependencies clean
+.PHONY: run test test-release release install uninstall package bench fuzz lint dependencies clean
 
 run: release
 	$(RELEASE) demo
@@ -25,8 +31,14 @@ run: release
 test: dependencies
 	swift test $(SWIFT_FLAGS)
 
+# The proxy's tests on the release binary. On Linux, LIBCURL names a folder that holds another libcurl.so.4.
+test-release: release
+	$(if $(LIBCURL),test -e "$(LIBCURL)/libcurl.so.4")
+	WINNOW_TEST_BINARY="$(abspath $(RELEASE))" WINNOW_TEST_LIBRARIES="$(abspath $(LIBCURL))" \
+	  swift test --filter WinnowProxyTests $(SWIFT_FLAGS)
+
 release: dependencies
-	swift build --configuration release --product winnow $(RELEASE_FLAGS) $(SWIFT_FLAGS)
+	$(AS_USER) swift build --configuration release --product winnow $(RELEASE_FLAGS) $(SWIFT_FLAGS)
 
 install: release
 	mkdir -p "$(ROOT)/bin" "$(ROOT)/share/winnow" "$(ROOT)/share/bash-completion/completions" \
@@ -63,7 +75,7 @@ lint:
 
 dependencies:
 ifeq ($(SYSTEM),darwin)
-	@brew list libdeflate libyaml pcre2 > /dev/null 2>&1 || brew install libdeflate libyaml pcre2
+	@$(AS_USER) brew list $(FORMULAS) > /dev/null 2>&1 || $(AS_USER) brew install $(FORMULAS)
 else
 	@.ci/require libcurl4-openssl-dev libyaml-dev libpcre2-dev libdeflate-dev
 endif

@@ -2,4 +2,6 @@
 #ifdef __linux__
 #include <malloc.h>
 #include <sys/epoll.h>
+
+#include "kqueue.h"
 #endif

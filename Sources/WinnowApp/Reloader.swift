@@ -59,14 +59,16 @@ final class Reloader: Sendable {
     var previous: [URL: FileVersion] = [:]
     while true {
       let isRequested = reloadRequests.wait(timeout: .now() + Self.pollInterval) == .success
+      withAutoreleasePool {
       let loaded = state.withLock { $0.versions }
       let current = Dictionary(uniqueKeysWithValues: loaded.keys.map { ($0, FileVersion(of: $0)) })
       // A file must look the same twice: one that an editor has only just emptied is valid, and has no rules.
       let hasSettled = current != loaded && current == previous
       previous = current
-      guard isRequested || hasSettled else { continue }
+      guard isRequested || hasSettled else { return }
       do { try apply(load()) } catch {
         Terminal.write(["winnow: not reloaded; the old settings stay"] + Terminal.lines(of: error))
+      }
       }
     }
   }
@@ -74,16 +76,19 @@ final class Reloader: Sendable {
   @Sendable private func fetchPeriodically() {
     while true {
       _ = fetchRequests.wait(timeout: .now() + Self.fetchInterval)
+      withAutoreleasePool(fetchAgain)
+    }
+  }
+
+  private func fetchAgain() {
       let (old, settings) = state.withLock { ($0.copies, $0.settings) }
       // All of a document's files or none, as they belong together.
       var new = old
       do { for url in old.keys { new[url] = try fetchDocument(at: url, settings: settings) } } catch {
-        Terminal.say("\(error); the last good copy stays")
-        continue
+        return Terminal.say("\(error); the last good copy stays")
       }
-      guard new != old else { continue }
+      guard new != old else { return }
       state.withLock { $0.untried = new }
       reloadRequests.signal()
-    }
   }
 }

@@ -32,8 +32,9 @@ struct Rig {
   }
 }
 
+/// On Linux, a debug build can run the kqueue poller over a stand-in for kqueue.
 enum Poller: String, CaseIterable {
-  case epoll, poll
+  case epoll, kqueue
 }
 
 /// A body that is repaired with or without a contract, and what it becomes.

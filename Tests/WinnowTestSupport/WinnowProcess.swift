@@ -9,8 +9,9 @@ public final class WinnowProcess: @unchecked Sendable {
 
   private let process = Process()
 
-  /// The binary lies beside the test bundle.
+  /// The binary that `WINNOW_TEST_BINARY` names, or else the one beside the test bundle.
   public static let binary: URL = {
+    if let path = variable("WINNOW_TEST_BINARY") { return URL(filePath: path).absoluteURL }
     #if os(macOS)
       let bundle = Bundle(for: WinnowProcess.self).bundleURL.deletingLastPathComponent()
     #else
@@ -32,7 +33,13 @@ public final class WinnowProcess: @unchecked Sendable {
     let script = limit + #"cd "$0" && exec "$@" <.in >>.out 2>>.err"#
     process.arguments = ["-c", script, folder.path, Self.binary.path] + arguments
     process.environment = ProcessInfo.processInfo.environment.merging(environment) { $1 }
+    // Only for the binary, since the test runner and its tools need the system's libraries.
+    if let folder = Self.variable("WINNOW_TEST_LIBRARIES") { process.environment?["LD_LIBRARY_PATH"] = folder }
     try process.run()
+  }
+
+  private static func variable(_ name: String) -> String? {
+    ProcessInfo.processInfo.environment[name].flatMap { $0.isEmpty ? nil : $0 }
   }
 
   deinit {
@@ -67,7 +74,7 @@ public final class WinnowProcess: @unchecked Sendable {
     }
     try eventually("winnow listens") {
       guard process.isRunning else { throw TestFailure("winnow exited: \(standardError)") }
-      port = announced("listening on http://") ?? 0
+      port = announced("listening on http") ?? 0
       adminPort = announced("admin on http://") ?? 0
       return port != 0 && (adminPort != 0 || !hasAdmin)
     }

@@ -28,7 +28,8 @@ package final class EventLoop: @unchecked Sendable {
   var timers = TimerHeap()
 
   private let poller: any Poller
-  private let doorbell: (ring: Socket, hear: Socket)
+  /// A byte sent through these ends the wait for events.
+  private let wakeUp: (sender: Socket, receiver: Socket)
   private let inbox = Locked<[@Sendable () -> Void]>([])
   private var watches: [Watch] = []
   private var deferred: [() -> Void] = []
@@ -38,13 +39,13 @@ package final class EventLoop: @unchecked Sendable {
 
   init() throws(NetError) {
     poller = try makePoller()
-    doorbell = try Socket.pair()
+    wakeUp = try Socket.pair()
   }
 
   deinit {
     scratch.deallocate()
-    doorbell.ring.release()
-    doorbell.hear.release()
+    wakeUp.sender.release()
+    wakeUp.receiver.release()
   }
 
   /// Runs a task on the loop's thread.
@@ -53,7 +54,7 @@ package final class EventLoop: @unchecked Sendable {
       $0.append(task)
       return $0.count == 1
     }
-    if isFirst { _ = doorbell.ring.send(("!" as StaticString).bytes) }
+    if isFirst { _ = wakeUp.sender.send(("!" as StaticString).bytes) }
   }
 
   /// Runs a task once the present event has been handled, and so outside of any libcurl callback.
@@ -90,30 +91,34 @@ package final class EventLoop: @unchecked Sendable {
   func stop() { isRunning = false }
 
   func run() {
-    watch(doorbell.hear.descriptor, for: .readable, by: self)
+    watch(wakeUp.receiver.descriptor, for: .readable, by: self)
     var ready: [(descriptor: CInt, events: Events)] = []
     while isRunning {
       ready.removeAll(keepingCapacity: true)
       poller.wait(milliseconds: timeout, ready: &ready)
-      turn += 1
-      now = .now
-      for (descriptor, events) in ready {
-        let watch = watches[Int(descriptor)]
-        if watch.turn != turn { watch.watcher?.ready(descriptor, for: events) }
-        runDeferred()
-      }
-      runBatched()
-      // Timers started from here on belong to the next turn, so one that keeps restarting cannot starve the sockets.
-      let cutoff = now
-      now = Instant(nanoseconds: cutoff.nanoseconds + 1)
-      while let timer = timers.popDue(at: cutoff) {
-        timer.action()
-        runDeferred()
-      }
-      runBatched()
+      withAutoreleasePool { runTurn(ready) }
     }
     watches = []
     timers = TimerHeap()
+  }
+
+  private func runTurn(_ ready: [(descriptor: CInt, events: Events)]) {
+    turn += 1
+    now = .now
+    for (descriptor, events) in ready {
+      let watch = watches[Int(descriptor)]
+      if watch.turn != turn { watch.watcher?.ready(descriptor, for: events) }
+      runDeferred()
+    }
+    runBatched()
+    // Timers started from here on belong to the next turn, so one that keeps restarting cannot starve the sockets.
+    let cutoff = now
+    now = Instant(nanoseconds: cutoff.nanoseconds + 1)
+    while let timer = timers.popDue(at: cutoff) {
+      timer.action()
+      runDeferred()
+    }
+    runBatched()
   }
 
   private var timeout: CInt {
@@ -143,7 +148,7 @@ package final class EventLoop: @unchecked Sendable {
 
 extension EventLoop: Watcher {
   func ready(_ descriptor: CInt, for events: Events) {
-    _ = doorbell.hear.receive(into: scratch)
+    _ = wakeUp.receiver.receive(into: scratch)
     let tasks = inbox.withLock { tasks in
       defer { tasks = [] }
       return tasks

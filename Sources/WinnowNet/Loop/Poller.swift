@@ -1,24 +1,20 @@
 import CLinux
 import Foundation
 
-/// What a descriptor is watched for, or is ready for.
+/// What a descriptor is watched for, or is ready for. The values are epoll's.
 struct Events: OptionSet {
   let rawValue: UInt32
 
-  // epoll and poll give these the same values.
-  static let readable = Events(rawValue: UInt32(POLLIN))
-  static let writable = Events(rawValue: UInt32(POLLOUT))
+  static let readable = Events(rawValue: 0x1)
+  static let writable = Events(rawValue: 0x4)
   /// Reported whether or not it was asked for.
-  static let broken = Events(rawValue: UInt32(POLLERR | POLLHUP | POLLNVAL))
-  #if os(Linux)
-    /// The peer has finished sending, though its last bytes may be unread.
-    static let peerFinished = Events(rawValue: EPOLLRDHUP.rawValue)
-  #else
-    static let peerFinished = Events([])
-  #endif
+  static let broken = Events(rawValue: 0x8 | 0x10)
+  /// The peer has finished sending, though its last bytes may be unread.
+  static let peerFinished = Events(rawValue: 0x2000)
 }
 
-/// Level-triggered readiness, from epoll on Linux and from poll(2) elsewhere.
+/// Tells which descriptors are ready: epoll on Linux, and kqueue on macOS. A descriptor that is readable or writable
+/// is reported for as long as it stays so. The other events may be reported only once.
 protocol Poller: AnyObject {
   func add(_ descriptor: CInt, for events: Events)
   func change(_ descriptor: CInt, to events: Events)
@@ -27,42 +23,15 @@ protocol Poller: AnyObject {
   func wait(milliseconds: CInt, ready: inout [(descriptor: CInt, events: Events)])
 }
 
-/// `WINNOW_POLLER=poll` runs the portable poller on Linux too.
 func makePoller() throws(NetError) -> any Poller {
   #if os(Linux)
-    if getenv("WINNOW_POLLER").map({ String(cString: $0) }) != "poll" { return try EpollPoller() }
+    #if DEBUG
+      if ProcessInfo.processInfo.environment["WINNOW_POLLER"] == "kqueue" { return try KqueuePoller() }
+    #endif
+    return try EpollPoller()
+  #else
+    return try KqueuePoller()
   #endif
-  return PortablePoller()
-}
-
-private final class PortablePoller: Poller {
-  private var entries: [pollfd] = []
-  private var positions: [CInt: Int] = [:]
-
-  func add(_ descriptor: CInt, for events: Events) {
-    remove(descriptor)
-    positions[descriptor] = entries.count
-    entries.append(pollfd(fd: descriptor, events: Int16(events.rawValue), revents: 0))
-  }
-
-  func change(_ descriptor: CInt, to events: Events) {
-    if let position = positions[descriptor] { entries[position].events = Int16(events.rawValue) }
-  }
-
-  func remove(_ descriptor: CInt) {
-    guard let position = positions.removeValue(forKey: descriptor), let last = entries.popLast(),
-      position < entries.count
-    else { return }
-    entries[position] = last
-    positions[last.fd] = position
-  }
-
-  func wait(milliseconds: CInt, ready: inout [(descriptor: CInt, events: Events)]) {
-    guard poll(&entries, nfds_t(entries.count), milliseconds) > 0 else { return }
-    for entry in entries where entry.revents != 0 {
-      ready.append((entry.fd, Events(rawValue: UInt32(UInt16(bitPattern: entry.revents)))))
-    }
-  }
 }
 
 #if os(Linux)

@@ -95,7 +95,11 @@ package enum Machine {
       if addressSpace != .max { mallopt(M_ARENA_MAX, 1) }
     #else
       let descriptors = RLIMIT_NOFILE
-      let ceiling = rlim_t(OPEN_MAX)
+      // The hard limit is usually infinite here, but the kernel refuses more than its own limit for a process.
+      var allowed = OPEN_MAX
+      var size = MemoryLayout.size(ofValue: allowed)
+      _ = sysctlbyname("kern.maxfilesperproc", &allowed, &size, nil, 0)
+      let ceiling = rlim_t(allowed)
     #endif
     var limit = rlimit()
     guard getrlimit(descriptors, &limit) == 0 else { return }

@@ -1,4 +1,5 @@
 import Foundation
+import WinnowCore
 
 /// Threads for work that would hold up an event loop. Each starts when it is first needed, and has a `State` of its own.
 package final class WorkerPool<State>: @unchecked Sendable {
@@ -40,14 +41,13 @@ package final class WorkerPool<State>: @unchecked Sendable {
     Machine.yieldToLoops()
     var state: State?
     while true {
-      // The state holds buffers that suit the last jobs, which an idle thread gives back.
-      guard let job = nextJob(before: .now + (state == nil ? 3600 : 2)) else {
-        state = nil
-        continue
+      withAutoreleasePool {
+        // The state holds buffers that suit the last jobs, which an idle thread gives back.
+        guard let job = nextJob(before: .now + (state == nil ? 3600 : 2)) else { return state = nil }
+        let current = state ?? makeState()
+        state = current
+        job(current)
       }
-      let current = state ?? makeState()
-      state = current
-      job(current)
     }
   }
 

@@ -61,8 +61,10 @@ package final class Listener: Sendable {
     listening.enable(SO_KEEPALIVE)
     #if os(Linux)
       listening.enable(TCP_KEEPIDLE, level: IPPROTO_TCP, value: 60)
-      listening.enable(TCP_KEEPINTVL, level: IPPROTO_TCP, value: 10)
+    #else
+      listening.enable(TCP_KEEPALIVE, level: IPPROTO_TCP, value: 60)
     #endif
+    listening.enable(TCP_KEEPINTVL, level: IPPROTO_TCP, value: 10)
     guard bind(descriptor, address.ai_addr, address.ai_addrlen) == 0, listen(descriptor, 65535) == 0 else {
       defer { listening.release() }
       throw NetError(failedTo: action)
