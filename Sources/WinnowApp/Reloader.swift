@@ -60,15 +60,15 @@ final class Reloader: Sendable {
     while true {
       let isRequested = reloadRequests.wait(timeout: .now() + Self.pollInterval) == .success
       withAutoreleasePool {
-      let loaded = state.withLock { $0.versions }
-      let current = Dictionary(uniqueKeysWithValues: loaded.keys.map { ($0, FileVersion(of: $0)) })
-      // A file must look the same twice: one that an editor has only just emptied is valid, and has no rules.
-      let hasSettled = current != loaded && current == previous
-      previous = current
-      guard isRequested || hasSettled else { return }
-      do { try apply(load()) } catch {
-        Terminal.write(["winnow: not reloaded; the old settings stay"] + Terminal.lines(of: error))
-      }
+        let loaded = state.withLock { $0.versions }
+        let current = Dictionary(uniqueKeysWithValues: loaded.keys.map { ($0, FileVersion(of: $0)) })
+        // A file must look the same twice: one that an editor has only just emptied is valid, and has no rules.
+        let hasSettled = current != loaded && current == previous
+        previous = current
+        guard isRequested || hasSettled else { return }
+        do { try apply(load()) } catch {
+          Terminal.write(["winnow: not reloaded; the old settings stay"] + Terminal.lines(of: error))
+        }
       }
     }
   }
@@ -81,14 +81,14 @@ final class Reloader: Sendable {
   }
 
   private func fetchAgain() {
-      let (old, settings) = state.withLock { ($0.copies, $0.settings) }
-      // All of a document's files or none, as they belong together.
-      var new = old
-      do { for url in old.keys { new[url] = try fetchDocument(at: url, settings: settings) } } catch {
-        return Terminal.say("\(error); the last good copy stays")
-      }
-      guard new != old else { return }
-      state.withLock { $0.untried = new }
-      reloadRequests.signal()
+    let (old, settings) = state.withLock { ($0.copies, $0.settings) }
+    // All of a document's files or none, as they belong together.
+    var new = old
+    do { for url in old.keys { new[url] = try fetchDocument(at: url, settings: settings) } } catch {
+      return Terminal.say("\(error); the last good copy stays")
+    }
+    guard new != old else { return }
+    state.withLock { $0.untried = new }
+    reloadRequests.signal()
   }
 }

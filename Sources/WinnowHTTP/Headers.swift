@@ -32,6 +32,10 @@ package struct Headers: Sendable {
 
   package func contains(_ name: HeaderName) -> Bool { names.contains(HeaderNames(name)) }
 
+  func contains(_ name: HeaderName, where matches: (ArraySlice<UInt8>) -> Bool) -> Bool {
+    contains(name) && lines.contains { $0.known == name && matches(value(of: $0)) }
+  }
+
   /// The first value.
   package subscript(name: HeaderName) -> ArraySlice<UInt8>? {
     guard contains(name) else { return nil }

@@ -17,6 +17,8 @@ package struct RequestHead: Sendable {
   package var isHTTP10 = false
   package var headers: Headers
   package var framing = Framing.none
+  /// Nil for a request that no client is behind.
+  package var connection: ClientConnection?
 
   package init(method: String, target: [UInt8], headers: Headers = Headers()) {
     self.method = method
@@ -31,6 +33,13 @@ package struct RequestHead: Sendable {
   package var query: ArraySlice<UInt8> { target.dropFirst(path.count + 1) }
 
   package var hasBody: Bool { framing.announcesBody }
+
+  /// Whether it carries NTLM or Negotiate credentials, which log in a whole connection.
+  package var logsInConnection: Bool {
+    headers.contains(.authorization) {
+      $0.startsIgnoringCase(with: "NTLM".utf8) || $0.startsIgnoringCase(with: "Negotiate".utf8)
+    }
+  }
 
   package var wantsKeepAlive: Bool {
     isHTTP10 ? headers.contains(.connection, token: "keep-alive") : !headers.contains(.connection, token: "close")

@@ -44,6 +44,42 @@ struct StreamingTests {
     done.open()
   }
 
+  /// libcurl 8.5 reads on when it is told of a paused transfer's socket, and drops what it holds at the close.
+  @Test(arguments: ["Connection: close", "Content-Length: 6000000"], ["GET", "PUT"])
+  func aSlowReaderGetsTheWholeDownload(header: String, method: String) throws {
+    let body = pattern(count: 6_000_000)
+    let rig = try Rig { _, connection in
+      try connection.send("HTTP/1.1 200 OK\r\n\(header)\r\n\r\n".bytes + body)
+      connection.hangUp()
+    }
+    let client = try rig.winnow.connect()
+    try client.send(
+      "\(method) / HTTP/1.1\r\nHost: a\r\nContent-Length: \(method == "PUT" ? "1\r\n\r\na" : "0\r\n\r\n")")
+    let head = try client.readHead()
+    Thread.sleep(forTimeInterval: 0.5)
+    let response = try client.readBody(of: head)
+    check([response.body.count, response.isComplete ? 1 : 0], [body.count, 1])
+    check(Data(response.body) == Data(body), true)
+  }
+
+  @Test func aSlowReaderThatGoesOnUploadingGetsTheWholeDownload() throws {
+    let body = pattern(count: 6_000_000)
+    let rig = try Rig(readsBodies: false) { _, connection in
+      try connection.send("HTTP/1.1 200 OK\r\n\r\n".bytes + body)
+      connection.finishSending()
+      try connection.awaitClose()
+    }
+    let client = try rig.winnow.connect()
+    try client.send("PUT / HTTP/1.1\r\nHost: a\r\nContent-Length: 60\r\n\r\n")
+    let head = try client.readHead()
+    for _ in 0..<60 {
+      Thread.sleep(forTimeInterval: 0.01)
+      try client.send("a")
+    }
+    let response = try client.readBody(of: head)
+    check([response.body.count, response.isComplete ? 1 : 0], [body.count, 1])
+  }
+
   @Test(arguments: Poller.allCases) func eventsArriveAtOnceAndMayBeQuiet(poller: Poller) throws {
     let gate = Gate()
     let rig = try Rig(poller, settings: "timeouts: {response: 1s, idle: 500ms}") { request, connection in

@@ -41,6 +41,7 @@ final class Connection: Watcher {
   /// Whether the first byte of the next response has left already: see `peerDidFinish`.
   var hasSentProbe = false
 
+  private let identity = ClientConnection(isSecure: false)
   private let timer: LoopTimer
   private var parser = RequestParser()
   private var decoder = BodyDecoder(.none)
@@ -202,6 +203,7 @@ final class Connection: Watcher {
     reading = decoder.isFinished ? .paused : .body
     writing = .awaitingHead
     isHeadOnTheClock = false
+    head.connection = identity
     let awaitsContinue = head.hasBody && head.headers.contains(.expect)
     let interested = worker.handler.handle(consume head, responder: self)
     guard writing != .nothing, writing != .finished else { return }

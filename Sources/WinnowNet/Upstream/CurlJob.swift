@@ -14,12 +14,12 @@ class CurlJob {
   final private(set) var delegate: (any UpstreamDelegate)?
   /// The status of the final head, once that has arrived.
   final private(set) var status: Int?
-  /// Whether libcurl has asked the loop to watch a socket for this job.
-  final var hasAskedForEvents = false
+  /// The socket that libcurl last asked the loop to watch for this job, and for what. Nil until it has asked.
+  final var watched: (descriptor: CInt, events: Events)?
 
   private let origin: Origin
   private let clock: LoopTimer
-  private let patience: Int
+  private let responseTimeout: Int
   private var isClockStopped = false
   private var parser = ResponseParser()
 
@@ -28,7 +28,7 @@ class CurlJob {
     self.easy = easy
     self.loop = loop
     self.origin = origin
-    patience = origin.responseTimeout.nanoseconds
+    responseTimeout = origin.responseTimeout.nanoseconds
     clock = LoopTimer(on: loop)
     clock.action = { [unowned self] in end(.timedOut) }
     easy.set(CURLOPT_PRIVATE, pointer: context(of: self))
@@ -60,17 +60,20 @@ class CurlJob {
   /// Whether a socket that libcurl has just lost interest in is going back to its cache of connections.
   var leavesIdleConnection: Bool { false }
 
+  /// Whether libcurl holds back part of the response, and must read no more of it.
+  var isReceivingPaused: Bool { false }
+
   /// Called once the job has left its multi handle.
   func didDetach(from client: UpstreamClient) { client.release(reusing: nil) }
 
   // MARK: Life cycle
 
-  final func attach(to client: UpstreamClient, delegate: any UpstreamDelegate) {
+  final func attach(to client: UpstreamClient, for request: borrowing RequestHead, delegate: any UpstreamDelegate) {
     self.client = client
     self.delegate = delegate
-    (status, hasAskedForEvents, isClockStopped, parser) = (nil, false, false, ResponseParser())
+    (status, watched, isClockStopped, parser) = (nil, nil, false, ResponseParser())
     restartClock()
-    if let multi = client.admit(), easy.refusal == nil, multi.add(self) {
+    if let multi = client.admit(request), easy.refusal == nil, multi.add(self) {
       self.multi = multi
     } else {
       loop.later { [self] in end(failure(for: easy.refusal ?? CURLE_FAILED_INIT)) }
@@ -107,7 +110,7 @@ class CurlJob {
   // MARK: The response clock
 
   final func restartClock() {
-    if !isClockStopped { clock.start(nanoseconds: patience) }
+    if !isClockStopped { clock.start(nanoseconds: responseTimeout) }
   }
 
   /// While the upload waits for the client, the delay is not the upstream's.

@@ -11,22 +11,26 @@ final class Multi: Watcher, BatchedWork {
 
   private let handle: UnsafeMutableRawPointer
   private let timer: LoopTimer
-  private let idleWatcher = IdleConnectionWatcher()
+  /// Watches connections between requests, which saves two system calls on each over removing and adding them.
+  private lazy var idleWatcher = ActionWatcher { [unowned self] in dropIdleConnection($0) }
+  /// Watches connections whose upload goes on while their response is paused.
+  private lazy var uploadWatcher = ActionWatcher { [unowned self] in act(on: $0, events: CURL_CSELECT_OUT) }
   private var isBatched = false
   private var jobs: [CurlJob] = []
   private var deadConnections = 0
   private var lastUsed: Instant
 
-  init?(on loop: EventLoop) {
+  /// Transfers past a `connectionLimit` wait for their turn.
+  init?(on loop: EventLoop, connectionLimit: Int? = nil) {
     guard let handle = curl_multi_init() else { return nil }
     self.handle = handle
     self.loop = loop
     lastUsed = loop.now
     timer = LoopTimer(on: loop)
-    idleWatcher.multi = self
     timer.action = { [unowned self] in act(on: CURL_SOCKET_TIMEOUT, events: 0) }
     // The default follows the number of transfers down, closing connections that are wanted a moment later.
     curl_multi_set_long(handle, CURLMOPT_MAXCONNECTS, Self.capacity * 2)
+    if let connectionLimit { curl_multi_set_long(handle, CURLMOPT_MAX_TOTAL_CONNECTIONS, connectionLimit) }
     curl_multi_set_callbacks(
       handle, context(of: self),
       { easy, descriptor, what, context, _ in
@@ -56,9 +60,24 @@ final class Multi: Watcher, BatchedWork {
     if let index = jobs.firstIndex(where: { $0 === job }) { jobs.remove(at: index) }
   }
 
-  /// Lifting a pause delivers held-back data at once, through the callbacks.
+  /// Lifting a pause can deliver held-back data at once, through the callbacks.
   func pause(_ job: CurlJob, directions: CInt) -> CURLcode {
-    whileBusy { curl_easy_pause(job.easy.handle, directions) }
+    let code = whileBusy { curl_easy_pause(job.easy.handle, directions) }
+    updateWatch(of: job)
+    return code
+  }
+
+  /// libcurl 8.5 goes on asking for a paused transfer's input, and reads whatever it is told of. It would hold all
+  /// of that in memory, and drop it when the upstream closes.
+  func updateWatch(of job: CurlJob) {
+    guard let (descriptor, events) = job.watched, !events.isEmpty else { return }
+    if !job.isReceivingPaused {
+      loop.watch(descriptor, for: events, by: self)
+    } else if events.contains(.writable) {
+      loop.watch(descriptor, for: .writable, by: uploadWatcher)
+    } else {
+      loop.unwatch(descriptor)
+    }
   }
 
   /// Closes a handle that has been unused for a while. Returns true if it did, after which it must not be used.
@@ -66,8 +85,8 @@ final class Multi: Watcher, BatchedWork {
   /// One that `isWanted` stays as long as its connections are of use. It also holds the parsed CA bundle, so a couple
   /// of dead ones are no reason to let it go.
   func closeIfIdle(isWanted: Bool) -> Bool {
-    let patience = isWanted && deadConnections <= 2 ? Transfer.idleSeconds : 2
-    guard jobs.isEmpty, !isBatched, loop.now - lastUsed >= .seconds(patience) else { return false }
+    let idleLimit = isWanted && deadConnections <= 2 ? Transfer.idleSeconds : 2
+    guard jobs.isEmpty, !isBatched, loop.now - lastUsed >= .seconds(idleLimit) else { return false }
     curl_multi_cleanup(handle)
     timer.cancel()
     return true
@@ -105,22 +124,32 @@ final class Multi: Watcher, BatchedWork {
 
   private func libcurlWants(_ what: CInt, of descriptor: CInt, for easy: UnsafeMutableRawPointer?) {
     let job = owner(CurlJob.self, of: curl_get_private(easy))
-    if what != CURL_POLL_REMOVE { job?.hasAskedForEvents = true }
-    switch what {
-    case CURL_POLL_IN: loop.watch(descriptor, for: .readable, by: self)
-    case CURL_POLL_OUT: loop.watch(descriptor, for: .writable, by: self)
-    case CURL_POLL_INOUT: loop.watch(descriptor, for: [.readable, .writable], by: self)
-    case CURL_POLL_REMOVE where job?.leavesIdleConnection == true:
+    let events: Events =
+      switch what {
+      case CURL_POLL_IN: .readable
+      case CURL_POLL_OUT: .writable
+      case CURL_POLL_INOUT: [.readable, .writable]
+      default: []
+      }
+    guard events.isEmpty else {
+      // libcurl has transfers of its own, as for closing a TLS connection.
+      guard let job else { return loop.watch(descriptor, for: events, by: self) }
+      job.watched = (descriptor, events)
+      return updateWatch(of: job)
+    }
+    if job?.watched?.descriptor == descriptor { job?.watched?.events = [] }
+    if what == CURL_POLL_REMOVE, job?.leavesIdleConnection == true {
       loop.watch(descriptor, for: .readable, by: idleWatcher)
-    default: loop.unwatch(descriptor)
+    } else {
+      loop.unwatch(descriptor)
     }
   }
 
   /// The upstream has closed, or sent more than it declared. Such bytes must not become the next client's response.
-  fileprivate func idleConnectionStirred(_ descriptor: CInt) {
+  private func dropIdleConnection(_ descriptor: CInt) {
     loop.unwatch(descriptor)
     // A job whose answer came at once, and which then paused, has taken a connection without saying which.
-    guard !jobs.contains(where: { $0.status != nil && !$0.hasAskedForEvents }) else { return }
+    guard !jobs.contains(where: { $0.status != nil && $0.watched == nil }) else { return }
     deadConnections += 1
     shutdown(descriptor, CInt(SHUT_RDWR))
     while recv(descriptor, loop.scratch.baseAddress, loop.scratch.count, CInt(MSG_DONTWAIT)) > 0 {}
@@ -129,9 +158,10 @@ final class Multi: Watcher, BatchedWork {
   }
 }
 
-/// Watches connections between requests, which saves two system calls on each over removing and adding them.
-private final class IdleConnectionWatcher: Watcher {
-  unowned var multi: Multi?
+private final class ActionWatcher: Watcher {
+  private let action: (_ descriptor: CInt) -> Void
 
-  func ready(_ descriptor: CInt, for events: Events) { multi?.idleConnectionStirred(descriptor) }
+  init(action: @escaping (CInt) -> Void) { self.action = action }
+
+  func ready(_ descriptor: CInt, for events: Events) { action(descriptor) }
 }

@@ -23,6 +23,7 @@ final class Transfer: CurlJob, UpstreamCall {
   private var reader: ResponseBodyReader?
   private var isUpload = false
   private var pauses: CInt = 0
+  private var isResuming = false
   private var burst = (turn: 0, bytes: 0)
   /// The options as last set, since most requests change none of them.
   private var configured: (method: String, framing: RequestHead.Framing, bufferSize: Int)?
@@ -66,7 +67,7 @@ final class Transfer: CurlJob, UpstreamCall {
       easy.set(CURLOPT_REQUEST_TARGET, pointer: target)
       easy.set(CURLOPT_HTTPHEADER, pointer: list)
     }
-    attach(to: client, delegate: delegate)
+    attach(to: client, for: request, delegate: delegate)
   }
 
   private func configure(_ method: String, _ framing: RequestHead.Framing, bufferSize: Int) {
@@ -94,6 +95,8 @@ final class Transfer: CurlJob, UpstreamCall {
 
   override var leavesIdleConnection: Bool { status != nil && pauses == 0 }
 
+  override var isReceivingPaused: Bool { pauses & CURLPAUSE_RECV != 0 }
+
   override func didDetach(from client: UpstreamClient) {
     uploadStall.take()?.cancel()
     upload = UploadBuffer()
@@ -102,6 +105,9 @@ final class Transfer: CurlJob, UpstreamCall {
 
   override func libcurlFinished(_ code: CURLcode) {
     guard code == CURLE_OK else { return end(uploadStall == nil ? failure(for: code) : nil) }
+    guard !isReceivingPaused else {
+      return end(UpstreamFailure(.incomplete, "libcurl dropped the part of the response that it held back"))
+    }
     // A handle carries its count of retries, and any data that a pause held back, over to its next transfer.
     isReusable = sendCount == 1 && pauses == 0 && delegate != nil
     end(status == nil ? UpstreamFailure(.incomplete, "the response ended within its head") : nil)
@@ -157,8 +163,10 @@ final class Transfer: CurlJob, UpstreamCall {
 
   private func receive(body: Bytes) -> Int {
     guard let delegate else { return 0 }
-    guard !delegate.isCongested, !yields(before: body.count) else {
+    // What was held back is taken whole: libcurl reads once more after each resumption, even if that paused it again.
+    guard isResuming || (!delegate.isCongested && !yields(before: body.count)) else {
       pauses |= CURLPAUSE_RECV
+      multi?.updateWatch(of: self)
       return Int(CURL_WRITEFUNC_PAUSE)
     }
     if relay(body.span, through: &reader), !upload.isFinished, uploadStall == nil { answerIsComplete() }
@@ -193,7 +201,9 @@ final class Transfer: CurlJob, UpstreamCall {
     guard !multi.isBusy else { return loop.later { [self] in unpause(direction) } }
     pauses &= ~direction
     if direction == CURLPAUSE_SEND { restartClock() }
+    isResuming = true
     let code = multi.pause(self, directions: pauses)
+    isResuming = false
     if code != CURLE_OK { libcurlFinished(code) }
   }
 }

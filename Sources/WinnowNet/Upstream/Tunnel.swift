@@ -20,7 +20,7 @@ final class Tunnel: CurlJob, UpstreamCall, Watcher {
     head.append("\r\n")
     head.withSpan { outgoing.append($0) }
     easy.set(CURLOPT_CONNECT_ONLY, 1)
-    attach(to: client, delegate: delegate)
+    attach(to: client, for: request, delegate: delegate)
   }
 
   /// The connection is made. The handle stays in its multi, since removing it would close the connection.

@@ -9,6 +9,7 @@ package final class UpstreamClient {
   /// libcurl walks all of a multi handle's connections to start or finish a transfer. Spreading them over small
   /// handles keeps the cost of a request flat, however many are in flight.
   private var multis: [Multi] = []
+  private var privateConnections = PrivateConnections()
   private var idleTransfers: [Transfer] = []
   private(set) var activeCount = 0
   private var isSweepScheduled = false
@@ -36,9 +37,11 @@ package final class UpstreamClient {
   package func retire() { isRetired = true }
 
   /// Finds room for one more job.
-  func admit() -> Multi? {
+  func admit(_ request: borrowing RequestHead) -> Multi? {
     if !isSweepScheduled { scheduleSweep() }
     activeCount += 1
+    if let multi = privateConnections.multi(for: request) { return multi }
+    if request.logsInConnection { return privateConnections.add(for: request, on: loop) }
     if let multi = multis.first(where: \.hasRoom) { return multi }
     guard let multi = Multi(on: loop) else { return nil }
     multis.append(multi)
@@ -61,8 +64,9 @@ package final class UpstreamClient {
         idleTransfers = []
         Machine.releaseFreeMemory()
       }
+      privateConnections.closeIdle()
       isSweepScheduled = false
-      if !multis.isEmpty { scheduleSweep() }
+      if !multis.isEmpty || !privateConnections.isEmpty { scheduleSweep() }
     }.start(after: .seconds(1))
   }
 }

@@ -1,0 +1,7 @@
+/// Stands for the connection that a request came on. Requests on one connection share one of these.
+package final class ClientConnection: Sendable {
+  /// Whether the client speaks TLS to this server.
+  package let isSecure: Bool
+
+  package init(isSecure: Bool) { self.isSecure = isSecure }
+}
