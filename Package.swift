@@ -45,7 +45,7 @@ let package = Package(
     .testTarget(name: "WinnowAdminTests", dependencies: ["WinnowAdmin", "WinnowTestSupport", "winnow"] + proxyLayers),
     .testTarget(name: "WinnowNetTests", dependencies: ["WinnowNet", "WinnowTestSupport"] + httpLayers),
     .testTarget(name: "WinnowCommandTests", dependencies: ["winnow", "WinnowTestSupport"] + engineLayers),
-    .testTarget(name: "WinnowProxyTests", dependencies: ["winnow", "WinnowTestSupport"]),
+    .testTarget(name: "WinnowProxyTests", dependencies: ["winnow", "WinnowTestSupport"] + proxyLayers),
     .testTarget(name: "WinnowConfigTests", dependencies: ["WinnowTestSupport"] + configLayers),
     .testTarget(name: "WinnowEngineTests", dependencies: ["WinnowInference", "WinnowTestSupport"] + contractLayers),
   ]

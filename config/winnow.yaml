@@ -7,8 +7,11 @@
 upstream: https://api.library.example/v1
 listen: 127.0.0.1:4800
 
-# repair: mend what can be mended and remove the rest.   report: change nothing, only report.
-# block: answer 502 to any fault.                        off: pass everything through unread.
+# From the gentlest to the strictest:
+#   report  changes nothing.
+#   mend    converts values and cleans text. It keeps, and reports, what is still wrong.
+#   repair  also removes what is still wrong.
+#   block   answers 502 to any fault.
 mode: repair
 
 # The first route that matches a request wins. A request that matches none still has its JSON's syntax checked and

@@ -143,7 +143,8 @@ package final class Loader {
     let mapping =
       settings.mapURLs ? "\(settings.upstream?.url.path ?? "") \(settings.publicURL?.description ?? "")" : ""
     let parts = Self.ruleKeys.map { written[$0] ?? .null } + [inline ?? .null]
-    let rest = [Winnow.version, mapping, String(store.digest)].map(JSONNode.string)
+    let rest = [Winnow.version, mapping, settings.modeCeiling?.rawValue ?? "", String(store.digest)].map(
+      JSONNode.string)
     let digest = Digest.of(JSONNode.array(parts + rest).serialized)
     // The extra bit keeps leading zeros.
     return String(String(digest >> 32 | 1 << 32, radix: 16).dropFirst())

@@ -69,15 +69,18 @@ package struct Match: Sendable {
 
   /// The route or operation, such as `GET /books/{id}`.
   package var name: String? { responses?.name ?? route.name }
-  package var options: FilterOptions { route.options }
+  package var mode: Mode { route.options.mode }
   /// Whether every 2xx body is JSON under a contract.
   package var expectsOnlyJSON: Bool { responses?.expectsOnlyJSON ?? false }
   package var hasLookups: Bool { responses?.hasLookups ?? false }
 
-  /// A 401 must reach the app, and a payment that went through must not look failed.
+  /// Whether an error may stand in for a response. A 401 must reach the app, and a payment that went through must not
+  /// look failed.
+  package func mayReplace(status: Int) -> Bool { status / 100 == 2 && (isRead || mode == .block) }
+
   package func options(forStatus status: Int) -> FilterOptions {
     var options = route.options
-    options.neverRefuses = status / 100 != 2 || (options.mode == .repair && !isRead)
+    options.neverRefuses = !mayReplace(status: status)
     return options
   }
 

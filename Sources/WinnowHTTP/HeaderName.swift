@@ -7,7 +7,7 @@ import WinnowCore
   case accept, acceptEncoding, acceptRanges, accessControlAllowOrigin, accessControlExposeHeaders, allow
   case authorization, cacheControl, connection, contentDigest, contentEncoding, contentLength, contentLocation
   case contentMD5, contentRange, contentType, date, digest, etag, expect, expires, host, ifMatch, ifModifiedSince
-  case ifNoneMatch, ifRange, ifUnmodifiedSince, keepAlive, lastModified, link, location, maxForwards
+  case ifNoneMatch, ifRange, ifUnmodifiedSince, keepAlive, lastModified, link, location, maxForwards, origin
   case proxyAuthenticate, proxyAuthorization, proxyConnection, proxyStatus, range, reprDigest, retryAfter, setCookie
   case signature, signatureInput, te, trailer, transferEncoding, upgrade, vary, via
   case xForwardedFor, xForwardedHost, xForwardedProto, xValidationMode, xValidationReport
@@ -46,6 +46,7 @@ import WinnowCore
     case .link: "Link"
     case .location: "Location"
     case .maxForwards: "Max-Forwards"
+    case .origin: "Origin"
     case .proxyAuthenticate: "Proxy-Authenticate"
     case .proxyAuthorization: "Proxy-Authorization"
     case .proxyConnection: "Proxy-Connection"

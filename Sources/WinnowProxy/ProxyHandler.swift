@@ -7,6 +7,8 @@ import WinnowNet
 final class ProxyHandler: RequestHandler {
   let proxy: Proxy
   let loop: EventLoop
+  /// Those that no exchange is using.
+  var spareTimers: [QuietTimer] = []
 
   private var gateway: Gateway
   private var client: UpstreamClient
@@ -39,7 +41,8 @@ final class ProxyHandler: RequestHandler {
       return nil
     }
     let exchange = Exchange(
-      request, match: match, debugMode: override, handler: self, gateway: gateway, client: client, responder: responder)
+      request, match: match, debugMode: override, handler: self, gateway: gateway, upstream: client,
+      responder: responder)
     exchange.start(consume request)
     return exchange
   }
@@ -96,10 +99,7 @@ final class ProxyHandler: RequestHandler {
     if method.equalsIgnoringCase("TRACE") || method.equalsIgnoringCase("CONNECT") {
       throw HTTPError(405, "TRACE and CONNECT are not forwarded. Use the proxy as a base URL, not as an HTTP proxy.")
     }
-    if gateway.lendsCredentials, let host = request.headers[.host], !gateway.trusts(host: host) {
-      throw HTTPError(
-        403, "The proxy adds credentials, so Host must be an IP address, a local name or publicURL's. Set publicURL.")
-    }
+    if gateway.lendsCredentials { try admitToCredentials(request.headers) }
     if request.headers.contains(.via),
       request.headers.list(.via).count(where: { $0.suffix(7).equalsIgnoringCase(" winnow") }) >= Self.hopLimit
     {
@@ -111,6 +111,20 @@ final class ProxyHandler: RequestHandler {
     return match
   }
 
+  private func admitToCredentials(_ headers: Headers) throws(HTTPError) {
+    let host = headers[.host]
+    guard host.map(gateway.trusts) != false else {
+      throw HTTPError(
+        403, "The proxy adds credentials, so Host must be an IP address, a local name or publicURL's. Set publicURL.")
+    }
+    guard headers.values(.origin).allSatisfy({ gateway.trusts(origin: $0, callingHost: host) }) else {
+      throw HTTPError(
+        403,
+        "The proxy adds credentials, so a page's Origin must be on loopback, this request's host or publicURL's. "
+          + "Serve the page from one of those.")
+    }
+  }
+
   private func refuse(_ error: HTTPError, request: RequestHead, responder: any Responder) {
     let report = Report(outcome: .unchecked, reason: .refused, mode: gateway.snapshot.options.mode)
     var headers = Headers()
@@ -120,26 +134,5 @@ final class ProxyHandler: RequestHandler {
     proxy.sink?.record(
       ExchangeRecord(
         method: request.method, path: request.path, status: error.status, report: report, failure: error.detail))
-  }
-}
-
-/// What `X-Validation-Mode` asks for.
-enum DebugMode: String {
-  case off, report, explain
-
-  init?(_ headers: Headers) throws(HTTPError) {
-    guard let value = headers[.xValidationMode] else { return nil }
-    guard let mode = DebugMode(rawValue: value.lowercased.text) else {
-      throw HTTPError(400, "X-Validation-Mode must be off, report or explain.")
-    }
-    self = mode
-  }
-
-  func apply(to mode: inout Mode) {
-    switch self {
-    case .off: mode = .off
-    case .report: mode = .report
-    case .explain: break
-    }
   }
 }

@@ -2,6 +2,7 @@ import Foundation
 import WinnowApp
 import WinnowConfig
 import WinnowEngine
+import WinnowProxy
 
 extension Command {
   static let check = Command(
@@ -22,7 +23,7 @@ extension Command {
       throw Problem("name a file to check, or pipe a body in")
     }
     let body = try [UInt8](operand: source)
-    let (output, report) = check.filter(body)
+    let (output, report) = check.policy.apply(to: body, status: check.status)
 
     if let path = arguments[.report] {
       let target = URL(filePath: path).resolvingSymlinksInPath()
@@ -38,45 +39,41 @@ extension Command {
     Terminal.write(report.account(of: source.operandName, isRefused: output == nil))
     try output?.writeToStandardOutput()
     if let flaw = check.flaw { throw Problem(flaw) }
-    return output == nil || report.hasFaults || report.reason == .tooLarge || report.reason == .tooComplex
-      ? .faults : .fine
+    let isUnread = [.tooLarge, .tooComplex, .stream].contains(report.reason)
+    return output == nil || report.hasFaults || isUnread ? .faults : .fine
   }
 }
 
-/// The contract and options that the proxy would choose for one response.
+/// The policy that the proxy would choose for one response.
 private struct Check {
   /// Why the OpenAPI document's schema for it could not be compiled.
   let flaw: String?
   /// The settings and contracts that were read.
   let files: [URL]
-  private let name: String?
-  private let contract: Contract?
-  private var options: FilterOptions
-  private var sizeLimit = Int.max
-  private let hasBody: Bool
+  let policy: ResponsePolicy
+  let status: Int
 
   init(_ arguments: Arguments) throws {
     guard let status = Int(arguments[.status] ?? "200"), (100...599).contains(status) else {
       throw Problem("--status: expected a status from 100 to 599")
     }
-    hasBody = ![204, 205, 304].contains(status)
+    self.status = status
     var invocation = arguments.invocation
     invocation.needsSecrets = false
     let loader = Loader(invocation, fetch: fetchDocument)
     let snapshot = try loader.load()
     files = Array(loader.versions.keys)
     Terminal.write(snapshot.overview.doubts.map(\.description))
-    let match = try Self.match(arguments[.route], in: snapshot)
+    let (method, match) = try Self.match(arguments[.route], in: snapshot)
     let expectation = match.expectation(status: status, mediaType: "application/json".utf8)
     flaw = snapshot.overview.openAPI?.uncovered.first { expectation.isBroken && $0.name == match.name }?.detail
-    contract = expectation.contract
-    name = contract == nil && flaw == nil ? nil : match.name
-    options = match.options(forStatus: status)
+    var limits = snapshot.settings.limits
     // The default limits protect a busy proxy. A single file is held to limits only where settings are being tried.
-    if invocation[.config] == nil { options.maxMemory = .max } else { sizeLimit = snapshot.settings.limits.jsonBody }
+    if invocation[.config] == nil { (limits.jsonBody, limits.buffered) = (1 << 40, 1 << 40) }
+    policy = ResponsePolicy(match, method: method, settings: snapshot.settings, limits: limits)
   }
 
-  private static func match(_ route: String?, in snapshot: Snapshot) throws(Problem) -> Match {
+  private static func match(_ route: String?, in snapshot: Snapshot) throws(Problem) -> (method: String, Match) {
     let words = (route ?? "").split(separator: " ", maxSplits: 1).map { $0.trimmingCharacters(in: .whitespaces) }
     let (method, path) = (words.count == 2 ? words[0].uppercased() : "GET", words.last ?? "/")
     guard path.hasPrefix("/"), let match = snapshot.match(method: method.utf8, path: path.utf8) else {
@@ -92,26 +89,6 @@ private struct Check {
     if route == nil, match.name == nil || match.name == "GET /", let example = names.first {
       throw Problem("say which request the body answers, as in --route \"\(example)\"")
     }
-    return match
-  }
-
-  /// The output is nil for a body that is refused.
-  func filter(_ body: [UInt8]) -> (output: [UInt8]?, report: Report) {
-    if options.mode == .off { return (body, Report(outcome: .unchecked, reason: .off, mode: .off)) }
-    guard hasBody else { return (body, Report(outcome: .unchecked, reason: .noBody, mode: options.mode)) }
-    if body.count > sizeLimit {
-      let passes = options.mode == .report || options.neverRefuses
-      let report = Report(
-        outcome: passes ? .unchecked : .invalid, reason: .tooLarge, mode: options.mode, contract: name)
-      return (passes ? body : nil, report)
-    }
-    var result = Filter().run(body, contract: contract, options: options)
-    result.report.contract = name
-    if flaw != nil, result.report.reason == .noContract { result.report.reason = .contractError }
-    switch result.body {
-    case .unchanged: return (body, result.report)
-    case .changed(let output): return (output, result.report)
-    case .refused: return (nil, result.report)
-    }
+    return (method, match)
   }
 }

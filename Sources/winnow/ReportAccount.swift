@@ -25,7 +25,7 @@ extension Report {
   private func verdict(isRefused: Bool) -> String {
     let counts = [
       (rejected, "item", " rejected"), (repaired, "value", " repaired"), (sanitized, "string", " cleaned"),
-      (warnings, "warning", ""),
+      (kept, "fault", " kept"), (warnings, "warning", ""),
     ]
     var notes = counts.filter { $0.0 > 0 }.map { $0.counting($1) + $2 }.joined(separator: ", ")
     if mode == .report, hasIssues { notes = "unchanged in report mode; repair would give " + notes }
@@ -34,6 +34,7 @@ extension Report {
       case .noContract: "no contract applies, so only syntax and text were checked"
       case .tooLarge: "it is past limits.jsonBody or limits.buffered"
       case .tooComplex: "it is past limits.jsonDepth, or needs more work than its size allows"
+      case .stream: "it is a stream of JSON lines, and not one JSON text"
       default: reason?.rawValue
       }
     return [outcome.rawValue + (isRefused ? ", and refused" : ""), isRefused ? nil : notes, cause]

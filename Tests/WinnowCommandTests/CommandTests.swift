@@ -7,6 +7,7 @@ struct CommandTests {
     "list.yaml": "type: array\nitems: {type: object, required: [id]}",
     "winnow.yaml": "upstream: ${NOT_SET}\nroutes: [{match: /list, schema: list.yaml}]",
     "small.yaml": "limits: {jsonBody: 4}",
+    "urls.yaml": "upstream: https://api.example/v1\nmapURLs: true",
     "wrong.yaml": "mode: fix\nroutes: [{match: /a, schema: {type: lst}}]",
     "api.yaml": """
     openapi: 3.0.3
@@ -27,8 +28,12 @@ struct CommandTests {
   @Test(arguments: [
     ("check", "[1.0, 2]", 0, "[1.0, 2]"),
     ("check|-", #"["a\u0007"]"#, 0, #"["a"]"#),
-    ("check", "[1,", 1, ""),
-    ("check", "", 1, ""),
+    ("check", "[1,", 1, "[1,"),
+    ("check|--mode|repair", "[1,", 1, ""),
+    ("check", "", 0, ""),
+    ("check|--status|302", #"["a\u0007"]"#, 0, #"["a\u0007"]"#),
+    ("check|--schema|list.yaml", "[{}]\n[{}]\n", 1, "[{}]\n[{}]\n"),
+    ("check|--config|urls.yaml", #"["https://api.example/v1/a"]"#, 0, #"["http://127.0.0.1:4800/a"]"#),
     ("check|--status|204", "", 0, ""),
     ("check|--schema=list.yaml", #"[{"id":1},{}]"#, 1, #"[{"id":1}]"#),
     ("check|--schema|list.yaml|--mode|report", "{}", 1, "{}"),
@@ -37,9 +42,11 @@ struct CommandTests {
     ("check|--config|winnow.yaml|--route|get /list/?a=1", "{}", 1, ""),
     ("check|--config|winnow.yaml|--route|POST /list", "{}", 1, "{}"),
     ("check|--config|winnow.yaml|--route|/list|--status|404", "{}", 0, "{}"),
-    ("check|--openapi|api.yaml|--route|GET /v1/list", "[{}]", 1, "[]"),
+    ("check|--openapi|api.yaml|--route|GET /v1/list", "[{}]", 1, "[{}]"),
+    ("check|--openapi|api.yaml|--route|GET /v1/list|--mode|repair", "[{}]", 1, "[]"),
     ("check|--openapi|api.yaml|--route|GET /flawed", "[{}]", 2, "[{}]"),
-    ("check|--config|small.yaml", "[1,2]", 1, ""),
+    ("check|--config|small.yaml", "[1,2]", 1, "[1,2]"),
+    ("check|--config|small.yaml|--mode|repair", "[1,2]", 1, ""),
   ])
   func checkWritesWhatTheProxyWouldSend(words: String, input: String, status: Int, output: String) throws {
     let result = try run(words, input: input)

@@ -53,7 +53,7 @@ struct ReloadTests {
       let (status, text) = answer.withLock { $0 }
       try connection.reply(status, body: Array(text.utf8))
     }
-    let settings = "openapi: \(publisher.url)/api.yaml?key=hidden\nupstream: {headers: {X-Key: k}}"
+    let settings = "mode: repair\nopenapi: \(publisher.url)/api.yaml?key=hidden\nupstream: {headers: {X-Key: k}}"
     let winnow = try WinnowProcess.serve(upstream: upstream.url, settings: settings)
     try expect("a", from: winnow)
     for (status, text, message) in [(503, "", "it answered 503"), (200, "<html>", "not an OpenAPI document")] {
@@ -62,7 +62,7 @@ struct ReloadTests {
       try eventually("the failure is told") { winnow.standardError.contains(message) }
       try expect("a", from: winnow)
     }
-    try winnow.write(settings + "\nmode: report", to: "winnow.yaml")
+    try winnow.write(settings.replacing("repair", with: "report"), to: "winnow.yaml")
     try eventually("a local edit still applies") { try winnow.request("GET /list").report?.mode == "report" }
     try winnow.write(settings, to: "winnow.yaml")
     answer.withLock { $0 = (200, document("b")) }

@@ -36,6 +36,31 @@ struct SettingsTests {
     #expect("\(settings.listen) \(settings.admin?.listen.description ?? "off")" == expected)
   }
 
+  /// The modes are those of a route with a schema, one without, one in `block`, one in `off`, and no route.
+  @Test(
+    arguments: [
+      ("", nil, "repair mend block off mend"), ("schema: {}", nil, "repair repair block off repair"),
+      ("mode: report", nil, "report report block off report"),
+      ("mode: mend\nschema: {}", nil, "mend mend block off mend"),
+      ("mode: block", "report", "report report report off report"), ("", "repair", "repair repair repair off repair"),
+      ("", "off", "off off off off off"),
+    ] as [(String, String?, String)])
+  func theModeFollowsTheContractUnlessItIsGiven(setting: String, ceiling: String?, expected: String) throws {
+    let routes = "routes: [{match: /a, schema: {}}, {match: /b}, {match: /c, mode: block}, {match: /d, mode: off}]\n"
+    let folder = try Folder(["winnow.yaml": routes + setting])
+    for snapshot in [
+      try folder.load(flags: ceiling.map { [.mode: $0] } ?? [:]),
+      try folder.load(environment: ["WINNOW_MODE": ceiling ?? ""]),
+    ] {
+      #expect("abcde".compactMap { snapshot.match("GET /\($0)")?.mode.rawValue }.joined(separator: " ") == expected)
+    }
+  }
+
+  @Test func aCeilingChangesTheRevision() throws {
+    let folder = try Folder(["winnow.yaml": "mode: mend\nroutes: [{match: /a, mode: repair}]"])
+    #expect(try folder.load().revision != folder.load(flags: [.mode: "mend"]).revision)
+  }
+
   @Test func readsSizesAndTimes() throws {
     let settings = try load("limits: {jsonBody: 1.5 mb, requestHead: 4096}\ntimeouts: {idle: 2m, connect: 0.25}")
       .settings
@@ -47,7 +72,7 @@ struct SettingsTests {
     ("\nupstrem: http://a", #"winnow.yaml:2: unknown key "upstrem"; did you mean "upstream"?"#),
     ("limits:\n  jsonbody: 1", #"winnow.yaml:2: unknown key "jsonbody" in limits; did you mean "jsonBody"?"#),
     ("port: 80", #"did you mean "listen"?"#), ("upstream: {base_url: 'http://a'}", #"did you mean "url"?"#),
-    ("mode: fix", "winnow.yaml:1: mode: unknown value \"fix\"; use repair, report, block or off"),
+    ("mode: fix", "winnow.yaml:1: mode: unknown value \"fix\"; use off, report, mend, repair or block"),
     ("headers: {A: b}", #"did you mean "upstream.headers"?"#), ("admin: {token: $TOKEN}", "is written ${TOKEN}"),
     ("admin: {token: '${A:-b}'}", "no default"), ("routes: [{match: /a/<id>}]", "write {name}"),
     ("routes: [{match: '* /a'}]", "*; leave it out"),

@@ -100,7 +100,8 @@ struct FaultTests {
 
   @Test(arguments: Poller.allCases) func oversizedJSONIsRefusedOrStreamed(poller: Poller) throws {
     let body = "[" + String(repeating: "1,", count: 100_000) + "1]"
-    let rig = try Rig(poller, settings: "limits: {jsonBody: 100KB, jsonDepth: 8}") { request, connection in
+    let rig = try Rig(poller, settings: "mode: repair\nlimits: {jsonBody: 100KB, jsonDepth: 8}") {
+      request, connection in
       switch request.target {
       case "/sized": try connection.reply(json: body)
       case "/deep": try connection.reply(json: "[[[[[[[[[[]]]]]]]]]]")
@@ -123,7 +124,7 @@ struct FaultTests {
   @Test func bufferedMemoryIsSharedAndGivenBack() throws {
     let (holding, release) = (Gate(), Gate())
     let body = "\"" + String(repeating: "a", count: 400_000) + "\""
-    let rig = try Rig(settings: "limits: {buffered: 2MB}") { request, connection in
+    let rig = try Rig(settings: "mode: repair\nlimits: {buffered: 2MB}") { request, connection in
       guard request.target == "/hold" else { return try connection.reply(json: body) }
       try connection.send(Self.jsonHead + "Content-Length: 950000\r\n\r\n[")
       holding.open()

@@ -79,7 +79,7 @@ struct FilteringTests {
   }
 
   @Test func gzipIsKeptOrRedone() throws {
-    let rig = try mirror("limits: {jsonBody: 1MB}")
+    let rig = try mirror("mode: repair\nlimits: {jsonBody: 1MB}")
     func gzip(_ text: String) throws -> [UInt8] { try shell("gzip -9", input: text.bytes) }
     func send(_ body: [UInt8], as coding: String = "gzip", _ line: String = "GET /any") throws -> Message {
       try reflect(rig, line, replying: ["Content-Encoding: \(coding)"], body: body)
@@ -108,7 +108,7 @@ struct FilteringTests {
   }
 
   @Test func declaredCharsetsBecomeUTF8() throws {
-    let rig = try mirror()
+    let rig = try mirror("mode: repair")
     let cases: [(String, [UInt8], String)] = [
       ("ISO-8859-1", [0x22, 0xE9, 0x80, 0x22], "\"\u{E9}\u{20AC}\""),
       ("\"utf-16\"", [0, 0x22, 0, 0xE9, 0, 0x22], "\"\u{E9}\""),
@@ -119,8 +119,10 @@ struct FilteringTests {
       let response = try reflect(rig, type: "application/json; charset=\(charset); v=1", body: body)
       check([response.text, response["Content-Type"]], [text, "application/json; v=1; charset=utf-8"])
     }
-    check(summary(try reflect(rig, type: "application/json; charset=klingon", body: "1".bytes)), "502 invalid/encoding")
-    check(summary(try reflect(rig, type: "application/json; charset=utf-16le", body: [0x31])), "502 invalid/encoding")
+    check(summary(try reflect(rig, type: "application/json; charset=klingon", body: [0xFF])), "502 invalid/encoding")
+    check(
+      summary(try reflect(rig, type: "application/json; charset=utf-16le", body: [0x31, 0, 0x32])),
+      "502 invalid/encoding")
   }
 
   @Test func bodyURLsAreMappedOnRequest() throws {

@@ -20,12 +20,12 @@ struct ForwardingTests {
     let kept = ["x-b: 1", "Cookie: a=1", "X-Empty:", "X-B: 2", "Cookie: b=2", "Authorization: Bearer \u{E9}"]
     let dropped = [
       "Connection: X-Private, keep-alive", "X-Private: 1", "Keep-Alive: timeout=5", "TE: trailers", "Upgrade: h2c",
-      "Proxy-Authorization: x", "X-Validation-Mode: off", "X-Forwarded-Host: other.example",
+      "Proxy-Authorization: x", "X-Validation-Mode: off",
     ]
     let chains = ["Via: 1.1 edge", "X-Forwarded-For: 203.0.113.7", "X-Forwarded-Proto: https", "Host: app.example"]
     let added = [
       "Accept-Encoding: identity", "Via: 1.1 edge, 1.1 winnow", "X-Forwarded-For: 203.0.113.7, 127.0.0.1",
-      "X-Forwarded-Host: app.example", "X-Forwarded-Proto: https",
+      "X-Forwarded-Proto: https",
     ]
     let request = try rig.forwarded("GET /", dropped + kept + chains)
     check(request.headerLines, ["Host: 127.0.0.1:\(rig.upstream.port)"] + kept + added)

@@ -76,7 +76,10 @@ package struct Settings: Sendable {
   package var publicURL: BaseURL?
   /// Nil for one on each core that the process may use.
   package var workers: Int?
-  package var mode = Mode.repair
+  /// For requests that no route matches.
+  package var mode = Mode.mend
+  /// The mode that a flag or a variable gave. Neither a route nor a request may go above it.
+  package var modeCeiling: Mode?
   package var mapURLs = false
   package var insecureCookies = false
   package var debug = false
@@ -88,4 +91,6 @@ package struct Settings: Sendable {
   package var timeouts = Timeouts()
 
   package init() {}
+
+  package func capping(_ mode: Mode) -> Mode { min(mode, modeCeiling ?? mode) }
 }

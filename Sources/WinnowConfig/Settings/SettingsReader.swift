@@ -11,6 +11,7 @@ final class SettingsReader {
   private(set) var problems: [Problem] = []
   private let environment: [String: String]
   private let needsSecrets: Bool
+  private var givenMode: Mode?
 
   init(_ root: JSONNode, invocation: Invocation) {
     environment = invocation.environment
@@ -24,7 +25,7 @@ final class SettingsReader {
         "admin": { admin = self.withVariables($0) },
         "publicURL": { self.settings.publicURL = try $0.parsed(by: BaseURL.init) },
         "workers": { self.settings.workers = try $0.integer(in: 1...1024) },
-        "mode": { self.settings.mode = try $0.choice() },
+        "mode": readMode,
         "text": { self.rules.options.text = try $0.choice() },
         "convert": { self.rules.options.convert = try $0.bool() },
         "formats": { self.rules.assertsFormats = try $0.choice(of: ["assert", "ignore"]) == "assert" },
@@ -47,6 +48,7 @@ final class SettingsReader {
         "$schema": { _ in },
       ])
     // These take their defaults from the rest, wherever they stand in the file.
+    settings.mode = mode(given: nil, schema: nil)
     rules.options.mode = settings.mode
     rules.options.maxDepth = settings.limits.jsonDepth
     rules.options.maxMemory = settings.limits.buffered
@@ -91,6 +93,16 @@ final class SettingsReader {
 
   private func withVariables(_ section: Field) -> Field {
     Field(name: section.name, node: section.node, environment: environment)
+  }
+
+  private func readMode(_ field: Field) throws {
+    givenMode = try field.choice() as Mode
+    if !field.isFromFile { settings.modeCeiling = givenMode }
+  }
+
+  /// Unless a mode is given, only a schema that was written for winnow may delete. A document lags behind its API.
+  private func mode(given: Mode?, schema: Field?) -> Mode {
+    settings.capping(given ?? givenMode ?? ((schema ?? rules.schema) == nil ? .mend : .repair))
   }
 
   private func readUpstream(_ section: Field) throws {
@@ -212,16 +224,18 @@ final class SettingsReader {
         let section = Field(name: list.name, node: item)
         guard item.members != nil else { throw section.problem(example) }
         var (schema, options, treatAsRead): (Field?, FilterOptions, Bool) = (nil, rules.options, false)
+        var routeMode: Mode?
         read(
           section,
           [
             "match": { _ in },
             "schema": { schema = $0 },
-            "mode": { options.mode = try $0.choice() },
+            "mode": { routeMode = try $0.choice() as Mode },
             "text": { options.text = try $0.choice() },
             "tolerate": { options.tolerate = self.tolerance($0) },
             "treatAsRead": { treatAsRead = try $0.bool() },
           ])
+        options.mode = mode(given: routeMode, schema: schema)
         var route = try Rules.Route(match: require("match", in: section), options: options)
         (route.schema, route.treatAsRead) = (schema, treatAsRead)
         rules.routes.append(route)

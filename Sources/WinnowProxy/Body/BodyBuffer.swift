@@ -3,35 +3,6 @@ import WinnowCore
 import WinnowEngine
 import WinnowHTTP
 
-/// Why a body cannot be handed to the filter.
-enum BodyFault: Error {
-  case tooLarge, overBudget, unknownCoding, corruptGzip, badCharset
-
-  var reason: Report.Reason {
-    switch self {
-    case .tooLarge, .overBudget: .tooLarge
-    case .unknownCoding, .corruptGzip, .badCharset: .encoding
-    }
-  }
-
-  func error(limits: Settings.Limits) -> HTTPError {
-    switch self {
-    case .tooLarge:
-      HTTPError(502, "The upstream's JSON is over \(limits.jsonBody) bytes. Ask for less, or raise limits.jsonBody.")
-    case .overBudget:
-      HTTPError(
-        503, "Bodies being filtered would take over \(limits.buffered) bytes. Try again, or raise limits.buffered.")
-    case .unknownCoding:
-      HTTPError(
-        502, "The upstream's JSON has a Content-Encoding that was not asked for. Have it send gzip or identity.")
-    case .corruptGzip: HTTPError(502, "The upstream's gzip data is damaged or cut short. Check its compression.")
-    case .badCharset:
-      HTTPError(
-        502, "The upstream's JSON has an unknown charset, or is not in the one it declares. Have it send UTF-8.")
-    }
-  }
-}
-
 /// A body that grows within `limits.jsonBody` and the memory budget, whether it is being received or decoded.
 struct BodyBuffer: Sendable {
   let declaredLength: Int?
@@ -60,6 +31,12 @@ struct BodyBuffer: Sendable {
     if count > capacity, let fault = makeRoom(for: max(count, min(capacity * 3 / 2, limit))) { return fault }
     bytes.append(copying: more)
     return nil
+  }
+
+  /// Takes a whole body without copying it.
+  mutating func adopt(_ whole: [UInt8]) throws(BodyFault) {
+    try claimRoom(for: whole.count)
+    bytes = whole
   }
 
   /// Replaces the content with what `write` puts into so much space. It returns how much that was.

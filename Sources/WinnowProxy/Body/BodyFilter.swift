@@ -1,31 +1,19 @@
+import WinnowCore
 import WinnowEngine
 import WinnowHTTP
 import WinnowNet
 
 /// A complete body, with all that is needed to filter it on any thread.
 struct FilterJob: Sendable {
-  enum Coding { case identity, gzip, unknown }
-
   let body: BodyBuffer
-  let coding: Coding
+  let coding: ContentCoding
   let charset: Charset?
   let contract: Contract?
-  let options: FilterOptions
+  var options: FilterOptions
 
   /// Each is about three milliseconds of work. Up to here, the loop filters a body while it is still in the cache.
   private static let smallSize = 1536 << 10
   private static let smallGzipSize = 256 << 10
-
-  init(_ body: BodyBuffer, headers: Headers, contract: Contract?, options: FilterOptions) {
-    self.body = body
-    self.contract = contract
-    self.options = options
-    charset = headers[.contentType].flatMap(Charset.init)
-    let codings = headers.list(.contentEncoding).filter { !$0.equalsIgnoringCase("identity") }
-    coding =
-      codings.isEmpty || body.bytes.isEmpty
-      ? .identity : codings.count == 1 && Gzip.isName(codings[0]) ? .gzip : .unknown
-  }
 
   var isSmall: Bool {
     coding == .gzip
@@ -35,7 +23,7 @@ struct FilterJob: Sendable {
 }
 
 struct FilteredBody: Sendable {
-  let report: Report
+  var report: Report
   /// Only when there are issues.
   var replay: Replay?
   /// What the client gets, encoded as the upstream's was. Nil for the upstream's own bytes.
@@ -81,25 +69,29 @@ final class BodyFilter {
     }
     let result = filter.run(json, contract: job.contract, options: options(for: job, size: json.count))
     guard result.report.reason != .tooLarge else { throw .overBudget }
+    let isMalformed = result.report.isOfMalformedBody
+    if isMalformed, JSONLines.areFound(in: json) { throw .stream }
     var filtered = FilteredBody(report: result.report)
     var isChanged = false
     switch result.body {
     case .refused: filtered.isRefused = true
     case .changed(let bytes): (filtered.outgoing, isChanged) = (bytes, true)
-    case .unchanged: if isConverted, job.options.mode != .report { filtered.outgoing = json }
+    case .unchanged: if isConverted, !isMalformed, job.options.mode != .report { filtered.outgoing = json }
     }
     if result.report.hasIssues {
       filtered.replay = Replay(body: json, isChanged: isChanged, contract: job.contract, options: job.options)
     }
-    if job.coding == .gzip, let bytes = filtered.outgoing { filtered.outgoing = try gzip.compress(bytes) }
+    if job.coding == .gzip, let bytes = filtered.outgoing {
+      filtered.outgoing = try gzip.compress(bytes, under: job.body.claim)
+    }
     return filtered
   }
 
   private func decode(_ job: FilterJob) throws(BodyFault) -> (json: [UInt8], isConverted: Bool) {
     guard job.coding != .unknown else { throw .unknownCoding }
     let decoded = job.coding == .gzip ? try gzip.decompress(job.body) : job.body
-    guard let converted = try job.charset?.convertToUTF8(decoded).bytes else { return (decoded.bytes, false) }
-    return (converted, converted != decoded.bytes)
+    guard let charset = job.charset, !Charset.isUTF8(decoded.bytes) else { return (decoded.bytes, false) }
+    return (try charset.convertToUTF8(decoded).bytes, true)
   }
 
   /// The filter has the spare half of the body's claim, and may go on into what no one has claimed.

@@ -11,9 +11,17 @@ struct Charset {
 
   /// Nil where the body can be read as it is.
   init?(contentType: ArraySlice<UInt8>) {
-    guard let label = contentType.parameter("charset") else { return nil }
+    // The usual label is told without taking the parameters apart.
+    guard !contentType.suffix(13).equalsIgnoringCase("charset=utf-8"), let label = contentType.parameter("charset")
+    else { return nil }
     name = label.filter { $0 != UInt8(ascii: "'") }.lowercased.text
     if ["", "utf-8", "utf8", "utf_8", "utf8mb4", "us-ascii", "ascii"].contains(name) { return nil }
+  }
+
+  /// Labels are often wrong, and text in another charset is hardly ever valid UTF-8. UTF-16 can be, but it has the zero
+  /// bytes that JSON in UTF-8 cannot.
+  static func isUTF8(_ bytes: [UInt8]) -> Bool {
+    !bytes.prefix(4).contains(0) && String(validating: bytes, as: UTF8.self) != nil
   }
 
   /// The media type of a body that now is UTF-8, or nil if it says so already.

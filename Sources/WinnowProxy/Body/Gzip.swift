@@ -7,6 +7,10 @@ import WinnowHTTP
 final class Gzip {
   /// The most that deflate can shrink anything (RFC 1951: 258 bytes in two bits).
   private static let bestRatio = 1032
+  private static let headerSize = 10
+  /// The two length fields of a stored block that holds nothing.
+  private static let emptyBlock: [UInt8] = [0, 0, 0xFF, 0xFF]
+  private static let longestUnfinished = 1 << 20
 
   private let inflater = libdeflate_alloc_decompressor()
   private let deflater = libdeflate_alloc_compressor(1)
@@ -48,14 +52,34 @@ final class Gzip {
     }
   }
 
-  func compress(_ bytes: [UInt8]) throws(BodyFault) -> [UInt8] {
+  func compress(_ bytes: [UInt8], under claim: MemoryClaim) throws(BodyFault) -> [UInt8] {
     guard deflater != nil else { throw .overBudget }
     let bound = libdeflate_gzip_compress_bound(deflater, bytes.count)
+    try claim.grow(by: bound)
     let roomy = [UInt8](unsafeUninitializedCapacity: bound) { space, count in
       count = libdeflate_gzip_compress(deflater, bytes, bytes.count, space.baseAddress, bound)
     }
     // A slow client holds on to this, and the budget counts only its length.
+    try claim.grow(by: roomy.count)
     return roomy.withUnsafeBufferPointer(Array.init)
+  }
+
+  /// Whether the start of a body ends with its header, or with the empty block that a server's flush writes.
+  static func endsAtFlush(_ bytes: [UInt8]) -> Bool {
+    bytes.count == headerSize || (bytes.count <= longestUnfinished && bytes.suffix(4).elementsEqual(emptyBlock))
+  }
+
+  /// Decodes the start of a body that `endsAtFlush`. Nil if it is long, or has a header with a name or the like.
+  static func decodeUnfinished(_ bytes: [UInt8]) -> [UInt8]? {
+    guard bytes.starts(with: [0x1F, 0x8B, 8, 0]), let inflater = libdeflate_alloc_decompressor() else { return nil }
+    defer { libdeflate_free_decompressor(inflater) }
+    // libdeflate takes only whole streams, so a final block is added (RFC 1951 §3.2.4).
+    let blocks = Array(bytes.dropFirst(headerSize)) + [1] + emptyBlock
+    var result = LIBDEFLATE_SUCCESS
+    let text = [UInt8](unsafeUninitializedCapacity: longestUnfinished) { space, count in
+      result = libdeflate_deflate_decompress(inflater, blocks, blocks.count, space.baseAddress, space.count, &count)
+    }
+    return result == LIBDEFLATE_SUCCESS ? text : nil
   }
 
   /// Returns how many bytes it wrote.

@@ -8,8 +8,9 @@ extension HeaderNames {
     names: .connection, .keepAlive, .proxyConnection, .te, .trailer, .transferEncoding, .upgrade, .proxyAuthenticate,
     .proxyAuthorization, .contentLength)
   static let replacedInRequests = HeaderNames(
-    names: .host, .expect, .acceptEncoding, .xForwardedHost, .xForwardedProto, .xValidationMode)
+    names: .host, .expect, .acceptEncoding, .xForwardedProto, .xValidationMode)
   static let conditionalGET = HeaderNames(names: .ifNoneMatch, .ifModifiedSince)
+  static let conditions = HeaderNames(names: .ifMatch, .ifNoneMatch, .ifModifiedSince)
   static let byteRange = HeaderNames(names: .range, .ifRange)
   static let validators = HeaderNames(names: .etag, .lastModified, .expires)
   /// What is true of a body only as long as it is not changed.
@@ -30,8 +31,10 @@ extension Gateway {
     request.headers.add(.acceptEncoding, coding.bytes)
     request.headers.appendToChain(.via, ((request.isHTTP10 ? "1.0 winnow" : "1.1 winnow") as StaticString).bytes)
     request.headers.appendToChain(.xForwardedFor, peer)
-    if !address.authority.isEmpty { request.headers.add(.xForwardedHost, address.authority) }
-    request.headers.add(.xForwardedProto, address.scheme.bytes)
+    // Django and Rails refuse a host that they do not know, so the client's own is not offered.
+    if publicURL != nil { request.headers.set(.xForwardedHost, address.authority) }
+    // An upstream that insists on HTTPS would redirect for ever if it were told of a plain client.
+    request.headers.add(.xForwardedProto, (upstream.isSecure ? "https" : address.scheme).bytes)
     if !addedNames.isEmpty {
       request.headers.remove(spelled: addedNames)
       for field in addedHeaders.fields { request.headers.add(field) }
@@ -62,6 +65,12 @@ extension Headers {
       remove(spelled: Set(list(.connection).map(\.lowercased)))
     }
     remove(.hopByHop)
+  }
+
+  /// Whether a range is asked for on condition of a date. Unlike our tags, that does not say whose bytes the client has.
+  var resumesByDate: Bool {
+    guard let condition = self[.ifRange] else { return false }
+    return condition.first != .quote && !condition.starts(with: "W/".utf8) && contains(.range)
   }
 
   mutating func removeByteRange() {

@@ -9,6 +9,8 @@ struct PublicAddress {
   /// Empty for an HTTP/1.0 client that sent no `Host`.
   let authority: [UInt8]
   let path: [UInt8]
+  /// The `X-Forwarded-Host` of a proxy in front, which the upstream may build its URLs from.
+  private(set) var forwardedHost: [UInt8]?
 
   init(_ headers: Headers, publicURL: BaseURL?) {
     if let publicURL {
@@ -16,6 +18,7 @@ struct PublicAddress {
     } else {
       isSecure = headers[.xForwardedProto]?.startsIgnoringCase(with: "https".utf8) == true
       (authority, path) = (headers[.host]?.withBytes(Array.init) ?? [], [])
+      if headers.contains(.xForwardedHost) { forwardedHost = headers.list(.xForwardedHost).first.map(Array.init) }
     }
   }
 
@@ -40,10 +43,28 @@ extension Gateway {
   /// otherwise read the upstream with the proxy's credentials.
   func trusts(host authority: ArraySlice<UInt8>) -> Bool {
     let host = authority.hostName
-    let labels = host.split(separator: ".")
-    let isAddress = host.hasPrefix("[") || (labels.count == 4 && labels.allSatisfy { UInt8($0) != nil })
+    let isAddress = host.hasPrefix("[") || host.isIPv4Address
     let isLocal =
-      labels.count < 2 || [".localhost", ".local", ".internal", ".home.arpa"].contains(where: host.hasSuffix)
+      !host.contains(".") || [".localhost", ".local", ".internal", ".home.arpa"].contains(where: host.hasSuffix)
     return isAddress || isLocal || host == publicURL?.host
+  }
+
+  /// Whether the page that made a request is the developer's own. Any other could act with the proxy's credentials,
+  /// since a browser sends a form or a simple POST without asking.
+  func trusts(origin: ArraySlice<UInt8>, callingHost authority: ArraySlice<UInt8>?) -> Bool {
+    let rest = origin.drop { $0 != .colon }
+    guard rest.starts(with: "://".utf8), !rest.contains(UInt8(ascii: "@")) else { return false }
+    let host = rest.dropFirst(3).hostName
+    let isLoopback =
+      ["localhost", "[::1]"].contains(host) || host.hasSuffix(".localhost")
+      || (host.hasPrefix("127.") && host.isIPv4Address)
+    return isLoopback || (!host.isEmpty && host == authority?.hostName) || host == publicURL?.host
+  }
+}
+
+extension String {
+  fileprivate var isIPv4Address: Bool {
+    let labels = split(separator: ".")
+    return labels.count == 4 && labels.allSatisfy { UInt8($0) != nil }
   }
 }

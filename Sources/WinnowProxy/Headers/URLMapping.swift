@@ -3,7 +3,8 @@ import WinnowCore
 import WinnowEngine
 import WinnowHTTP
 
-/// Points URLs that lie under the upstream's base URL at the proxy.
+/// Points URLs that lie under the upstream's base URL at the proxy. An upstream builds them from `Host` or
+/// `X-Forwarded-Host`, with a scheme that it often gets wrong.
 struct URLMapping {
   private let upstream: BaseURL
   private let address: PublicAddress
@@ -13,27 +14,47 @@ struct URLMapping {
     self.address = address
   }
 
-  func apply(to headers: inout Headers) {
-    headers.rewrite(.location, with: map)
-    headers.rewrite(.contentLocation, with: map)
+  /// What the filter replaces at the start of strings.
+  var inBodies: (from: String, to: String) { (upstream.description, address.baseURL.text) }
+
+  /// `path` is the one that the client asked for.
+  func apply(to headers: inout Headers, answering path: ArraySlice<UInt8>) {
+    headers.rewrite(.location) { map($0, redirecting: path) }
+    headers.rewrite(.contentLocation) { map($0) }
     headers.rewrite(.link, with: mapLinks)
   }
 
   /// Nil for a URL that leads elsewhere, and for a relative one, which needs no change.
-  private func map(_ url: ArraySlice<UInt8>) -> [UInt8]? {
-    let scheme = upstream.isSecure ? "https:" : "http:"
-    var rest = url.startsIgnoringCase(with: (scheme + "//").utf8) ? url.dropFirst(scheme.utf8.count) : url
-    let isAbsolute = rest.starts(with: "//".utf8)
-    if isAbsolute {
-      let authority = rest.dropFirst(2).prefix { !"/?#".utf8.contains($0) }
-      let spellings = [upstream.authority, "\(upstream.host):\(upstream.port)"]
-      guard spellings.contains(where: { authority.equalsIgnoringCase($0.utf8) }) else { return nil }
-      rest = rest[authority.endIndex...]
-    } else if rest.first != .slash {
-      return nil
+  private func map(_ url: ArraySlice<UInt8>, redirecting requested: ArraySlice<UInt8>? = nil) -> [UInt8]? {
+    let isSecure = url.startsIgnoringCase(with: "https://".utf8)
+    let rest = url.dropFirst(isSecure ? 6 : url.startsIgnoringCase(with: "http://".utf8) ? 5 : 0)
+    guard rest.starts(with: "//".utf8) else {
+      return rest.first == .slash ? rest.removingPathPrefix(upstream.path.utf8).map(rootRelative) : nil
     }
-    guard let tail = rest.removingPathPrefix(upstream.path.utf8) else { return nil }
-    if isAbsolute, !address.authority.isEmpty { return address.baseURL + tail }
+    let authority = rest.dropFirst(2).prefix { !"/?#".utf8.contains($0) }
+    let target = rest[authority.endIndex...]
+    guard let tail = target.removingPathPrefix(upstream.path.utf8) else { return nil }
+    let asksForTLS = isSecure && !upstream.isSecure
+    if [upstream.authority, "\(upstream.host):\(upstream.port)"].contains(where: {
+      authority.equalsIgnoringCase($0.utf8)
+    }) {
+      // A plain upstream's `https` is only an echo if we told it that the client's is. If it insists on it, a URL that
+      // led back here would loop.
+      if asksForTLS, !address.isSecure || tail.prefix(while: { !"?#".utf8.contains($0) }) == requested { return nil }
+      return address.authority.isEmpty ? rootRelative(tail) : address.baseURL + tail
+    }
+    guard isPublic(authority) else { return nil }
+    // An upstream that knows its public URL has put that path there itself.
+    let isMapped = address.path.count > upstream.path.utf8.count && target.removingPathPrefix(address.path) != nil
+    let scheme: StaticString = asksForTLS ? "https" : address.scheme
+    return Array(scheme.bytes) + "://".utf8 + authority + (isMapped ? target : address.path + tail)
+  }
+
+  private func isPublic(_ authority: ArraySlice<UInt8>) -> Bool {
+    [address.authority, address.forwardedHost ?? []].contains { !$0.isEmpty && authority.equalsIgnoringCase($0) }
+  }
+
+  private func rootRelative(_ tail: ArraySlice<UInt8>) -> [UInt8] {
     let path = address.path + tail
     guard path.first == .slash else { return "/".utf8 + path }
     // A path that now starts with two slashes would be read as another host.

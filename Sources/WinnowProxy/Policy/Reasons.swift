@@ -7,6 +7,7 @@ extension Report.Reason {
   package static var noBody: Self { Self("no-body") }
   package static var partial: Self { Self("partial") }
   package static var encoding: Self { Self("encoding") }
+  package static var stream: Self { Self("stream") }
   package static var off: Self { Self("off") }
   package static var upstreamError: Self { Self("upstream-error") }
   package static var refused: Self { Self("refused") }

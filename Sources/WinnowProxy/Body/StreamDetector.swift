@@ -1,0 +1,51 @@
+import WinnowCore
+
+/// Watches a body arrive, for the signs that it is a stream and must not be held.
+struct StreamDetector {
+  /// What has arrived when the upstream goes quiet.
+  enum Beginning {
+    case nothing
+    /// A line that is a whole JSON value.
+    case line
+    case otherText
+    /// Part of one JSON text, for all that can be told.
+    case undecided
+  }
+
+  /// How long an upstream that has declared no length must be silent to count as quiet.
+  static let quietTime = Duration.milliseconds(250)
+
+  private var lines = JSONLines()
+  /// How much of a gzip body there was when it was last decoded.
+  private var decodedCount = 0
+
+  /// Whether the body so far is JSON lines.
+  mutating func isStream(_ bytes: [UInt8], coding: ContentCoding) -> Bool {
+    switch coding {
+    case .identity: lines.hasTwo(in: bytes)
+    // Each look decodes from the start, so it waits until there is half as much again.
+    case .gzip:
+      !lines.isRuledOut && bytes.count > decodedCount * 3 / 2 && decode(bytes).map { lines.hasTwo(in: $0) } == true
+    case .unknown: false
+    }
+  }
+
+  /// Whether the body cannot be JSON, so that more of it is no reason to wait longer.
+  func isOtherText(_ bytes: [UInt8], coding: ContentCoding) -> Bool {
+    coding == .identity && lines.beginsAsOtherText(bytes)
+  }
+
+  mutating func beginning(of bytes: [UInt8], coding: ContentCoding) -> Beginning {
+    if bytes.isEmpty { return .nothing }
+    guard let text = coding == .identity ? bytes : coding == .gzip ? decode(bytes) : nil else { return .undecided }
+    if text.isEmpty { return .nothing }
+    if lines.hasTwo(in: text) || lines.hasOne(in: text) { return .line }
+    return lines.beginsAsOtherText(text) ? .otherText : .undecided
+  }
+
+  private mutating func decode(_ bytes: [UInt8]) -> [UInt8]? {
+    guard Gzip.endsAtFlush(bytes) else { return nil }
+    decodedCount = bytes.count
+    return Gzip.decodeUnfinished(bytes)
+  }
+}

@@ -1,0 +1,173 @@
+import WinnowConfig
+import WinnowCore
+import WinnowEngine
+import WinnowHTTP
+import WinnowNet
+
+/// One request on its way through the proxy. It tells its machine what happens, and does the I/O that the machine asks for.
+final class Exchange {
+  private let handler: ProxyHandler
+  private let upstream: any Upstream
+  private let responder: any Responder
+  private let started = Instant.now
+
+  private var machine: ExchangeMachine
+  private var mapping: HeaderMapping
+  private var call: (any UpstreamCall)?
+  private var quietTimer: QuietTimer?
+  /// Only on a route whose contract refers to others.
+  private var lookups: Lookups?
+
+  init(
+    _ request: borrowing RequestHead, match: Match, debugMode: DebugMode?, handler: ProxyHandler, gateway: Gateway,
+    upstream: any Upstream, responder: any Responder
+  ) {
+    self.handler = handler
+    self.upstream = upstream
+    self.responder = responder
+    let address = PublicAddress(request.headers, publicURL: gateway.publicURL)
+    let policy = ResponsePolicy(
+      match: match, mode: debugMode?.mode(inPlaceOf: match.mode, under: gateway.snapshot.settings) ?? match.mode,
+      limits: gateway.limits, purpose: debugMode == .explain ? .explanation : .answer, isHEAD: request.method == "HEAD",
+      urls: gateway.mapsURLs ? URLMapping(from: gateway.upstream, to: address) : nil)
+    mapping = HeaderMapping(gateway: gateway, address: address, policy: policy, debugMode: debugMode)
+    machine = ExchangeMachine(request, policy: policy, budget: handler.proxy.budget, entityTags: gateway.entityTags)
+  }
+
+  func start(_ request: consuming RequestHead) {
+    mapping.map(&request, from: responder.peerAddress, mayChangeBody: machine.policy.mayChangeBody)
+    if machine.policy.match.hasLookups {
+      let headers = request.headers
+      lookups = Lookups(
+        headers: headers, handler: handler, gateway: mapping.gateway, upstream: upstream, client: responder)
+    }
+    perform(machine.start(consume request))
+  }
+
+  func upstreamWentQuiet() { perform(machine.upstreamWentQuiet()) }
+
+  private func perform(_ action: consuming ExchangeAction) {
+    switch consume action {
+    case .wait: break
+    case .forward(let request): forward(request)
+    case .forwardInstead(let request):
+      call.take()?.cancel()
+      // libcurl cannot start a call from inside the callback of another.
+      handler.loop.later { [self] in if case .awaitingHead = machine.phase { forward(request) } }
+    case .watchForQuiet:
+      if quietTimer == nil { quietTimer = handler.spareTimers.popLast() ?? QuietTimer(on: handler.loop) }
+      quietTimer?.start(for: self)
+    case .lookUp(let contract):
+      lookups?.start(for: contract) { [self] route, lookup in perform(machine.lookedUp(route, lookup)) }
+    case .filter(let job):
+      if let result = handler.filterAtOnce(job, { $0.run(job) }) { return filtered(result) }
+      handler.filterElsewhere({ $0.run(job) }, completion: filtered)
+    case .send(var head, let body, let claim):
+      addReport(to: &head)
+      if let claim { responder.hold(claim) }
+      // Recorded first, so that a client can fetch the full report as soon as it has the id.
+      finish()
+      responder.send(head, body: body)
+    case .begin(var head, let length, let pieces, let claim):
+      addReport(to: &head)
+      if let claim { responder.hold(claim) }
+      call?.stopClock()
+      responder.begin(head, length: length)
+      for piece in pieces where !piece.isEmpty { responder.write(piece) }
+    case .write(let bytes): responder.write(bytes)
+    case .end(let last, let claim):
+      if let claim { responder.hold(claim) }
+      if !last.isEmpty { responder.write(last) }
+      finish()
+      responder.end()
+    case .abort:
+      responder.abort()
+      finish()
+    case .finish: finish()
+    }
+  }
+
+  private func forward(_ request: RequestHead) {
+    call = upstream.call(request, for: responder, expectsJSON: machine.policy.match.name != nil, delegate: self)
+    if call == nil { perform(machine.requestFailed(.outOfDescriptors)) }
+  }
+
+  private func filtered(_ result: consuming Result<FilteredBody, BodyFault>) {
+    switch consume result {
+    case .success(var body):
+      if body.report.hasIssues { body.report.id = handler.nextReportID() }
+      perform(machine.filtered(.success(body)))
+    case .failure(let fault): perform(machine.filtered(.failure(fault)))
+    }
+  }
+
+  private func map(_ head: inout ResponseHead) {
+    if mapping.map(&head, answering: machine.record.path) { handler.proxy.secureCookieWentOverHTTP() }
+  }
+
+  private func addReport(to head: inout ResponseHead) {
+    if call != nil { noteUpstreamTime() }
+    machine.record.status = head.status
+    // A cache would store a 304's report over that of the body it holds.
+    if head.status != 304 { head.headers.add(.xValidationReport, handler.header(for: machine.record.report)) }
+    if head.headers.contains(.accessControlAllowOrigin) {
+      head.headers.extendList(.accessControlExposeHeaders, with: .xValidationReport)
+    }
+  }
+
+  private func noteUpstreamTime() {
+    if machine.record.upstreamTime == nil { machine.record.upstreamTime = Instant.now - started }
+  }
+
+  /// Lets go of all that refers back to the exchange.
+  private func finish() {
+    call.take()?.cancel()
+    lookups.take()?.cancel()
+    if let timer = quietTimer.take() {
+      timer.cancel()
+      handler.spareTimers.append(timer)
+    }
+    handler.proxy.sink?.record(machine.record)
+  }
+}
+
+extension Exchange: UpstreamDelegate {
+  var isCongested: Bool { if case .streaming = machine.phase { responder.isCongested } else { false } }
+
+  func upstreamSent(interim head: ResponseHead) {
+    // The client has had its 100 from the server.
+    guard head.status != 100 else { return }
+    var head = head
+    map(&head)
+    responder.sendInterim(head)
+  }
+
+  func upstreamSent(head: consuming ResponseHead, length: Int?) {
+    map(&head)
+    perform(machine.upstreamSent(head: consume head, length: length))
+  }
+
+  func upstreamSent(body bytes: Span<UInt8>) { perform(machine.upstreamSent(body: bytes)) }
+
+  func upstreamWantsBody() { responder.pauseRequestBody(false) }
+
+  func upstreamFinished(failure: UpstreamFailure?) {
+    call = nil
+    noteUpstreamTime()
+    if let failure { perform(machine.upstreamFailed(failure)) } else { perform(machine.upstreamEnded()) }
+  }
+}
+
+extension Exchange: RequestObserver {
+  func requestBody(_ bytes: Span<UInt8>) {
+    if call?.send(bytes) == false { responder.pauseRequestBody(true) }
+  }
+
+  func requestEnded() { call?.finishSending() }
+
+  func requestFailed(_ error: HTTPError) { perform(machine.requestFailed(error)) }
+
+  func responseDrained() { call?.resume() }
+
+  func clientLeft() { perform(machine.clientLeft()) }
+}

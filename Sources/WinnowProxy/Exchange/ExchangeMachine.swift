@@ -1,0 +1,248 @@
+import WinnowCore
+import WinnowEngine
+import WinnowHTTP
+import WinnowNet
+
+/// The course of one request and its response, without I/O. Each method is an event, and returns what is to be done.
+struct ExchangeMachine {
+  typealias Action = ExchangeAction
+
+  private(set) var phase = ExchangePhase.unsent
+  var record: ExchangeRecord
+  let policy: ResponsePolicy
+  private let budget: MemoryBudget
+  private let entityTags: EntityTags
+
+  init(_ request: borrowing RequestHead, policy: ResponsePolicy, budget: MemoryBudget, entityTags: EntityTags) {
+    let report = Report(outcome: .unchecked, mode: policy.mode)
+    record = ExchangeRecord(method: request.method, path: request.path, status: 0, report: report)
+    self.policy = policy
+    self.budget = budget
+    self.entityTags = entityTags
+  }
+
+  // MARK: Events
+
+  /// `request` is as the upstream would get it.
+  mutating func start(_ request: consuming RequestHead) -> Action {
+    guard request.headers.passHop(ofMethod: request.method) else {
+      record.report.reason = .noBody
+      return send(ResponseHead(status: 200), body: [])
+    }
+    phase = .awaitingHead
+    if request.headers.resumesByDate, policy.mayChangeBody, request.method == "GET" {
+      var whole = copy request
+      whole.headers.remove(.byteRange)
+      // A request's body cannot be sent twice.
+      guard !request.hasBody else { return .forward(whole) }
+      phase = .awaitingRange(whole: whole)
+    }
+    return .forward(request)
+  }
+
+  mutating func upstreamSent(head: consuming ResponseHead, length: Int?) -> Action {
+    switch phase {
+    case .awaitingRange(let whole) where head.isByteRange && policy.wouldRead(wholeOf: head):
+      phase = .awaitingHead
+      return .forwardInstead(whole)
+    case .awaitingHead, .awaitingRange: break
+    case .unsent, .buffering, .lookingUp, .filtering, .filteringFirstLine, .awaitingEndAfterFirstLine, .streaming,
+      .finished:
+      return .wait
+    }
+    switch policy.plan(for: head, length: length) {
+    case .stream(let reason, let length):
+      record.report.reason = reason
+      return stream(head, length: length)
+    case .cannotRead(let fault, let rules): return cannotRead(hold(head, length: length, under: rules), fault)
+    case .read(let rules):
+      let response = hold(head, length: length, under: rules)
+      if let fault = response.body.reserve() { return cannotRead(response, fault) }
+      return length == nil ? .watchForQuiet : .wait
+    }
+  }
+
+  mutating func upstreamSent(body bytes: Span<UInt8>) -> Action {
+    switch phase {
+    case .streaming: return .write(Array(copying: bytes))
+    case .buffering(let response): return buffer(bytes, in: response)
+    case .filteringFirstLine(let response): return bytes.isBlank ? .wait : cannotRead(response, .stream)
+    case .awaitingEndAfterFirstLine:
+      guard !bytes.isBlank else { return .wait }
+      record.failure = "The stream was cut after its first line, since it could hold a writeOnly member."
+      return finish(.abort)
+    case .unsent, .awaitingHead, .awaitingRange, .lookingUp, .filtering, .finished: return .wait
+    }
+  }
+
+  mutating func upstreamWentQuiet() -> Action {
+    guard case .buffering(let response) = phase else { return .wait }
+    let rules = response.rules
+    switch response.detector.beginning(of: response.body.bytes, coding: rules.coding) {
+    case .nothing where !policy.sendsHeadAlone || response.hasHeadLeft, .otherText where rules.mayRefuse, .undecided:
+      return .wait
+    case .nothing where rules.guardsSecrets:
+      record.report.reason = .stream
+      return .begin(describingChange(response.releaseHead()), length: nil, pieces: [], nil)
+    case .line where rules.guardsSecrets:
+      // Unfinished gzip cannot be filtered, so that waits for its end or its second line.
+      guard rules.coding == .identity else { return .wait }
+      phase = .filteringFirstLine(response)
+      return .filter(policy.job(for: response))
+    case .nothing, .line, .otherText: return cannotRead(response, .stream)
+    }
+  }
+
+  mutating func upstreamEnded() -> Action {
+    switch phase {
+    case .buffering(let response):
+      if policy.purpose != .lookup, let contract = response.rules.contract, !contract.lookupRoutes.isEmpty {
+        phase = .lookingUp(response, found: [:], awaited: contract.lookupRoutes.count)
+        return .lookUp(for: contract)
+      }
+      return filter(response, lookups: [:])
+    case .filteringFirstLine(let response):
+      phase = .filtering(response)
+      return .wait
+    case .streaming, .awaitingEndAfterFirstLine: return finish(.end(last: [], nil))
+    case .unsent, .awaitingHead, .awaitingRange, .lookingUp, .filtering, .finished: return .wait
+    }
+  }
+
+  /// `lookup` is nil if it failed.
+  mutating func lookedUp(_ route: String, _ lookup: Lookup?) -> Action {
+    guard case .lookingUp(let response, var found, let awaited) = phase else { return .wait }
+    found[route] = lookup
+    guard awaited > 1 else { return filter(response, lookups: found) }
+    phase = .lookingUp(response, found: found, awaited: awaited - 1)
+    return .wait
+  }
+
+  mutating func filtered(_ result: consuming Result<FilteredBody, BodyFault>) -> Action {
+    switch phase {
+    case .filtering(let response), .filteringFirstLine(let response):
+      switch consume result {
+      case .success(let body): return carryOut(policy.verdict(on: body, of: response, record: &record), on: response)
+      case .failure(let fault): return cannotRead(response, fault)
+      }
+    case .unsent, .awaitingHead, .awaitingRange, .buffering, .lookingUp, .awaitingEndAfterFirstLine, .streaming,
+      .finished:
+      return .wait
+    }
+  }
+
+  mutating func upstreamFailed(_ failure: UpstreamFailure) -> Action {
+    record.failure = failure.detail
+    let reason: Report.Reason = failure.kind == .outOfDescriptors ? .refused : .upstreamError
+    return fail(HTTPError(failure), reason: reason, proxyStatus: failure.kind)
+  }
+
+  /// The request cannot be sent, or its body is malformed or has stalled.
+  mutating func requestFailed(_ error: HTTPError) -> Action {
+    if record.failure == nil { record.failure = error.detail }
+    return fail(error, reason: .refused, proxyStatus: nil)
+  }
+
+  mutating func clientLeft() -> Action {
+    if case .finished = phase { return .wait }
+    if !phase.hasResponseBegun { (record.status, record.report.reason) = (ExchangeRecord.clientLeftStatus, .noBody) }
+    return finish(.finish)
+  }
+
+  // MARK: Steps
+
+  private mutating func hold(_ head: consuming ResponseHead, length: Int?, under rules: BodyRules) -> HeldResponse {
+    let body = BodyBuffer(declaredLength: length, budget: budget, limits: policy.limits)
+    let response = HeldResponse(head, rules: rules, body: body)
+    record.report.contract = policy.contractName(under: rules)
+    phase = .buffering(response)
+    return response
+  }
+
+  private mutating func buffer(_ bytes: Span<UInt8>, in response: HeldResponse) -> Action {
+    let (coding, length) = (response.rules.coding, response.body.declaredLength)
+    let keepsWaiting = length == nil && !response.detector.isOtherText(response.body.bytes, coding: coding)
+    if let fault = response.body.append(bytes) { return cannotRead(response, fault, unbuffered: Array(copying: bytes)) }
+    // The filter finds the lines of a body that is complete, which spares every other body the search.
+    guard response.body.bytes.count != length else { return .wait }
+    if response.detector.isStream(response.body.bytes, coding: coding) { return cannotRead(response, .stream) }
+    return keepsWaiting ? .watchForQuiet : .wait
+  }
+
+  private mutating func filter(_ response: HeldResponse, lookups: [String: Lookup]) -> Action {
+    phase = .filtering(response)
+    return .filter(policy.job(for: response, lookups: lookups))
+  }
+
+  private mutating func cannotRead(_ response: HeldResponse, _ fault: BodyFault, unbuffered: [UInt8] = []) -> Action {
+    let verdict = policy.verdict(on: fault, of: response, record: &record)
+    guard case .buffering = phase, case .original = verdict else { return carryOut(verdict, on: response) }
+    let body = response.body
+    body.claim.resize(to: body.bytes.count)
+    return stream(response.takeHead(), length: body.declaredLength, pieces: [body.bytes, unbuffered], body.claim)
+  }
+
+  private mutating func carryOut(_ verdict: consuming ResponsePolicy.Verdict, on response: HeldResponse) -> Action {
+    switch consume verdict {
+    case .original: return release(response.takeHead(), body: response.body.bytes, of: response)
+    case .changed(let body): return release(describingChange(response.takeHead()), body: body, of: response)
+    case .refused(let error):
+      return replace(response, with: .refusal(error, of: response.head, report: record.report))
+    case .withheld: return replace(response, with: .withholdingBody(of: response.takeHead()))
+    }
+  }
+
+  private mutating func release(_ head: consuming ResponseHead, body: [UInt8], of response: HeldResponse) -> Action {
+    let claim = response.body.claim
+    guard case .filteringFirstLine = phase else {
+      return response.hasHeadLeft ? finish(.end(last: body, claim)) : send(head, body: body, claim)
+    }
+    phase = .awaitingEndAfterFirstLine
+    return response.hasHeadLeft ? .write(body) : .begin(head, length: nil, pieces: [body], claim)
+  }
+
+  private mutating func replace(_ response: HeldResponse, with reply: Reply) -> Action {
+    finish(response.hasHeadLeft ? .abort : .send(reply.head, body: reply.body, nil))
+  }
+
+  private mutating func fail(_ error: HTTPError, reason: Report.Reason, proxyStatus: UpstreamFailure.Kind?) -> Action {
+    if case .finished = phase { return .wait }
+    guard !phase.hasResponseBegun else { return finish(.abort) }
+    record.report.reason = reason
+    let reply = Reply.failure(error, after: phase.held?.head, proxyStatus: proxyStatus)
+    return finish(.send(reply.head, body: reply.body, nil))
+  }
+
+  private mutating func send(_ head: consuming ResponseHead, body: [UInt8], _ claim: MemoryClaim? = nil) -> Action {
+    policy.purpose == .explanation ? explain(head) : finish(.send(head, body: body, claim))
+  }
+
+  private mutating func stream(
+    _ head: consuming ResponseHead, length: Int?, pieces: [[UInt8]] = [], _ claim: MemoryClaim? = nil
+  ) -> Action {
+    guard policy.purpose != .explanation else { return explain(head) }
+    phase = .streaming
+    return .begin(head, length: length, pieces: pieces, claim)
+  }
+
+  private mutating func explain(_ head: ResponseHead) -> Action {
+    let reply = Reply.explanation(record.report, of: head)
+    return finish(.send(reply.head, body: reply.body, nil))
+  }
+
+  private mutating func finish(_ action: consuming Action) -> Action {
+    phase = .finished
+    return action
+  }
+
+  private func describingChange(_ head: consuming ResponseHead) -> ResponseHead {
+    head.headers.remove(.boundToBytes)
+    entityTags.mapTag(in: &head.headers)
+    head.headers.rewrite(.contentType, with: Charset.relabelledAsUTF8)
+    return head
+  }
+}
+
+extension Span<UInt8> {
+  fileprivate var isBlank: Bool { indices.allSatisfy { self[$0].isJSONSpace } }
+}

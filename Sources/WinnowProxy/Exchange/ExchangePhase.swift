@@ -1,0 +1,60 @@
+import WinnowCore
+import WinnowEngine
+import WinnowHTTP
+
+/// How far an exchange has come, with all that it holds at that point.
+///
+///     unsent → awaitingHead → buffering → (lookingUp) → filtering → finished
+///                    └────────────┴─────→ streaming ──────────────────┘
+enum ExchangePhase {
+  case unsent
+  case awaitingHead
+  /// The client is resuming a body by its date. `whole` asks for all of it, in case the filter changed it.
+  case awaitingRange(whole: RequestHead)
+  case buffering(HeldResponse)
+  case lookingUp(HeldResponse, found: [String: Lookup], awaited: Int)
+  case filtering(HeldResponse)
+  /// A body that may hold secrets has gone quiet after one line. That line is filtered, and nothing more may follow.
+  case filteringFirstLine(HeldResponse)
+  case awaitingEndAfterFirstLine
+  case streaming
+  case finished
+
+  var held: HeldResponse? {
+    switch self {
+    case .buffering(let held), .lookingUp(let held, _, _), .filtering(let held), .filteringFirstLine(let held): held
+    case .unsent, .awaitingHead, .awaitingRange, .awaitingEndAfterFirstLine, .streaming, .finished: nil
+    }
+  }
+
+  /// Whether the client has had a head, so that no error can be sent in its place.
+  var hasResponseBegun: Bool {
+    switch self {
+    case .unsent, .awaitingHead, .awaitingRange: false
+    case .buffering, .lookingUp, .filtering, .filteringFirstLine: held?.hasHeadLeft == true
+    case .awaitingEndAfterFirstLine, .streaming, .finished: true
+    }
+  }
+}
+
+/// What an exchange does after an event.
+enum ExchangeAction: ~Copyable {
+  case wait
+  case forward(RequestHead)
+  /// Drop the call in progress, and make this one.
+  case forwardInstead(RequestHead)
+  /// Start the time after which `upstreamWentQuiet` happens, or start it again.
+  case watchForQuiet
+  case lookUp(for: Contract)
+  case filter(FilterJob)
+  /// Send a whole response, and finish. The claim is held until it has left.
+  case send(ResponseHead, body: [UInt8], MemoryClaim?)
+  /// Start a response with what there is of its body.
+  case begin(ResponseHead, length: Int?, pieces: [[UInt8]], MemoryClaim?)
+  case write([UInt8])
+  /// End a response that has begun, and finish.
+  case end(last: [UInt8], MemoryClaim?)
+  /// Cut a response that has begun short, and finish.
+  case abort
+  case finish
+}

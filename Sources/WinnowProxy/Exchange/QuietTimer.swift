@@ -1,0 +1,21 @@
+import WinnowNet
+
+/// Tells an exchange that its upstream has gone quiet. It is reused, so that a prompt response allocates nothing for it.
+final class QuietTimer {
+  private var exchange: Exchange?
+  private let loop: EventLoop
+  private lazy var timer = LoopTimer(on: loop) { [unowned self] in exchange?.upstreamWentQuiet() }
+
+  init(on loop: EventLoop) { self.loop = loop }
+
+  /// Replaces the deadline, if there is one.
+  func start(for exchange: Exchange) {
+    self.exchange = exchange
+    timer.start(after: StreamDetector.quietTime)
+  }
+
+  func cancel() {
+    timer.cancel()
+    exchange = nil
+  }
+}

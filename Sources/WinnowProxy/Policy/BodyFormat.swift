@@ -1,0 +1,46 @@
+import WinnowCore
+import WinnowHTTP
+
+/// What a `Content-Type` says about whether the body is JSON.
+enum BodyFormat {
+  case json
+  /// No type, or one that servers send when they were given none. It may be JSON.
+  case vague
+  /// Events, lines or parts, which may never end.
+  case stream
+  case other
+
+  private static let vagueTypes: [StaticString] = ["", "text/plain", "text/html", "application/octet-stream"]
+  private static let streamEndings: [StaticString] = [
+    "/event-stream", "ndjson", "jsonl", "jsonlines", "json-lines", "json-seq", "/stream+json",
+  ]
+
+  init(contentType: ArraySlice<UInt8>) { self = contentType.isJSONMediaType ? .json : Self(notJSON: contentType) }
+
+  private init(notJSON contentType: ArraySlice<UInt8>) {
+    let type = contentType.mediaTypeEssence
+    if Self.vagueTypes.contains(where: type.equalsIgnoringCase) {
+      self = .vague
+    } else if type.startsIgnoringCase(with: "multipart/".utf8)
+      || Self.streamEndings.contains(where: { type.suffix($0.utf8CodeUnitCount).equalsIgnoringCase($0) })
+    {
+      self = .stream
+    } else {
+      self = .other
+    }
+  }
+}
+
+/// A body's `Content-Encoding`.
+enum ContentCoding {
+  case identity, gzip, unknown
+
+  init(_ headers: borrowing Headers) {
+    guard headers.contains(.contentEncoding) else {
+      self = .identity
+      return
+    }
+    let codings = headers.list(.contentEncoding).filter { !$0.equalsIgnoringCase("identity") }
+    self = codings.isEmpty ? .identity : codings.count == 1 && Gzip.isName(codings[0]) ? .gzip : .unknown
+  }
+}

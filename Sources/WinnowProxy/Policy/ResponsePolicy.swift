@@ -1,0 +1,189 @@
+import WinnowConfig
+import WinnowCore
+import WinnowEngine
+import WinnowHTTP
+
+/// Decides what happens to the response to one request: first from its head, and then from what the filter found.
+/// It does no I/O, so the proxy and `winnow check` share it.
+package struct ResponsePolicy {
+  /// What the body is wanted for.
+  enum Purpose {
+    case answer
+    /// The client gets the full report in its place.
+    case explanation
+    /// Another response refers to it.
+    case lookup
+  }
+
+  enum Plan {
+    case stream(Report.Reason, length: Int?)
+    case read(BodyRules)
+    case cannotRead(BodyFault, BodyRules)
+  }
+
+  /// What the client gets for a body.
+  enum Verdict {
+    case original
+    case changed([UInt8])
+    case refused(HTTPError)
+    /// The upstream's status, without its body.
+    case withheld
+  }
+
+  let match: Match
+  let mode: Mode
+  let limits: Settings.Limits
+  var purpose = Purpose.answer
+  var isHEAD = false
+  /// Set if URLs in bodies are to lead to the proxy.
+  var urls: URLMapping?
+
+  /// Whether the client may get other bytes than the upstream sent.
+  var mayChangeBody: Bool { mode >= .mend }
+
+  // MARK: From the head
+
+  func plan(for head: borrowing ResponseHead, length: Int?) -> Plan {
+    guard mode != .off || purpose == .lookup else { return .stream(.off, length: length) }
+    let type = head.headers[.contentType] ?? []
+    let expectation = expectation(for: head, type: type)
+    let rules = rules(for: head, expectation)
+    guard purpose != .lookup else {
+      return head.status / 100 == 2 && !head.isByteRange ? .read(rules) : .stream(.noContract, length: length)
+    }
+    let format = BodyFormat(contentType: type)
+    let mayBeJSON = format == .json || (format == .vague && (expectation.isOnlyJSON || rules.guardsSecrets))
+    if isHEAD || head.forbidsBody || head.status == 205 {
+      // A GET might be answered with other bytes, so their length is unknown here.
+      let describesGET = head.status == 304 || (isHEAD && mayBeJSON)
+      return .stream(.noBody, length: describesGET && mayChangeBody ? nil : length)
+    }
+    let mustBeSeen = rules.guardsSecrets && length != 0
+    if head.isByteRange {
+      if mustBeSeen, format != .other || expectation.isOnlyJSON { return .cannotRead(.partial, rules) }
+      guard match.expectsOnlyJSON, rules.mayRefuse else { return .stream(.partial, length: length) }
+    }
+    guard mayBeJSON else {
+      if format == .stream, mustBeSeen { return .cannotRead(.stream, rules) }
+      if format == .other, expectation.isOnlyJSON, rules.mayRefuse || mustBeSeen {
+        return .cannotRead(.wrongType, rules)
+      }
+      return .stream(length == 0 ? .noBody : .notJSON, length: length)
+    }
+    if head.status / 100 == 3, !mustBeSeen { return .stream(length == 0 ? .noBody : .noContract, length: length) }
+    if rules.coding == .unknown, length != 0, !rules.mayRefuse { return .cannotRead(.unknownCoding, rules) }
+    return .read(rules)
+  }
+
+  /// Whether the body that a 206 is part of may be JSON. A multipart one does not say.
+  func wouldRead(wholeOf part: borrowing ResponseHead) -> Bool {
+    let type = part.headers[.contentType] ?? []
+    return BodyFormat(contentType: type) == .json || type.startsIgnoringCase(with: "multipart/byteranges".utf8)
+      || match.expectation(status: 200, mediaType: type).contract != nil
+  }
+
+  /// Whether a head goes on alone when its body is late, as that of a quiet watch must.
+  var sendsHeadAlone: Bool { mode < .repair }
+
+  private func expectation(for head: borrowing ResponseHead, type: ArraySlice<UInt8>) -> Expectation {
+    let own = match.expectation(status: head.status, mediaType: type)
+    guard head.status == 206, own.contract?.hasWriteOnly != true else { return own }
+    // Documents seldom declare a 206, which holds the same secrets as the 200 that it is part of.
+    let isMultipart = type.startsIgnoringCase(with: "multipart/".utf8)
+    let whole = match.expectation(status: 200, mediaType: isMultipart ? ArraySlice("application/json".utf8) : type)
+    return whole.contract?.hasWriteOnly == true ? whole : own
+  }
+
+  private func rules(for head: borrowing ResponseHead, _ expectation: Expectation) -> BodyRules {
+    let isReplaceable = match.mayReplace(status: head.status)
+    return BodyRules(
+      contract: expectation.contract, isContractBroken: expectation.isBroken, coding: ContentCoding(head.headers),
+      isReplaceable: isReplaceable, mayRefuse: isReplaceable && mode >= .repair && purpose == .answer,
+      guardsSecrets: mayChangeBody && purpose == .answer && expectation.contract?.hasWriteOnly == true)
+  }
+
+  // MARK: From the body
+
+  func job(for response: HeldResponse, lookups: [String: Lookup] = [:]) -> FilterJob {
+    var options = match.options(forStatus: response.head.status)
+    options.mode = mode
+    options.lookups = lookups
+    options.listsIssues = purpose == .explanation
+    if let urls { options.urlMapping = urls.inBodies }
+    let charset = response.head.headers[.contentType].flatMap(Charset.init)
+    return FilterJob(
+      body: response.body, coding: response.body.bytes.isEmpty ? .identity : response.rules.coding, charset: charset,
+      contract: response.rules.contract, options: options)
+  }
+
+  /// Also writes the outcome into the record.
+  func verdict(on filtered: consuming FilteredBody, of response: HeldResponse, record: inout ExchangeRecord) -> Verdict
+  {
+    let rules = response.rules
+    record.report = filtered.report
+    record.report.contract = contractName(under: rules)
+    record.filterTime = filtered.time
+    record.replay = filtered.replay
+    if rules.isContractBroken, record.report.reason == .noContract { record.report.reason = .contractError }
+    guard filtered.isRefused else { return filtered.outgoing.map(Verdict.changed) ?? .original }
+    if rules.mayRefuse { return .refused(HTTPError(refusing: record.report)) }
+    guard rules.guardsSecrets, !response.body.bytes.isEmpty else { return .original }
+    let error = HTTPError(withholding: record.report)
+    record.failure = error.detail
+    return rules.isReplaceable ? .refused(error) : .withheld
+  }
+
+  /// Also writes the outcome into the record.
+  func verdict(on fault: BodyFault, of response: HeldResponse, record: inout ExchangeRecord) -> Verdict {
+    let rules = response.rules
+    let error = fault.error(in: response.head, limits: limits)
+    let isStopped = rules.guardsSecrets || (rules.mayRefuse && !fault.isOrdinary)
+    let isBroken = fault == .corruptGzip || (fault.reason == .encoding && mode != .mend)
+    // A lack of memory says nothing about the body.
+    let outcome: Report.Outcome = isBroken || (isStopped && fault != .overBudget) ? .invalid : .unchecked
+    record.report = Report(outcome: outcome, reason: fault.reason, mode: mode, contract: contractName(under: rules))
+    if isStopped || !fault.isOrdinary { record.failure = error.detail }
+    return !isStopped ? .original : rules.isReplaceable ? .refused(error) : .withheld
+  }
+
+  func contractName(under rules: BodyRules) -> String? {
+    rules.contract != nil || rules.isContractBroken ? match.name : nil
+  }
+}
+
+/// What the policy has settled about one body, from its head.
+struct BodyRules {
+  let contract: Contract?
+  /// The response has a schema, which could not be compiled.
+  let isContractBroken: Bool
+  let coding: ContentCoding
+  /// An error may stand in for the response.
+  let isReplaceable: Bool
+  /// It is refused if it cannot be made to fit its contract.
+  let mayRefuse: Bool
+  /// Its contract has `writeOnly` members, so none of it may leave unread.
+  let guardsSecrets: Bool
+}
+
+extension HTTPError {
+  fileprivate init(refusing report: Report) {
+    let breach =
+      report.mode == .block ? "it breaks its contract, and the mode is block" : "it cannot be made to fit its contract"
+    self.init(
+      502,
+      "The upstream's response was refused: \(report.whyUnreadable ?? breach). Fix the upstream or the contract, or let "
+        + "it through with mode: mend or report. The admin port has the full report.")
+  }
+
+  fileprivate init(withholding report: Report) {
+    self.init(
+      502,
+      "The upstream's body was withheld, since it could hold a writeOnly member of its contract: "
+        + "\(report.whyUnreadable ?? "it cannot be read"). Fix the upstream, or let it through with mode: report.")
+  }
+}
+
+extension Report {
+  /// These messages hold a position or a limit, and nothing from the body.
+  fileprivate var whyUnreadable: String? { issues.first { $0.rule == "syntax" || $0.rule == "limit" }?.message }
+}
