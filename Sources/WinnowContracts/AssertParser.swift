@@ -160,7 +160,9 @@ struct AssertParser {
       guard let time = AssertValue(timestamp: text) else { throw problem("that is not an RFC 3339 time or a date") }
       return try add(.literal(time))
     case (.duration, .literal(.text(let text))):
-      guard let span = AssertValue(duration: text) else { throw problem("a duration is written like 90d or 1h30m") }
+      guard let span = AssertValue(duration: text) else {
+        throw problem("a duration is written like 90d, 1h30m or 250ms")
+      }
       return try add(.literal(span))
     default: break
     }

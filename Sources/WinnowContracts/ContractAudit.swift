@@ -5,86 +5,57 @@ import WinnowEngine
 struct ContractAudit {
   private var reshapes = false
   private var usesDefaults = false
+  private var hasClosedObjects = false
   private var finite = Set<ObjectIdentifier>()
-  /// In a large document each of many contracts reaches most schemas, so a contract walks only those that lead to a
-  /// problem, a default or a reference.
-  private var leadsToFinding = Set<ObjectIdentifier>()
-  private var leadsToSecret = Set<ObjectIdentifier>()
-  private var leadsToWriteOnly = Set<ObjectIdentifier>()
+  private var reach = ReachIndex()
+  private lazy var filter = Filter()
 
   /// Examines schemas that were just read. All that they refer to must have been read too.
-  mutating func examine(_ schemas: [Schema]) {
+  mutating func examine(_ schemas: [Schema], store: SchemaStore) {
     for schema in schemas {
       reshapes = reshapes || schema.repair.from != nil || schema.repair.gather != nil
       usesDefaults = usesDefaults || schema.repair.onInvalid == .default
+      hasClosedObjects = hasClosedObjects || schema.isClosed
       markVariants(of: schema)
     }
     for schema in schemas {
       findEndlessReference(from: schema)
       if reshapes { schema.problems += clashingSources(in: schema) }
+      if hasClosedObjects { markJoinedParts(of: schema) }
     }
-    Self.mark(schemas, in: &leadsToSecret, where: \.isSecret)
-    Self.mark(schemas, in: &leadsToWriteOnly, where: \.isWriteOnly)
-    Self.mark(schemas, in: &leadsToFinding) { schema in
-      !schema.problems.isEmpty || schema.repair.onInvalid == .default
-        || schema.constraints.contains { if case .references = $0.check { true } else { false } }
+    for schema in schemas where usesDefaults {
+      schema.problems += schema.subschemas.children.compactMap { unusableDefault(at: $0, store: store) }
     }
+    reach.add(schemas)
   }
 
-  /// Adds to `marked` those of the new `schemas` that pass `test`, or lead to a schema that does.
-  private static func mark(_ schemas: [Schema], in marked: inout Set<ObjectIdentifier>, where test: (Schema) -> Bool) {
-    var referrers: [ObjectIdentifier: [Schema]] = [:]
-    var pending = schemas.filter(test)
-    for schema in schemas {
-      for linked in links(of: schema) {
-        if marked.contains(ObjectIdentifier(linked)) || test(linked) {
-          pending += [schema, linked]
-        } else {
-          referrers[ObjectIdentifier(linked), default: []].append(schema)
-        }
-      }
-    }
-    while let schema = pending.popLast() {
-      if marked.insert(ObjectIdentifier(schema)).inserted { pending += referrers[ObjectIdentifier(schema)] ?? [] }
-    }
-  }
-
-  private static func links(of schema: Schema) -> [Schema] {
-    schema.subschemas.inPlace + schema.subschemas.children + schema.subschemas.others
-  }
-
-  func contract(root: Schema, store: SchemaStore) throws(Problems) -> Contract {
-    var reachable = [root]
-    var seen: Set = [ObjectIdentifier(root)]
-    var index = 0
-    while index < reachable.count {
-      reachable += Self.links(of: reachable[index]).filter {
-        leadsToFinding.contains(ObjectIdentifier($0)) && seen.insert(ObjectIdentifier($0)).inserted
-      }
-      index += 1
-    }
-    let hasSecrets = leadsToSecret.contains(ObjectIdentifier(root))
-    let contract = Contract(
-      root: root, reachable: reachable, hasSecrets: hasSecrets,
-      hasWriteOnly: leadsToWriteOnly.contains(ObjectIdentifier(root)), store: store)
-    var problems = reachable.flatMap(\.problems)
-    if usesDefaults {
-      let positions = [root] + reachable.flatMap(\.subschemas.children)
-      problems += positions.compactMap { unusableDefault(at: $0, in: contract) }
-    }
+  mutating func contract(root: Schema, store: SchemaStore) throws(Problems) -> Contract {
+    let findings = reach.findings(from: root)
+    var problems = Array(findings?.problems ?? [])
+    if usesDefaults, let problem = unusableDefault(at: root, store: store) { problems.append(problem) }
     guard problems.isEmpty else { throw Problems(problems.inReadingOrder) }
-    return contract
+    return Contract(root: root, referenceTargets: findings?.referenceTargets ?? [], store: store)
   }
 
   private func markVariants(of schema: Schema) {
     for case .union(let union) in schema.subschemas.choices where union.toleratesOverlap {
-      for branch in union.branches where Schema.closure(of: [branch]).contains(where: { $0 === schema }) {
-        let variant = branch.subschemas.always.first ?? branch
+      for (index, branch) in union.branches.enumerated()
+      where Schema.closure(of: [branch]).contains(where: { $0 === schema }) {
+        // A branch that is written in the list only points at its variant.
+        let isNamed = union.isInheritance || index == union.defaultBranch && branch.node["$ref"] == nil
+        let variant = isNamed ? branch : branch.subschemas.always.first ?? branch
         guard variant !== schema else { continue }
         variant.isVariant = true
-        union.variants.append(variant)
+        union.variants[index] = variant
       }
     }
+  }
+
+  private func markJoinedParts(of schema: Schema) {
+    let always = schema.subschemas.always
+    guard always.count + (schema.subschemas.describesChildren ? 1 : 0) > 1 else { return }
+    let parts = Schema.closure(of: [schema]).filter(\.subschemas.describesChildren)
+    schema.joinsParts = parts.count > 1 && parts.contains(where: \.isClosed)
   }
 
   /// A depth-first search for a schema that applies itself to the same value.
@@ -110,11 +81,11 @@ struct ContractAudit {
   }
 
   private static func appliedInPlace(by schema: Schema) -> [Schema] {
-    var variants: [Schema] = []
-    for case .union(let union) in schema.subschemas.choices { variants += union.variants }
-    return schema.subschemas.inPlace.filter { applied in
-      !variants.contains { $0 === applied.subschemas.always.first ?? applied }
+    let choices = schema.subschemas.choices.flatMap { choice in
+      guard case .union(let union) = choice else { return choice.schemas }
+      return union.branches.indices.filter { union.variants[$0] == nil }.map { union.branches[$0] }
     }
+    return schema.subschemas.always + choices + schema.subschemas.tests
   }
 
   /// A key that is both moved and declared would be reshaped again on every pass.
@@ -137,13 +108,14 @@ struct ContractAudit {
     return problems
   }
 
-  private func unusableDefault(at position: Schema, in contract: Contract) -> Problem? {
+  private mutating func unusableDefault(at position: Schema, store: SchemaStore) -> Problem? {
     let parts = Schema.closure(of: [position])
     guard RepairRules(merging: parts).onInvalid == .default else { return nil }
     guard let value = parts.lazy.compactMap(\.defaultValue).first else {
       return Problem("onInvalid: default needs a default beside it", at: position.position)
     }
-    guard Filter().holds(value, under: position, in: contract) == false else { return nil }
+    let contract = Contract(root: position, referenceTargets: [], store: store)
+    guard filter.holds(value, under: position, in: contract) == false else { return nil }
     return Problem("the default that onInvalid uses fails its own schema", at: value.position)
   }
 }

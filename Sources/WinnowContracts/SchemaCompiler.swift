@@ -38,7 +38,10 @@ package final class SchemaCompiler {
   let store = SchemaStore()
   let resources: ResourceIndex
   let assertsFormats: Bool
+  lazy var inheritance = Inheritance(resources)
   private let reading: Reading
+  /// The document that names are relative to.
+  private var entry = ""
   private let outermostScope = DynamicScope()
   private var inlineResources: [Resource] = []
   private var compiled: [Key: Schema] = [:]
@@ -59,13 +62,20 @@ package final class SchemaCompiler {
     self.assertsFormats = assertsFormats
   }
 
+  /// Makes the schemas of an OpenAPI document known, even if its operations lie in other files.
+  package func open(document uri: String) throws(Problem) {
+    entry = uri
+    _ = try resources.resource(at: uri, inherited: reading)
+  }
+
   /// The contract in a document, or at a `#/pointer` in it.
   package func contract(at uri: String) throws(Problems) -> Contract {
     try contract { () throws(Problem) in
       let (document, fragment) = URIReference.split(uri)
+      if !reading.isOpenAPI { entry = document }
       let resource = try resources.resource(at: document, inherited: reading)
       do throws(Problem) {
-        return try resources.site(at: fragment, in: resource)
+        return (try resources.site(at: fragment, in: resource), name(at: fragment, in: resource.uri))
       } catch {
         throw Problem("#\(fragment) leads nowhere: \(error.message)", at: resource.root.position)
       }
@@ -74,23 +84,26 @@ package final class SchemaCompiler {
 
   /// The contract of a schema inside the OpenAPI document at `uri`; or, for a compiler that does not read OpenAPI, of
   /// an inline schema that is its own root and whose relative references resolve beside `uri`.
-  package func contract(_ schema: JSONNode, in uri: String) throws(Problems) -> Contract {
+  package func contract(
+    _ schema: JSONNode, in uri: String, named name: SchemaName = SchemaName("schema")
+  ) throws(Problems) -> Contract {
     try contract { () throws(Problem) in
       guard reading.isOpenAPI else {
+        entry = uri
         let resource = try resources.add(schema, at: uri, inherited: reading)
         inlineResources.append(resource)
-        return Site(node: schema, resource: resource)
+        return (Site(node: schema, resource: resource), name)
       }
       let document = try resources.resource(at: uri, inherited: reading)
       try resources.index(schema, in: document)
-      return resources.site(of: schema, in: document)
+      return (resources.site(of: schema, in: document), name)
     }
   }
 
-  private func contract(root: () throws(Problem) -> Site) throws(Problems) -> Contract {
-    let site: Site
-    do { site = try root() } catch { throw Problems([error]) }
-    let root = schema(at: site, scope: outermostScope)
+  private func contract(root: () throws(Problem) -> (Site, SchemaName)) throws(Problems) -> Contract {
+    let (site, name): (Site, SchemaName)
+    do { (site, name) = try root() } catch { throw Problems([error]) }
+    let root = schema(at: site, scope: outermostScope, named: name)
     var fresh: [Schema] = []
     while let reader = unread.popLast() {
       guard compiled.count <= Self.schemaLimit else {
@@ -100,20 +113,24 @@ package final class SchemaCompiler {
       reader.read()
       fresh.append(reader.schema)
     }
-    audit.examine(fresh)
+    audit.examine(fresh, store: store)
     return try audit.contract(root: root, store: store)
   }
 
   /// The schema for a site. It is read later, from a queue, so that no chain of references can exhaust the stack.
-  func schema(at site: Site, scope outer: DynamicScope) -> Schema {
+  func schema(at site: Site, scope outer: DynamicScope, named name: @autoclosure () -> SchemaName) -> Schema {
     let scope = outer.entering(site.resource)
     let key = Key(
       node: ObjectIdentifier(site.node), resource: ObjectIdentifier(site.resource), scope: ObjectIdentifier(scope))
     if let known = compiled[key] { return known }
-    let schema = store.makeSchema(at: site.node.position)
+    let schema = store.makeSchema(site.node, named: name())
     compiled[key] = schema
     unread.append(KeywordReader(compiler: self, schema: schema, site: site, scope: scope))
     return schema
+  }
+
+  func name(at fragment: String, in document: String) -> SchemaName {
+    .of(fragment: fragment, in: document, entry: entry)
   }
 
   func pattern(_ source: String) throws(Problem) -> Pattern {

@@ -23,6 +23,10 @@ struct AssertTests {
     "self.a in [3, 1]", "'x' in self.l", "!('q' in self.o)", "null in self.l", "self.o == self.p", "self.l != [1, 'x']",
     "self.l[1] == 'x'", "self['odd key'] >= 3", "[5, 6][self.a] == 6", "self.t ? self.a == 1 : false",
     "has(self.o.k.v) && has(self.z) && !has(self.no) && !has(self.no.no)", "true || self.s > 1",
+    "self.z == null", "null != self.a", "self.l[2] == null", "self.z in [1, null]", "(self.t ? self.z : 1) == null",
+    "size(self.l + self.l + [1]) == 7", "[1] + ['x', null] == self.l", "'x' in [] + self.l", "([1] + [2])[1] == 2",
+    "duration('1s') == duration('999ms') + duration('999us') + duration('1000ns')",
+    "duration('1m5ms') > duration('1m')",
     "timestamp(self.at) - timestamp('2030-01-01') == duration('0.5s')",
     "timestamp('2030-01-01') + duration('1d12h') > timestamp(self.at)",
   ])
@@ -31,11 +35,15 @@ struct AssertTests {
     #expect(try issues("!(\(rule))") == [" assert rejected"])
   }
 
-  @Test(arguments: ["self.no > 1", "self.z > 1", "self.bad == 'y'", "self.o.no.v == 1", "self.l[9] == 1"])
+  @Test(arguments: [
+    "self.no > 1", "self.no == null", "self.z.a != null", "self.z > 1", "self.bad == 'y'", "self.o.no.v == 1",
+    "self.l[9] == 1",
+  ])
   func isSkipped(rule: String) throws { #expect(try issues(rule) + issues("!(\(rule))") == []) }
 
   @Test(arguments: [
     "self.s > 1", "self.a / 0 == 1", "self.a.b == 1", "timestamp(self.s) != 1", "self.a", "size(1) == 1",
+    "self.l + self.o == []",
   ])
   func failsByError(rule: String) throws { #expect(try issues(rule) == [" assert rejected"]) }
 

@@ -45,7 +45,7 @@ struct TextTests {
 
   private static let trickyTexts: [String] = {
     let alphabet = Array(
-      ("ae1 \t\r\n}{\u{A0}\u{AD}\u{0}\u{301}\u{323}\u{344}\u{34F}\u{5D0}\u{915}\u{94D}\u{E01}\u{1100}\u{1161}\u{200B}"
+      ("ae1m[\u{1B}\u{1D}\u{FEFF} \t\r\n}{\u{A0}\u{AD}\u{0}\u{301}\u{323}\u{344}\u{34F}\u{5D0}\u{915}\u{94D}\u{E01}\u{1100}\u{1161}\u{200B}"
         + "\u{200C}\u{200D}\u{200F}\u{202B}\u{202C}\u{202E}\u{2060}\u{4E00}\u{FE0F}\u{1F3F4}\u{E0067}\u{E007F}")
         .unicodeScalars)
     var random = SeededGenerator(seed: 1)

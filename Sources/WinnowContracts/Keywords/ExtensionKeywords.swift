@@ -41,7 +41,7 @@ extension KeywordReader {
         collectingProblem(in: keyword) { () throws(Problem) in try readAssertion(keyword) }
       }
     case .warn:
-      let surprising = subschema(entry.value)
+      let surprising = subschema(entry.value, under: "x-winnow", key: entry.key)
       schema.subschemas.tests.append(surprising)
       add(.warn(Unretained(surprising)), .never, "")
     }

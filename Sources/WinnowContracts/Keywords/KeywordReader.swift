@@ -33,6 +33,10 @@ struct KeywordReader {
         try readOther(keyword)
       }
     }
+    if !isOnlyReference {
+      readIntegerOrString()
+      if reading.isOpenAPI { readChildren() }
+    }
     doubtLackOfKeywords()
     doubtMemberRules()
     doubtPlaceOfExtension()
@@ -62,6 +66,7 @@ struct KeywordReader {
     case "writeOnly" where keyword.value.bool == true:
       schema.isSecret = true
       schema.isWriteOnly = reading.isOpenAPI
+      if !reading.isOpenAPI { doubt(maskingWriteOnly: keyword) }
     case "nullable" where reading.isOpenAPI, "x-nullable" where reading.isOpenAPI:
       if keyword.value.bool == true { schema.isNullable = true }
     default:
@@ -77,11 +82,11 @@ struct KeywordReader {
     switch keyword.key {
     case "format": try readFormat(keyword)
     case "unevaluatedProperties" where dialect >= .draft2019 && reading.vocabularies.contains(.unevaluated):
-      schema.subschemas.unevaluatedProperties = subschema(keyword.value, under: .unevaluatedProperties)
+      schema.subschemas.unevaluatedProperties = subschema(keyword.value, under: keyword.key)
     case "unevaluatedItems" where dialect >= .draft2019 && reading.vocabularies.contains(.unevaluated):
-      schema.subschemas.unevaluatedItems = subschema(keyword.value, under: .unevaluatedItems)
+      schema.subschemas.unevaluatedItems = subschema(keyword.value, under: keyword.key)
     case "$defs" where dialect >= .draft2019, "definitions" where !reading.isOpenAPI:
-      schema.subschemas.others += try keyword.object().map { subschema($0.value) }
+      schema.subschemas.others += try keyword.object().map { subschema($0.value, under: keyword.key, key: $0.key) }
     default: doubt(unknown: keyword)
     }
   }
@@ -101,16 +106,22 @@ struct KeywordReader {
     if isDynamic, case let name = URIReference.split(reference).fragment, target.resource.dynamicAnchors[name] != nil {
       target = scope.anchors[name] ?? target
     }
-    return compiler.schema(at: target, scope: scope)
+    return schema(at: target, fragment: URIReference.split(reference).fragment)
+  }
+
+  func schema(at target: Site, fragment: @autoclosure () -> String) -> Schema {
+    compiler.schema(at: target, scope: scope, named: compiler.name(at: fragment(), in: target.resource.uri))
   }
 
   /// A `false` schema fails under the name of the keyword that it stands under.
-  func subschema(_ node: JSONNode, under rule: Rule = .never) -> Schema {
+  /// - Parameter key: Its name or index, where the keyword holds several schemas.
+  func subschema(_ node: JSONNode, under keyword: String, key: String? = nil, isTest: Bool = false) -> Schema {
+    let name = SchemaName(keyword, key, in: schema.name)
     guard node.bool == false else {
-      return compiler.schema(at: compiler.resources.site(of: node, in: site.resource), scope: scope)
+      return compiler.schema(at: compiler.resources.site(of: node, in: site.resource), scope: scope, named: name)
     }
-    let never = store.makeSchema(at: node.position)
-    never.constraints = [Constraint(.never, rule, "is not allowed")]
+    let never = store.makeSchema(node, named: name)
+    never.constraints = [Constraint(.never, (isTest ? nil : Rule(rawValue: keyword)) ?? .never, "is not allowed")]
     return never
   }
 

@@ -29,6 +29,12 @@ extension KeywordReader {
     }
   }
 
+  func doubt(maskingWriteOnly keyword: Keyword) {
+    doubt(
+      "outside OpenAPI, writeOnly only masks the value in reports, and the client still gets it; to remove a member, "
+        + "give it the schema false; to mask it, write format: password", at: keyword)
+  }
+
   /// Finds a sample body that was given as a contract.
   func doubtLackOfKeywords() {
     guard site.node === site.resource.root, !reading.isOpenAPI, let keywords = site.node.members,
@@ -155,6 +161,8 @@ extension String {
     "if", "definitions", "title", "description", "default", "examples", "deprecated", "readOnly", "writeOnly",
     "contentEncoding", "contentMediaType", "contentSchema",
   ]
+
+  var isAnnotation: Bool { ["title", "description", "examples", "deprecated", "readOnly", "$comment"].contains(self) }
 
   /// Whether a key means something in a schema, in any draft.
   package var isSchemaKeyword: Bool {

@@ -59,6 +59,14 @@ extension KeywordReader {
     schema.kinds = kinds
   }
 
+  /// Kubernetes writes `type: string`, or no type, for a value that is either.
+  func readIntegerOrString() {
+    guard site.node["format"]?.string == "int-or-string" || site.node["x-kubernetes-int-or-string"]?.bool == true,
+      let written = schema.kinds ?? (schema.subschemas.choices.isEmpty ? [] : nil)
+    else { return }
+    schema.kinds = written.union([Kinds(.string), Kinds(.integer), .wholeDecimal])
+  }
+
   private func readValues(_ values: [JSONNode], _ rule: Rule) throws(Problem) {
     guard let set = try? ValueSet(.array(values)) else { throw Problem("\(rule.rawValue) is nested too deeply") }
     let listed = values.prefix(10).map { String(decoding: $0.serialized, as: UTF8.self) }.joined(separator: ", ")
@@ -93,7 +101,7 @@ extension KeywordReader {
   }
 
   func requireMembers(_ dependency: Keyword, rule: Rule) throws(Problem) {
-    let requirement = store.makeSchema(at: dependency.position)
+    let requirement = store.makeSchema(dependency.value, named: schema.name)
     requirement.required = try dependency.names()
     requirement.requiredRule = rule
     schema.subschemas.choices.append(.dependency(member: store.keep(text: dependency.key), requirement))
@@ -103,7 +111,9 @@ extension KeywordReader {
     let name = try keyword.text()
     if name == "password" { schema.isSecret = true }
     guard compiler.assertsFormats || reading.vocabularies.contains(.formatAssertion) else { return }
-    if let format = Format(rawValue: name) { return add(.text(.format(format)), .format, "must be a valid \(name)") }
+    if let format = Format(rawValue: name) {
+      return add(.text(.format(reading.isOpenAPI ? format.inOpenAPI : format)), .format, "must be a valid \(name)")
+    }
     guard name == "int32" || name == "int64" else { return doubt(format: name, at: keyword) }
     let range = name == "int32" ? Int64(Int32.min)...Int64(Int32.max) : Int64.min...Int64.max
     let (lowest, highest) = (store.keep(text: "\(range.lowerBound)"), store.keep(text: "\(range.upperBound)"))
@@ -111,4 +121,9 @@ extension KeywordReader {
     add(.maximum(Bound(highest), isExclusive: false), .format, "must fit an \(name)")
     add(.multipleOf(Bound(("1" as StaticString).bytes)), .format, "must fit an \(name)")
   }
+}
+
+extension Format {
+  /// Generators give these names to whatever their language writes for a duration or a time of day.
+  fileprivate var inOpenAPI: Format { self == .duration ? .isoDuration : self == .time ? .isoTime : self }
 }

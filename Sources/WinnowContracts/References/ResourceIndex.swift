@@ -31,6 +31,7 @@ final class ResourceIndex {
   /// Keeps every indexed tree alive, so that no identity above is reused.
   private var trees: [JSONNode] = []
   private var members = MemberIndex()
+  private(set) var openAPIDocuments: [Resource] = []
 
   init(load: @escaping (String) throws(Problem) -> JSONNode) { self.load = load }
 
@@ -53,6 +54,7 @@ final class ResourceIndex {
       let reading = Reading(dialect: dialect, isOpenAPI: true, isRemote: inherited.isRemote)
       let resource = Resource(uri: uri, root: root, reading: reading)
       trees.append(root)
+      openAPIDocuments.append(resource)
       for schema in root["components"]?["schemas"]?.members ?? [] {
         // A flaw here comes up again, and is reported, when a response uses the schema.
         try? index(schema.value, in: resource)

@@ -24,6 +24,18 @@ package enum URIReference {
     return [target.scheme, target.authority, withoutDotSegments(target.path), target.query, target.fragment].joined()
   }
 
+  /// The shortest reference that leads from `base` to `uri`, which is `uri` itself if they are on different hosts.
+  package static func relative(_ uri: String, to base: String) -> String {
+    let (target, origin) = (Parts(uri), Parts(base))
+    guard (target.scheme, target.authority) == (origin.scheme, origin.authority), target.path.hasPrefix("/") else {
+      return uri
+    }
+    let wanted = target.path.split(separator: "/", omittingEmptySubsequences: false)
+    let folders = origin.path.split(separator: "/", omittingEmptySubsequences: false).dropLast()
+    let shared = zip(wanted.dropLast(), folders).prefix { $0 == $1 }.count
+    return (Array(repeating: "..", count: folders.count - shared) + wanted[shared...]).joined(separator: "/")
+  }
+
   /// A URI without its fragment, and the fragment, percent-decoded.
   package static func split(_ uri: String) -> (document: String, fragment: String) {
     guard let hash = uri.utf8.firstIndex(of: UInt8(ascii: "#")) else { return (uri, "") }

@@ -100,7 +100,7 @@ package struct Unretained<Object: AnyObject>: BitwiseCopyable {
 
   package init(_ object: Object) { reference = .passUnretained(object) }
 
-  var object: Object { reference.takeUnretainedValue() }
+  package var object: Object { reference.takeUnretainedValue() }
 
   @inline(always)
   func use<Value, Failure>(_ body: (Object) throws(Failure) -> Value) throws(Failure) -> Value {

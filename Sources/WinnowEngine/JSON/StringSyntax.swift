@@ -67,7 +67,7 @@ enum StringSyntax {
   @inline(never)
   private static func evidentlyStays(_ first: UInt32, after before: Neighbour, before end: Int, of input: Bytes) -> Bool
   {
-    var (run, count, at, after) = (SIMD4(repeating: first), 1, end, Neighbour.edge)
+    var (scalars, count, at, after) = (SIMD4(repeating: first), 1, end, Neighbour.edge)
     while case let byte = input.byte(at: at), byte != .quote {
       let next =
         byte == .backslash
@@ -79,13 +79,13 @@ enum StringSyntax {
         after = Neighbour(value: next.value)
         break
       }
-      guard count < Gap.longestRun else { return false }
-      (run[count], count, at) = (next.value, count &+ 1, at &+ next.width)
+      guard count < HiddenRun.longest else { return false }
+      (scalars[count], count, at) = (next.value, count &+ 1, at &+ next.width)
     }
-    var gap = Gap(before: before, after: after)
+    var run = HiddenRun(before: before, after: after)
     for index in 0..<count {
-      guard gap.needs(run[index]) else { return false }
-      gap.keep(run[index])
+      guard run.needs(scalars[index]) else { return false }
+      run.keep(scalars[index])
     }
     return true
   }
@@ -143,6 +143,7 @@ enum StringSyntax {
   private struct HexTable: @unchecked Sendable {
     static let shared = HexTable()
 
+    /// SAFETY: it is indexed only by a byte, and never written to after `init`.
     private let values = UnsafeMutablePointer<Int32>.allocate(capacity: 256)
 
     private init() { for byte in UInt8.min ... .max { values[Int(byte)] = byte.hexValue.map(Int32.init) ?? -1 } }
@@ -160,10 +161,11 @@ enum StringSyntax {
   /// Appends the text of content that `scan` accepted. A lone surrogate becomes U+FFFD.
   static func unescape(_ content: Bytes, into output: inout Buffer<UInt8>) {
     let hex = HexTable.shared
-    // No escape is shorter than what it stands for.
+    // SAFETY: no escape is shorter than what it stands for, so `written` never passes `at`.
     output.append(atMost: content.count) { text in
       var (at, written) = (0, 0)
       while at < content.count {
+        assert(written <= at)
         if content[at] == .backslash {
           let scalar = escape(content, at: at, hex)
           at &+= max(1, scalar.width)

@@ -46,11 +46,47 @@ extension Repairer {
     case .binary(.and, let left, let right): return try truth(of: left, program) ? truth(of: right, program) : false
     case .binary(.or, let left, let right): return try truth(of: left, program) ? true : truth(of: right, program)
     case .binary(let relation, let left, let right) where !relation.isArithmetic:
+      if asksAboutNull(left, relation, right, program) {
+        return try holds(try valueOrNull(of: left, program), relation, try valueOrNull(of: right, program), program)
+      }
       return try holds(try value(of: left, program), relation, try value(of: right, program), program)
     default:
       guard case .bool(let truth) = try value(of: expression, program) else { throw .error }
       return truth
     }
+  }
+
+  /// Whether one side of `==` or `!=` is `null`, or the list after `in` has it. Such a rule must see a null.
+  @inline(always)
+  private func asksAboutNull(_ left: Int, _ relation: Assertion.Operator, _ right: Int, _ program: Program) -> Bool {
+    func isNull(_ expression: Int) -> Bool {
+      if case .literal(.null) = program.expressions[expression] { true } else { false }
+    }
+    guard relation == .among else {
+      return (relation == .equal || relation == .unequal) && (isNull(left) || isNull(right))
+    }
+    var cell = right
+    while case .list(let first, let rest) = program.expressions[cell] {
+      if isNull(first) { return true }
+      cell = rest
+    }
+    return false
+  }
+
+  private mutating func valueOrNull(of expression: Int, _ program: Program) throws(AssertStop) -> AssertValue {
+    var node: Int?
+    switch program.expressions[expression] {
+    case .subject: return try value(at: program.subject, allowingNull: true)
+    case .member(let owner, let name): node = try child(.text(name), of: try value(of: owner, program))
+    case .index(let owner, let index):
+      let (owner, key) = (try value(of: owner, program), try value(of: index, program))
+      if case .list = owner { return try element(key, of: owner, program) }
+      node = try child(key, of: owner)
+    case .conditional(let condition, let then, let otherwise):
+      return try valueOrNull(of: try truth(of: condition, program) ? then : otherwise, program)
+    default: return try value(of: expression, program)
+    }
+    return try node.map { tape[$0].kind } == .null ? .null : read(node)
   }
 
   /// Reading a member of `self` is most of what rules do, so that needs no call.
@@ -93,6 +129,7 @@ extension Repairer {
     case .binary(let operation, let left, let right) where operation.isArithmetic:
       let operands = (try value(of: left, program), try value(of: right, program))
       if case (.text(let head), .text(let tail)) = operands, operation == .add { return try joined(head, tail) }
+      if operation == .add, isList(operands.0), isList(operands.1) { return .list(expression) }
       return try operands.0.applying(operation, operands.1)
     case .not, .binary: return .bool(try truth(of: expression, program))
     case .call(.has, let member): return .bool(try isPresent(member, program))
@@ -180,11 +217,21 @@ extension Repairer {
     }
   }
 
-  /// The items of a written list or of an array in the body; nil for any other value.
+  private func isList(_ value: AssertValue) -> Bool {
+    if case .container(let node) = value { return tape[node].kind == .array }
+    if case .list = value { return true }
+    return false
+  }
+
+  /// The items of a written list, a sum of lists or an array in the body; nil for any other value.
   private mutating func items(of list: AssertValue, _ program: Program) throws(AssertStop) -> [AssertValue]? {
     var items: [AssertValue] = []
     switch list {
     case .list(var cell):
+      if case .binary(.add, let left, let right) = program.expressions[cell] {
+        for part in [left, right] { items += try self.items(of: try value(of: part, program), program) ?? [] }
+        do { try spend(program.expressions.count &* 4 &+ items.count) } catch { throw .halted(error) }
+      }
       while case .list(let first, let rest) = program.expressions[cell] {
         items.append(try value(of: first, program))
         cell = rest

@@ -18,6 +18,7 @@ extension Repairer {
   ) throws(Halt) -> Selection {
     if decision.isForegone { return .foregone }
     if let branch = try discriminatedBranch(for: node, decision) { return .only(branch) }
+    if decision.isByTagOnly { return .foregone }
     let value = decision.hasOnlyValues ? decision.values.index(of: try canonical(node)) : nil
     if let value, decision.tellingTag == nil, !decision.branchByValue.isEmpty, decision.branchByValue[value] >= 0,
       tape[node].kind != .null
@@ -60,10 +61,11 @@ extension Repairer {
   }
 
   private mutating func discriminatedBranch(for node: Int, _ decision: Decision) throws(Halt) -> Int? {
-    guard let discriminator = decision.discriminator, tape[node].kind == .object,
-      let member = tape.member(discriminator, of: node), tape[member].kind == .string
-    else { return nil }
-    return decision.branchNames.index(of: try text(ofTag: member, as: options.text)).map { decision.branchByName[$0] }
+    guard let discriminator = decision.discriminator, tape[node].kind == .object else { return nil }
+    guard let member = tape.member(discriminator, of: node), !tape[member].kind.isContainer, tape[member].kind != .null
+    else { return decision.defaultBranch }
+    let tag = tape[member].kind == .string ? try text(ofTag: member, as: options.text) : tape.spelling(of: member)
+    return decision.branchNames.index(of: tag).map { decision.branchByName[$0] } ?? decision.defaultBranch
   }
 
   /// A tag is read as it will be once it is clean.

@@ -176,6 +176,7 @@ extension Repairer {
   @inline(never)
   private mutating func mergeShapes(for key: Bytes, in shape: ShapeID, isDeclared: Bool) throws(Halt) -> ShapeID {
     var merged = ShapeID.open
+    var (closed, isCoveredByAny) = (ShapeID.open, false)
     for index in shapes[shape].keyRules.indices {
       let rules = shapes.keyRules[index]
       var isCovered = false
@@ -187,9 +188,15 @@ extension Repairer {
         merged = shapes.join(merged, shapes.keyPatterns[index].shape)
         isCovered = true
       }
-      if !isCovered { merged = shapes.join(merged, rules.additional) }
+      if isCovered {
+        isCoveredByAny = true
+      } else if rules.allowsOtherParts {
+        closed = rules.additional
+      } else {
+        merged = shapes.join(merged, rules.additional)
+      }
     }
-    return merged
+    return isCoveredByAny ? merged : shapes.join(merged, closed)
   }
 
   mutating func matchesPattern(_ key: Bytes, in shape: ShapeID) throws(Halt) -> Bool {

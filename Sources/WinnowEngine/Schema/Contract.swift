@@ -20,22 +20,17 @@ package final class Contract: @unchecked Sendable {
     var table = ShapeTable()
   }
 
-  /// `reachable` need hold only the schemas that have `references`.
-  package init(root: Schema, reachable: [Schema], hasSecrets: Bool, hasWriteOnly: Bool, store: SchemaStore) {
+  package init(root: Schema, referenceTargets: Set<Reference.Target>, store: SchemaStore) {
     self.root = root
     self.store = store
-    var targets = Set<Reference.Target>()
-    for schema in reachable {
-      for constraint in schema.constraints {
-        if case .references(let reference) = constraint.check { targets.insert(reference.object.target) }
-      }
-    }
-    referenceTargets = targets
-    hasLocalReferences = targets.contains { $0.route == nil }
-    lookupRoutes = Set(targets.compactMap(\.route)).sorted()
-    self.hasSecrets = hasSecrets
-    self.hasWriteOnly = hasWriteOnly
+    self.referenceTargets = referenceTargets
+    hasLocalReferences = referenceTargets.contains { $0.route == nil }
+    lookupRoutes = Set(referenceTargets.compactMap(\.route)).sorted()
+    (hasSecrets, hasWriteOnly) = (root.reachesSecret, root.reachesWriteOnly)
   }
+
+  /// Whether it is `true` or `{}` in effect, with annotations at most.
+  package var allowsAnything: Bool { Schema.closure(of: [root]).allSatisfy(\.allowsAnything) }
 
   /// Lends `repairer` a table, with the shapes that earlier bodies needed, for the length of `work`.
   func lendShapes<Result>(to repairer: inout Repairer, for work: (inout Repairer, ShapeID) -> Result) -> Result {

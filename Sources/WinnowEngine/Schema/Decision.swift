@@ -35,7 +35,11 @@ final class Decision {
   private(set) var discriminator: Bytes?
   private(set) var branchNames = ByteSet()
   private(set) var branchByName = Buffer<Int>()
-  /// A value that came through a variant has no choice left.
+  /// The branch for an object whose tag is missing or names none.
+  private(set) var defaultBranch: Int?
+  /// Whether nothing but a tag chooses, as among the children of the schemas that apply already.
+  private(set) var isByTagOnly = false
+  /// A value that came through a variant without children has no choice left.
   private(set) var isForegone = false
   private(set) var outcomes = Buffer<Outcome>()
   private(set) var tags = Buffer<Tag>()
@@ -52,7 +56,9 @@ final class Decision {
   private(set) var tellingTag: Int?
 
   init(_ choice: Choice, among parts: [Schema], table: inout ShapeTable) {
-    for schema in choice.outcomes {
+    let children = Self.children(in: choice, of: parts)
+    for (index, schema) in choice.outcomes.enumerated() {
+      let schema = children?.open.contains(index) == false ? nil : schema
       let shape = schema.map { table.shape(of: [$0] + Self.writeOnlyMembers(requiredBy: $0, among: parts)) }
       outcomes.append(Outcome(shape: shape ?? .open))
     }
@@ -61,8 +67,25 @@ final class Decision {
     case .dependency(let member, _): question = .dependency(member: member)
     case .union(let union):
       question = .union
-      describe(union, among: parts, table: &table)
+      (isByTagOnly, isForegone) = (children != nil, children?.open.isEmpty == true)
+      defaultBranch = union.defaultBranch ?? children?.taken
+      describe(union, table: &table)
     }
+  }
+
+  /// For a parent, or a value that came through a variant: the branches that extend all that applies, and one that adds
+  /// nothing to it. Nil for any other choice.
+  private static func children(in choice: Choice, of parts: [Schema]) -> (open: Set<Int>, taken: Int)? {
+    guard case .union(let union) = choice, !union.variants.isEmpty else { return nil }
+    let applying = Set(parts.map(ObjectIdentifier.init))
+    let taken = union.variants.filter { applying.contains(ObjectIdentifier($0.value)) }
+    guard let first = union.isInheritance ? 0 : taken.keys.min() else { return nil }
+    let open = union.variants.filter { index, variant in
+      guard taken[index] == nil, union.discriminator != nil else { return false }
+      let ancestors = Schema.closure(of: [variant])
+      return taken.values.allSatisfy { parent in ancestors.contains { $0 === parent } }
+    }
+    return (Set(open.keys), first)
   }
 
   /// A branch is tested alone, and must not miss a member that the schemas around it say is never sent.
@@ -71,13 +94,13 @@ final class Decision {
       let writeOnly = parts.compactMap { $0.subschemas.properties[Array(name.utf8)] }
         .first { Schema.closure(of: [$0], through: \.withBranches).contains(where: \.isWriteOnly) }
       guard let writeOnly else { return nil }
-      let schema = Schema(at: writeOnly.position)
+      let schema = Schema(writeOnly.node, named: branch.name)
       (schema.subschemas.propertyNames, schema.subschemas.properties) = ([name], [Array(name.utf8): writeOnly])
       return schema
     }
   }
 
-  private func describe(_ union: Union, among parts: [Schema], table: inout ShapeTable) {
+  private func describe(_ union: Union, table: inout ShapeTable) {
     (isExclusive, toleratesOverlap, discriminator) = (
       union.isExclusive, union.toleratesOverlap, union.discriminator?.member
     )
@@ -85,7 +108,7 @@ final class Decision {
       name.withUnsafeBufferPointer { _ = branchNames.insert($0) }
       branchByName.append(branch)
     }
-    isForegone = union.variants.contains { variant in parts.contains { $0 === variant } }
+    if isByTagOnly { return }
     for index in 0..<outcomes.count { describeBranch(index, table: &table) }
     for kind in Node.Kind.allCases where kind != .object || tags.isEmpty && union.discriminator == nil {
       let family: Kinds = kind == .decimal ? [Kinds(kind), .wholeDecimal] : Kinds(kind)

@@ -108,7 +108,7 @@ package final class Reference {
     package init(path: [String], route: String?) { (self.path, self.route) = (path, route) }
   }
 
-  let target: Target
+  package let target: Target
   /// Whether the targets are all that exist, so that a value which is not among them is wrong.
   let isComplete: Bool
   let isLocal: Bool

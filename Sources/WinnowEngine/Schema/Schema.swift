@@ -2,7 +2,9 @@ import WinnowCore
 
 /// One schema object, read and with its references resolved. It does not change once its contract is handed out.
 package final class Schema {
-  package let position: SourcePosition
+  package let name: SchemaName
+  /// As it is written, after `amend`.
+  package let node: JSONNode
   package var problems: [Problem] = []
 
   package var kinds: Kinds?
@@ -21,13 +23,26 @@ package final class Schema {
   package var isSecret = false
   /// Whether it extends the schema whose union lists it, as OpenAPI's `Cat` extends `Pet`.
   package var isVariant = false
+  /// OpenAPI's `additionalProperties: false`. Under `joinsParts` it allows the members of the other parts.
+  package var isClosed = false
+  /// Whether its `allOf` has a closed part and other members, which generators write for one closed object.
+  package var joinsParts = false
+  /// Whether it, or any schema that it leads to, is write-only or a secret.
+  package var reachesWriteOnly = false
+  package var reachesSecret = false
 
-  init(at position: SourcePosition) { self.position = position }
+  init(_ node: JSONNode, named name: SchemaName) { (self.node, self.name) = (node, name) }
+
+  package var position: SourcePosition { node.position }
 
   /// Whether it says anything by itself, beyond pointing at schemas that apply to the same value.
-  var speaksForItself: Bool {
-    kinds != nil || !constraints.isEmpty || !required.isEmpty || hasUniqueItems || defaultValue != nil
-      || !repair.isEmpty || isNullable || isSecret || isVariant || subschemas.describesChildren
+  var speaksForItself: Bool { hasRules || defaultValue != nil || isNullable || isVariant || joinsParts }
+
+  var allowsAnything: Bool { !hasRules && subschemas.choices.isEmpty }
+
+  private var hasRules: Bool {
+    kinds != nil || !constraints.isEmpty || !required.isEmpty || hasUniqueItems || !repair.isEmpty || isSecret
+      || subschemas.describesChildren
   }
 
   /// `schemas` and all that they always bring along, each once, outer ones first.
@@ -68,7 +83,7 @@ package struct Subschemas {
   /// Those that repair nothing here but must load: `$defs`, `contains`, `propertyNames`.
   package var others: [Schema] = []
 
-  var describesChildren: Bool {
+  package var describesChildren: Bool {
     !properties.isEmpty || !patternProperties.isEmpty || additionalProperties != nil || !prefixItems.isEmpty
       || items != nil || hasUnevaluated
   }
@@ -103,7 +118,7 @@ package enum Choice {
     }
   }
 
-  var schemas: [Schema] {
+  package var schemas: [Schema] {
     if case .condition(let test, _, _) = self {
       [test] + outcomes.compactMap { $0 }
     } else {
@@ -119,8 +134,13 @@ package final class Union {
   /// OpenAPI authors often write `oneOf` for alternatives that overlap.
   package let toleratesOverlap: Bool
   package var discriminator: (member: Bytes, branches: [[UInt8]: Int])?
-  /// The branches' targets that extend this union's own schema. A value that arrives through one has chosen already.
-  package var variants: [Schema] = []
+  /// The branch for an object whose tag is missing or names none.
+  package var defaultBranch: Int?
+  /// Whether the branches are the children of a schema with a `discriminator`, among which only a tag chooses.
+  package var isInheritance = false
+  /// By branch, its target if that extends this union's own schema. A value that arrives through one can only go on to
+  /// that one's children.
+  package var variants: [Int: Schema] = [:]
 
   package init(branches: [Schema], isExclusive: Bool, toleratesOverlap: Bool) {
     self.branches = branches
@@ -140,8 +160,8 @@ package final class SchemaStore {
     for schema in schemas { schema.subschemas = Subschemas() }
   }
 
-  package func makeSchema(at position: SourcePosition) -> Schema {
-    let schema = Schema(at: position)
+  package func makeSchema(_ node: JSONNode, named name: SchemaName) -> Schema {
+    let schema = Schema(node, named: name)
     schemas.append(schema)
     return schema
   }

@@ -37,6 +37,8 @@ struct Shape: BitwiseCopyable {
     let schema: Unretained<Schema>
     let patterns: Slice
     let additional: ShapeID
+    /// Whether `additional` spares the members that any of the merged schemas declares.
+    let allowsOtherParts: Bool
   }
 
   /// A constraint, ready to run.

@@ -47,6 +47,8 @@ extension ShapeTable {
       let rule = constraint.fault.rule
       // Like the other keys of `x-winnow`, these give way to an outer one.
       if rule == .url || rule == .references, !given.insert(rule).inserted { continue }
+      // Several closed parts forbid a member only once.
+      if case .never = constraint.check, !given.insert(rule).inserted { continue }
       if constraint.check.checksTextAsItCame { shape.text = .raw }
       let subshape = constraint.check.subschema.map { self.shape(of: $0) } ?? .open
       let step = Shape.Step(check: constraint.check, fault: identifier(of: constraint.fault), shape: subshape)
@@ -111,6 +113,7 @@ extension ShapeTable {
 
   private mutating func addKeyRules(of parts: [Schema], to shape: inout Shape) {
     let start = keyRules.count
+    let joinsParts = parts.contains(where: \.joinsParts)
     for part in parts where part.subschemas.describesChildren {
       let firstPattern = keyPatterns.count
       for (pattern, member) in part.subschemas.patternProperties {
@@ -118,7 +121,9 @@ extension ShapeTable {
       }
       let additional = part.subschemas.additionalProperties.map { self.shape(of: $0) } ?? .open
       keyRules.append(
-        .init(schema: Unretained(part), patterns: Shape.Slice(firstPattern..<keyPatterns.count), additional: additional)
+        .init(
+          schema: Unretained(part), patterns: Shape.Slice(firstPattern..<keyPatterns.count), additional: additional,
+          allowsOtherParts: part.isClosed && joinsParts)
       )
     }
     shape.keyRules = Shape.Slice(start..<keyRules.count)

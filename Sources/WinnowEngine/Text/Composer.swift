@@ -63,7 +63,7 @@ struct Composer: ~Copyable {
       guard let composed = composition(of: cluster) else { continue }
       output.append(text, copied..<index)
       copied = index
-      output.count = clusterStart
+      output.truncate(to: clusterStart)
       output.append(composed, 0..<composed.count)
       longestChange = max(longestChange, composed.count)
     }
@@ -77,6 +77,8 @@ struct Composer: ~Copyable {
     guard cluster.count <= 16 else { return askFoundation(cluster) }
     let (head, tail) = cluster.ends
     let slot = Int(((head &+ tail &* 31) &* 0x9E37_79B9_7F4A_7C15) >> (64 - Self.slotBits))
+    // SAFETY: the shift leaves `slotBits` bits, and the table has that many entries and never grows again.
+    assert(entries.count == 1 << Self.slotBits)
     let (entry, spare) = (entries.base + slot, entries.base + (slot ^ 1))
     if _slowPath(entry.pointee.cluster != (head, tail, cluster.count)) {
       (entry.pointee, spare.pointee) = (spare.pointee, entry.pointee)
@@ -88,6 +90,7 @@ struct Composer: ~Copyable {
       withUnsafeMutableBytes(of: &entry.pointee.composed) { $0.copyBytes(from: composed) }
     }
     guard entry.pointee.composedCount > 0 else { return nil }
+    // SAFETY: `composed` is the entry's first sixteen bytes, and `composedCount` is at most that.
     let start = UnsafeRawPointer(entry).assumingMemoryBound(to: UInt8.self)
     return Bytes(start: start, count: entry.pointee.composedCount)
   }

@@ -24,6 +24,7 @@ struct ScalarTraits: OptionSet {
   static func of(_ scalar: UInt32) -> ScalarTraits {
     let table = publishedTable.load(ordering: .acquiring)
     guard _fastPath(table != nil), let table else { return learn(scalar) }
+    // SAFETY: the mask keeps the index within the table, which is never freed.
     let entry = table[Int(scalar) & (tableSize - 1)].load(ordering: .relaxed)
     return _slowPath(entry == 0) ? learn(scalar) : ScalarTraits(rawValue: entry & ~learnedBit)
   }

@@ -3,7 +3,8 @@ import WinnowCore
 /// Applies a text profile. Each thread needs its own.
 struct TextCleaner: ~Copyable {
   // Each pass reads what the last one wrote, so two buffers take turns.
-  private let buffers = (TextBuffer(), TextBuffer())
+  private var first = TextBuffer()
+  private var second = TextBuffer()
   private var composer = Composer()
 
   /// The cleaned text, valid until the next call, or nil if the text is clean already.
@@ -13,10 +14,14 @@ struct TextCleaner: ~Copyable {
     var current = text
     var isSettled = false
     var isSafe = !found.contains(.suspect)
+    if !isSafe, text.contains(TerminalEscapes.escape) {
+      var output = output(beside: text)
+      current = TerminalEscapes.removing(from: text, keepingColours: profile == .safe, into: &output)
+    }
     while !isSettled {
       var (safe, traits): (Bytes, ScalarTraits) = (current, found.contains(.loose) ? .composable : [])
       if !isSafe {
-        var filter = HiddenScalarFilter(current, output: output(beside: current))
+        var filter = HiddenScalarFilter(current, keepsData: profile == .safe, output: output(beside: current))
         (safe, traits) = filter.run()
       }
       isSafe = false
@@ -38,9 +43,8 @@ struct TextCleaner: ~Copyable {
 
   /// Room for a pass over `input`, in the buffer that does not hold it.
   @inline(__always)
-  private func output(beside input: Bytes, growth: Int = 1) -> TextOutput {
-    buffers.0.holds(input)
-      ? buffers.1.output(reserving: input.count * growth) : buffers.0.output(reserving: input.count * growth)
+  private mutating func output(beside input: Bytes, growth: Int = 1) -> TextOutput {
+    first.holds(input) ? second.output(reserving: input.count * growth) : first.output(reserving: input.count * growth)
   }
 
   private static func collapseWhitespace(in text: Bytes, keepingBreaks: Bool, into output: inout TextOutput) {

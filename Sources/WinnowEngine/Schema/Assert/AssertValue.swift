@@ -15,7 +15,7 @@ package enum AssertValue: BitwiseCopyable {
   case duration(Int128)
   /// An array or object of the body.
   case container(Int)
-  /// A list written in the rule, by its expression.
+  /// A list written in the rule, or a sum of lists, by its expression.
   case list(Int)
 
   /// A `Decimal` is plain bits, but does not say so to other modules.
@@ -55,7 +55,7 @@ package enum AssertValue: BitwiseCopyable {
     self = .timestamp(Int128(time.seconds) * Self.second + Int128(time.nanoseconds))
   }
 
-  /// Reads a duration such as `90d`, `1h30m` or `-1.5s`.
+  /// Reads a duration such as `90d`, `1h30m`, `250ms` or `-1.5s`.
   package init?(duration text: Bytes) {
     var rest = text.dropFirst(text.first == .minus ? 1 : 0)
     var total: Int128 = 0
@@ -64,18 +64,21 @@ package enum AssertValue: BitwiseCopyable {
       rest = rest.dropFirst(whole.count)
       let fraction = rest.first == .period ? rest.dropFirst().prefix(while: \.isDigit) : rest.prefix(0)
       if !fraction.isEmpty { rest = rest.dropFirst(fraction.count + 1) }
-      guard (1...15).contains(whole.count), fraction.count <= 9, text.count <= 100,
-        let unit = rest.popFirst().flatMap({ Self.secondsPerUnit[$0] })
+      let name = rest.prefix { !$0.isDigit }
+      rest = rest.dropFirst(name.count)
+      guard (1...19).contains(whole.count), whole.count + fraction.count <= 24, fraction.count <= 9, text.count <= 100,
+        let unit = Self.nanosecondsPerUnit[name.text]
       else { return nil }
       let digits = (Array(whole) + fraction).reduce(Int128(0)) { $0 * 10 + Int128($1 - .digitZero) }
-      total += fraction.reduce(digits * unit * Self.second) { scaled, _ in scaled / 10 }
+      total += fraction.reduce(digits * unit) { scaled, _ in scaled / 10 }
     } while !rest.isEmpty
     self = .duration(text.first == .minus ? -total : total)
   }
 
   private static var second: Int128 { 1_000_000_000 }
-  private static let secondsPerUnit: [UInt8: Int128] = [
-    UInt8(ascii: "d"): 86400, UInt8(ascii: "h"): 3600, UInt8(ascii: "m"): 60, UInt8(ascii: "s"): 1,
+  private static let nanosecondsPerUnit: [String: Int128] = [
+    "d": 86400 * second, "h": 3600 * second, "m": 60 * second, "s": second, "ms": 1_000_000, "us": 1000, "µs": 1000,
+    "ns": 1,
   ]
 
   var decimal: Decimal? {

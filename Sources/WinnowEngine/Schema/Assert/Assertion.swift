@@ -1,6 +1,6 @@
 import WinnowCore
 
-/// One `assert` rule, parsed: a subset of CEL's syntax.
+/// One `assert` rule, parsed: an expression in a CEL-like syntax.
 package final class Assertion {
   package enum Operator: String, BitwiseCopyable {
     case or = "||"

@@ -4,6 +4,8 @@ import WinnowCore
 package enum Format: String, CaseIterable, BitwiseCopyable {
   case dateTime = "date-time"
   case date, time, duration
+  case isoTime = "iso-time"
+  case isoDuration = "iso-duration"
   case email, hostname, ipv4, ipv6
   case idnEmail = "idn-email"
   case idnHostname = "idn-hostname"
@@ -25,6 +27,8 @@ package enum Format: String, CaseIterable, BitwiseCopyable {
     case .date: FormatReader.readsAll(text) { $0.date() != nil }
     case .time: FormatReader.readsAll(text) { $0.time() != nil }
     case .duration: FormatReader.readsAll(text) { $0.duration() }
+    case .isoTime: FormatReader.readsAll(text) { $0.time(needsOffset: false) != nil }
+    case .isoDuration: FormatReader.readsAll(text) { $0.isoDuration() }
     case .email: FormatReader.readsAll(text) { $0.mailbox(isInternational: false) }
     case .idnEmail: FormatReader.readsAll(text) { $0.mailbox(isInternational: true) }
     case .hostname: Hostname.isValid(text)

@@ -39,7 +39,7 @@ extension FormatReader {
 
   /// The time from midnight UTC of the local date, so it can be negative.
   @inline(__always)
-  mutating func time() -> Timestamp? {
+  mutating func time(needsOffset: Bool = true) -> Timestamp? {
     guard let localMinutes = hoursAndMinutes(), take(":"), let second = number(digits: 2, in: 0...60) else {
       return nil
     }
@@ -53,7 +53,7 @@ extension FormatReader {
       }
     }
     var minutes = localMinutes
-    if !take(letter: "z") {
+    if !take(letter: "z"), needsOffset || !isAtEnd {
       let isAhead = take("+")
       guard isAhead || take("-"), let offset = hoursAndMinutes() else { return nil }
       minutes += isAhead ? -offset : offset
@@ -68,6 +68,35 @@ extension FormatReader {
     if amounts(in: "w") { return true }
     let hasDate = amounts(in: "ymd")
     return take(letter: "t") ? amounts(in: "hms") : hasDate
+  }
+
+  /// ISO 8601, which allows any of the units, a fraction in the last amount, and signs (as Java writes them).
+  mutating func isoDuration() -> Bool {
+    _ = take("-") || take("+")
+    guard take(letter: "p") else { return false }
+    var asDate = self
+    if asDate.skip(while: \.isDigit) == 4, asDate.take("-"), asDate.number(digits: 2, in: 0...12) != nil,
+      asDate.take("-"), asDate.number(digits: 2, in: 0...31) != nil
+    {
+      self = asDate
+      return !take(letter: "t") || time(needsOffset: false) != nil
+    }
+    let hasDate = isoAmounts(in: "ymwd")
+    return take(letter: "t") ? isoAmounts(in: "hms") : hasDate
+  }
+
+  private mutating func isoAmounts(in units: String) -> Bool {
+    let start = index
+    for unit in units.unicodeScalars {
+      var ahead = self
+      _ = ahead.take("-") || ahead.take("+")
+      guard ahead.skip(while: \.isDigit) > 0 else { break }
+      let hasFraction = ahead.take(".") || ahead.take(",")
+      guard !hasFraction || ahead.skip(while: \.isDigit) > 0, ahead.take(letter: unit), !hasFraction || ahead.isAtEnd
+      else { continue }
+      self = ahead
+    }
+    return index > start
   }
 
   /// One or more amounts, whose units follow each other in `units` without a gap.

@@ -15,7 +15,19 @@ package final class Pattern: @unchecked Sendable {
   private var prefixStorage = Buffer<UInt8>()
 
   package init(_ source: String) throws(Problem) {
-    let (translated, cost) = try PatternTranslator.translate(source)
+    let (code, cost): (OpaquePointer, PatternCost)
+    do { (code, cost) = try Self.compile(source, isCompact: false) } catch {
+      (code, cost) = try Self.compile(source, isCompact: true)
+    }
+    self.source = source
+    self.code = code
+    self.cost = cost
+    isMachineCode = pcre2_jit_compile_8(code, PCRE2_JIT_COMPLETE) == 0
+    onlyPrefix = Self.readPrefix(source, into: &prefixStorage) ? prefixStorage.all : nil
+  }
+
+  private static func compile(_ source: String, isCompact: Bool) throws(Problem) -> (OpaquePointer, PatternCost) {
+    let (translated, cost) = try PatternTranslator.translate(source, isCompact: isCompact)
     let context = pcre2_compile_context_create_8(nil)
     defer { pcre2_compile_context_free_8(context) }
     pcre2_set_compile_extra_options_8(context, PCRE2_EXTRA_ALLOW_SURROGATE_ESCAPES)
@@ -27,11 +39,7 @@ package final class Pattern: @unchecked Sendable {
       let length = Int(pcre2_get_error_message_8(error, &message, message.count))
       throw Problem("the pattern is not supported: \(String(decoding: message.prefix(max(length, 0)), as: UTF8.self))")
     }
-    self.source = source
-    self.code = code
-    self.cost = cost
-    isMachineCode = pcre2_jit_compile_8(code, PCRE2_JIT_COMPLETE) == 0
-    onlyPrefix = Self.readPrefix(source, into: &prefixStorage) ? prefixStorage.all : nil
+    return (code, cost)
   }
 
   private static func readPrefix(_ source: String, into prefix: inout Buffer<UInt8>) -> Bool {

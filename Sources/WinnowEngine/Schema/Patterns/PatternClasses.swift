@@ -6,6 +6,14 @@ enum PatternClasses {
     zip([0] + whitespaceRanges.map { $0.upperBound + 1 }, whitespaceRanges.map { $0.lowerBound - 1 } + [0x10FFFF])
       .map(...))
 
+  /// These mean ASCII only, as they do in Go, Java and the C locale.
+  static let posixNames: Set = [
+    "alnum", "alpha", "ascii", "blank", "cntrl", "digit", "graph", "lower", "print", "punct", "space", "upper", "word",
+    "xdigit",
+  ]
+  /// Java writes a POSIX class as a property. ECMA-262 has none of these names.
+  static let javaNames: Set = ["Alnum", "Blank", "Cntrl", "Digit", "Graph", "Print", "Punct", "XDigit"]
+
   /// PCRE2's name for a property. It knows scripts and binary properties by ECMA-262's names already.
   static func property(named name: String) -> String {
     let prefix = ["General_Category=", "gc="].first(where: name.hasPrefix) ?? ""

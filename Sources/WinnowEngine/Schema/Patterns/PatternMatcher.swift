@@ -26,6 +26,7 @@ struct PatternMatcher: ~Copyable {
     }
   }
 
+  /// SAFETY: these four live from `init` to `deinit`, and PCRE2 reaches `meter` only during a match.
   private let meter = UnsafeMutablePointer<Meter>.allocate(capacity: 1)
   private let matchData = pcre2_match_data_create_8(1, nil)
   private let context = pcre2_match_context_create_8(nil)

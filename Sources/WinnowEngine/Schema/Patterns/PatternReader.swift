@@ -67,6 +67,10 @@ struct PatternReader {
   }
 
   mutating func quantifier() throws(Problem) -> Counts? {
+    var ahead = self
+    if !isStrict, ahead.take("{,"), let most = ahead.number(), ahead.take("}") {
+      throw problem("{,\(most)} would be matched as text; write {0,\(most)}")
+    }
     guard var counts = symbolicCounts() ?? bracedCounts() else { return nil }
     guard counts.minimum <= counts.maximum ?? .max else { throw problem("the counts are out of order") }
     counts.isLazy = take("?")
@@ -83,12 +87,19 @@ struct PatternReader {
     // PCRE2 has empty classes, but repeats them wrongly.
     if take("]") { return #"[^\s\S]"# }
     if take("^]") { return #"[\s\S]"# }
+    if !isStrict, let name = posixClass(after: ":") {
+      throw problem("a POSIX class stands inside a class; write [[:\(name):]]")
+    }
     var spelling = take("^") ? "[^" : "["
+    var hasInnerBracket = false
     while !take("]") {
-      let first = try member()
+      if !isStrict, isAt("&&") {
+        throw problem("&& in a class is Java's intersection, and here would only allow &; list the characters instead")
+      }
+      let first = try classMember(&hasInnerBracket)
       spelling += first.spelling
       guard !isAt("-]"), take("-") else { continue }
-      let second = try member()
+      let second = try classMember(&hasInnerBracket)
       if case .scalar(let low) = first, case .scalar(let high) = second {
         guard low <= high else { throw problem("a range is out of order") }
         spelling += "-" + second.spelling
@@ -96,7 +107,44 @@ struct PatternReader {
         spelling += "\\-" + second.spelling
       }
     }
+    if !isStrict, hasInnerBracket, isAt("]") {
+      throw problem("classes do not nest or subtract; list the characters instead, or write \\[ for a bracket")
+    }
     return spelling + "]"
+  }
+
+  private mutating func classMember(_ hasInnerBracket: inout Bool) throws(Problem) -> Member {
+    if !isStrict, let name = posixClass(after: "[:") {
+      guard PatternClasses.posixNames.contains(String(name.trimmingPrefix("^"))) else {
+        throw problem("[:\(name):] is not a POSIX class")
+      }
+      return .set("[:\(name):]")
+    }
+    if isAt("["), !isAt("[]") { hasInnerBracket = true }
+    return try member()
+  }
+
+  /// Takes the likes of `[:alnum:]`, from `opening` on.
+  private mutating func posixClass(after opening: String) -> String? {
+    var ahead = self
+    guard ahead.take(opening) else { return nil }
+    let name = (ahead.take("^") ? "^" : "") + ahead.take { $0.isASCII && $0.properties.isAlphabetic }
+    guard name.utf8.count >= 4, ahead.take(":]") else { return nil }
+    self = ahead
+    return name
+  }
+
+  /// Refuses a JavaScript literal such as `/^a+$/i`, whose slashes and flags would be matched as text.
+  func refuseDelimiters() throws(Problem) {
+    guard scalars.first == "/", let close = scalars.lastIndex(of: "/"), close > 1, scalars[close - 1] != "\\" else {
+      return
+    }
+    let flags = scalars[(close + 1)...]
+    guard flags.allSatisfy("gimsux".unicodeScalars.contains), Set(flags).count == flags.count,
+      !flags.isEmpty || scalars[1] == "^" || scalars[close - 1] == "$" && scalars[close - 2] != "\\"
+    else { return }
+    throw Problem(
+      "a pattern is written without /slashes/ and flags; begin it with (?i) to ignore case, or with \\/ for a slash")
   }
 
   private mutating func symbolicCounts() -> Counts? {
@@ -137,6 +185,9 @@ struct PatternReader {
     case "p" where take("{"), "P" where take("{"):
       let name = take { $0 == "=" || $0.properties.isIDContinue }
       guard !name.isEmpty, take("}") else { throw problem("a property's name is malformed") }
+      if !isStrict, PatternClasses.javaNames.contains(name) {
+        return .set("[:\(letter == "P" ? "^" : "")\(name.lowercased()):]")
+      }
       return .set("\\\(letter){\(PatternClasses.property(named: name))}")
     case "c":
       guard !isAtEnd, UInt8(exactly: scalars[index].value)?.isLetter == true else { break }

@@ -6,15 +6,18 @@ struct PatternTranslator {
   private enum Atom {
     case none
     case character(String)
-    case group
+    /// With where it starts in the output.
+    case group(start: Int)
   }
 
   private var reader: PatternReader
   private var output = ""
   private var cost = PatternCost()
   private var last = Atom.none
-  /// For each open group, whether it is a lookbehind.
-  private var openGroups: [Bool] = []
+  private var openGroups: [(start: Int, isLookbehind: Bool, ignoredCase: Bool)] = []
+  private var ignoresCase = false
+  /// Set where a repeated group is to be written once.
+  private var repeats: GroupRepeats?
   private var captureCount = 0
   private var captureNames: [String: Int] = [:]
   private var referredNames: Set<String> = []
@@ -29,8 +32,11 @@ struct PatternTranslator {
   private static var checkpoint: String { "(?C)" }
   private static var largestCount: Int { 65535 }
 
-  static func translate(_ source: String) throws(Problem) -> (pattern: String, cost: PatternCost) {
+  /// - Parameter isCompact: Gives a smaller and slower pattern, for one that is too large otherwise.
+  static func translate(_ source: String, isCompact: Bool) throws(Problem) -> (pattern: String, cost: PatternCost) {
     var translator = PatternTranslator(reader: PatternReader(source, isStrict: false))
+    try translator.reader.refuseDelimiters()
+    if isCompact { translator.repeats = GroupRepeats() }
     try translator.run()
     if translator.cost.comparesCaptures {
       let captures = (translator.captureCount, translator.captureNames)
@@ -38,7 +44,7 @@ struct PatternTranslator {
       try translator.run()
     }
     translator.cost.perCheckpoint = 10 + min(source.utf8.count / 4, 100)
-    return (translator.output, translator.cost)
+    return (translator.output + (translator.repeats?.definitions ?? ""), translator.cost)
   }
 
   /// For the `regex` format, which admits nothing from other dialects.
@@ -76,9 +82,10 @@ struct PatternTranslator {
     } else if reader.take("(") {
       try openGroup()
     } else if reader.take(")") {
-      guard let isLookbehind = openGroups.popLast() else { throw reader.problem("a `)` closes no group") }
+      guard let group = openGroups.popLast() else { throw reader.problem("a `)` closes no group") }
       emit(Self.checkpoint + ")")
-      if !isLookbehind { last = .group }
+      ignoresCase = group.ignoredCase
+      if !group.isLookbehind { last = .group(start: group.start) }
     } else if let assertion = reader.assertion() {
       emit(assertion)
     } else if reader.take(".") {
@@ -96,18 +103,23 @@ struct PatternTranslator {
 
   private mutating func openGroup() throws(Problem) {
     if let kind = ["?:", "?=", "?!", "?<=", "?<!"].first(where: { reader.take($0) }) {
-      emit("(" + kind)
-      openGroups.append(kind.hasPrefix("?<"))
-      return
+      openGroups.append((output.utf8.count, kind.hasPrefix("?<"), ignoresCase))
+      return emit("(" + kind)
     }
     // Flags for the rest of the pattern are not ECMA-262, but documents written for other engines mean only this.
     if !reader.isStrict, let flags = ["?i)", "?s)", "?is)", "?si)"].first(where: { reader.take($0) }) {
-      if flags.contains("i") { emit("(?i)") }
+      if flags.contains("i") {
+        emit("(?i)")
+        ignoresCase = true
+      }
       if flags.contains("s") { dotMatchesAll = true }
       return
     }
-    openGroups.append(false)
-    if reader.take("?i:") { return emit("(?i:") }
+    openGroups.append((output.utf8.count, false, ignoresCase))
+    if reader.take("?i:") {
+      ignoresCase = true
+      return emit("(?i:")
+    }
     captureCount += 1
     if reader.take("?<") || !reader.isStrict && reader.take("?P<") {
       captureNames[try reader.groupName()] = captureCount
@@ -131,18 +143,23 @@ struct PatternTranslator {
     guard let group, group <= captures?.count ?? .max else { return false }
     reader = ahead
     cost.comparesCaptures = true
+    last = .group(start: output.utf8.count)
     emit("(?:\\g{\(group)}\(Self.checkpoint))")
-    last = .group
     return true
   }
 
   private mutating func repeatLast(_ counts: PatternReader.Counts) throws(Problem) {
-    cost.longestRepeat = max(cost.longestRepeat, counts.minimum)
     defer { last = .none }
     switch last {
     case .none: throw reader.problem("there is nothing to repeat")
-    case .group: emit(counts.description)
+    case .group(let start):
+      guard repeats != nil, counts.maximum ?? counts.minimum > 2 else { return emit(counts.description) }
+      let split = output.utf8.index(output.startIndex, offsetBy: start)
+      let group = (ignoresCase ? "(?i)" : "(?-i)") + output[split...]
+      output.removeSubrange(split...)
+      emit(repeats?.repeating(group, counts) ?? "")
     case .character(let character):
+      cost.longestRepeat = max(cost.longestRepeat, counts.minimum)
       // Only the verdict matters, so `x+y` may start at the last `x`. That keeps such a search linear.
       let maximum = terms == 1 ? counts.minimum : counts.maximum
       if maximum != counts.minimum && hasBranches { emit(Self.checkpoint) }

@@ -1,18 +1,18 @@
 import WinnowCore
 
 /// A run of hidden scalars between two visible ones, while it is being decided.
-struct Gap {
+struct HiddenRun {
   let before: Neighbour
   let after: Neighbour
   private var kept = 0
   private var keptJoiner = false
 
-  static var longestRun: Int { 4 }
+  static var longest: Int { 4 }
 
   init(before: Neighbour, after: Neighbour) { (self.before, self.after) = (before, after) }
 
   var isEmpty: Bool { kept == 0 }
-  var isFull: Bool { kept >= Self.longestRun }
+  var isFull: Bool { kept >= Self.longest }
 
   mutating func keep(_ scalar: UInt32) {
     kept &+= 1
