@@ -43,6 +43,8 @@ package final class Admin: ExchangeSink {
   /// Answers requests to the admin port, on one thread.
   package func handler(on loop: EventLoop) -> any RequestHandler { AdminHandler(self, on: loop) }
 
+  package var wantsDetails: Bool { address != nil }
+
   package func record(_ exchange: ExchangeRecord) {
     let rules = rules.withLock { $0 }
     var record = exchange

@@ -59,6 +59,26 @@ package final class Snapshot: Sendable {
       return Match(route: route, responses: responses, isRead: isRead || route.treatAsRead)
     }
   }
+
+  /// The document's operation for a request, even where a route's own schema takes its place.
+  package func operation(for match: Match, method: String, path: ArraySlice<UInt8>) -> DocumentedOperation? {
+    guard fallback.responses != nil || match.route.responses != nil else {
+      return match.responses.map(DocumentedOperation.init)
+    }
+    let responses = method.withBytes { method in
+      path.withBytes { RequestPath.reading($0) { operations.target(method: method, path: $0) } ?? nil }
+    }
+    return responses.map(DocumentedOperation.init)
+  }
+}
+
+package struct DocumentedOperation {
+  fileprivate let responses: Responses
+
+  /// Such as `GET /books/{id}`.
+  package var name: String { responses.name }
+
+  package func declares(status: Int) -> Bool { responses.response(for: status) != nil }
 }
 
 /// The rules for one request.
@@ -70,6 +90,8 @@ package struct Match: Sendable {
   /// The route or operation, such as `GET /books/{id}`.
   package var name: String? { responses?.name ?? route.name }
   package var mode: Mode { route.options.mode }
+  /// Whether an operation, or a schema in the settings, describes the request's answers.
+  package var isDescribed: Bool { responses != nil }
   /// Whether every 2xx body is JSON under a contract.
   package var expectsOnlyJSON: Bool { responses?.expectsOnlyJSON ?? false }
   package var hasLookups: Bool { responses?.hasLookups ?? false }

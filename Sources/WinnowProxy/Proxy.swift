@@ -8,6 +8,7 @@ import WinnowNet
 /// What the workers share: the current settings, the memory budget and the threads that filter large bodies.
 package final class Proxy: Sendable {
   let sink: (any ExchangeSink)?
+  let keepsDetails: Bool
   let budget = MemoryBudget()
   let pool: WorkerPool<BodyFilter>
   /// Changes with each reload, so that a worker can notice one without taking the lock.
@@ -22,6 +23,7 @@ package final class Proxy: Sendable {
     throws(Problem)
   {
     self.sink = sink
+    keepsDetails = sink?.wantsDetails ?? false
     self.notice = notice
     current = Locked(try Gateway(snapshot))
     // At least two, so that one huge body does not hold up every other large one.

@@ -23,7 +23,8 @@ extension Command {
       throw Problem("name a file to check, or pipe a body in")
     }
     let body = try [UInt8](operand: source)
-    let (output, report) = check.policy.apply(to: body, status: check.status)
+    let (output, record) = check.policy.apply(to: body, status: check.status)
+    let report = record.report
 
     if let path = arguments[.report] {
       let target = URL(filePath: path).resolvingSymlinksInPath()

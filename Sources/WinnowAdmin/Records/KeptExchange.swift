@@ -22,6 +22,7 @@ struct KeptExchange {
   init(_ record: ExchangeRecord, at time: Date, keepingBody: Bool) {
     self.time = time
     self.record = record
+    self.record.match = nil
     if keepingBody { self.record.replay?.shrink() }
     if !keepingBody || byteCount > Self.byteLimit { self.record.replay = nil }
   }
@@ -35,6 +36,10 @@ struct KeptExchange {
   var byteCount: Int {
     var count = 512 + record.path.count + (record.replay?.byteCount ?? 0)
     count += (masked?.before?.capacity ?? 0) + (masked?.after?.capacity ?? 0)
+    if let transcript = record.transcript {
+      count += transcript.request.target.count + (transcript.requestBody?.capacity ?? 0)
+      count += transcript.request.headers.sizeBound + transcript.responseHeaders.sizeBound
+    }
     guard record.report.hasIssues else { return count }
     return record.report.groups.reduce(count + record.report.issues.byteCount) {
       $0 + 192 + $1.path.utf8.count + $1.first.utf8.count

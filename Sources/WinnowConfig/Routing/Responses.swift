@@ -67,11 +67,14 @@ final class Responses: Sendable {
     self.init(name: name, [Response(status: .range(2), contents: [content])])
   }
 
-  func expectation(status: Int, mediaType: Bytes) -> Expectation {
-    let response = (status / 100 == 2 ? successes : all).first {
+  func response(for status: Int) -> Response? {
+    (status / 100 == 2 ? successes : all).first {
       $0.status == .exact(status) || $0.status == .range(status / 100) || $0.status == .other
     }
-    guard let contents = response?.contents else { return Expectation() }
+  }
+
+  func expectation(status: Int, mediaType: Bytes) -> Expectation {
+    guard let contents = response(for: status)?.contents else { return Expectation() }
     let type = mediaType.mediaTypeEssence
     let content =
       contents.first { $0.mediaType.equalsIgnoringCase(type) }

@@ -10,6 +10,7 @@ struct FilterJob: Sendable {
   let charset: Charset?
   let contract: Contract?
   var options: FilterOptions
+  var keepsBody = false
 
   /// Each is about three milliseconds of work. Up to here, the loop filters a body while it is still in the cache.
   private static let smallSize = 1536 << 10
@@ -24,7 +25,7 @@ struct FilterJob: Sendable {
 
 struct FilteredBody: Sendable {
   var report: Report
-  /// Only when there are issues.
+  /// Only when there are issues, or the job keeps its body.
   var replay: Replay?
   /// What the client gets, encoded as the upstream's was. Nil for the upstream's own bytes.
   var outgoing: [UInt8]?
@@ -78,7 +79,7 @@ final class BodyFilter {
     case .changed(let bytes): (filtered.outgoing, isChanged) = (bytes, true)
     case .unchanged: if isConverted, !isMalformed, job.options.mode != .report { filtered.outgoing = json }
     }
-    if result.report.hasIssues {
+    if result.report.hasIssues || job.keepsBody {
       filtered.replay = Replay(body: json, isChanged: isChanged, contract: job.contract, options: job.options)
     }
     if job.coding == .gzip, let bytes = filtered.outgoing {

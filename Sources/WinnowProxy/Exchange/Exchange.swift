@@ -17,6 +17,7 @@ final class Exchange {
   private var quietTimer: QuietTimer?
   /// Only on a route whose contract refers to others.
   private var lookups: Lookups?
+  private var transcript: Transcript?
 
   init(
     _ request: borrowing RequestHead, match: Match, debugMode: DebugMode?, handler: ProxyHandler, gateway: Gateway,
@@ -26,10 +27,11 @@ final class Exchange {
     self.upstream = upstream
     self.responder = responder
     let address = PublicAddress(request.headers, publicURL: gateway.publicURL)
+    if handler.proxy.keepsDetails { transcript = Transcript(copy request) }
     let policy = ResponsePolicy(
       match: match, mode: debugMode?.mode(inPlaceOf: match.mode, under: gateway.snapshot.settings) ?? match.mode,
       limits: gateway.limits, purpose: debugMode == .explain ? .explanation : .answer, isHEAD: request.method == "HEAD",
-      urls: gateway.mapsURLs ? URLMapping(from: gateway.upstream, to: address) : nil)
+      urls: gateway.mapsURLs ? URLMapping(from: gateway.upstream, to: address) : nil, keepsBodies: transcript != nil)
     mapping = HeaderMapping(gateway: gateway, address: address, policy: policy, debugMode: debugMode)
     machine = ExchangeMachine(request, policy: policy, budget: handler.proxy.budget, entityTags: gateway.entityTags)
   }
@@ -113,6 +115,7 @@ final class Exchange {
     if head.headers.contains(.accessControlAllowOrigin) {
       head.headers.extendList(.accessControlExposeHeaders, with: .xValidationReport)
     }
+    transcript?.responseHeaders = head.headers
   }
 
   private func noteUpstreamTime() {
@@ -126,6 +129,9 @@ final class Exchange {
     if let timer = quietTimer.take() {
       timer.cancel()
       handler.spareTimers.append(timer)
+    }
+    if let transcript = transcript.take() {
+      (machine.record.transcript, machine.record.match) = (transcript, machine.policy.match)
     }
     handler.proxy.sink?.record(machine.record)
   }
@@ -143,6 +149,7 @@ extension Exchange: UpstreamDelegate {
   }
 
   func upstreamSent(head: consuming ResponseHead, length: Int?) {
+    machine.record.upstreamStatus = head.status
     map(&head)
     perform(machine.upstreamSent(head: consume head, length: length))
   }
@@ -160,6 +167,7 @@ extension Exchange: UpstreamDelegate {
 
 extension Exchange: RequestObserver {
   func requestBody(_ bytes: Span<UInt8>) {
+    transcript?.append(requestBody: bytes)
     if call?.send(bytes) == false { responder.pauseRequestBody(true) }
   }
 

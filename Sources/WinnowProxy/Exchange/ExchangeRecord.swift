@@ -1,7 +1,11 @@
+import WinnowConfig
 import WinnowEngine
 
 /// Takes the record of each finished exchange. It is called on the worker threads, and must not block.
 package protocol ExchangeSink: Sendable {
+  /// Whether records are to have a transcript, and a replay even for a body without issues.
+  var wantsDetails: Bool { get }
+
   func record(_ exchange: ExchangeRecord)
 }
 
@@ -15,14 +19,19 @@ package struct ExchangeRecord: Sendable {
   package var path: ArraySlice<UInt8>
   /// What the client was sent.
   package var status: Int
+  /// Nil if no response came.
+  package var upstreamStatus: Int?
   package var report: Report
   /// Until the end of a buffered body, or the head of a streamed one.
   package var upstreamTime: Duration?
   package var filterTime: Duration?
-  /// Only when there are issues. A report that does not list them depends on it.
+  /// When there are issues, or the sink wants details. A report that does not list them depends on it.
   package var replay: Replay?
   /// Why the exchange failed, for the log.
   package var failure: String?
+  /// These two only if the sink wants details.
+  package var match: Match?
+  package var transcript: Transcript?
 
   package init(
     method: String, path: ArraySlice<UInt8>, status: Int, report: Report, upstreamTime: Duration? = nil,

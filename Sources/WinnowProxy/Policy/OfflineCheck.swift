@@ -6,30 +6,35 @@ import WinnowHTTP
 extension ResponsePolicy {
   /// The policy of a proxy that runs with these settings, for a client that calls it at its own address.
   package init(_ match: Match, method: String, settings: Settings, limits: Settings.Limits) {
-    self.init(match: match, mode: match.mode, limits: limits, isHEAD: method == "HEAD")
+    self.init(match: match, mode: match.mode, limits: limits, isHEAD: method == "HEAD", keepsBodies: true)
     guard settings.mapURLs, let upstream = settings.upstream?.url else { return }
     let address = PublicAddress(Headers(["Host": settings.listen.description]), publicURL: settings.publicURL)
     urls = URLMapping(from: upstream, to: address)
   }
 
-  /// Takes a whole JSON response through the policy and the filter, with no lookups. The output is nil for a body that
+  /// Takes a whole response through the policy and the filter, with no lookups. The output is nil for a body that
   /// the client would not get.
-  package func apply(to body: [UInt8], status: Int) -> (output: [UInt8]?, report: Report) {
-    let head = ResponseHead(status: status, headers: Headers(["Content-Type": "application/json"]))
+  package func apply(to body: [UInt8], status: Int, contentType: String = "application/json") -> (
+    output: [UInt8]?, record: ExchangeRecord
+  ) {
+    let head = ResponseHead(status: status, headers: Headers(["Content-Type": contentType]))
     var record = ExchangeRecord(method: "", path: [], status: status, report: Report(outcome: .unchecked, mode: mode))
+    (record.upstreamStatus, record.match) = (status, match)
     func hold(under rules: BodyRules) -> HeldResponse {
       HeldResponse(head, rules: rules, body: BodyBuffer(declaredLength: nil, budget: MemoryBudget(), limits: limits))
     }
     let verdict: Verdict
     switch plan(for: head, length: body.count) {
-    case .stream(let reason, _): return (body, Report(outcome: .unchecked, reason: reason, mode: mode))
+    case .stream(let reason, _):
+      record.report.reason = reason
+      return (body, record)
     case .cannotRead(let fault, let rules): verdict = self.verdict(on: fault, of: hold(under: rules), record: &record)
     case .read(let rules): verdict = filter(body, in: hold(under: rules), record: &record)
     }
     switch verdict {
-    case .original: return (body, record.report)
-    case .changed(let output): return (output, record.report)
-    case .refused, .withheld: return (nil, record.report)
+    case .original: return (body, record)
+    case .changed(let output): return (output, record)
+    case .refused, .withheld: return (nil, record)
     }
   }
 

@@ -37,6 +37,8 @@ package struct ResponsePolicy {
   var isHEAD = false
   /// Set if URLs in bodies are to lead to the proxy.
   var urls: URLMapping?
+  /// Whether a body without issues gets a replay too.
+  var keepsBodies = false
 
   /// Whether the client may get other bytes than the upstream sent.
   var mayChangeBody: Bool { mode >= .mend }
@@ -113,7 +115,7 @@ package struct ResponsePolicy {
     let charset = response.head.headers[.contentType].flatMap(Charset.init)
     return FilterJob(
       body: response.body, coding: response.body.bytes.isEmpty ? .identity : response.rules.coding, charset: charset,
-      contract: response.rules.contract, options: options)
+      contract: response.rules.contract, options: options, keepsBody: keepsBodies)
   }
 
   /// Also writes the outcome into the record.

@@ -1,0 +1,21 @@
+import WinnowCore
+import WinnowHTTP
+
+/// What the client sent, and the head that it got. Nothing in it is masked.
+///
+/// Only its exchange writes to it, and that lets go of it before a sink sees it.
+package final class Transcript: @unchecked Sendable {
+  package static var requestBodyLimit: Int { 64 << 10 }
+
+  package let request: RequestHead
+  /// Nil if it went past `requestBodyLimit`.
+  package private(set) var requestBody: [UInt8]? = []
+  package internal(set) var responseHeaders = Headers()
+
+  init(_ request: RequestHead) { self.request = request }
+
+  func append(requestBody bytes: Span<UInt8>) {
+    if (requestBody?.count ?? 0) + bytes.count > Self.requestBodyLimit { requestBody = nil }
+    requestBody?.append(copying: bytes)
+  }
+}
