@@ -1,7 +1,7 @@
 import WinnowCore
 
 /// Takes the framing off a body as it arrives (RFC 9112 §6, §7.1). Chunk extensions and trailers are dropped.
-package struct BodyDecoder {
+struct BodyDecoder {
   private enum State {
     case data(remaining: Int)
     case dataEnd
@@ -17,7 +17,7 @@ package struct BodyDecoder {
   private var state: State
 
   /// Servers that disagree about a bare LF disagree about where a body ends, so a request must have none.
-  package init(_ framing: RequestHead.Framing, allowsBareNewlines: Bool = false) {
+  init(_ framing: RequestHead.Framing, allowsBareNewlines: Bool = false) {
     self.allowsBareNewlines = allowsBareNewlines
     isChunked = framing == .chunked
     switch framing {
@@ -27,10 +27,10 @@ package struct BodyDecoder {
     }
   }
 
-  package var isFinished: Bool { if case .finished = state { true } else { false } }
+  var isFinished: Bool { if case .finished = state { true } else { false } }
 
   /// Takes the next piece of content. Nil means that the body has ended or that more input is needed.
-  package mutating func next(from input: inout Bytes) throws(HTTPError) -> Bytes? {
+  mutating func next(from input: inout Bytes) throws(HTTPError) -> Bytes? {
     while !input.isEmpty {
       switch state {
       case .data(let remaining):

@@ -49,6 +49,7 @@ extension BidirectionalCollection<UInt8> {
   }
 }
 
+/// The primitives of the HTTP parsers. SAFETY: each result lies within the bytes that it was taken from.
 extension Bytes {
   /// Removes and returns the first line with its line end, if all of it is here.
   @inlinable package mutating func takeLine() -> Bytes? { offset(of: .newline).map { take($0 + 1) } }

@@ -161,6 +161,7 @@ package struct Headers: Sendable {
 
   /// Appends the lines as they go on the wire.
   package func write(to output: inout [UInt8]) {
+    // SAFETY: each line and its CRLF lie within the buffer.
     buffer.withUnsafeBufferPointer { buffer in
       // Lines that are still neighbours in the buffer are copied together.
       var run = 0..<0
@@ -183,6 +184,7 @@ package struct Headers: Sendable {
     let end = colon + 2 + value.count
     sizeBound = end + 2
     if sizeBound > buffer.count { grow() }
+    // SAFETY: the buffer has been grown to hold the whole line.
     buffer.withUnsafeMutableBufferPointer { buffer in
       guard let base = buffer.baseAddress else { return }
       if let source = name.baseAddress { (base + start).initialize(from: source, count: name.count) }

@@ -1,19 +1,17 @@
 import WinnowCore
 
 /// Reads request heads (RFC 9112) a line at a time, so that the result cannot depend on how the input was split.
-package struct RequestParser {
+struct RequestParser {
   private var request: RequestHead?
   /// The host of a target in absolute form, which replaces the `Host` header (§3.2.2).
   private var authority: [UInt8]?
   private var size = 0
 
-  package init() {}
-
   /// Whether some of a head has been taken.
-  package var isPartway: Bool { request != nil }
+  var isPartway: Bool { request != nil }
 
   /// Takes whole lines from the input, up to the end of one head. The caller offers what is left again.
-  package mutating func parse(_ input: inout Bytes, limit: Int) throws(HTTPError) -> RequestHead? {
+  mutating func parse(_ input: inout Bytes, limit: Int) throws(HTTPError) -> RequestHead? {
     while true {
       if request == nil, input.first == Self.tlsHandshake {
         throw HTTPError(400, "This port speaks plain HTTP. Use http:// in the base URL.")

@@ -14,6 +14,7 @@ package struct ResponseBodyReader {
   package var isFinished: Bool { decoder.isFinished }
 
   package mutating func read(_ bytes: Span<UInt8>, deliver: (Span<UInt8>) -> Void) throws(ResponseParser.Fault) {
+    // SAFETY: the decoder keeps nothing that points into its input.
     try bytes.withUnsafeBufferPointer { bytes throws(ResponseParser.Fault) in
       guard !partOfLine.isEmpty else { return try decode(bytes, deliver) }
       try (partOfLine + bytes).withUnsafeBufferPointer { all throws(ResponseParser.Fault) in try decode(all, deliver) }

@@ -7,16 +7,31 @@ package struct ResponseParser {
     package let description: String
   }
 
-  package static let sizeLimit = 256 << 10
+  private static let sizeLimit = 256 << 10
 
   private var head: ResponseHead?
   private var size = 0
+  private var partOfLine: [UInt8] = []
 
   package init() {}
 
   /// Takes one line with its line end. Returns the head, interim or final, that a blank line completes.
   package mutating func add(_ line: Span<UInt8>) throws(Fault) -> ResponseHead? {
+    // SAFETY: a head copies what it keeps of a line.
     try line.withUnsafeBufferPointer { line throws(Fault) in try add(line) }
+  }
+
+  /// Takes input that is cut anywhere, from `offset` to the end of the next head, or else all of it.
+  package mutating func read(_ input: Span<UInt8>, from offset: inout Int) throws(Fault) -> ResponseHead? {
+    while offset < input.count {
+      partOfLine.append(input[offset])
+      offset += 1
+      guard partOfLine.last == .newline || partOfLine.count > Self.sizeLimit else { continue }
+      let line = partOfLine
+      partOfLine = []
+      if let head = try line.withSpan({ line throws(Fault) in try add(line) }) { return head }
+    }
+    return nil
   }
 
   private mutating func add(_ line: Bytes) throws(Fault) -> ResponseHead? {

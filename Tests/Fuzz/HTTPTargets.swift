@@ -1,8 +1,8 @@
 import WinnowConfig
 import WinnowCore
 import WinnowEngine
-import WinnowHTTP
 
+@testable import WinnowHTTP
 @testable import WinnowProxy
 
 /// A stream of requests reads the same however it is split.

@@ -1,5 +1,6 @@
 import Testing
-import WinnowHTTP
+
+@testable import WinnowHTTP
 
 struct RequestParserTests {
   /// What a server makes of some input: a line for each request with its body, then any refusal's status.

@@ -127,6 +127,26 @@ struct StreamingTests {
     }
   }
 
+  @Test(arguments: Poller.allCases) func aClientThatHalfClosesWithinABodyGetsTheRest(poller: Poller) throws {
+    let halfClosed = Gate()
+    let rig = try Rig(poller) { request, connection in
+      let isSized = request.target == "/sized"
+      try connection.send("HTTP/1.1 200 OK\r\n\(isSized ? "Content-Length: 4\r\n" : "")\r\nab")
+      try halfClosed.pass()
+      Thread.sleep(forTimeInterval: isSized ? 2.3 : 0.4)
+      try connection.send("cd")
+      connection.hangUp()
+    }
+    for target in ["/sized", "/unsized"] {
+      let client = try rig.winnow.connect()
+      try client.send("GET \(target) HTTP/1.1\r\nHost: a\r\n\r\n")
+      let head = try client.readHead()
+      client.finishSending()
+      halfClosed.open()
+      check(try client.readBody(of: head).text, "abcd", target)
+    }
+  }
+
   @Test(arguments: Poller.allCases) func aCutBodyNeverLooksComplete(poller: Poller) throws {
     let starts = [
       "/sized": "Content-Length: 9\r\n\r\npart", "/chunked": "Transfer-Encoding: chunked\r\n\r\n4\r\npart\r\n",

@@ -1,6 +1,5 @@
 import Foundation
 import WinnowCore
-import WinnowHTTP
 
 protocol Watcher: AnyObject {
   func ready(_ descriptor: CInt, for events: Events)
@@ -23,8 +22,7 @@ package final class EventLoop: @unchecked Sendable {
 
   /// The time at the start of this turn.
   private(set) var now = Instant.now
-  /// Space to read into, whose content is gone by the next event.
-  let scratch = UnsafeMutableBufferPointer<UInt8>.allocate(capacity: 256 << 10)
+  let scratch = ReadBuffer()
   var timers = TimerHeap()
 
   private let poller: any Poller
@@ -43,7 +41,6 @@ package final class EventLoop: @unchecked Sendable {
   }
 
   deinit {
-    scratch.deallocate()
     wakeUp.sender.release()
     wakeUp.receiver.release()
   }
@@ -54,7 +51,7 @@ package final class EventLoop: @unchecked Sendable {
       $0.append(task)
       return $0.count == 1
     }
-    if isFirst { _ = wakeUp.sender.send(("!" as StaticString).bytes) }
+    if isFirst { wakeUp.sender.sendByte() }
   }
 
   /// Runs a task once the present event has been handled, and so outside of any libcurl callback.
@@ -148,7 +145,7 @@ package final class EventLoop: @unchecked Sendable {
 
 extension EventLoop: Watcher {
   func ready(_ descriptor: CInt, for events: Events) {
-    _ = wakeUp.receiver.receive(into: scratch)
+    _ = wakeUp.receiver.receive(into: scratch) { _ in }
     let tasks = inbox.withLock { tasks in
       defer { tasks = [] }
       return tasks

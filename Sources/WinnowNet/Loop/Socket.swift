@@ -4,7 +4,7 @@ import WinnowHTTP
 
 /// A non-blocking descriptor. Its owner closes it, once.
 struct Socket {
-  enum Progress {
+  private enum Progress {
     case moved(Int)
     case wouldBlock
     case failed
@@ -24,6 +24,9 @@ struct Socket {
     _ = fcntl(descriptor, F_SETFD, FD_CLOEXEC)
   }
 
+  /// For a descriptor that is libcurl's.
+  init(borrowing descriptor: CInt) { self.descriptor = descriptor }
+
   /// Two ends that are connected to each other.
   static func pair() throws(NetError) -> (Socket, Socket) {
     var ends: [CInt] = [-1, -1]
@@ -36,20 +39,58 @@ struct Socket {
     setsockopt(descriptor, CInt(level), option, &value, socklen_t(MemoryLayout<CInt>.size))
   }
 
-  /// Moving no bytes means that the peer has finished sending.
-  func receive(into buffer: UnsafeMutableBufferPointer<UInt8>) -> Progress {
-    Self.progress { recv(descriptor, buffer.baseAddress, buffer.count, 0) }
+  /// Reads once, and delivers what came.
+  @inline(always)
+  func receive(atMost limit: Int = .max, into buffer: ReadBuffer, deliver: (Span<UInt8>) -> Void) -> Reception {
+    // SAFETY: recv(2) writes no more than the buffer's size, and keeps no pointer.
+    switch Self.progress(of: { recv(descriptor, buffer.start, min(limit, buffer.size), CInt(MSG_DONTWAIT)) }) {
+    case .moved(0): return .finished
+    case .moved(let count): buffer.withFirst(count, deliver)
+    case .wouldBlock: break
+    case .failed: return .broken
+    }
+    return .open
   }
 
-  func send(_ bytes: Bytes) -> Progress {
-    Self.progress { sendto(descriptor, bytes.baseAddress, bytes.count, 0, nil, 0) }
+  /// Sends until the queue is empty or the socket is full. Returns how much left, or nil if the connection is broken.
+  func send(_ output: inout OutputQueue) -> Int? {
+    var total = 0
+    while !output.isEmpty {
+      let (progress, offered) = send(output.pieces, from: output.offset)
+      switch progress {
+      case .moved(let count):
+        total += count
+        output.drop(count)
+        if count < offered { return total }
+      case .wouldBlock: return total
+      case .failed: return nil
+      }
+    }
+    return total
   }
 
-  func send(_ pieces: UnsafeMutableBufferPointer<iovec>) -> Progress {
-    var message = msghdr()
-    message.msg_iov = pieces.baseAddress
-    message.msg_iovlen = numericCast(pieces.count)
-    return Self.progress { sendmsg(descriptor, &message, 0) }
+  func sendByte() { _ = send([[0]], from: 0) }
+
+  private func send(_ pieces: [[UInt8]], from offset: Int) -> (Progress, offered: Int) {
+    if pieces.count == 1 {
+      // SAFETY: sendto(2) reads no more than the count, and keeps no pointer.
+      return pieces[0][offset...].withUnsafeBytes { bytes in
+        (Self.progress { sendto(descriptor, bytes.baseAddress, bytes.count, 0, nil, 0) }, bytes.count)
+      }
+    }
+    return withUnsafeTemporaryAllocation(of: iovec.self, capacity: min(pieces.count, 64)) { vectors in
+      for index in vectors.indices {
+        // SAFETY: the pointers outlive their closures, but `pieces` owns the storage and is kept until the call ends.
+        vectors[index] = pieces[index][(index == 0 ? offset : 0)...].withUnsafeBytes {
+          iovec(iov_base: UnsafeMutableRawPointer(mutating: $0.baseAddress), iov_len: $0.count)
+        }
+      }
+      var message = msghdr()
+      message.msg_iov = vectors.baseAddress
+      message.msg_iovlen = numericCast(vectors.count)
+      defer { withExtendedLifetime(pieces) {} }
+      return (Self.progress { sendmsg(descriptor, &message, 0) }, vectors.reduce(0) { $0 + $1.iov_len })
+    }
   }
 
   /// Blocks for up to five seconds, so it is not for an event loop.
@@ -60,10 +101,19 @@ struct Socket {
 
   func finishSending() { shutdown(descriptor, CInt(SHUT_WR)) }
 
-  /// Makes the close a reset, which no client mistakes for the end of a body.
   func resetOnClose() {
     var option = linger(l_onoff: 1, l_linger: 0)
     setsockopt(descriptor, SOL_SOCKET, SO_LINGER, &option, socklen_t(MemoryLayout<linger>.size))
+  }
+
+  /// Ends both directions, and drops what has arrived.
+  func shutDown(draining buffer: ReadBuffer) {
+    shutdown(descriptor, CInt(SHUT_RDWR))
+    var hasMore = true
+    while hasMore {
+      hasMore = false
+      _ = receive(into: buffer) { _ in hasMore = true }
+    }
   }
 
   func release() { close(descriptor) }
@@ -75,4 +125,12 @@ struct Socket {
       if errno != EINTR { return errno == EAGAIN ? .wouldBlock : .failed }
     }
   }
+}
+
+/// What is known of a connection after reading from it.
+enum Reception {
+  case open
+  /// The peer has sent its last byte.
+  case finished
+  case broken
 }

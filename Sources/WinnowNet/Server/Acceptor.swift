@@ -41,7 +41,7 @@ final class Acceptor: Watcher, @unchecked Sendable {
 
   private func acceptOne(from listening: Socket) -> Bool {
     guard let (socket, peer) = listening.acceptConnection() else {
-      if [EMFILE, ENFILE, ENOBUFS, ENOMEM].contains(errno) { shed(from: listening) }
+      if [EMFILE, ENFILE, ENOBUFS, ENOMEM].contains(errno) { turnAwayWithSpare(from: listening) }
       return false
     }
     let loads = workers.map { $0.load.load(ordering: .relaxed) }
@@ -62,7 +62,7 @@ final class Acceptor: Watcher, @unchecked Sendable {
     return true
   }
 
-  private func shed(from listening: Socket) {
+  private func turnAwayWithSpare(from listening: Socket) {
     if spare >= 0 { close(spare) }
     spare = -1
     if let (socket, _) = listening.acceptConnection() { home.turnAway(socket, .outOfDescriptors, lingers: false) }

@@ -1,297 +1,235 @@
 import WinnowCore
 import WinnowHTTP
 
-/// One client's connection: reads its requests one at a time, and keeps its clocks.
+/// One client's connection: tells its `ConnectionMachine` what the transport, the clock and the handler do, and
+/// carries out what that decides.
 ///
 /// The observer is called only from the loop, never from inside a `Responder` method, so a handler need not be re-entrant.
 final class Connection: Watcher {
-  enum Reading {
-    case head, body
-    /// The request is complete, or is beyond reading. Further input waits for its turn.
-    case paused
-    case tunnel
-    /// The last response has left. Closing with input unread would reset the connection and could lose it.
-    case lingering(since: Instant)
-    case closed
-  }
+  private enum Flushing { case idle, scheduled, congested }
 
-  enum Writing {
-    /// No request is waiting for an answer.
-    case nothing
-    case awaitingHead
-    case bodiless, sized, chunked, untilClose
-    /// All of the response is in the queue.
-    case finished
-  }
-
-  let socket: Socket
   let peerAddress: [UInt8]
-  let worker: Worker
-  let isCounted: Bool
-
-  var reading = Reading.head
-  var writing = Writing.nothing
-  var request = (isHead: false, isHTTP10: false, keepsAlive: false)
-  var observer: (any RequestObserver)?
-  var held: AnyObject?
-  var output = OutputQueue()
-  var isCongested = false
-  var isBodyPaused = false
-  var isFlushScheduled = false
-  /// Whether the first byte of the next response has left already: see `peerDidFinish`.
-  var hasSentProbe = false
-
-  private let identity = ClientConnection(isSecure: false)
+  private let transport: any Transport
+  private let identity: ClientConnection
+  private let worker: Worker
   private let timer: LoopTimer
-  private var parser = RequestParser()
-  private var decoder = BodyDecoder(.none)
-  /// Received and not yet consumed: part of a line, or pipelined requests.
+
+  private var machine = ConnectionMachine()
+  private var flushing = Flushing.idle
+  /// Received and not yet taken: part of a line, or pipelined requests.
   private var input: [UInt8] = []
   private var interest: Events?
-  private var isConsuming = false
-  private var isHeadOnTheClock = true
-  private var hasPeerFinished = false
-  private var hasInputEnded = false
-  private var isProbablyGone = false
+  private var observer: (any RequestObserver)?
+  private var held: AnyObject?
 
-  /// Reading stops while this much is waiting behind the request in hand.
-  private static let pipelineLimit = 16 << 10
-
-  init(_ socket: Socket, peer: [UInt8], worker: Worker, isCounted: Bool) {
-    self.socket = socket
+  init(_ transport: any Transport, peer: [UInt8], worker: Worker) {
+    self.transport = transport
     self.worker = worker
-    self.isCounted = isCounted
     peerAddress = peer
+    identity = ClientConnection(isSecure: transport.isSecure)
     timer = LoopTimer(on: worker.loop)
-    timer.action = { [unowned self] in timedOut() }
+    timer.action = { [unowned self] in perform(machine.timedOut(isCongested: isCongested)) }
   }
 
-  var isClosed: Bool { if case .closed = reading { true } else { false } }
-
   func start() {
-    timer.start(after: worker.limits.requestHeadTimeout)
+    perform(.startHeadClock)
     updateInterest()
   }
 
-  func refuse(_ error: HTTPError) {
-    request = (isHead: false, isHTTP10: false, keepsAlive: false)
-    reading = .paused
-    writing = .awaitingHead
-    worker.handler.refuse(error, responder: self)
-  }
+  func refuse(_ error: HTTPError) { perform(machine.refuse(error)) }
+
+  func drain() { perform(machine.drain(waiting: input.count)) }
 
   func close() {
-    guard !isClosed else { return }
-    reading = .closed
-    if writing == .untilClose || (request.isHTTP10 && !output.isEmpty) { socket.resetOnClose() }
-    writing = .nothing
+    guard !machine.isClosed else { return }
     timer.cancel()
-    worker.loop.unwatch(socket.descriptor)
-    socket.release()
-    (output, held) = (OutputQueue(), nil)
+    worker.loop.unwatch(transport.descriptor)
+    transport.close(resetting: machine.close(hasUnsentBytes: transport.hasUnsentBytes))
+    held = nil
     observer.take()?.clientLeft()
     worker.closed(self)
   }
 
   func ready(_ descriptor: CInt, for events: Events) {
     // What the peer sent before it went is read first.
-    guard events.isDisjoint(with: .broken) || (events.contains(.readable) && wantsInput) else { return close() }
+    guard events.isDisjoint(with: .broken) || (events.contains(.readable) && room > 0) else { return close() }
     if events.contains(.writable) { flush() }
-    if events.contains(.readable), wantsInput { receive() }
-    if !events.isDisjoint(with: .peerFinished), !wantsInput { peerDidFinish() }
+    if events.contains(.readable), room > 0 { receive() }
+    if events.contains(.peerFinished), machine.isPeerSending, room == 0 { perform(machine.peerFinished()) }
     updateInterest()
+  }
+
+  private func perform(_ action: ConnectionMachine.Action) {
+    switch action {
+    case .wait: break
+    case .restartClock: restartClock()
+    case .startHeadClock: timer.start(after: worker.limits.requestHeadTimeout)
+    case .flush: flushSoon()
+    case .refuse(let error): worker.handler.refuse(error, responder: self)
+    case .failRequest(let error): if let observer { observer.requestFailed(error) } else { close() }
+    case .readNextRequest:
+      restartClock()
+      if !input.isEmpty || machine.hasInputEnded { readWaitingInputLater() }
+    case .finishSending:
+      transport.finishSending()
+      input = []
+      restartClock()
+    case .close: close()
+    }
+  }
+
+  private func restartClock() {
+    switch machine.timeout(isCongested: isCongested) {
+    case .idle: timer.start(after: worker.limits.idleTimeout)
+    case .after(let delay): timer.start(after: delay)
+    case nil: break
+    }
+  }
+
+  private func updateInterest() {
+    guard !machine.isClosed else { return }
+    var events: Events = machine.isPeerSending ? .peerFinished : []
+    if room > 0 { events.insert(.readable) }
+    if isCongested || transport.hasUnsentBytes { events.insert(.writable) }
+    guard events != interest else { return }
+    interest = events
+    worker.loop.watch(transport.descriptor, for: events, by: self)
   }
 
   // MARK: Reading
 
-  private var isLingering: Bool { if case .lingering = reading { true } else { false } }
-
-  private var wantsInput: Bool {
-    switch reading {
-    case .head, .lingering: !hasInputEnded
-    case .body, .tunnel: !hasInputEnded && !isBodyPaused
-    case .paused: !hasInputEnded && input.count < Self.pipelineLimit
-    case .closed: false
-    }
-  }
-
-  func updateInterest() {
-    guard !isClosed else { return }
-    var events: Events = hasPeerFinished ? [] : .peerFinished
-    if wantsInput { events.insert(.readable) }
-    if isCongested { events.insert(.writable) }
-    guard events != interest else { return }
-    interest = events
-    worker.loop.watch(socket.descriptor, for: events, by: self)
-  }
+  private var room: Int { machine.room(waiting: input.count) }
 
   private func receive() {
-    let scratch = worker.loop.scratch
-    let room =
-      switch reading {
-      case .head, .paused, .closed: Self.pipelineLimit
-      case .body, .tunnel, .lingering: scratch.count
-      }
-    switch socket.receive(into: UnsafeMutableBufferPointer(rebasing: scratch[..<room])) {
-    case .moved(0):
-      hasInputEnded = true
-      consumeInput()
-      peerDidFinish()
-    case .moved(let count) where input.isEmpty: consume(Bytes(rebasing: scratch[..<count]))
-    case .moved(let count):
-      input += scratch[..<count]
-      consumeInput()
-    case .wouldBlock: break
-    case .failed: close()
+    let reception = transport.receive(atMost: room) { bytes in
+      guard !input.isEmpty else { return read(bytes) }
+      input.append(copying: bytes)
+      readWaitingInput()
+    }
+    switch reception {
+    case .open: break
+    case .finished:
+      machine.inputEnded()
+      readWaitingInput()
+      perform(machine.peerFinished())
+    case .broken: close()
     }
   }
 
-  private func consumeInput() {
-    if case .paused = reading { return }
-    var waiting: [UInt8] = []
-    swap(&waiting, &input)
-    waiting.withUnsafeBufferPointer(consume)
+  private func readWaitingInput() {
+    guard !machine.holdsInputBack else { return }
+    let waiting = input
+    input = []
+    waiting.withSpan { read($0) }
   }
 
-  private func consume(_ bytes: Bytes) {
-    var rest = bytes
-    isConsuming = true
-    do {
-      while !rest.isEmpty, try step(&rest) {}
-    } catch {
-      fail(error)
-      rest = Bytes(start: nil, count: 0)
-    }
-    isConsuming = false
-    if !rest.isEmpty { input = Array(rest) }
-    switch reading {
-    case .head where hasInputEnded, .lingering where hasInputEnded: close()
-    case .head where !isHeadOnTheClock && (parser.isPartway || !input.isEmpty):
-      isHeadOnTheClock = true
-      timer.start(after: worker.limits.requestHeadTimeout)
-    case .body where hasInputEnded: fail(HTTPError(400, "The request ended before its body did. Send all of it."))
-    case .body, .tunnel: noteProgress()
-    case .lingering(let since): if worker.loop.now - since < .seconds(30) { noteProgress() }
-    case .head, .paused, .closed: break
-    }
-  }
-
-  /// Returns false when nothing more can be taken for now.
-  private func step(_ bytes: inout Bytes) throws(HTTPError) -> Bool {
-    switch reading {
-    case .head:
-      guard let head = try parser.parse(&bytes, limit: worker.limits.requestHeadBytes) else { return false }
-      dispatch(head)
-    case .body:
-      let piece = try decoder.next(from: &bytes)
-      if decoder.isFinished { reading = .paused }
-      if let piece { observer?.requestBody(piece.span) }
-      guard decoder.isFinished else { return piece != nil }
-      observer?.requestEnded()
-    case .tunnel:
-      let piece = bytes.take(.max)
-      observer?.requestBody(piece.span)
-    case .lingering: _ = bytes.take(.max)
-    case .paused, .closed: return false
-    }
-    return true
-  }
-
-  private func dispatch(_ head: consuming RequestHead) {
-    request = (head.method == "HEAD", head.isHTTP10, head.wantsKeepAlive)
-    decoder = BodyDecoder(head.framing)
-    reading = decoder.isFinished ? .paused : .body
-    writing = .awaitingHead
-    isHeadOnTheClock = false
-    head.connection = identity
-    let awaitsContinue = head.hasBody && head.headers.contains(.expect)
-    let interested = worker.handler.handle(consume head, responder: self)
-    guard writing != .nothing, writing != .finished else { return }
-    observer = interested
-    if awaitsContinue { sendInterim(ResponseHead(status: 100)) }
-  }
-
-  private func fail(_ error: HTTPError) {
-    guard writing != .nothing else { return refuse(error) }
-    reading = .paused
-    request.keepsAlive = false
-    if let observer {
-      observer.requestFailed(error)
-    } else if writing != .finished {
-      close()
-    }
-  }
-
-  /// A client that has closed looks the same as one that has only finished sending and still wants its answer. Writing
-  /// tells them apart, since the first kind resets. Every response starts with "H", so that byte can go ahead.
-  private func peerDidFinish() {
-    guard !hasPeerFinished, !isClosed else { return }
-    hasPeerFinished = true
-    if writing == .awaitingHead {
-      output.append([UInt8(ascii: "H")])
-      hasSentProbe = true
-      flush()
-    } else if writing != .finished, writing != .nothing {
-      // Within a body there is no byte to spare, so a stream that then goes quiet is given up.
-      isProbablyGone = true
-      noteProgress()
-    }
-  }
-
-  // MARK: Between requests
-
-  /// Called when the last byte of a response has left.
-  func responseDidLeave() {
-    (writing, held, isBodyPaused, isProbablyGone) = (.nothing, nil, false, false)
-    guard request.keepsAlive else { return linger() }
-    reading = .head
-    noteProgress()
-    if !isConsuming, !input.isEmpty || hasInputEnded { resumeInput() }
-  }
-
-  func resumeInput() {
+  private func readWaitingInputLater() {
     worker.loop.later { [self] in
-      consumeInput()
+      readWaitingInput()
       updateInterest()
     }
   }
 
-  private func linger() {
-    guard !hasInputEnded else { return close() }
-    socket.finishSending()
-    input = []
-    reading = .lingering(since: worker.loop.now)
-    noteProgress()
+  private func read(_ bytes: Span<UInt8>) {
+    var offset = 0
+    reading: while offset < bytes.count {
+      switch machine.read(bytes, from: &offset, headLimit: worker.limits.requestHeadBytes) {
+      case .request(let head): dispatch(consume head)
+      case .body(let range, let isLast):
+        if !range.isEmpty { observer?.requestBody(bytes.extracting(range)) }
+        if isLast { observer?.requestEnded() }
+      case .stop(let action):
+        perform(action)
+        break reading
+      }
+    }
+    if offset < bytes.count { input = Array(copying: bytes.extracting(offset...)) }
+    perform(machine.inputRanOut(waiting: input.count, now: worker.loop.now.nanoseconds))
   }
 
-  func serverIsDraining() {
-    if writing == .nothing, !parser.isPartway, input.isEmpty { noteProgress() }
+  private func dispatch(_ head: consuming RequestHead) {
+    head.connection = identity
+    let awaitsContinue = head.hasBody && head.headers.contains(.expect)
+    let interested = worker.handler.handle(consume head, responder: self)
+    guard machine.owesResponse else { return }
+    observer = interested
+    if awaitsContinue { sendInterim(ResponseHead(status: 100)) }
   }
 
-  // MARK: Time-outs
+  // MARK: Writing
 
-  /// Restarts the clock.
-  func noteProgress() {
-    guard !isClosed else { return }
-    if writing == .nothing, worker.isDraining {
-      // A request may be on its way, and closing under it would fail it.
-      isHeadOnTheClock = false
-      timer.start(after: .milliseconds(500))
-    } else if isLingering {
-      timer.start(after: .seconds(2))
+  func flush() {
+    guard !machine.isClosed else { return }
+    let wasCongested = isCongested
+    guard let sent = sendOutput() else { return close() }
+    if !isCongested, machine.isResponseQueued {
+      held = nil
+      perform(machine.responseLeft(now: worker.loop.now.nanoseconds))
     } else {
-      timer.start(after: isProbablyGone && !isCongested ? .milliseconds(250) : worker.limits.idleTimeout)
+      if sent > 0 || isCongested != wasCongested { restartClock() }
+      if wasCongested, !isCongested { observer?.responseDrained() }
     }
+    updateInterest()
   }
 
-  /// Only the client's delays count. The handler may take its time, and a stream may be quiet.
-  private func timedOut() {
-    if isCongested || (isProbablyGone && !isBodyPaused) { return close() }
-    switch reading {
-    case .head, .lingering: close()
-    case .body where !isBodyPaused:
-      fail(HTTPError(408, "The request body stalled. Send it without long pauses, or raise timeouts.idle."))
-    case .body, .paused, .tunnel, .closed: break
-    }
+  private func sendOutput() -> Int? {
+    let sent = transport.send(&machine.output)
+    flushing = sent != nil && machine.output.isEmpty && !transport.hasUnsentBytes ? .idle : .congested
+    return sent
+  }
+
+  /// Lets all that one turn yields leave in one system call.
+  private func flushSoon() {
+    guard flushing == .idle else { return }
+    flushing = .scheduled
+    worker.loop.batch(self)
+  }
+}
+
+extension Connection: BatchedWork {
+  func runBatched() {
+    // `write` may have sent it all already.
+    if machine.owesResponse { restartClock() }
+    flush()
+  }
+}
+
+extension Connection: Responder {
+  var isCongested: Bool { flushing == .congested }
+
+  func send(_ head: ResponseHead, body: [UInt8]) { finish(machine.send(head, body: body) { worker.dateLine }) }
+  func sendInterim(_ head: ResponseHead) { perform(machine.send(interim: head)) }
+  func end() { finish(machine.end()) }
+  func hold(_ object: AnyObject) { held = object }
+
+  func begin(_ head: ResponseHead, length: Int?) {
+    perform(machine.begin(head, length: length) { worker.dateLine })
+    if head.status == 101 { readWaitingInputLater() }
+  }
+
+  func write(_ bytes: [UInt8]) {
+    perform(machine.write(bytes))
+    // libcurl reads on for as long as there is data, so congestion must show before it returns. A failure here is met
+    // again by the flush that is on its way.
+    if machine.output.size >= 256 << 10, !isCongested { _ = sendOutput() }
+  }
+
+  func abort() {
+    observer = nil
+    finish(machine.abort())
+  }
+
+  func pauseRequestBody(_ isPaused: Bool) {
+    guard isPaused != machine.isBodyPaused else { return }
+    machine.isBodyPaused = isPaused
+    restartClock()
+    updateInterest()
+  }
+
+  private func finish(_ action: ConnectionMachine.Action) {
+    guard case .flush = action else { return perform(action) }
+    observer = nil
+    // A large body leaves while it is still in the cache. Others leave together, which wakes a local client once.
+    if machine.output.size > 128 << 10, !isCongested { flush() } else { flushSoon() }
   }
 }

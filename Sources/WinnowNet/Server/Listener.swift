@@ -43,6 +43,7 @@ package final class Listener: Sendable {
 
   private static func open(_ host: String, port: Int) throws(NetError) -> Socket {
     let action = "listen on \(host.contains(":") ? "[\(host)]" : host):\(port)"
+    // SAFETY: `address` points into the list that getaddrinfo(3) made, which is freed only on return.
     var hints = addrinfo()
     hints.ai_socktype = Socket.streamType
     var found: UnsafeMutablePointer<addrinfo>?
@@ -96,6 +97,7 @@ private struct SocketAddress {
     var length = socklen_t(MemoryLayout<sockaddr_storage>.size)
     var host = [CChar](repeating: 0, count: 64)
     var service = [CChar](repeating: 0, count: 8)
+    // SAFETY: `sockaddr_storage` has room for any address, and each call is told the size of its buffer.
     let succeeded = withUnsafeMutablePointer(to: &storage) {
       $0.withMemoryRebound(to: sockaddr.self, capacity: 1) {
         guard call($0, &length) >= 0 else { return false }

@@ -44,10 +44,10 @@ package final class Server: Sendable {
   }
 
   /// Stops accepting, and returns when the requests in flight have been answered or their time is up.
-  package func shutDown(within patience: Duration) {
+  package func shutDown(within limit: Duration) {
     workers[0].loop.post { [acceptor, workers] in
       acceptor.stop()
-      for worker in workers { worker.loop.post { worker.drain(within: patience) } }
+      for worker in workers { worker.loop.post { worker.drain(within: limit) } }
     }
     running.wait()
   }

@@ -9,9 +9,11 @@ final class Worker: @unchecked Sendable {
   /// The connections that count toward the limit.
   let load = Atomic(0)
   var limits: ServerLimits
-  private(set) var isDraining = false
 
+  private var isDraining = false
   private var connections: [ObjectIdentifier: Connection] = [:]
+  /// Those over a limit, which do not count toward it.
+  private var turnedAway: Set<ObjectIdentifier> = []
   private var date = (second: 0, line: [UInt8]())
 
   init(loop: EventLoop, limits: ServerLimits, handler: any RequestHandler) {
@@ -21,34 +23,38 @@ final class Worker: @unchecked Sendable {
   }
 
   func serve(_ socket: Socket, peer: [UInt8]) {
-    let connection = Connection(socket, peer: peer, worker: self, isCounted: true)
-    connections[ObjectIdentifier(connection)] = connection
-    connection.start()
+    open(socket, peer: peer).start()
   }
 
   func turnAway(_ socket: Socket, _ error: HTTPError, lingers: Bool = true) {
-    let connection = Connection(socket, peer: [], worker: self, isCounted: false)
-    connections[ObjectIdentifier(connection)] = connection
+    let connection = open(socket, peer: [])
+    turnedAway.insert(ObjectIdentifier(connection))
     connection.refuse(error)
     guard !lingers else { return }
-    _ = socket.receive(into: loop.scratch)
+    _ = socket.receive(into: loop.scratch) { _ in }
     connection.flush()
     connection.close()
   }
 
+  private func open(_ socket: Socket, peer: [UInt8]) -> Connection {
+    let connection = Connection(PlainTransport(socket, on: loop), peer: peer, worker: self)
+    connections[ObjectIdentifier(connection)] = connection
+    return connection
+  }
+
   func closed(_ connection: Connection) {
     connections[ObjectIdentifier(connection)] = nil
-    if connection.isCounted { load.subtract(1, ordering: .relaxed) }
+    if turnedAway.remove(ObjectIdentifier(connection)) == nil { load.subtract(1, ordering: .relaxed) }
     if isDraining, connections.isEmpty { loop.stop() }
   }
 
-  func drain(within patience: Duration) {
+  func drain(within limit: Duration) {
     isDraining = true
     if connections.isEmpty { loop.stop() }
-    for connection in connections.values { connection.serverIsDraining() }
+    for connection in connections.values { connection.drain() }
     LoopTimer(on: loop) { [self] in
       for connection in connections.values { connection.close() }
-    }.start(after: patience)
+    }.start(after: limit)
   }
 
   /// The `Date` header for this second.
@@ -57,6 +63,7 @@ final class Worker: @unchecked Sendable {
     if second != date.second {
       var parts = tm()
       gmtime_r(&second, &parts)
+      // SAFETY: strftime(3) writes no more than the size that it is given, and returns how much that was.
       let line = [UInt8](unsafeUninitializedCapacity: 64) { buffer, count in
         count = buffer.withMemoryRebound(to: CChar.self) { text in
           text.baseAddress.map { strftime($0, text.count, "Date: %a, %d %b %Y %H:%M:%S GMT\r\n", &parts) } ?? 0

@@ -123,10 +123,13 @@ class CurlJob {
 
   // MARK: The head
 
-  /// Takes one line of a head. Returns the framing of the final head once the delegate has been given that.
-  final func receive(headLine line: Span<UInt8>, upgrades: Bool) -> RequestHead.Framing? {
+  /// Lets the parser take some input. Returns the framing of the final head once the delegate has been given that.
+  @inline(always)
+  final func receiveHead(upgrades: Bool, parse: (inout ResponseParser) throws(ResponseParser.Fault) -> ResponseHead?)
+    -> RequestHead.Framing?
+  {
     do {
-      guard let head = try parser.add(line) else { return nil }
+      guard let head = try parse(&parser) else { return nil }
       guard head.status != 101 || upgrades else {
         end(UpstreamFailure(.malformed, "the upstream switched protocols unasked"))
         return nil

@@ -63,6 +63,16 @@ final class Easy {
     if code != CURLE_OK, refusal == nil { refusal = code }
   }
 
+  /// Sends on a connection that was opened with `CONNECT_ONLY`. SAFETY: libcurl keeps no pointer to the bytes.
+  func send(_ bytes: Span<UInt8>, sent count: inout Int) -> CURLcode {
+    bytes.withUnsafeBytes { curl_easy_send(handle, $0.baseAddress, $0.count, &count) }
+  }
+
+  /// Receives on such a connection. SAFETY: libcurl writes no more than the buffer's size.
+  func receive(into buffer: ReadBuffer, received count: inout Int) -> CURLcode {
+    curl_easy_recv(handle, buffer.start, buffer.size, &count)
+  }
+
   /// Runs the transfer on this thread.
   func perform() -> CURLcode { refusal ?? curl_easy_perform(handle) }
 
@@ -72,7 +82,7 @@ final class Easy {
   }
 }
 
-/// The pointer that libcurl hands back to a callback. The object must outlive the handle that is given it.
+/// The pointer that libcurl hands back to a callback. SAFETY: the object must outlive the handle that is given it.
 func context(of object: AnyObject) -> UnsafeMutableRawPointer { Unmanaged.passUnretained(object).toOpaque() }
 
 func owner<Object: AnyObject>(_ type: Object.Type, of context: UnsafeMutableRawPointer?) -> Object? {
@@ -87,9 +97,9 @@ func withOwner<Object: AnyObject, Result>(
   context.map { Unmanaged<Object>.fromOpaque($0)._withUnsafeGuaranteedRef(body) }
 }
 
-extension Bytes {
-  /// The data that libcurl passes to a header or write callback.
-  init(curl start: UnsafeMutablePointer<CChar>?, count: Int) {
-    self.init(start: UnsafeRawPointer(start)?.assumingMemoryBound(to: UInt8.self), count: count)
-  }
+/// The data that libcurl passes to a header or write callback. SAFETY: it is valid until that callback returns.
+@inline(always)
+func withSpan<Result>(_ start: UnsafeMutablePointer<CChar>?, _ count: Int, _ body: (Span<UInt8>) -> Result) -> Result {
+  let bytes = Bytes(start: UnsafeRawPointer(start)?.assumingMemoryBound(to: UInt8.self), count: count)
+  return body(bytes.span)
 }

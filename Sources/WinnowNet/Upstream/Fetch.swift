@@ -56,7 +56,7 @@ package enum Fetch {
       curl_set_data_callback(easy.handle, CURLOPT_WRITEFUNCTION) { start, _, count, context in
         guard let answer = owner(Answer.self, of: context) else { return 0 }
         answer.room -= count
-        answer.body += Bytes(curl: start, count: count)
+        withSpan(start, count) { answer.body.append(copying: $0) }
         return answer.room < 0 ? 0 : count
       })
     let code = easy.perform()

@@ -7,7 +7,7 @@ struct HeaderList {
   private var text: [UInt8] = []
   private var nodes: [curl_slist] = []
 
-  /// The pointers stay valid until the next call, as libcurl needs of the list: it copies only the target.
+  /// SAFETY: the pointers stay valid until the next call, as libcurl needs of the list: it copies only the target.
   mutating func load(_ request: RequestHead, into use: (_ target: UnsafeRawPointer, _ list: UnsafeRawPointer?) -> Void)
   {
     text.removeAll(keepingCapacity: true)

@@ -151,8 +151,7 @@ final class Multi: Watcher, BatchedWork {
     // A job whose answer came at once, and which then paused, has taken a connection without saying which.
     guard !jobs.contains(where: { $0.status != nil && $0.watched == nil }) else { return }
     deadConnections += 1
-    shutdown(descriptor, CInt(SHUT_RDWR))
-    while recv(descriptor, loop.scratch.baseAddress, loop.scratch.count, CInt(MSG_DONTWAIT)) > 0 {}
+    Socket(borrowing: descriptor).shutDown(draining: loop.scratch)
     // Recent versions of libcurl do not check a connection that was alive a moment ago.
     whileBusy { curl_multi_retire_connections(handle) }
   }

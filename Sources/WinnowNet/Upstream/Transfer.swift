@@ -24,7 +24,7 @@ final class Transfer: CurlJob, UpstreamCall {
   private var isUpload = false
   private var pauses: CInt = 0
   private var isResuming = false
-  private var burst = (turn: 0, bytes: 0)
+  private var thisTurn = (turn: 0, bytes: 0)
   /// The options as last set, since most requests change none of them.
   private var configured: (method: String, framing: RequestHead.Framing, bufferSize: Int)?
 
@@ -35,11 +35,11 @@ final class Transfer: CurlJob, UpstreamCall {
     }
     easy.check(
       curl_set_data_callback(easy.handle, CURLOPT_HEADERFUNCTION) { start, _, count, context in
-        withOwner(Transfer.self, of: context) { $0.receive(line: Bytes(curl: start, count: count)) } ?? 0
+        withOwner(Transfer.self, of: context) { transfer in withSpan(start, count) { transfer.receive(line: $0) } } ?? 0
       })
     easy.check(
       curl_set_data_callback(easy.handle, CURLOPT_WRITEFUNCTION) { start, _, count, context in
-        owner(Transfer.self, of: context)?.receive(body: Bytes(curl: start, count: count)) ?? 0
+        withSpan(start, count) { owner(Transfer.self, of: context)?.receive(body: $0) ?? 0 }
       })
     easy.check(
       curl_set_data_callback(easy.handle, CURLOPT_READFUNCTION) { start, _, count, context in
@@ -152,16 +152,18 @@ final class Transfer: CurlJob, UpstreamCall {
 
   func resume() { unpause(CURLPAUSE_RECV) }
 
-  private func receive(line: Bytes) -> Int {
+  private func receive(line: Span<UInt8>) -> Int {
     // Lines after the final head are trailers.
-    if delegate != nil, status == nil, let framing = receive(headLine: line.span, upgrades: false), delegate != nil {
+    guard delegate != nil, status == nil else { return delegate == nil ? 0 : line.count }
+    let framing = receiveHead(upgrades: false) { parser throws(ResponseParser.Fault) in try parser.add(line) }
+    if let framing, delegate != nil {
       if isUpload { reader = ResponseBodyReader(framing) }
       if !upload.isFinished { answeredEarly() }
     }
     return delegate == nil ? 0 : line.count
   }
 
-  private func receive(body: Bytes) -> Int {
+  private func receive(body: Span<UInt8>) -> Int {
     guard let delegate else { return 0 }
     // What was held back is taken whole: libcurl reads once more after each resumption, even if that paused it again.
     guard isResuming || (!delegate.isCongested && !yields(before: body.count)) else {
@@ -169,14 +171,14 @@ final class Transfer: CurlJob, UpstreamCall {
       multi?.updateWatch(of: self)
       return Int(CURL_WRITEFUNC_PAUSE)
     }
-    if relay(body.span, through: &reader), !upload.isFinished, uploadStall == nil { answerIsComplete() }
+    if relay(body, through: &reader), !upload.isFinished, uploadStall == nil { answerIsComplete() }
     return self.delegate == nil ? 0 : body.count
   }
 
   /// libcurl reads for as long as there is data, and a fast upstream would keep the loop from everyone else.
   private func yields(before count: Int) -> Bool {
-    burst = (loop.turn, count + (burst.turn == loop.turn ? burst.bytes : 0))
-    guard burst.bytes > 1 << 20 else { return false }
+    thisTurn = (loop.turn, count + (thisTurn.turn == loop.turn ? thisTurn.bytes : 0))
+    guard thisTurn.bytes > 1 << 20 else { return false }
     LoopTimer(on: loop, action: resume).start(nanoseconds: 1)
     return true
   }

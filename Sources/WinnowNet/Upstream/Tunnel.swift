@@ -6,8 +6,6 @@ import WinnowHTTP
 final class Tunnel: CurlJob, UpstreamCall, Watcher {
   private var descriptor: CInt?
   private var outgoing = UploadBuffer()
-  /// Part of a line of the head.
-  private var incoming: [UInt8] = []
   /// Nil while bytes pass untouched.
   private var refusal: ResponseBodyReader?
 
@@ -59,7 +57,7 @@ final class Tunnel: CurlJob, UpstreamCall, Watcher {
     while code == CURLE_OK, descriptor != nil, delegate != nil, !outgoing.isEmpty {
       _ = outgoing.take { waiting in
         var count = 0
-        code = curl_easy_send(easy.handle, waiting.baseAddress, waiting.count, &count)
+        code = easy.send(waiting, sent: &count)
         return count
       }
     }
@@ -74,36 +72,29 @@ final class Tunnel: CurlJob, UpstreamCall, Watcher {
     var total = 0
     while delegate?.isCongested == false, descriptor != nil {
       // Others get their turn.
-      guard total < scratch.count else { return LoopTimer(on: loop, action: receive).start(nanoseconds: 1) }
+      guard total < scratch.size else { return LoopTimer(on: loop, action: receive).start(nanoseconds: 1) }
       var count = 0
-      let code = curl_easy_recv(easy.handle, scratch.baseAddress, scratch.count, &count)
+      let code = easy.receive(into: scratch, received: &count)
       if code == CURLE_AGAIN { break }
       guard code == CURLE_OK else { return end(failure(for: code)) }
       guard count > 0 else {
         return end(status != nil && refusal == nil ? nil : UpstreamFailure(.terminated, "the upstream closed early"))
       }
       total += count
-      consume(Bytes(rebasing: scratch[..<count]))
+      scratch.withFirst(count) { read($0) }
     }
     updateInterest()
   }
 
-  private func consume(_ bytes: Bytes) {
-    guard status == nil else { return deliver(body: bytes) }
-    incoming = (incoming + bytes).withUnsafeBufferPointer { all in
-      var rest = all
-      while status == nil, delegate != nil, let line = rest.takeLine() {
-        guard let framing = receive(headLine: line.span, upgrades: true), status != 101 else { continue }
-        refusal = ResponseBodyReader(framing)
+  private func read(_ bytes: Span<UInt8>) {
+    var offset = 0
+    while status == nil, delegate != nil, offset < bytes.count {
+      let framing = receiveHead(upgrades: true) { parser throws(ResponseParser.Fault) in
+        try parser.read(bytes, from: &offset)
       }
-      if status != nil { deliver(body: rest.take(.max)) }
-      return Array(rest)
+      if let framing, status != 101 { refusal = ResponseBodyReader(framing) }
     }
-    if incoming.count > ResponseParser.sizeLimit { end(UpstreamFailure(.malformed, "the response head is too large")) }
-  }
-
-  private func deliver(body bytes: Bytes) {
-    if relay(bytes.span, through: &refusal) { end(nil) }
+    if status != nil, relay(bytes.extracting(offset...), through: &refusal) { end(nil) }
   }
 
   private func updateInterest() {

@@ -1,5 +1,4 @@
 import WinnowCore
-import WinnowHTTP
 
 /// Bytes on their way from the client to the upstream.
 struct UploadBuffer {
@@ -28,16 +27,17 @@ struct UploadBuffer {
   }
 
   /// Offers the waiting bytes to a reader, which returns how many it took.
-  mutating func take(with reader: (Bytes) -> Int) -> Int {
-    let count = bytes[offset...].withUnsafeBufferPointer(reader)
+  mutating func take(with reader: (Span<UInt8>) -> Int) -> Int {
+    let count = bytes[offset...].withSpan(reader)
     offset += count
     return count
   }
 
   mutating func take(into buffer: UnsafeMutableRawBufferPointer) -> Int {
     take { waiting in
-      let piece = UnsafeRawBufferPointer(Bytes(rebasing: waiting.prefix(buffer.count)))
-      buffer.copyMemory(from: piece)
+      let piece = waiting.extracting(first: buffer.count)
+      // SAFETY: the piece is no longer than the buffer.
+      piece.withUnsafeBytes(buffer.copyMemory)
       return piece.count
     }
   }
