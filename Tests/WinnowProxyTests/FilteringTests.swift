@@ -125,6 +125,58 @@ struct FilteringTests {
       "502 invalid/encoding")
   }
 
+  @Test func validUTF8BeatsItsLabel() throws {
+    let rig = try mirror()
+    for charset in ["ISO-8859-1", "utf-16", "klingon"] {
+      let type = "application/json; charset=\(charset)"
+      check(try reflect(rig, type: type, body: "\"Zo\u{EB}\"".bytes).text, "\"Zo\u{EB}\"", charset)
+    }
+    let changed = try reflect(rig, type: "application/json; charset=latin1", body: "\"Zo\u{EB}\\u0007\"".bytes)
+    check([changed.text, changed["Content-Type"]], ["\"Zo\u{EB}\"", "application/json; charset=utf-8"])
+  }
+
+  @Test func mendPassesWhatItCannotRead() throws {
+    let rig = try mirror("mode: mend\nlimits: {jsonBody: 100KB, buffered: 150KB, jsonDepth: 2}")
+    func long(_ count: Int) -> [UInt8] { "\"\(String(repeating: "a", count: count))\"".bytes }
+    let cases: [(type: String, coding: String, body: [UInt8], verdict: String)] = [
+      ("application/json", "identity", "{".bytes, "invalid"),
+      ("text/html; charset=latin1", "", [0x3C, 0xE9], "invalid"),
+      ("application/json", "", "[[[[]]]]".bytes, "unchecked/too-complex"),
+      ("application/json", "", long(200_000), "unchecked/too-large"),
+      ("application/json", "", long(90_000), "unchecked/too-large"),
+      ("application/json", "br", [1], "unchecked/encoding"),
+      ("application/json", "gzip", [1], "invalid/encoding"),
+      ("application/json; charset=klingon", "", [0xFF], "unchecked/encoding"),
+      ("image/png", "", #"{"id":"1"}"#.bytes, "unchecked/not-json"),
+    ]
+    for (type, coding, body, verdict) in cases {
+      let response = try reflect(rig, "GET /books", type: type, replying: ["Content-Encoding: \(coding)"], body: body)
+      check([summary(response), String(response.body == body)], ["200 \(verdict)", "true"], "\(type) \(coding)")
+    }
+  }
+
+  @Test func aJSONContractReadsOnlyVagueTypes() throws {
+    let rig = try mirror()
+    func send(_ type: String, _ line: String = "GET /books") throws -> Message {
+      try reflect(rig, line, type: type, body: #"{"id":"1"}"#.bytes)
+    }
+    for type in ["", "Text/Plain; charset=utf-8", "application/octet-stream"] {
+      check(try send(type).text, #"{"id":1}"#, type)
+    }
+    for type in ["text/event-stream", "application/x-ndjson", "application/jsonl", "multipart/mixed; boundary=a"] {
+      check(summary(try send(type)), "200 unchecked/not-json", type)
+    }
+    let refused = try send("image/png")
+    check(summary(refused), "502 invalid/not-json")
+    check(refused.text, contains: "Content-Type image/png")
+    check(summary(try send("image/png", "POST /books")), "200 unchecked/not-json")
+  }
+
+  @Test func theModeHeaderCannotLiftTheCeiling() throws {
+    let rig = try Rig(settings: "debug: true", environment: ["WINNOW_MODE": "off"]) { try $1.reply(json: dirtyJSON) }
+    check(summary(try rig.winnow.request("GET /", ["X-Validation-Mode: report"])), "200 unchecked/off")
+  }
+
   @Test func bodyURLsAreMappedOnRequest() throws {
     let rig = try mirror("mapURLs: true")
     let body = #"["\#(rig.upstream.url)/a?b","http://other.example/a"]"#

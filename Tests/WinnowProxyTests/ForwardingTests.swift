@@ -124,6 +124,33 @@ struct ForwardingTests {
     }
   }
 
+  @Test func lentCredentialsNeedATrustedOrigin() throws {
+    let rig = try Rig(settings: "upstream: {headers: {X-Key: k}}\npublicURL: https://staging.example") {
+      try $1.reply()
+    }
+    func status(from origins: String..., at rig: Rig) throws -> Int {
+      try rig.winnow.request("POST /", ["Host: mac.local:4800"] + origins.map { "Origin: \($0)" }).status
+    }
+    for origin in [
+      "http://localhost:3000", "http://127.0.0.2", "http://[::1]:1", "capacitor://localhost", "http://app.localhost",
+      "http://Mac.local:3000", "https://staging.example",
+    ] { check(try status(from: origin, at: rig), 200, origin) }
+    let forwarded = rig.upstream.requests.count
+    for origin in [
+      "null", "", "https://other.example", "http://10.0.0.5", "http://other.local", "http://127.0.0.1.other.example",
+      "http://localhost.other.example", "http://localhost:1@other.example", "localhost", "file://",
+    ] { check(try status(from: origin, at: rig), 403, origin) }
+    check(try status(from: "http://localhost", "https://other.example", at: rig), 403)
+    check(rig.upstream.requests.count, forwarded)
+    check(try status(from: "https://other.example", at: try Rig { try $1.reply() }), 200)
+  }
+
+  @Test func onlyAFrontProxysHostIsForwarded() throws {
+    let rig = try Rig { try $1.reply() }
+    check(try rig.forwarded("GET /", ["Host: app.example"])["X-Forwarded-Host"], nil)
+    check(try rig.forwarded("GET /", ["X-Forwarded-Host: app.example"]).values("X-Forwarded-Host"), ["app.example"])
+  }
+
   /// The upstream takes a request on a reused connection and closes without a word.
   @Test(arguments: Poller.allCases) func onlyIdempotentRequestsAreRepeated(poller: Poller) throws {
     let cases: [(method: String, body: String?, sends: Int)] = [

@@ -120,6 +120,38 @@ struct ResponseHeaderTests {
     check(try rig.forwarded("GET /", ["If-Range: \(tag)"])["If-Range"], tag)
   }
 
+  @Test func a304DescribesTheClientsCopy() throws {
+    let rig = try Rig { request, connection in
+      let isFresh = request["If-None-Match"] != nil || request["If-Modified-Since"] != nil
+      let headers = ["ETag: \"a\"", "Repr-Digest: a", "Content-Type: application/json; charset=latin1"]
+      try connection.reply(isFresh ? 304 : 200, headers, body: isFresh ? [] : [0x22, 0xE9, 0x22])
+    }
+    func described(_ condition: String) throws -> [String?] {
+      let response = try rig.winnow.request("GET /", [condition])
+      return [String(response.status), response["Repr-Digest"], response["Content-Type"]]
+    }
+    let tag = try #require(try rig.winnow.request("GET /")["ETag"])
+    check(try described("If-None-Match: \(tag)"), ["304", nil, nil])
+    check(try described("If-Modified-Since: then"), ["304", nil, nil])
+    check(try described("If-None-Match: \"a\""), ["304", "a", "application/json; charset=latin1"])
+  }
+
+  @Test func aDateResumesOnlyWhatIsNeverChanged() throws {
+    let rig = try Rig { request, connection in
+      let type = "Content-Type: \(request.target.dropFirst())"
+      guard request["Range"] != nil else { return try connection.reply(200, [type], body: dirtyJSON.bytes) }
+      try connection.reply(206, [type, "Content-Range: bytes 20-21/22"], body: "\"}".bytes)
+    }
+    func resume(_ type: String, if condition: String) throws -> String {
+      let response = try rig.winnow.request("GET /\(type)", ["Range: bytes=20-", "If-Range: \(condition)"])
+      return "\(response.status) \(response.text)"
+    }
+    let date = "Wed, 01 Jan 2020 00:00:00 GMT"
+    check(try resume("application/json", if: date), "200 \(cleanedJSON)")
+    check(try resume("application/json", if: "\"a\""), "206 \"}")
+    check(try resume("video/mp4", if: date), "206 \"}")
+  }
+
   @Test func byteRangesPassUnlessOnlyJSONIsExpected() throws {
     let rig = try Rig(settings: bookRoutes) { request, connection in
       guard let range = request["Range"] else {

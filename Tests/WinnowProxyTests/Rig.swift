@@ -8,12 +8,13 @@ struct Rig {
   let winnow: WinnowProcess
 
   init(
-    _ poller: Poller = .epoll, basePath: String = "", settings: String = "", readsBodies: Bool = true,
+    _ poller: Poller = .epoll, basePath: String = "", settings: String = "", files: [String: String] = [:],
+    readsBodies: Bool = true,
     environment: [String: String] = [:], descriptorLimit: Int? = nil, script: @escaping ScriptedUpstream.Script
   ) throws {
     upstream = try ScriptedUpstream(readsBodies: readsBodies, script: script)
     winnow = try WinnowProcess.serve(
-      upstream: upstream.url + basePath, settings: settings, arguments: ["--workers", "1"],
+      upstream: upstream.url + basePath, settings: settings, arguments: ["--workers", "1"], files: files,
       environment: environment.merging(["WINNOW_POLLER": poller.rawValue]) { $1 }, descriptorLimit: descriptorLimit)
   }
 

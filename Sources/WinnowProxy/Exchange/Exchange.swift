@@ -26,8 +26,8 @@ final class Exchange {
     self.handler = handler
     self.upstream = upstream
     self.responder = responder
-    let address = PublicAddress(request.headers, publicURL: gateway.publicURL)
     if handler.proxy.keepsDetails { transcript = Transcript(copy request) }
+    let address = PublicAddress(request, publicURL: gateway.publicURL)
     let policy = ResponsePolicy(
       match: match, mode: debugMode?.mode(inPlaceOf: match.mode, under: gateway.snapshot.settings) ?? match.mode,
       limits: gateway.limits, purpose: debugMode == .explain ? .explanation : .answer, isHEAD: request.method == "HEAD",
@@ -39,9 +39,7 @@ final class Exchange {
   func start(_ request: consuming RequestHead) {
     mapping.map(&request, from: responder.peerAddress, mayChangeBody: machine.policy.mayChangeBody)
     if machine.policy.match.hasLookups {
-      let headers = request.headers
-      lookups = Lookups(
-        headers: headers, handler: handler, gateway: mapping.gateway, upstream: upstream, client: responder)
+      lookups = Lookups(like: copy request, handler: handler, gateway: mapping.gateway, upstream: upstream)
     }
     perform(machine.start(consume request))
   }
@@ -90,7 +88,7 @@ final class Exchange {
   }
 
   private func forward(_ request: RequestHead) {
-    call = upstream.call(request, for: responder, expectsJSON: machine.policy.match.name != nil, delegate: self)
+    call = upstream.call(request, expectsJSON: machine.policy.match.name != nil, delegate: self)
     if call == nil { perform(machine.requestFailed(.outOfDescriptors)) }
   }
 

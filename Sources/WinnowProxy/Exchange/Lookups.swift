@@ -9,21 +9,18 @@ final class Lookups {
   private let handler: ProxyHandler
   private let gateway: Gateway
   private let upstream: any Upstream
-  private let client: any Responder
-  private var headers: Headers
+  /// All of a lookup's request but its target.
+  private var template: RequestHead
   private var subrequests: [Subrequest] = []
   /// For the values that have been collected, which stay in memory until the exchange ends.
   private var claims: [MemoryClaim] = []
 
-  /// `headers` are those of the client's request, as it goes upstream.
-  init(headers: Headers, handler: ProxyHandler, gateway: Gateway, upstream: any Upstream, client: any Responder) {
+  /// `request` is the client's, as it goes upstream.
+  init(like request: RequestHead, handler: ProxyHandler, gateway: Gateway, upstream: any Upstream) {
     self.handler = handler
     self.gateway = gateway
     self.upstream = upstream
-    self.client = client
-    self.headers = headers
-    self.headers.remove([.particularToRequest, .hopByHop])
-    self.headers.remove(spelled: Set(headers.fields.map(\.name.lowercased).filter { $0.starts(with: "content-".utf8) }))
+    template = request.asBodilessGET
   }
 
   /// Calls `found` once for each route, with nil if its lookup failed.
@@ -34,7 +31,8 @@ final class Lookups {
         continue
       }
       let target = route.utf8.flatMap { $0 > 0x20 && $0 < 0x7F ? [$0] : Array(String(format: "%%%02X", $0).utf8) }
-      let request = RequestHead(method: "GET", target: gateway.basePath + target, headers: headers)
+      var request = template
+      request.target = gateway.basePath + target
       let policy = ResponsePolicy(match: match, mode: match.mode, limits: gateway.limits, purpose: .lookup)
       let machine = ExchangeMachine(
         request, policy: policy, budget: handler.proxy.budget, entityTags: gateway.entityTags)
@@ -43,7 +41,7 @@ final class Lookups {
         collect(from: job, route: route, for: referrer) { found(route, $0) }
       }
       subrequests.append(subrequest)
-      subrequest.start(request, to: upstream, for: client)
+      subrequest.start(request, to: upstream)
     }
   }
 

@@ -15,9 +15,9 @@ final class Subrequest: UpstreamDelegate {
     self.completion = completion
   }
 
-  func start(_ request: RequestHead, to upstream: any Upstream, for client: any Responder) {
+  func start(_ request: RequestHead, to upstream: any Upstream) {
     if case .forward(let request) = machine.start(request) {
-      call = upstream.call(request, for: client, expectsJSON: true, delegate: self)
+      call = upstream.call(request, expectsJSON: true, delegate: self)
     }
     if call == nil { finish(nil) }
   }

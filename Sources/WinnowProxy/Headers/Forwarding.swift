@@ -44,6 +44,17 @@ extension Gateway {
 }
 
 extension RequestHead {
+  /// A GET of the same target, by the same client, without what was particular to this request.
+  var asBodilessGET: RequestHead {
+    var get = RequestHead(method: "GET", target: target, headers: headers)
+    get.connection = connection
+    get.headers.remove([.particularToRequest, .hopByHop])
+    get.headers.remove(spelled: Set(headers.fields.map(\.name.lowercased).filter { $0.starts(with: "content-".utf8) }))
+    // Such a proof is good once, and the connection that it logged in is used again.
+    if logsInConnection { get.headers.remove(.authorization) }
+    return get
+  }
+
   var asksForWebSocket: Bool {
     headers.contains(.upgrade, token: "websocket") && headers.contains(.connection, token: "upgrade")
       && method == "GET" && !hasBody && !isHTTP10

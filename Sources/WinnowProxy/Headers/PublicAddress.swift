@@ -12,11 +12,14 @@ struct PublicAddress {
   /// The `X-Forwarded-Host` of a proxy in front, which the upstream may build its URLs from.
   private(set) var forwardedHost: [UInt8]?
 
-  init(_ headers: Headers, publicURL: BaseURL?) {
+  init(_ request: borrowing RequestHead, publicURL: BaseURL?) {
+    let headers = request.headers
     if let publicURL {
       (isSecure, authority, path) = (publicURL.isSecure, Array(publicURL.authority.utf8), Array(publicURL.path.utf8))
     } else {
-      isSecure = headers[.xForwardedProto]?.startsIgnoringCase(with: "https".utf8) == true
+      isSecure =
+        request.connection?.isSecure == true
+        || headers[.xForwardedProto]?.startsIgnoringCase(with: "https".utf8) == true
       (authority, path) = (headers[.host]?.withBytes(Array.init) ?? [], [])
       if headers.contains(.xForwardedHost) { forwardedHost = headers.list(.xForwardedHost).first.map(Array.init) }
     }

@@ -8,8 +8,8 @@ extension ResponsePolicy {
   package init(_ match: Match, method: String, settings: Settings, limits: Settings.Limits) {
     self.init(match: match, mode: match.mode, limits: limits, isHEAD: method == "HEAD", keepsBodies: true)
     guard settings.mapURLs, let upstream = settings.upstream?.url else { return }
-    let address = PublicAddress(Headers(["Host": settings.listen.description]), publicURL: settings.publicURL)
-    urls = URLMapping(from: upstream, to: address)
+    let request = RequestHead(method: method, target: [], headers: Headers(["Host": settings.listen.description]))
+    urls = URLMapping(from: upstream, to: PublicAddress(request, publicURL: settings.publicURL))
   }
 
   /// Takes a whole response through the policy and the filter, with no lookups. The output is nil for a body that
