@@ -7,7 +7,7 @@ import WinnowCore
   case accept, acceptEncoding, acceptRanges, accessControlAllowOrigin, accessControlExposeHeaders, allow
   case authorization, cacheControl, connection, contentDigest, contentEncoding, contentLength, contentLocation
   case contentMD5, contentRange, contentType, date, digest, etag, expect, expires, host, ifMatch, ifModifiedSince
-  case ifNoneMatch, ifRange, ifUnmodifiedSince, keepAlive, lastModified, link, location, maxForwards, origin
+  case ifNoneMatch, ifRange, ifUnmodifiedSince, keepAlive, lastModified, link, location, maxForwards, origin, referer
   case proxyAuthenticate, proxyAuthorization, proxyConnection, proxyStatus, range, reprDigest, retryAfter, setCookie
   case signature, signatureInput, te, trailer, transferEncoding, upgrade, vary, via
   case xForwardedFor, xForwardedHost, xForwardedProto, xValidationMode, xValidationReport
@@ -47,6 +47,7 @@ import WinnowCore
     case .location: "Location"
     case .maxForwards: "Max-Forwards"
     case .origin: "Origin"
+    case .referer: "Referer"
     case .proxyAuthenticate: "Proxy-Authenticate"
     case .proxyAuthorization: "Proxy-Authorization"
     case .proxyConnection: "Proxy-Connection"

@@ -31,6 +31,19 @@ struct ForwardingTests {
     check(request.headerLines, ["Host: 127.0.0.1:\(rig.upstream.port)"] + kept + added)
   }
 
+  @Test func aPageOfTheProxysOwnIsSameOriginUpstream() throws {
+    let rig = try Rig(basePath: "/v1") { try $1.reply() }
+    func forwarded(host: String, page: String) throws -> [String?] {
+      let request = try rig.forwarded("POST /", ["Host: \(host)", "Origin: \(page)", "Referer: \(page)/lab?a"])
+      return [request["Origin"], request["Referer"]]
+    }
+    let upstream = rig.upstream.url
+    check(try forwarded(host: "localhost:1", page: "http://localhost:1"), [upstream, upstream + "/v1/lab?a"])
+    for (host, page) in [("localhost:1", "http://localhost:12"), ("rebound.example", "http://rebound.example")] {
+      check(try forwarded(host: host, page: page), [page, page + "/lab?a"])
+    }
+  }
+
   @Test func acceptEncodingIsNarrowed() throws {
     let rig = try Rig { try $1.reply() }
     let cases = [

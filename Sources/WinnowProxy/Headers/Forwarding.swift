@@ -35,11 +35,25 @@ extension Gateway {
     if publicURL != nil { request.headers.set(.xForwardedHost, address.authority) }
     // An upstream that insists on HTTPS would redirect for ever if it were told of a plain client.
     request.headers.add(.xForwardedProto, (upstream.isSecure ? "https" : address.scheme).bytes)
+    if request.headers.contains(.origin) || request.headers.contains(.referer) {
+      mapOwnPage(in: &request.headers, at: address)
+    }
     if !addedNames.isEmpty {
       request.headers.remove(spelled: addedNames)
       for field in addedHeaders.fields { request.headers.add(field) }
     }
     if !basePath.isEmpty, request.target.first == .slash { request.target = basePath + request.target }
+  }
+
+  /// Servers such as Jupyter and Django compare a page's origin with `Host`, so a page that came through the proxy must
+  /// name the upstream too. A name that a stranger could point here gets no such help.
+  private func mapOwnPage(in headers: inout Headers, at address: PublicAddress) {
+    guard !headers.contains(.xForwardedHost), trusts(host: address.authority[...]) else { return }
+    let (own, upstreams) = (address.baseURL, Array(upstream.origin.utf8))
+    headers.rewrite(.origin) { $0.equalsIgnoringCase(own) ? upstreams : nil }
+    headers.rewrite(.referer) {
+      $0.startsIgnoringCase(with: own + [.slash]) ? upstreams + basePath + $0.dropFirst(own.count) : nil
+    }
   }
 }
 
