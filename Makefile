@@ -23,7 +23,7 @@ RELEASE_FLAGS := --static-swift-stdlib
 STRIP := strip
 endif
 
-.PHONY: run test test-release release install uninstall package bench fuzz lint dependencies clean
+.PHONY: run test suite test-release release install uninstall package bench fuzz lint dependencies clean
 
 run: release
 	$(RELEASE) demo
@@ -36,6 +36,11 @@ test-release: release
 	$(if $(LIBCURL),test -e "$(LIBCURL)/libcurl.so.4")
 	WINNOW_TEST_BINARY="$(abspath $(RELEASE))" WINNOW_TEST_LIBRARIES="$(abspath $(LIBCURL))" \
 	  swift test --filter WinnowProxyTests $(SWIFT_FLAGS)
+
+# Gets the JSON Schema Test Suite, which `make test` then includes, and runs it.
+suite: dependencies
+	Tests/fetch-suite
+	swift test $(SWIFT_FLAGS) --filter SchemaSuiteTests
 
 release: dependencies
 	$(AS_USER) swift build --configuration release --product winnow $(RELEASE_FLAGS) $(SWIFT_FLAGS)

@@ -23,7 +23,8 @@ let package = Package(
   platforms: [.macOS(.v15)],
   products: [.executable(name: "winnow", targets: ["winnow"])],
   targets: [
-    .executableTarget(name: "winnow", dependencies: ["WinnowInference"] + allLayers, swiftSettings: strict),
+    .executableTarget(
+      name: "winnow", dependencies: ["WinnowInference", "WinnowHAR"] + allLayers, swiftSettings: strict),
     .target(name: "WinnowApp", dependencies: ["WinnowAdmin"] + proxyLayers, swiftSettings: strict),
     .target(name: "WinnowAdmin", dependencies: proxyLayers, swiftSettings: strict),
     .target(
@@ -31,7 +32,8 @@ let package = Package(
       linkerSettings: [.linkedLibrary("iconv", .when(platforms: [.macOS]))]),
     .target(name: "WinnowConfig", dependencies: ["CYaml", "WinnowHTTP"] + contractLayers, swiftSettings: strict),
     .target(name: "WinnowContracts", dependencies: engineLayers, swiftSettings: strict),
-    .target(name: "WinnowInference", dependencies: engineLayers, swiftSettings: strict),
+    .target(name: "WinnowInference", dependencies: ["WinnowHAR"] + engineLayers, swiftSettings: strict),
+    .target(name: "WinnowHAR", dependencies: engineLayers, swiftSettings: strict),
     .target(name: "WinnowNet", dependencies: ["CCurl", "CLinux"] + httpLayers, swiftSettings: strict),
     .target(name: "WinnowHTTP", dependencies: ["WinnowCore"], swiftSettings: strict),
     .target(name: "WinnowEngine", dependencies: ["CPCRE2", "WinnowCore"], swiftSettings: strict),
@@ -47,6 +49,7 @@ let package = Package(
     .testTarget(name: "WinnowCommandTests", dependencies: ["winnow", "WinnowTestSupport"] + engineLayers),
     .testTarget(name: "WinnowProxyTests", dependencies: ["winnow", "WinnowTestSupport"] + proxyLayers),
     .testTarget(name: "WinnowConfigTests", dependencies: ["WinnowTestSupport"] + configLayers),
-    .testTarget(name: "WinnowEngineTests", dependencies: ["WinnowInference", "WinnowTestSupport"] + contractLayers),
+    .testTarget(
+      name: "WinnowEngineTests", dependencies: ["WinnowInference", "WinnowHAR", "WinnowTestSupport"] + contractLayers),
   ]
 )

@@ -103,7 +103,7 @@ package final class Service: Sendable {
 extension Overview {
   fileprivate var startUpLines: [String] {
     let gaps = openAPI?.uncovered.map { "not covered: \($0.name): \($0.detail)" } ?? []
-    return (gaps + doubts.map(\.description) + [openAPI?.summary].compactMap(\.self)).map { "winnow: " + $0 }
+    return (gaps + slips.map(\.description) + [openAPI?.summary].compactMap(\.self)).map { "winnow: " + $0 }
   }
 }
 

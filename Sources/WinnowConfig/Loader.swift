@@ -1,5 +1,6 @@
 import Foundation
 import WinnowContracts
+import WinnowCore
 import WinnowEngine
 
 /// Makes one snapshot from flags, variables and files.
@@ -14,6 +15,7 @@ package final class Loader {
   private let store = DocumentStore()
   private var problems: [Problem] = []
   private var overview = Overview()
+  private var compilers: [SchemaCompiler] = []
 
   /// `fetch` gets the body at an OpenAPI document's URL.
   package init(_ invocation: Invocation, fetch: @escaping Fetch) {
@@ -38,9 +40,22 @@ package final class Loader {
     let routes = routes(rules, compiler, upstreamPath: settings.upstream?.url.path ?? "")
     let everywhere = rules.schema.flatMap { schema in
       let name = schema.node.string.map { String($0.split(separator: "/").last ?? "") } ?? "schema"
-      return contract(schema, compiler).map { Responses(name: name, contract: $0, isOnlyJSON: false) }
+      return contract(schema, compiler, named: name).map { Responses(name: name, contract: $0, isOnlyJSON: false) }
     }
-    overview.doubts += compiler.doubts.inReadingOrder
+    compilers.append(compiler)
+    for compiler in compilers {
+      compiler.reviewLookups { lookupContract(at: $0, routes, everywhere, operations) }
+      // What the review of a patch says of a line is closer to the mistake.
+      let reviewed = Set(overview.slips.filter { $0.message.hasPrefix("amend.") }.map(\.position))
+      overview.slips += compiler.slips.filter { !reviewed.contains($0.position) }
+    }
+    for route in rules.routes where route.schema == nil && rules.schema == nil {
+      guard let operations, !operations.isEmpty, !operations.hasOperation(under: route) else { continue }
+      let message = "the route \(route.name) has no schema, and matches no operation of the document"
+      overview.slips.append(Problem(message, at: route.position))
+    }
+    overview.slips = overview.slips.inReadingOrder
+    compilers = []
     guard let operations, problems.isEmpty else { throw Problems(problems.inReadingOrder) }
     return Snapshot(
       settings: settings, revision: revision(of: written, rules, settings), overview: overview, routes: routes,
@@ -67,10 +82,10 @@ package final class Loader {
     return root
   }
 
-  private func operations(_ rules: Rules, _ settings: Settings) throws(Problem) -> Router<Responses> {
+  private func operations(_ rules: Rules, _ settings: Settings) throws(Problem) -> OperationRouter {
     guard let field = rules.openAPI else {
       if let amend = rules.amend { throw amend.problem("there is no openapi document to amend") }
-      return Router()
+      return OperationRouter()
     }
     let location = try field.word()
     var uri = field.file(at: location).absoluteString
@@ -97,9 +112,10 @@ package final class Loader {
     // A flaw in the document takes down only what reaches it, but one in `amend` is a fault in the settings.
     let amendFile = amend?.node.position.file
     problems += reader.problems.filter { $0.position.file == amendFile }
-    overview.doubts += (compiler.doubts + reader.doubts).inReadingOrder
+    overview.slips += document.slips + reader.slips
+    compilers.append(compiler)
     overview.openAPI?.problems = reader.problems.inReadingOrder
-    return Router(reader.operations, upstreamPath: settings.upstream?.url.path ?? "")
+    return OperationRouter(reader.operations, upstreamPath: settings.upstream?.url.path ?? "")
   }
 
   /// The patches that stand in the setting, or in the file that it names.
@@ -117,7 +133,7 @@ package final class Loader {
   private func routes(_ rules: Rules, _ compiler: SchemaCompiler, upstreamPath: String) -> Router<Snapshot.Route> {
     var router = Router<Snapshot.Route>()
     for (index, route) in rules.routes.enumerated() {
-      let contract = route.schema.flatMap { self.contract($0, compiler) }
+      let contract = route.schema.flatMap { self.contract($0, compiler, named: route.name) }
       let responses = contract.map { Responses(name: route.name, contract: $0, isOnlyJSON: true) }
       let target = Snapshot.Route(
         name: route.name, options: route.options, treatAsRead: route.treatAsRead, responses: responses)
@@ -126,15 +142,30 @@ package final class Loader {
       let source = (rules.schema ?? route.schema).map { $0.node.string ?? "inline schema" } ?? "no schema of its own"
       overview.routes.append(Overview.Entry(name: route.name, detail: "\(source), mode \(route.options.mode.rawValue)"))
       if route.options.mode != rules.options.mode { overview.routesInOtherModes += 1 }
-      if let doubt = rules.doubt(aboutRoute: index, upstreamPath: upstreamPath) {
-        overview.doubts.append(Problem("the route \(route.name) \(doubt)", at: route.position))
+      if let slip = rules.slip(inRoute: index, upstreamPath: upstreamPath) {
+        overview.slips.append(Problem("the route \(route.name) \(slip)", at: route.position))
       }
     }
     return router
   }
 
-  private func contract(_ schema: Field, _ compiler: SchemaCompiler) -> Contract? {
-    do { return try schema.contract(from: compiler, store: store) } catch { problems += error.all.map(schema.locating) }
+  /// The contract that the answer to a `references` lookup has.
+  private func lookupContract(
+    at target: String, _ routes: Router<Snapshot.Route>, _ everywhere: Responses?, _ operations: OperationRouter?
+  ) -> Contract? {
+    let get = ("GET" as StaticString).bytes
+    let responses = target.withBytes { target in
+      RequestPath.reading(target) { path in
+        everywhere ?? routes.target(method: get, path: path)?.responses ?? operations?.target(method: get, path: path)
+      }
+    }
+    return responses??.expectation(status: 200, mediaType: ("application/json" as StaticString).bytes).contract
+  }
+
+  private func contract(_ schema: Field, _ compiler: SchemaCompiler, named name: String) -> Contract? {
+    do { return try schema.contract(from: compiler, store: store, named: name) } catch {
+      problems += error.all.map(schema.locating)
+    }
     return nil
   }
 

@@ -10,6 +10,8 @@ package struct Overview: Sendable {
 
   package struct OpenAPI: Sendable {
     package let file: String
+    /// Where its named schemas are.
+    package let schemasPath: [String]
     /// The absolute URLs among the document's servers.
     package var servers: [String] = []
     package var covered: [String] = []
@@ -25,8 +27,8 @@ package struct Overview: Sendable {
   /// The patches of `amend`, by the schema that each names.
   package var amendments: JSONNode?
   /// What loads but cannot be meant, such as a hidden route or a misspelt keyword.
-  package var doubts: [Problem] = []
+  package var slips: [Problem] = []
 
   /// Faults that leave the rest usable.
-  package var problems: [Problem] { doubts + (openAPI?.problems ?? []) }
+  package var problems: [Problem] { slips + (openAPI?.problems ?? []) }
 }

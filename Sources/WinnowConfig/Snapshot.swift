@@ -27,11 +27,11 @@ package final class Snapshot: Sendable {
   package let overview: Overview
   private let routes: Router<Route>
   private let fallback: Route
-  private let operations: Router<Responses>
+  private let operations: OperationRouter
 
   init(
     settings: Settings, revision: String, overview: Overview, routes: Router<Route>, fallback: Route,
-    operations: Router<Responses>
+    operations: OperationRouter
   ) {
     self.settings = settings
     self.revision = revision
@@ -57,6 +57,16 @@ package final class Snapshot: Sendable {
       let isRead =
         method.equals("GET") || method.equals("HEAD") || method.equals("QUERY")
       return Match(route: route, responses: responses, isRead: isRead || route.treatAsRead)
+    }
+  }
+
+  /// For a request without a contract: the cure, if only a prefix of its path keeps it from an operation.
+  package func prefixHint(method: String, target: [UInt8]) -> String? {
+    guard !operations.isEmpty else { return nil }
+    return method.withBytes { method in
+      target.withBytes {
+        operations.prefixHint(method: method, target: $0, upstreamPath: settings.upstream?.url.path ?? "")
+      }
     }
   }
 
@@ -94,6 +104,7 @@ package struct Match: Sendable {
   package var isDescribed: Bool { responses != nil }
   /// Whether every 2xx body is JSON under a contract.
   package var expectsOnlyJSON: Bool { responses?.expectsOnlyJSON ?? false }
+  package var hasContracts: Bool { responses != nil }
   package var hasLookups: Bool { responses?.hasLookups ?? false }
 
   /// Whether an error may stand in for a response. A 401 must reach the app, and a payment that went through must not

@@ -31,9 +31,12 @@ package final class SchemaCompiler {
   private static let schemaLimit = 500_000
 
   /// What is valid but probably a slip, such as a misspelt keyword, which JSON Schema would pass over in silence.
-  package internal(set) var doubts: [Problem] = []
-  /// Each `x-winnow` that stands where a schema should. It gets one doubt, and its keys none.
+  package internal(set) var slips: [Problem] = []
+  /// Each `x-winnow` that stands where a schema should. It gets one message, and its keys none.
   var strayExtensions = Set<ObjectIdentifier>()
+
+  /// Where each `references` is written.
+  var referencePlaces: [Reference.Target: [SourcePosition]] = [:]
 
   let store = SchemaStore()
   let resources: ResourceIndex
@@ -114,7 +117,22 @@ package final class SchemaCompiler {
       fresh.append(reader.schema)
     }
     audit.examine(fresh, store: store)
-    return try audit.contract(root: root, store: store)
+    let contract = try audit.contract(root: root, store: store)
+    for target in contract.referenceTargets where target.route == nil { review(target, under: root) }
+    return contract
+  }
+
+  /// Looks for slips in the paths of the `references` that have a route, given each route's contract.
+  package func reviewLookups(contractOf: (String) -> Contract?) {
+    for target in referencePlaces.keys {
+      if let contract = target.route.flatMap(contractOf) { review(target, under: contract.root) }
+    }
+  }
+
+  private func review(_ target: Reference.Target, under root: Schema) {
+    guard referencePlaces[target] != nil, let slip = root.slip(inPath: target.path) else { return }
+    let message = "references looks in \(JSONPointer.string(target.path)), but \(slip)"
+    slips += (referencePlaces.removeValue(forKey: target) ?? []).map { Problem(message, at: $0) }
   }
 
   /// The schema for a site. It is read later, from a queue, so that no chain of references can exhaust the stack.

@@ -7,20 +7,36 @@ import WinnowEngine
 /// limits or examples, which also keeps the samples' values out of it.
 package enum Inference {
   /// A JSON Schema that every sample conforms to.
-  package static func schema(from samples: [JSONNode]) -> JSONNode {
+  package static func schema(from samples: [JSONNode]) -> Draft {
     let dialect = JSONNode.Member("$schema", .string("https://json-schema.org/draft/2020-12/schema"))
-    return JSONNode(.object([dialect] + Column(values: samples).keywords))
+    let column = Column(values: samples)
+    return Draft(document: JSONNode(.object([dialect] + column.keywords)), gathers: column.notes.gathers)
   }
+}
+
+package struct Draft {
+  package let document: JSONNode
+  /// Whether it has a `gather`, which changes the shape of bodies.
+  package let gathers: Bool
+  /// The servers that sent JSON too, with how many responses each sent.
+  package var omittedServers: [(origin: String, responses: Int)] = []
 }
 
 /// Every value that the samples have at one place.
 struct Column {
+  /// What drafting found, for the whole of a draft.
+  final class Notes {
+    var gathers = false
+  }
+
   let values: [JSONNode]
+  var notes = Notes()
   var name = FieldName("")
   var depth = 0
 
   /// Nobody reads a draft that nests deeper.
-  private static var deepest: Int { 24 }
+  static var deepest: Int { 24 }
+  static let formats: [Format] = [.dateTime, .date, .uuid, .email, .uri, .isbn13]
 
   var draft: JSONNode { JSONNode(.object(keywords)) }
 
@@ -40,7 +56,7 @@ struct Column {
   }
 
   func child(_ values: [JSONNode], named name: String) -> Column {
-    Column(values: values, name: FieldName(name), depth: depth + 1)
+    Column(values: values, notes: notes, name: FieldName(name), depth: depth + 1)
   }
 
   private var types: [String] {
@@ -49,7 +65,7 @@ struct Column {
       .map { $0 == "number" && holdsOnlyIntegers ? "integer" : $0 }
   }
 
-  private static func type(of node: JSONNode) -> String {
+  static func type(of node: JSONNode) -> String {
     switch node.value {
     case .object: "object"
     case .array: "array"
@@ -60,10 +76,12 @@ struct Column {
     }
   }
 
+  static func isInteger(_ spelling: String) -> Bool { spelling.utf8.allSatisfy { $0.isDigit || $0 == .minus } }
+
   /// A few whole prices or ratings do not show that the next has no fraction.
   private var holdsOnlyIntegers: Bool {
     let numbers = values.compactMap(\.number)
-    return numbers.allSatisfy { $0.utf8.allSatisfy { $0.isDigit || $0 == .minus } }
+    return numbers.allSatisfy(Self.isInteger)
       && (name.suggestsInteger || Set(numbers).count >= 10)
   }
 
@@ -71,14 +89,10 @@ struct Column {
     let strings = values.compactMap(\.string)
     guard let first = strings.first else { return nil }
     // Many words with a colon are URIs, and one 13-digit number in ten has an ISBN's checksum.
-    let candidates: [Format] =
-      [.dateTime, .date, .uuid, .email] + (first.hasPrefix("http://") || first.hasPrefix("https://") ? [.uri] : [])
-      + (name.words.contains { $0.hasPrefix("isbn") } ? [.isbn13] : [])
-    return candidates.first { format in
-      strings.allSatisfy { string in
-        var string = string
-        return string.withUTF8(format.accepts)
-      }
+    let isLink = first.hasPrefix("http://") || first.hasPrefix("https://")
+    return Self.formats.first { format in
+      (format != .uri || isLink) && (format != .isbn13 || name.words.contains { $0.hasPrefix("isbn") })
+        && strings.allSatisfy { $0.withBytes(format.accepts) }
     }
   }
 }

@@ -47,10 +47,10 @@ struct NumberedKeys {
     return gatherings
   }
 
-  /// Sizes and versions (`icon32`, `sha256`) are not positions, and two keys (`address1`, `address2`) are no list.
+  /// Sizes and versions (`icon32`, `sha256`) are not positions, and a few keys (`address1` to `address3`) are no list.
   private static func countsUp(_ spellings: [Substring]) -> Bool {
     let numbers = spellings.compactMap { Int($0) }.sorted()
-    guard numbers.count == spellings.count, numbers.count >= 3, spellings.allSatisfy({ $0 == "0" || $0.first != "0" })
+    guard numbers.count == spellings.count, numbers.count >= 5, spellings.allSatisfy({ $0 == "0" || $0.first != "0" })
     else { return false }
     return numbers[0] <= 1 && numbers[numbers.count - 1] <= 2 * numbers.count
   }

@@ -33,6 +33,7 @@ struct ObjectDraft {
     let gathered = Set(gatherings.flatMap(\.keys))
     for key in names {
       if let gathering = pending.removeValue(forKey: key) {
+        column.notes.gathers = true
         var name = gathering.name
         while !taken.insert(name).inserted { name += "List" }
         properties.append(.init(name, gathering.draft(of: objects, in: column)))

@@ -1,88 +1,109 @@
-import Foundation
 import WinnowCore
 import WinnowEngine
+import WinnowHAR
 
-extension Inference {
-  /// Whether the document is an HTTP Archive, as browsers and debugging proxies export them.
-  package static func isHAR(_ document: JSONNode) -> Bool {
-    guard let log = document["log"], let entries = log["entries"]?.items else { return false }
-    return entries.first.map { $0["request"]?["url"] != nil } ?? (log["creator"] != nil)
-  }
-
-  /// Settings for the server that sent most of the recorded JSON: its address, and a route for each of its endpoints.
-  package static func settings(fromHAR archives: [JSONNode]) throws(Problem) -> JSONNode {
-    let all = archives.flatMap { $0["log"]?["entries"]?.items ?? [] }.compactMap(Recording.init)
-    let byOrigin = Dictionary(grouping: all, by: \.origin)
-    guard let (origin, recordings) = byOrigin.max(by: { ($0.value.count, $1.key) < ($1.value.count, $0.key) }) else {
-      throw Problem(
-        "no successful JSON response was recorded; export the HAR file with response content",
-        at: SourcePosition(file: archives.first?.position.file ?? "", line: 0))
-    }
-
+/// Drafts settings from recorded traffic. Its headers, queries, `;parameters` and user info are left behind.
+package struct RouteInference {
+  private struct Server {
+    var responses = 0
+    var samples: [Route: Samples] = [:]
+    /// The names that bodies give their objects show which words in a path are ids, as in `/users/ada`.
     var identifiers: Set<String> = []
-    for recording in recordings { collectIdentifiers(in: recording.body, depth: 0, into: &identifiers) }
-    let routes = Dictionary(grouping: recordings) { Route($0, identifiers: identifiers) }
-      .sorted { $0.key.order.lexicographicallyPrecedes($1.key.order) }
-      .map { JSONNode.object(["match": .string($0.match), "schema": Column(values: $1.map(\.body)).draft]) }
-    return .object(["upstream": .string(origin), "routes": .array(routes)])
-  }
 
-  /// The names that bodies give their objects show which words in a path are ids, as in `/users/ada`.
-  private static func collectIdentifiers(in node: JSONNode, depth: Int, into identifiers: inout Set<String>) {
-    guard depth < 5 else { return }
-    for item in node.items ?? [] { collectIdentifiers(in: item, depth: depth + 1, into: &identifiers) }
-    for member in node.members ?? [] {
-      if let text = member.value.string, FieldName(member.key).suggestsIdentifier { identifiers.insert(text) }
-      collectIdentifiers(in: member.value, depth: depth + 1, into: &identifiers)
+    mutating func collectIdentifiers(in node: JSONNode, depth: Int = 0) {
+      guard depth < 5 else { return }
+      for item in node.items ?? [] { collectIdentifiers(in: item, depth: depth + 1) }
+      for member in node.members ?? [] {
+        // One with digits reads as an id anyway.
+        if let text = member.value.string, text.utf8.count <= 64, text.utf8.count(where: \.isDigit) < 2,
+          FieldName(member.key).suggestsIdentifier
+        {
+          identifiers.insert(text)
+        }
+        collectIdentifiers(in: member.value, depth: depth + 1)
+      }
     }
   }
-}
 
-/// A successful exchange whose answer was JSON. Its headers, query, `;parameters` and user info are left behind here.
-private struct Recording {
-  let method: String
-  let origin: String
-  let segments: [String]
-  let body: JSONNode
+  private var servers: [String: Server] = [:]
 
-  init?(_ entry: JSONNode) {
-    guard let method = entry["request"]?["method"]?.string?.uppercased(), method != "OPTIONS", method != "HEAD",
-      let url = entry["request"]?["url"]?.string.flatMap(URLComponents.init(string:)),
-      let scheme = url.scheme?.lowercased(), scheme == "http" || scheme == "https", let host = url.encodedHost,
-      let status = entry["response"]?["status"]?.number.flatMap({ Int($0) }), (200..<300).contains(status),
-      let content = entry["response"]?["content"], content["mimeType"]?.string?.lowercased().contains("json") == true,
-      let text = content["text"]?.string,
-      let bytes = content["encoding"]?.string == "base64" ? Data(base64Encoded: text) : Data(text.utf8),
-      let body = try? JSONNode(json: Array(bytes), file: "")
-    else { return nil }
-    self.method = method
-    self.body = body
-    origin = "\(scheme)://\(host.lowercased())" + (url.port.map { ":\($0)" } ?? "")
-    segments = url.percentEncodedPath.split(separator: "/").map { String($0.prefix { $0 != ";" }) }
-      .filter { !$0.isEmpty }
+  package init() {}
+
+  /// A path with what looks like an id as a parameter: `/flags/12` gives `/flags/{id}`.
+  package static func template(ofPath path: String) -> String { Route(method: "", path: path[...]).path }
+
+  /// Takes in an exchange, if it succeeded and its answer is JSON.
+  package mutating func add(_ entry: HAREntry) {
+    let type = entry.response.mediaType.lowercased()
+    guard entry.method != "OPTIONS", entry.method != "HEAD", (200..<300).contains(entry.statusOfBody),
+      type.contains("json") || entry.status == 304 && type.isEmpty, let (origin, target) = entry.address,
+      let bytes = entry.response.body, let body = try? JSONNode(json: bytes, file: "")
+    else { return }
+    let route = Route(method: entry.method, path: target.prefix { $0 != "?" })
+    servers[origin, default: Server()].responses += 1
+    servers[origin]?.collectIdentifiers(in: body)
+    servers[origin]?.samples[route, default: Samples()].add(body)
+  }
+
+  /// Settings for the server that sent most of the JSON: its address, and a route for each of its endpoints. Nil if
+  /// none sent any.
+  package var settings: Draft? {
+    let ranked = servers.sorted { ($0.value.responses, $1.key) > ($1.value.responses, $0.key) }
+    guard let (origin, server) = ranked.first else { return nil }
+    let notes = Column.Notes()
+    let found = server.samples.sorted { $0.key.order.lexicographicallyPrecedes($1.key.order) }
+    let routes = Dictionary(grouping: found) { $0.key.folding(server.identifiers) }
+      .sorted { $0.key.order.lexicographicallyPrecedes($1.key.order) }
+      .map { route, groups in
+        JSONNode.object([
+          "match": .string(route.match), "schema": Column(values: groups.flatMap(\.value.bodies), notes: notes).draft,
+        ])
+      }
+    // A draft knows only its samples, so it must not delete until a person has read it.
+    let document = JSONNode.object(["upstream": .string(origin), "mode": .string("mend"), "routes": .array(routes)])
+    return Draft(
+      document: document, gathers: notes.gathers,
+      omittedServers: ranked.dropFirst().map { ($0.key, $0.value.responses) })
   }
 }
 
 private struct Route: Hashable {
   let method: String
   /// Nil for a parameter.
-  let segments: [String?]
+  private(set) var segments: [String?]
 
-  init(_ recording: Recording, identifiers: Set<String>) {
-    method = recording.method
-    segments = recording.segments.enumerated().map { index, segment in
-      let isVersion = segment.wholeMatch(of: /v?\d\.\d{1,2}|v\d+[a-z]*\d?/) != nil
+  init(method: String, path: Substring) {
+    self.method = method
+    let texts = path.split(separator: "/").map { String($0.prefix { $0 != ";" }) }.filter { !$0.isEmpty }
+    segments = texts.enumerated().map { index, segment in
+      let digits = segment.utf8.count(where: \.isDigit)
       let isNumbered =
-        segment.utf8.count(where: \.isDigit) >= 2 || segment.wholeMatch(of: /[A-Za-z]{1,2}[-_]?\d/) != nil
-      let isID = FieldName(segment).isData || index > 0 && (isNumbered || identifiers.contains(segment))
-      return isID && !isVersion && segment != ".well-known" ? nil : segment
+        digits >= 2 || digits == 1 && segment.utf8.count <= 4 && segment.wholeMatch(of: /[A-Za-z]{1,2}[-_]?\d/) != nil
+      let isID = FieldName(segment).isData || index > 0 && isNumbered
+      return isID && !Self.isFixed(segment) ? nil : segment
     }
+  }
+
+  private static func isFixed(_ segment: String) -> Bool {
+    segment == ".well-known"
+      || (segment.hasPrefix("v") || segment.contains("."))
+        && segment.wholeMatch(of: /v?\d\.\d{1,2}|v\d+[a-z]*\d?/) != nil
+  }
+
+  func folding(_ identifiers: Set<String>) -> Route {
+    var route = self
+    for index in segments.indices.dropFirst() {
+      if let text = segments[index], identifiers.contains(text), !Self.isFixed(text) { route.segments[index] = nil }
+    }
+    return route
   }
 
   /// The first matching route wins, so a literal segment sorts before a parameter.
   var order: [String] { segments.map { $0.map { "1" + $0 } ?? "2" } + ["0" + method] }
 
-  var match: String {
+  var match: String { "\(method) \(path)" }
+
+  var path: String {
     var names: Set<String> = []
     let spelled = segments.indices.map { index in
       if let literal = segments[index] { return literal }
@@ -93,7 +114,7 @@ private struct Route: Hashable {
       names.insert(name)
       return "{\(name)}"
     }
-    return "\(method) /" + spelled.joined(separator: "/")
+    return "/" + spelled.joined(separator: "/")
   }
 
   private static func singular(_ word: String) -> String {

@@ -17,6 +17,8 @@ package final class Proxy: Sendable {
 
   private let notice: @Sendable (String) -> Void
   private let hasMentionedSecureCookie = Atomic(false)
+  /// How many more unmatched requests are searched for a prefix. A wrong one shows at once, and searching takes time.
+  private let prefixSearchesLeft = Atomic(1000)
 
   /// `notice` takes the rare warnings that belong to no one exchange. Throws if the upstream's TLS files are unusable.
   package init(_ snapshot: Snapshot, sink: (any ExchangeSink)?, notice: @escaping @Sendable (String) -> Void)
@@ -38,6 +40,15 @@ package final class Proxy: Sendable {
   }
 
   package func handler(on loop: EventLoop) -> any RequestHandler { ProxyHandler(self, on: loop) }
+
+  func noOperationMatched(_ request: RequestHead, in snapshot: Snapshot) {
+    guard prefixSearchesLeft.load(ordering: .relaxed) > 0 else { return }
+    prefixSearchesLeft.subtract(1, ordering: .relaxed)
+    guard let hint = snapshot.prefixHint(method: request.method, target: request.target),
+      prefixSearchesLeft.exchange(Int(Int32.min), ordering: .relaxed) >= 0
+    else { return }
+    notice(hint)
+  }
 
   func secureCookieWentOverHTTP() {
     guard !hasMentionedSecureCookie.exchange(true, ordering: .relaxed) else { return }

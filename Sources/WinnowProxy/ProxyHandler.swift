@@ -108,6 +108,7 @@ final class ProxyHandler: RequestHandler {
     guard let match = gateway.snapshot.match(method: method, path: request.target) else {
       throw HTTPError(400, "The path has a . or .. segment. Resolve it before sending the request.")
     }
+    if !match.hasContracts { proxy.noOperationMatched(request, in: gateway.snapshot) }
     return match
   }
 

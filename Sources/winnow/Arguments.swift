@@ -24,6 +24,7 @@ struct Arguments {
       var value = parts.dropFirst().first
       if value == nil, flag.takesValue, rest.first?.hasPrefix("--") == false { value = rest.popFirst() }
       if flag.takesValue, value?.isEmpty != false { throw Problem("\(flag.name) needs a value: \(flag.usage)") }
+      guard values[flag.name] == nil else { throw Problem("\(flag.name) is given twice; give it once") }
       values[flag.name] = value ?? "true"
       if let option = flag.option { invocation.flags[option] = value ?? "true" }
     }
@@ -60,6 +61,7 @@ extension Command {
     {
       return "set \(key) in the file that --config names"
     }
-    return "did you mean \((flags + [.help]).map(\.name).nearest(to: typed) ?? "")?"
+    let nearest = (flags + [.help]).map { String($0.name.dropFirst(2)) }.nearest(to: String(typed.drop { $0 == "-" }))
+    return nearest.map { "did you mean --\($0)?" } ?? "see winnow \(name) --help"
   }
 }

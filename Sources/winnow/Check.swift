@@ -64,7 +64,7 @@ private struct Check {
     let loader = Loader(invocation, fetch: fetchDocument)
     let snapshot = try loader.load()
     files = Array(loader.versions.keys)
-    Terminal.write(snapshot.overview.doubts.map(\.description))
+    Terminal.write(snapshot.overview.slips.map(\.description))
     let (method, match) = try Self.match(arguments[.route], in: snapshot)
     let expectation = match.expectation(status: status, mediaType: "application/json".utf8)
     flaw = snapshot.overview.openAPI?.uncovered.first { expectation.isBroken && $0.name == match.name }?.detail
@@ -83,7 +83,9 @@ private struct Check {
     let overview = snapshot.overview
     let names = overview.routes.map(\.name) + (overview.openAPI.map { $0.covered + $0.uncovered.map(\.name) } ?? [])
     if let route, match.name == nil {
-      let hint = names.nearest(to: route).map { "did you mean \"\($0)\"?" } ?? "give --config or --openapi too"
+      let hint =
+        names.nearest(to: route).map { "did you mean \"\($0)\"?" }
+        ?? (names.isEmpty ? "give --config or --openapi too" : "winnow lint lists those there are")
       throw Problem("--route: nothing matches \"\(route)\"; \(hint)")
     }
     // Without this, a forgotten flag would pass any body, or hold it to the contract of the API's root.

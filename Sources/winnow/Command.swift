@@ -49,7 +49,8 @@ struct Command {
     if typed.hasPrefix("-") {
       throw Problem("a command comes first, as in: winnow serve \(typed) ...; see winnow --help")
     }
-    throw Problem("unknown command \"\(typed)\"; did you mean \(all.map(\.name).nearest(to: typed) ?? "")?")
+    let hint = all.map(\.name).nearest(to: typed).map { "did you mean \($0)?" } ?? "see winnow --help"
+    throw Problem("unknown command \"\(typed)\"; \(hint)")
   }
 
   static func show(_ lines: [String]) -> ExitStatus {

@@ -1,5 +1,8 @@
 import Foundation
+import WinnowApp
+import WinnowCore
 import WinnowEngine
+import WinnowHAR
 import WinnowInference
 
 extension Command {
@@ -17,22 +20,36 @@ extension Command {
       """
   ) { arguments in
     if arguments.operands.isEmpty, isatty(STDIN_FILENO) == 1 { throw Problem("name sample files, or pipe a body in") }
-    let samples = try (arguments.operands.isEmpty ? ["-"] : arguments.operands).map {
-      try JSONNode(json: [UInt8](operand: $0), file: $0.operandName)
-    }
-    let draft =
-      switch samples.count(where: Inference.isHAR) {
-      case 0: Inference.schema(from: samples)
-      case samples.count: try Inference.settings(fromHAR: samples)
-      default: throw Problem("give either HAR files or sample bodies, not both")
-      }
+    let draft = try draft(from: arguments.operands.isEmpty ? ["-"] : arguments.operands)
     var heading = "# A draft that knows only its samples. Check what is required, then add limits and rules.\n"
-    let yaml = draft.yaml
-    if yaml.contains(" gather:") || yaml.contains("{gather:") {
+    if draft.gathers {
       heading +=
         "# Each gather below replaces numbered keys with a list, less the empty ones. Remove it to keep the keys.\n"
     }
-    try Array((heading + yaml).utf8).writeToStandardOutput()
+    try Array((heading + draft.document.yaml).utf8).writeToStandardOutput()
+    Terminal.write(
+      draft.omittedServers.map { origin, count in
+        "winnow: left out \(origin) (\(count.counting("JSON response"))), since a proxy stands in front of one server"
+      })
     return .fine
+  }
+
+  private static func draft(from operands: [String]) throws(Problem) -> Draft {
+    var samples: [JSONNode] = []
+    var routes = RouteInference()
+    for operand in operands {
+      switch try HARReader.open(operand: operand) {
+      case .other(let bytes): samples.append(try JSONNode(json: bytes, file: operand.operandName))
+      case .archive(let reader): while let entry = try reader.next() { routes.add(entry) }
+      }
+    }
+    if samples.count == operands.count { return Inference.schema(from: samples) }
+    guard samples.isEmpty else { throw Problem("give either HAR files or sample bodies, not both") }
+    guard let settings = routes.settings else {
+      throw Problem(
+        "no successful JSON response was recorded; export the HAR file with response content",
+        at: SourcePosition(file: operands[0].operandName, line: 0))
+    }
+    return settings
   }
 }

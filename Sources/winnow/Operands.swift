@@ -1,9 +1,17 @@
 import Foundation
 import WinnowConfig
 import WinnowEngine
+import WinnowHAR
 
 extension String {
   var operandName: String { self == "-" ? "standard input" : self }
+}
+
+extension HARReader {
+  /// Opens a file that was named on the command line, and says whether it is an archive.
+  static func open(operand: String) throws(Problem) -> Content {
+    try open(operand == "-" ? .standardInput : .reading(URL(filePath: operand)), name: operand.operandName)
+  }
 }
 
 extension [UInt8] {

@@ -13,7 +13,7 @@ func fuzzJSON(_ input: [UInt8]) {
   guard let document = try? JSONNode(json: input, file: "") else { return }
   check((try? JSONNode(json: document.serialized, file: ""))?.serialized == document.serialized, "a round trip differs")
 
-  let draft = Inference.schema(from: [document])
+  let draft = Inference.schema(from: [document]).document
   let report = filterAndCheck(document.serialized, contract: compile(draft), options: FilterOptions()).report
   check(report.groups.allSatisfy { $0.action == .sanitized || $0.rule == "duplicateKey" }, "a draft refuses its sample")
 }

@@ -72,6 +72,8 @@ struct CommandTests {
     ("serve|--url|x", "--upstream URL"), ("check|--url|x", "--route REQUEST"), ("lint|--spec|x", "--openapi FILE"),
     ("serve|--verbose", "--log text|json|off or --debug"), ("serve|--worker|2", "did you mean --workers?"),
     ("serve|--timeout|5", "set timeouts in the file"), ("serve|--admin-token|x", "set WINNOW_ADMIN_TOKEN"),
+    ("lint|--mode|mend|--mode=repair", "--mode is given twice"),
+    ("amend", "see winnow --help"),
     ("infer|--out|x", "winnow infer takes none"),
     ("serve|--upstream", "--upstream needs a value"),
     ("serve|http://127.0.0.1:1", "did you mean --upstream http://127.0.0.1:1?"),

@@ -130,7 +130,7 @@ struct OpenAPITests {
       paths: {/here: {get: {responses: {200: \(response)}}}, /there: {$ref: path.yaml}}
       """, files: ["path.yaml": "any: {}\nget: {responses: {200: \(response)}}"])
     for path in ["/here", "/there"] {
-      #expect(snapshot.filter("{}", as: "GET " + path) == (ignoresSiblings ? "{}" : "refused"))
+      #expect(snapshot.filter("{}", as: "GET " + path) == (ignoresSiblings ? "no contract" : "refused"))
     }
   }
 
@@ -184,7 +184,7 @@ struct OpenAPITests {
               x-winnow: {pick: true}
           x-winnow: {pick: true}
       """)
-    #expect(snapshot.overview.doubts.map(\.position.line) == [9, 10, 16, 17, 20, 21])
+    #expect(snapshot.overview.slips.map(\.position.line) == [9, 10, 16, 17, 20, 21])
   }
 
   private static let split = [
@@ -231,8 +231,8 @@ struct OpenAPITests {
     let response = "{content: {application/json: {schema: {$ref: '#/components/schemas/A'}}}}"
     let document =
       "openapi: 3.0.0\npaths: {/a: {get: {responses: {200: \(response)}}}}\ncomponents: {schemas: {A: {properties: {name: {}}}}}"
-    let doubts = try load(document, settings: "amend: {A: \(patch)}").overview.doubts
-    #expect(doubts.map { $0.message.contains(expected) } == [true])
+    let slips = try load(document, settings: "amend: {A: \(patch)}").overview.slips
+    #expect(slips.map { $0.message.contains(expected) } == [true])
   }
 
   @Test func aRouteOverridesAnOperation() throws {

@@ -77,7 +77,7 @@ struct SettingsTests {
     ("admin: {token: '${A:-b}'}", "no default"), ("routes: [{match: /a/<id>}]", "write {name}"),
     ("routes: [{match: '* /a'}]", "*; leave it out"),
     ("tolerate: [requierd]", "did you mean required?"),
-    ("tolerate: [enum, null]", "did you mean nulls?"), ("tolerate: nullable", "did you mean nulls?"),
+    ("tolerate: [enum, null]", "did you mean nulls?"), ("tolerate: nuls", "did you mean nulls?"),
     ("routes: [{match: /a, tolerate: [~]}]", "did you mean nulls?"),
     ("upstream: {url: 'http://a', headers: {A: }}", "upstream.headers.A: it has no value"),
     ("upstream: api.example", "starts with http://"),

@@ -1,6 +1,7 @@
 import Foundation
 import Testing
 import WinnowContracts
+import WinnowHAR
 import WinnowInference
 
 @testable import WinnowEngine
@@ -13,7 +14,7 @@ struct InferenceTests {
   }
 
   private func draft(_ samples: [String]) throws -> String {
-    text(JSONNode(.object(Array((Inference.schema(from: try samples.map(node)).members ?? []).dropFirst()))))
+    text(JSONNode(.object(Array((Inference.schema(from: try samples.map(node)).document.members ?? []).dropFirst()))))
   }
 
   @Test(arguments: [
@@ -33,9 +34,10 @@ struct InferenceTests {
       "{type:object,additionalProperties:{type:object,required:[login],properties:{login:{type:string}}}}"
     ),
     (
-      [#"{"tag1":"a","tag2":" ","tag3":null}"#],
+      [#"{"tag1":"a","tag2":" ","tag3":null,"tag4":"","tag5":""}"#],
       "{type:object,required:[tags],properties:{tags:{type:array,x-winnow:{gather:tag{n}},items:{type:string}}}}"
     ),
+    ([#"{"a1":null,"a2":null,"a3":null,"a4":null}"#], "{type:object,properties:{a1:{},a2:{},a3:{},a4:{}}}"),
     ([#"{"icon16":null,"icon32":null,"icon64":null}"#], "{type:object,properties:{icon16:{},icon32:{},icon64:{}}}"),
   ])
   func aDraftSaysOnlyWhatTheSamplesShow(samples: [String], expected: String) throws {
@@ -44,10 +46,10 @@ struct InferenceTests {
 
   @Test func keysThatCountTogetherBecomeOneArray() throws {
     let meal = """
-      {"strIngredient1":"Rice","strIngredient2":"Salt","strIngredient3":"",
-       "strMeasure1":"1 cup","strMeasure2":" ","strMeasure3":null}
+      {"strIngredient1":"Rice","strIngredient2":"Salt","strIngredient3":"","strIngredient4":"","strIngredient5":"",
+       "strMeasure1":"1 cup","strMeasure2":" ","strMeasure3":null,"strMeasure4":null,"strMeasure5":null}
       """
-    let ingredients = Inference.schema(from: [try node(meal)])["properties"]?["ingredients"]
+    let ingredients = Inference.schema(from: [try node(meal)]).document["properties"]?["ingredients"]
     #expect(text(ingredients?["x-winnow"]) == "{gather:{ingredient:strIngredient{n},measure:strMeasure{n}}}")
     #expect(text(ingredients?["items"]?["required"]) == "[ingredient]")
   }
@@ -57,10 +59,10 @@ struct InferenceTests {
     for file in try Shared.files(under: "corpora/responses") where !file.path.contains("/benchmark/") {
       let body = Array(try Data(contentsOf: file))
       let draft = Inference.schema(from: [try JSONNode(json: body, file: file.path)])
-      let contract = try SchemaCompiler { _ in draft }.contract(at: "file:///draft.json")
+      let contract = try SchemaCompiler { _ in draft.document }.contract(at: "file:///draft.json")
       let report = Filter().run(body, contract: contract, options: FilterOptions()).report
       #expect(report.outcome != .invalid && !report.hasFaults, "\(file.path)")
-      #expect(text(draft).contains("gather:{ingredient:") == file.path.contains("themealdb"), "\(file.path)")
+      #expect(draft.gathers == file.path.contains("themealdb"), "\(file.path)")
     }
   }
 
@@ -74,25 +76,44 @@ struct InferenceTests {
         "status": .integer(status),
         "content": .object([
           "mimeType": .string(type), "encoding": .string("base64"),
-          "text": .string(Data(body.utf8).base64EncodedString()),
+          "text": .string(Data(body.utf8).base64EncodedString(options: .lineLength64Characters)),
         ]),
       ]),
     ])
   }
 
-  private func archive(_ entries: [JSONNode]) -> JSONNode { .object(["log": .object(["entries": .array(entries)])]) }
+  private func archive(_ entries: [JSONNode]) -> [UInt8] {
+    let log = JSONNode.object(["pages": .array([.object(["title": .string("\"]}\\")])]), "entries": .array(entries)])
+    return "\u{FEFF}".utf8 + JSONNode.object(["log": log]).serialized
+  }
+
+  private func open(_ bytes: [UInt8]) throws -> HARReader.Content {
+    let file = FileManager.default.temporaryDirectory.appending(path: "\(UUID()).har")
+    try Data(bytes).write(to: file)
+    defer { try? FileManager.default.removeItem(at: file) }
+    return try HARReader.open(FileHandle(forReadingFrom: file), name: "a.har")
+  }
+
+  private func settings(from archive: [UInt8]) throws -> Draft? {
+    guard case .archive(let reader) = try open(archive) else { throw Problem("no archive") }
+    var routes = RouteInference()
+    while let entry = try reader.next() { routes.add(entry) }
+    return routes.settings
+  }
 
   @Test func anArchiveBecomesRoutesWithoutItsValues() throws {
     let base = "https://ada:hunter2@API.example/v1"
     let har = archive([
-      entry("\(base)/books/7?key=hunter2", #"{"title":"hunter2"}"#), entry("\(base)/books/8/", #"{"title":null}"#),
+      entry("\(base)/books/7?key=hunter2", #"{"title":"hunter2"}"#),
+      entry("\(base)/books/8/", #"{"title":null}"#, status: 304, type: "x-unknown"),
       entry("\(base)/books/9", #"{"error":1}"#, status: 404), entry("\(base)/books/new;jsessionid=hunter2", "[]"),
       entry("\(base)/users/ada/loans/2eb8aa08-aa98-11ea-b4aa-73b441d16380", #"{"user":{"login":"ada"}}"#),
       entry("\(base)/reset/kQzXwPbNvTrLmYhG", "{}"), entry("\(base)/page", "<p>", type: "text/html"),
       entry("https://analytics.example/hit", "{}"),
     ])
-    let settings = try Inference.settings(fromHAR: [har])
-    #expect(Inference.isHAR(har) && !Inference.isHAR(archive([.integer(1)])))
+    let draft = try #require(try settings(from: har))
+    let settings = draft.document
+    #expect(draft.omittedServers.map(\.origin) == ["https://analytics.example"] && settings["mode"]?.string == "mend")
     #expect(settings["upstream"]?.string == "https://api.example")
     #expect(
       settings["routes"]?.items?.map { $0["match"]?.string } == [
@@ -102,7 +123,21 @@ struct InferenceTests {
     #expect(!text(settings).contains("hunter2") && !text(settings).contains("ada"))
   }
 
-  @Test func anArchiveWithoutBodiesIsRefused() {
-    #expect(throws: Problem.self) { try Inference.settings(fromHAR: [archive([entry("https://a.example", "")])]) }
+  @Test func anArchiveWithoutBodiesGivesNoSettings() throws {
+    #expect(try settings(from: archive([entry("https://a.example", "")])) == nil)
+  }
+
+  @Test func aLongArchiveIsReadToItsEnd() throws {
+    let usual = entry("https://a.example/notes", #"{"id":1,"text":"\#(String(repeating: "a", count: 30_000))"}"#)
+    let har = archive(Array(repeating: usual, count: 60) + [entry("https://a.example/notes", #"{"id":2}"#)])
+    #expect(text(try settings(from: har)?.document["routes"]?.items?[0]["schema"]?["required"]) == "[id]")
+    let error = #expect(throws: Problem.self) { try settings(from: Array(har.dropLast(40))) }
+    #expect(error?.message.contains("cut short") == true)
+  }
+
+  @Test(arguments: [#"{"log":{"entries":[{"id":1}]}}"#, #"{"log":{"entries":[]}}"#, "[1]", "{"])
+  func anyOtherFileComesBackWhole(text: String) throws {
+    guard case .other(let bytes) = try open(Array(text.utf8)) else { throw Problem("taken for an archive") }
+    #expect(bytes == Array(text.utf8))
   }
 }

@@ -46,7 +46,7 @@ struct LoadingTests {
   @Test(
     arguments: [
       (#"{"requierd":["a"]}"#, "'required'"), (#"{"item":{}}"#, "'items'"), (#"{"uniqueBy":"id"}"#, "under x-winnow"),
-      (#"{"properties":{"copies":{}},"x-winnow":{"assert":["self.copeis > 0 && self.copie > 0"]}}"#, "'copies'"),
+      (#"{"properties":{"copies":{}},"x-winnow":{"assert":["self.copeis > 0 && self.other > 0"]}}"#, "'copies'"),
       (#"{"properties":{"x-winnow":{"assert":["self.a"],"pick":true}}}"#, "put it beside properties"),
       (#"{"properties":{"x-winnow":{"type":"object"},"url":{},"assert":{}}}"#, nil),
       (#"{"items":{"x-winnow":{"uniqueBy":"id"},"type":"object"}}"#, "'uniqueBy' needs an array"),
@@ -68,7 +68,7 @@ struct LoadingTests {
   func aLikelySlipIsPointedOut(schema: String, hint: String?) throws {
     let (node, compiler) = (try JSONNode(text: schema), SchemaCompiler { _ in .null })
     _ = try compiler.contract(node, in: "file:///schema.json")
-    #expect(compiler.doubts.map { $0.message.contains(hint ?? "") } == (hint == nil ? [] : [true]))
+    #expect(compiler.slips.map { $0.message.contains(hint ?? "") } == (hint == nil ? [] : [true]))
   }
 
   @Test func aFetchedDocumentReachesNoLocalFile() throws {

@@ -6,7 +6,7 @@ import WinnowEngine
 enum DocumentKind {
   case settings, contract, openAPI
 
-  /// Nil where the keys leave any doubt.
+  /// Nil where the keys leave it open.
   init?(of root: JSONNode) {
     let keys = root.members?.map(\.key) ?? []
     let settings = keys.filter(Settings.keys.contains)

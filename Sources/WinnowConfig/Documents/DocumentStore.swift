@@ -14,11 +14,14 @@ final class DocumentStore {
   private(set) var digest: UInt64 = 0
   private var documents: [String: Result<JSONNode, Problem>] = [:]
   private var members = MemberIndex()
+  /// The URI that each OpenAPI document gives itself in `$self`, and the one that it was found at.
+  private var aliases: [(name: String, found: String)] = []
 
   func watch(_ file: URL) { versions[file] = versions[file] ?? FileVersion(of: file) }
 
   /// The whole document at an absolute URI that has no fragment.
   func document(at uri: String) throws(Problem) -> JSONNode {
+    let uri = located(uri)
     // A `$ref` may spell a file's name with or without escapes.
     let key = uri.percentDecoded
     let result = documents[key] ?? Result { () throws(Problem) in try load(uri) }
@@ -40,14 +43,30 @@ final class DocumentStore {
   func replace(at uri: String, with replacement: JSONNode) throws(Problem) {
     let (document, fragment) = URIReference.split(uri)
     let path = JSONPointer.segments(fragment) ?? []
-    documents[document.percentDecoded] = .success(
+    documents[located(document).percentDecoded] = .success(
       try self.document(at: document).replacing(path[...], with: replacement))
   }
 
   private func load(_ uri: String) throws(Problem) -> JSONNode {
     let (text, name) = try read(uri)
     digest &+= Digest.of(text)
-    return try JSONNode.reading(document: text, file: name)
+    let root = try JSONNode.reading(document: text, file: name)
+    if let alias = root.ownURI(foundAt: uri), uri.hasPrefix("file:") || !alias.hasPrefix("file:") {
+      aliases.append((alias, uri))
+    }
+    return root
+  }
+
+  /// Files that are named beside a document's `$self` lie beside the document, unless `schemaRoots` says otherwise.
+  private func located(_ uri: String) -> String {
+    if let alias = aliases.first(where: { $0.name == uri }) { return alias.found }
+    for (name, found) in aliases where !schemaRoots.contains(where: { uri.hasPrefix($0.prefix) }) {
+      let isOnAnotherHost = URIReference.relative(name, to: found) == name && !name.hasPrefix("file:")
+      if isOnAnotherHost, case let relative = URIReference.relative(uri, to: name), relative != uri {
+        return URIReference.resolve(relative, against: found)
+      }
+    }
+    return uri
   }
 
   private func read(_ uri: String) throws(Problem) -> (text: [UInt8], name: String) {
@@ -80,5 +99,13 @@ final class DocumentStore {
   private func read(_ file: URL) throws(Problem) -> (text: [UInt8], name: String) {
     watch(file)
     return (try [UInt8](contentsOf: file), file.displayPath)
+  }
+}
+
+extension JSONNode {
+  /// An OpenAPI document's `$self`, made absolute.
+  func ownURI(foundAt uri: String) -> String? {
+    guard let name = self["$self"]?.string, openAPIVersion != nil else { return nil }
+    return URIReference.split(URIReference.resolve(name, against: uri)).document
   }
 }

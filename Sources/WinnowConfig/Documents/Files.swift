@@ -1,9 +1,9 @@
 import Foundation
 import WinnowEngine
 
-extension [UInt8] {
-  /// Reads a file or a pipe to its end. The problem names the cause and, for a mistyped name, the nearest file.
-  package init(contentsOf url: URL) throws(Problem) {
+extension FileHandle {
+  /// Opens a file or a pipe. The problem names the cause and, for a mistyped name, the nearest file.
+  package static func reading(_ url: URL) throws(Problem) -> FileHandle {
     let descriptor = open(url.path, O_RDONLY | O_CLOEXEC)
     let cause = errno
     guard descriptor >= 0 else {
@@ -13,8 +13,16 @@ extension [UInt8] {
       let hint = nearest.map { "; did you mean \(folder.appending(path: $0).displayPath)?" } ?? ""
       throw Problem("cannot read \(url.displayPath): \(String(cString: strerror(cause)))\(hint)")
     }
-    defer { close(descriptor) }
-    try self.init(descriptor: descriptor, name: url.displayPath)
+    return FileHandle(fileDescriptor: descriptor, closeOnDealloc: true)
+  }
+}
+
+extension [UInt8] {
+  /// Reads a file or a pipe to its end.
+  package init(contentsOf url: URL) throws(Problem) {
+    let file = try FileHandle.reading(url)
+    defer { try? file.close() }
+    try self.init(descriptor: file.fileDescriptor, name: url.displayPath)
   }
 
   /// Reads straight into the array, so that a large body is held once.

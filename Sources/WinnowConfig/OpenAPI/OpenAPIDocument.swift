@@ -1,4 +1,5 @@
 import WinnowContracts
+import WinnowCore
 import WinnowEngine
 
 /// A Swagger 2.0 or OpenAPI 3 document, with the files that it refers to.
@@ -7,11 +8,21 @@ struct OpenAPIDocument {
   struct Located {
     let node: JSONNode
     let uri: String
+    /// The way to it in that file.
+    var path: [String] = []
+
+    subscript(key: String) -> Located? { node[key].map { child(key, $0) } }
+
+    func child(_ key: String, _ value: JSONNode) -> Located { Located(node: value, uri: uri, path: path + [key]) }
   }
 
   private static let referenceLimit = 32
 
+  /// Where it was found.
   let uri: String
+  /// What its references start from: its `$self`, if that is a URL.
+  let base: String
+  private(set) var slips: [Problem] = []
   let isSwagger: Bool
   let dialect: Dialect
   private(set) var root: JSONNode
@@ -21,6 +32,7 @@ struct OpenAPIDocument {
     self.uri = uri
     self.store = store
     root = try store.document(at: uri)
+    base = root.ownURI(foundAt: uri).flatMap { $0.hasPrefix("http") ? $0 : nil } ?? uri
     guard let version = root.openAPIVersion, let dialect = Dialect(ofOpenAPI: root) else {
       throw Problem("not an OpenAPI document: it has no \"openapi\" or \"swagger\" version", at: root.position)
     }
@@ -44,12 +56,19 @@ struct OpenAPIDocument {
       guard let reference = current.node["$ref"], let text = reference.string else { return current }
       let target = URIReference.resolve(text, against: current.uri)
       do {
-        current = Located(node: try store.node(at: target, under: uri), uri: URIReference.split(target).document)
+        let (file, pointer) = URIReference.split(target)
+        current = Located(
+          node: try store.node(at: target, under: uri), uri: file, path: JSONPointer.segments(pointer) ?? [])
       } catch {
         throw error.placed(at: reference.position, prefix: "$ref: ")
       }
     }
     throw Problem("$ref: these references never end", at: start.node.position)
+  }
+
+  /// The `$ref` that leads to a value from the document, as `amend` takes it.
+  func reference(to value: Located) -> String {
+    (value.uri == base ? "" : URIReference.relative(value.uri, to: base)) + "#" + JSONPointer.string(value.path)
   }
 
   /// Applies each patch to the schema that its key names: by name, or as a `$ref` in the document would.
@@ -66,7 +85,7 @@ struct OpenAPIDocument {
             "\(empty.key) on line \(empty.position.line) is empty; indent its keys under it, or write null to remove it"
           )
         }
-        try amend(at: try location(ofSchema: member.key), with: member.value)
+        try amend(at: try location(ofSchema: member.key), with: member)
         root = try store.document(at: uri)
       } catch {
         problems.append(Problem("amend.\(member.key): \(error)", at: member.position))
@@ -76,20 +95,24 @@ struct OpenAPIDocument {
   }
 
   private func location(ofSchema name: String) throws(Problem) -> String {
-    if schemas?[name] != nil { return uri + "#" + JSONPointer.string(schemasPath + [name]) }
+    if schemas?[name] != nil { return base + "#" + JSONPointer.string(schemasPath + [name]) }
     if name.contains(where: "#/".contains) || [".yaml", ".yml", ".json"].contains(where: name.hasSuffix) {
-      return URIReference.resolve(name, against: uri)
+      return URIReference.resolve(name, against: base)
     }
     let hint = schemas?.members?.map(\.key).nearest(to: name).map { "; did you mean \"\($0)\"?" } ?? ""
     throw Problem("the document has no schema of that name\(hint)")
   }
 
-  private func amend(at location: String, with patch: JSONNode, hops: Int = 0) throws(Problem) {
+  private mutating func amend(at location: String, with patch: JSONNode.Member, hops: Int = 0) throws(Problem) {
     let schema = try store.node(at: location, under: uri)
-    guard let reference = schema["$ref"]?.string, patch["$ref"] == nil,
+    guard let reference = schema["$ref"]?.string, patch.value["$ref"] == nil,
       dialect == .draft4 || schema.members?.count == 1,
       hops < Self.referenceLimit
-    else { return try store.replace(at: location, with: schema.merging(patch)) }
+    else {
+      let located = Located(node: schema, uri: URIReference.split(location).document)
+      slips += PatchReview(of: patch, on: located, in: self).slips
+      return try store.replace(at: location, with: schema.merging(patch.value))
+    }
     let file = URIReference.split(location).document
     let target = URIReference.resolve(reference, against: file)
     // A name for a schema in another file means that schema, which its neighbours refer to directly. A second name

@@ -13,7 +13,7 @@ struct Operation {
 /// Walks a document's paths and compiles the schema of each response that can be JSON.
 struct OperationReader {
   private typealias Located = OpenAPIDocument.Located
-  private typealias MediaType = (type: [UInt8], holder: Located)
+  private typealias MediaType = (name: [UInt8], holder: Located)
 
   private struct Signature: Hashable {
     let method: String
@@ -26,7 +26,7 @@ struct OperationReader {
   private(set) var operations: [Operation] = []
   private(set) var overview: Overview.OpenAPI
   private(set) var problems: [Problem] = []
-  private(set) var doubts: [Problem] = []
+  private(set) var slips: [Problem] = []
   private let document: OpenAPIDocument
   private let compiler: SchemaCompiler
   private var names: [Signature: String] = [:]
@@ -35,15 +35,17 @@ struct OperationReader {
     self.document = document
     self.compiler = compiler
     let root = document.root
-    let servers = document.isSwagger ? Servers(swagger: root) : Servers(list: root["servers"]) ?? Servers()
+    let servers =
+      document.isSwagger ? Servers(swagger: root) : Servers(list: root["servers"], document: document.uri) ?? Servers()
     let offered = servers.urls.map { URIReference.resolve($0, against: document.uri) }.filter { $0.hasPrefix("http") }
-    overview = Overview.OpenAPI(file: root.position.file, servers: offered)
-    doubtExtension(in: document.schemas ?? .null)
+    overview = Overview.OpenAPI(file: root.position.file, schemasPath: document.schemasPath, servers: offered)
+    reviewExtension(in: document.schemas ?? .null)
 
-    let paths = try document.resolve(Located(node: root["paths"] ?? .object([:]), uri: document.uri))
+    try compiler.open(document: document.base)
+    let paths = try document.resolve(Located(node: root["paths"] ?? .object([:]), uri: document.base, path: ["paths"]))
     guard let members = paths.node.members else { throw Problem("paths must be a mapping", at: paths.node.position) }
     for member in members where !member.key.hasPrefix("x-") {
-      do { try readPath(member, in: paths.uri, servers: servers) } catch {
+      do { try readPath(member, in: paths, servers: servers) } catch {
         let problem = error.placed(at: member.position)
         problems.append(problem)
         overview.uncovered.append(Overview.Entry(name: member.key, detail: problem.description))
@@ -51,19 +53,26 @@ struct OperationReader {
     }
   }
 
-  private mutating func readPath(_ member: JSONNode.Member, in uri: String, servers: Servers) throws(Problem) {
+  private mutating func readPath(_ member: JSONNode.Member, in paths: Located, servers: Servers) throws(Problem) {
     let path = try PathTemplate(member.key)
+    if let foreign = member.key.split(separator: "/").first(where: { $0.count > 1 && ":<".contains($0.prefix(1)) }) {
+      let name = foreign.split { ":<>".contains($0) }.last ?? ""
+      slips.append(
+        Problem(
+          "'\(foreign)' in \(member.key) matches only that text; write {\(name)} for a parameter", at: member.position))
+    }
     // A path item may have operations of its own beside its `$ref`.
-    let own = Located(node: member.value, uri: uri)
+    let own = paths.child(member.key, member.value)
     let items = member.value["$ref"] == nil ? [own] : [own, try document.resolve(own)]
-    let servers = items.lazy.compactMap { Servers(list: $0.node["servers"]) }.first ?? servers
+    let servers = items.compactMap { Servers(list: $0.node["servers"], document: document.uri) }.first ?? servers
     for item in items {
       let standard = (item.node.members ?? []).filter { Self.methods.contains($0.key.lowercased()) }
-      for entry in standard + (item.node["additionalOperations"]?.members ?? []) {
+      let others = item["additionalOperations"]
+      for (entry, owner) in standard.map({ ($0, item) }) + (others?.node.members ?? []).map({ ($0, others ?? item) }) {
         let method = entry.key.uppercased()
         let name = "\(method) \(member.key)"
-        let operation = try document.resolve(Located(node: entry.value, uri: item.uri))
-        let servers = Servers(list: operation.node["servers"]) ?? servers
+        let operation = try document.resolve(owner.child(entry.key, entry.value))
+        let servers = Servers(list: operation.node["servers"], document: document.uri) ?? servers
         let signature = Signature(method: method, path: path, basePaths: servers.basePaths)
         if member.key.contains(where: "?#".contains) {
           overview.uncovered.append(
@@ -89,19 +98,20 @@ struct OperationReader {
   }
 
   private mutating func readResponses(of operation: Located, named name: String) throws(Problem) -> Responses {
-    let listed = try document.resolve(Located(node: operation.node["responses"] ?? .null, uri: operation.uri))
-    doubtExtension(in: operation.node)
+    let listed = try document.resolve(operation.child("responses", operation.node["responses"] ?? .null))
+    reviewExtension(in: operation.node)
     var all: [Responses.Response] = []
     var faults: [String] = []
     for member in listed.node.members ?? [] {
       guard let status = Responses.Status(key: member.key) else { continue }
       let known = problems.count
-      let contents = readContents(of: Located(node: member.value, uri: listed.uri), in: operation.node)
+      let contents = readContents(
+        of: listed.child(member.key, member.value), in: operation.node, named: "\(name) \(member.key)")
       all.append(Responses.Response(status: status, contents: contents))
       if problems.count > known { faults.append("\(member.key) is unchecked: \(problems[known])") }
     }
     let responses = Responses(name: name, all)
-    if let reason = faults.isEmpty ? responses.gap : faults.joined(separator: "; ") {
+    if let reason = faults.isEmpty ? responses.lackOfContract : faults.joined(separator: "; ") {
       overview.uncovered.append(Overview.Entry(name: name, detail: reason))
     } else {
       overview.covered.append(name)
@@ -109,30 +119,41 @@ struct OperationReader {
     return responses
   }
 
-  private mutating func readContents(of reference: Located, in operation: JSONNode) -> [Responses.Content] {
+  private mutating func readContents(of reference: Located, in operation: JSONNode, named name: String) -> [Responses
+    .Content]
+  {
     let declared: [MediaType]
     do {
       let response = try document.resolve(reference)
       declared = try mediaTypes(of: response, in: operation)
-      for place in [response] + declared.map(\.holder) { doubtExtension(in: place.node) }
+      for place in [response] + declared.map(\.holder) { reviewExtension(in: place.node) }
     } catch {
       problems.append(error)
       return [Responses.Content(mediaType: Array("*/*".utf8), expectation: Expectation(isBroken: true))]
     }
-    let isOnlyJSON = declared.allSatisfy(\.type.isJSONMediaType)
-    return declared.map { type, holder in
+    let isOnlyJSON = declared.allSatisfy(\.name.isJSONMediaType)
+    // A response that several operations share goes by its own pointer.
+    let isShared = reference.node["$ref"] != nil
+    return declared.map { written, holder in
+      let type = Array(written.mediaTypeEssence)
       var expectation = Expectation()
-      if type.isJSONMediaType || type.last == UInt8(ascii: "*"), let schema = holder.node["schema"],
-        !schema.isNull, !isFile(Located(node: schema, uri: holder.uri))
+      if type.isJSONMediaType || type.last == UInt8(ascii: "*"), let schema = holder["schema"],
+        !schema.node.isNull, !isFile(schema)
       {
         do throws(Problems) {
-          expectation = Expectation(contract: try compiler.contract(schema, in: holder.uri), isOnlyJSON: isOnlyJSON)
+          let pointer = document.reference(to: schema)
+          let contract = try compiler.contract(
+            schema.node, in: holder.uri, named: SchemaName(isShared ? pointer : name, reference: pointer))
+          // FastAPI writes an empty schema for every answer that it knows nothing about, downloads included.
+          if !contract.allowsAnything { expectation = Expectation(contract: contract, isOnlyJSON: isOnlyJSON) }
         } catch {
           problems += error.all
           expectation.isBroken = true
         }
       }
-      return Responses.Content(mediaType: type, expectation: expectation)
+      // In Swagger 2.0 every type has the same schema.
+      let parameters = document.isSwagger ? [] : Responses.Content.parameters(of: written[...])
+      return Responses.Content(mediaType: type, parameters: parameters, expectation: expectation)
     }
   }
 
@@ -144,18 +165,19 @@ struct OperationReader {
       if response.node["schema"] != nil { declared = (produces.isEmpty ? ["*/*"] : produces).map { ($0, response) } }
     } else {
       for member in response.node["content"]?.members ?? [] {
-        declared.append((member.key, try document.resolve(Located(node: member.value, uri: response.uri))))
+        declared.append(
+          (member.key, try document.resolve(response.child("content", .null).child(member.key, member.value))))
       }
     }
     let isPlain = { (name: String) in name.lowercased() == "application/json" }
     return (declared.filter { isPlain($0.name) } + declared.filter { !isPlain($0.name) })
-      .map { (Array(Array($0.name.utf8).mediaTypeEssence), $0.holder) }
+      .map { (Array($0.name.utf8), $0.holder) }
   }
 
   /// For the places where an `x-winnow` lands if it is not indented far enough.
-  private mutating func doubtExtension(in node: JSONNode) {
+  private mutating func reviewExtension(in node: JSONNode) {
     guard let stray = node.members?.first(where: { $0.key == "x-winnow" }) else { return }
-    doubts.append(Problem("x-winnow does nothing here; it belongs inside a schema", at: stray.position))
+    slips.append(Problem("x-winnow does nothing here; it belongs inside a schema", at: stray.position))
   }
 
   /// Whether a schema stands for a download's bytes. One that happens to hold JSON is no string.
@@ -182,7 +204,7 @@ extension Responses.Status {
 
 extension Responses {
   /// Why a successful answer has no contract. Nil if it has one, or has no body to need one.
-  fileprivate var gap: String? {
+  fileprivate var lackOfContract: String? {
     let withBody = successes.filter { $0.status != .exact(204) && $0.status != .exact(205) }
     let contents = withBody.flatMap(\.contents)
     if successes.isEmpty { return "it declares no 2xx response" }

@@ -1,4 +1,5 @@
 import Foundation
+import WinnowContracts
 import WinnowEngine
 
 /// Where a document says that its paths are served.
@@ -21,7 +22,8 @@ struct Servers {
   }
 
   /// Reads a `servers` list. Nil if there is none, so that the one above it applies.
-  init?(list: JSONNode?) {
+  /// - Parameter document: Its URI, against which a relative URL is resolved if the document was fetched.
+  init?(list: JSONNode?, document: String) {
     guard let servers = list?.items, !servers.isEmpty else { return nil }
     var (listed, open): ([String], [String]) = ([], [])
     for server in servers {
@@ -30,6 +32,9 @@ struct Servers {
       let expansions = Self.expand(url, variables)
       urls += expansions.prefix(1)
       listed += expansions
+      if document.hasPrefix("http"), !url.hasPrefix("{") {
+        listed += expansions.map { URIReference.resolve($0, against: String(document.prefix { $0 != "?" })) }
+      }
       open += Self.expand(url, variables.filter { $0.value["enum"] != nil })
     }
     basePaths = Self.paths(of: listed)

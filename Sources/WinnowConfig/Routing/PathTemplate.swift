@@ -8,8 +8,12 @@ struct PathTemplate: Hashable {
   /// The literal text of a segment, split at its parameters: `a{x}b` is `[a, b]`, and a bare parameter two empty parts.
   struct Segment: Hashable {
     let parts: [[UInt8]]
+    /// For a parameter that can run over slashes, the fewest segments that it takes: 1 for `{proxy+}`, 0 for `{path}*`.
+    private(set) var leastSpanned: Int?
 
     init(literal: [UInt8]) { parts = [literal] }
+
+    private init(parts: [[UInt8]]) { self.parts = parts }
 
     fileprivate init(_ text: Substring) throws(Problem) {
       var parts: [Substring] = []
@@ -17,15 +21,38 @@ struct PathTemplate: Hashable {
       while let open = rest.firstIndex(of: "{") {
         guard let close = rest[open...].firstIndex(of: "}") else { throw Problem("\"\(text)\" has a { without a }") }
         parts.append(rest[..<open])
+        let name = rest[open..<close].dropFirst()
         rest = rest[close...].dropFirst()
+        if rest == "*" || name.hasPrefix("*") || name.hasSuffix("*") || name.hasSuffix(":path") { leastSpanned = 0 }
+        if name.hasSuffix("+") || name.hasPrefix("+") { leastSpanned = 1 }
+        if rest == "*" { rest = "" }
       }
+      if parts.count > 1 { leastSpanned = nil }
       self.parts = (parts + [rest]).map { Array($0.percentDecoded.utf8) }
     }
 
     var literal: [UInt8]? { parts.count == 1 ? parts[0] : nil }
 
     /// Higher for a segment that fewer paths match.
-    var specificity: Int { literal == nil ? parts.reduce(0) { $0 + $1.count } : .max }
+    var specificity: Int { literal == nil ? parts.reduce(leastSpanned == nil ? 0 : -1) { $0 + 2 * $1.count } : .max }
+
+    func matches(_ text: Bytes, ignoringCase: Bool) -> Bool {
+      guard ignoringCase else { return matches(text) }
+      if let literal { return literal.equalsIgnoringCase(text) }
+      return matches(text) || text.lowercased.withUnsafeBufferPointer(Segment(parts: parts.map(\.lowercased)).matches)
+    }
+
+    /// Whether its parameter can stand for all of two or more segments, or for none.
+    func spans(_ texts: Slice<UnsafeBufferPointer<Bytes>>) -> Bool {
+      guard let first = texts.first, let last = texts.last else { return leastSpanned == 0 && parts == [[], []] }
+      return first.startsIgnoringCase(with: parts[0]) && last.suffix(parts[1].count).equalsIgnoringCase(parts[1])
+    }
+
+    /// Whether some text could match both.
+    func overlaps(_ other: Segment) -> Bool {
+      if let text = other.literal { return text.withUnsafeBufferPointer { matches($0, ignoringCase: true) } }
+      return literal == nil || other.overlaps(self)
+    }
 
     /// Each parameter takes at least one byte.
     func matches(_ text: Bytes) -> Bool {
@@ -64,6 +91,16 @@ struct PathTemplate: Hashable {
     var rest = self
     rest.segments.removeFirst(prefix.count)
     return rest
+  }
+
+  /// Whether some path could match both this route's template and an operation's.
+  func overlaps(_ other: PathTemplate) -> Bool {
+    let fixed = other.segments.prefix { $0.leastSpanned == nil }
+    let fits =
+      fixed.count < other.segments.count
+      ? isOpenEnded || segments.count >= fixed.count
+      : isOpenEnded ? segments.count <= fixed.count : segments.count == fixed.count
+    return fits && zip(segments, fixed).allSatisfy { $0.overlaps($1) }
   }
 
   /// Whether every path that `other` matches is sure to match this template too.

@@ -32,14 +32,19 @@ final class Responses: Sendable {
   struct Content {
     /// Without parameters. It may end in `*`.
     let mediaType: [UInt8]
+    /// Those that can tell it from another of its type, each as `name=value` in lower case.
+    var parameters: Set<[UInt8]> = []
     let expectation: Expectation
+
+    static func parameters(of mediaType: ArraySlice<UInt8>) -> Set<[UInt8]> {
+      let telling = mediaType.parameters.filter { !$0.name.equalsIgnoringCase("charset") }
+      return Set(telling.map { ($0.name + "=".utf8 + $0.value).lowercased })
+    }
   }
 
   struct Response {
     let status: Status
     let contents: [Content]
-
-    var isOnlyJSON: Bool { !contents.isEmpty && contents.allSatisfy(\.mediaType.isJSONMediaType) }
   }
 
   let name: String
@@ -48,10 +53,12 @@ final class Responses: Sendable {
   let expectsOnlyJSON: Bool
   let hasLookups: Bool
   private let all: [Response]
+  private let hasParameters: Bool
 
   init(name: String, _ responses: [Response]) {
     self.name = name
     all = responses.sorted { $0.status < $1.status }
+    hasParameters = all.contains { $0.contents.contains { !$0.parameters.isEmpty } }
     let declared = all.filter(\.status.isSuccess)
     successes = declared.isEmpty ? all.filter { $0.status == .other } : declared
     let contents = successes.flatMap(\.contents)
@@ -76,6 +83,12 @@ final class Responses: Sendable {
   func expectation(status: Int, mediaType: Bytes) -> Expectation {
     guard let contents = response(for: status)?.contents else { return Expectation() }
     let type = mediaType.mediaTypeEssence
+    if hasParameters, case let alike = contents.filter({ $0.mediaType.equalsIgnoringCase(type) }), alike.count > 1 {
+      // The key that names most of the parameters wins. Judging by another version's schema could delete good data.
+      let sent = Content.parameters(of: Array(mediaType)[...])
+      return alike.filter { $0.parameters.isSubset(of: sent) }.max { $0.parameters.count < $1.parameters.count }?
+        .expectation ?? Expectation()
+    }
     let content =
       contents.first { $0.mediaType.equalsIgnoringCase(type) }
       ?? contents.first {

@@ -4,6 +4,13 @@ import WinnowHTTP
 
 /// A tree of path templates. Of the entries that match a request, the one that was added first wins.
 struct Router<Target: Sendable>: Sendable {
+  /// How closely a path must follow a template.
+  enum Matching {
+    case exact, ignoringCase
+    /// Also lets one parameter such as `{proxy+}` run over slashes.
+    case spanning
+  }
+
   private struct Edge {
     let hash: UInt64
     let child: Int
@@ -40,18 +47,22 @@ struct Router<Target: Sendable>: Sendable {
   }
 
   /// Servers such as Tomcat answer `/books;jsessionid=1` as `/books`, so it must not escape that path's contract.
-  func target(method: Bytes, path: RequestPath) -> Target? {
+  func target(method: Bytes, path: RequestPath, _ matching: Matching = .exact) -> Target? {
     if targets.isEmpty { return nil }
-    let asSent = first(method: method, path: path)
+    let asSent = first(method: method, path: path, matching)
     guard path.hasSemicolon, asSent?.hasSemicolon != true else { return asSent?.value }
     return path.withoutParameters { bare in
       // To other servers a semicolon is text, as in `a;b.json`. But `/books/;a` is no `/books/{id}`.
-      first(method: method, path: bare)?.value ?? (bare.segments.count == path.segments.count ? asSent?.value : nil)
+      first(method: method, path: bare, matching)?.value
+        ?? (bare.segments.count == path.segments.count ? asSent?.value : nil)
     }
   }
 
-  private func first(method: Bytes, path: RequestPath) -> (value: Target, hasSemicolon: Bool)? {
-    let rank = bestRank(under: 0, depth: 0, method: method, path: path)
+  private func first(method: Bytes, path: RequestPath, _ matching: Matching) -> (value: Target, hasSemicolon: Bool)? {
+    let rank =
+      matching == .exact
+      ? bestRank(under: 0, depth: 0, method: method, path: path)
+      : bestLooseRank(under: 0, depth: 0, method: method, path: path, maySpan: matching == .spanning)
     return rank < targets.count ? targets[rank] : nil
   }
 
@@ -69,6 +80,24 @@ struct Router<Target: Sendable>: Sendable {
     for child in nodes[node].parameters where nodes[child].segment.matches(text) {
       best = min(best, bestRank(under: child, depth: depth + 1, method: method, path: path))
     }
+    return best
+  }
+
+  /// Only one parameter spans, so a node is visited at most once for each segment of the path.
+  private func bestLooseRank(under node: Int, depth: Int, method: Bytes, path: RequestPath, maySpan: Bool) -> Int {
+    let count = path.segments.count
+    var best = depth == count ? nodes[node].entries.first { $0.accepts(method) }?.rank ?? .max : .max
+    func visit(_ child: Int) {
+      if depth < count, nodes[child].segment.matches(path.segments[depth], ignoringCase: true) {
+        best = min(best, bestLooseRank(under: child, depth: depth + 1, method: method, path: path, maySpan: maySpan))
+      }
+      guard maySpan, nodes[child].segment.leastSpanned != nil else { return }
+      for end in depth...count where end != depth + 1 && nodes[child].segment.spans(path.segments[depth..<end]) {
+        best = min(best, bestLooseRank(under: child, depth: end, method: method, path: path, maySpan: false))
+      }
+    }
+    for edge in nodes[node].literals { visit(edge.child) }
+    nodes[node].parameters.forEach(visit)
     return best
   }
 

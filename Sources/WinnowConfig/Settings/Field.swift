@@ -61,7 +61,8 @@ struct Field {
     // In a list of words, YAML's null is a word that lacks its quotes.
     let word = node.isNull ? "null" : try word()
     if let name = names.first(where: { $0.lowercased() == word.lowercased() }) { return name }
-    let hint = names.count > 5 ? "did you mean \(names.nearest(to: word) ?? "")?" : "use \(names.alternatives)"
+    let hint =
+      (names.count > 5 ? names.nearest(to: word) : nil).map { "did you mean \($0)?" } ?? "use \(names.alternatives)"
     throw problem("unknown value \"\(word)\"; \(hint)")
   }
 

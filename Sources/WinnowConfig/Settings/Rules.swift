@@ -22,7 +22,7 @@ struct Rules {
   var routes: [Route] = []
 
   /// Why a route cannot do what it seems to.
-  func doubt(aboutRoute index: Int, upstreamPath: String) -> String? {
+  func slip(inRoute index: Int, upstreamPath: String) -> String? {
     let route = routes[index]
     if let earlier = routes[..<index].first(where: { $0.hides(route) }) {
       return "is never used: \(earlier.name) on line \(earlier.position.line) comes first and matches the same requests"

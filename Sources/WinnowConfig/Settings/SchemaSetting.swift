@@ -4,8 +4,10 @@ import WinnowEngine
 
 extension Field {
   /// The contract that a `schema` setting holds, or names as a file with an optional `#/pointer`.
-  func contract(from compiler: SchemaCompiler, store: DocumentStore) throws(Problems) -> Contract {
-    guard let location = node.string else { return try compiler.contract(node, in: base.absoluteString) }
+  func contract(from compiler: SchemaCompiler, store: DocumentStore, named name: String) throws(Problems) -> Contract {
+    guard let location = node.string else {
+      return try compiler.contract(node, in: base.absoluteString, named: SchemaName(name))
+    }
     // A `#` that has a file's extension after it, and starts no pointer, is part of a name.
     let hash = location.lastIndex(of: "#").flatMap { index in
       location[index...].hasPrefix("#/") || !location[index...].contains(".") ? index : nil

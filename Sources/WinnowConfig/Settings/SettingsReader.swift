@@ -67,10 +67,12 @@ final class SettingsReader {
     }
     for member in members {
       guard let reader = readers.first(where: { $0.key == member.key })?.value else {
-        let nearest = Self.key(meantBy: member.key, among: readers.map(\.key))
+        let keys = readers.map(\.key).filter { $0 != "$schema" }
+        let hint =
+          Self.key(meantBy: member.key, among: keys).map { "did you mean \"\($0)\"?" } ?? "use \(keys.alternatives)"
         let place = section.name.isEmpty ? "" : " in \(section.name)"
         problems.append(
-          Problem("unknown key \"\(member.key)\"\(place); did you mean \"\(nearest)\"?", at: member.position))
+          Problem("unknown key \"\(member.key)\"\(place); \(hint)", at: member.position))
         continue
       }
       if !member.value.isNull { attempt { try reader(section.child(member.key, member.value)) } }
@@ -80,10 +82,10 @@ final class SettingsReader {
   /// Those that a lost indent brings to the top.
   private static let nestedKeys = ["upstream": ["headers", "caFile", "clientCert", "clientKey"], "admin": ["token"]]
 
-  private static func key(meantBy typed: String, among keys: [String]) -> String {
+  private static func key(meantBy typed: String, among keys: [String]) -> String? {
     let guessed = Option.allCases.filter { $0.otherNames.contains(typed.bareName) }.flatMap(\.keys)
     let nested = Self.nestedKeys.first { $0.value.contains(typed) && keys.contains($0.key) }
-    return nested.map { "\($0.key).\(typed)" } ?? guessed.first(where: keys.contains) ?? keys.nearest(to: typed) ?? ""
+    return nested.map { "\($0.key).\(typed)" } ?? guessed.first(where: keys.contains) ?? keys.nearest(to: typed)
   }
 
   private func require(_ key: String, in section: Field) throws(Problem) -> Field {

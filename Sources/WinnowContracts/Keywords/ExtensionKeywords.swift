@@ -27,7 +27,7 @@ extension KeywordReader {
     case .onInvalid: schema.repair.onInvalid = try entry.choice() as RepairRules.OnInvalid
     case .uniqueBy:
       let names = try entry.oneOrMoreNames()
-      doubt(uniqueKeys: names, at: entry)
+      review(uniqueKeys: names, at: entry)
       schema.repair.uniqueBy = names.map(store.keep(text:))
     case .maxRejected: schema.repair.maxRejected = try rejectionLimit(entry)
     case .from: schema.repair.from = store.keep(text: try entry.text())
@@ -85,7 +85,7 @@ extension KeywordReader {
     }
     guard let source else { throw entry.wrong("a string, or an object with rule and message") }
     let assertion = try AssertParser.parse(source, store: store)
-    doubt(membersOf: assertion, at: entry)
+    review(membersOf: assertion, at: entry)
     add(.assert(store.keep(assertion)), .assert, message ?? "must satisfy \(source.abridged())")
   }
 
@@ -100,6 +100,7 @@ extension KeywordReader {
     }
     let isComplete = try fields["complete"]?.flag() ?? (route == nil)
     let reference = Reference(Reference.Target(path: path, route: route), isComplete: isComplete)
+    compiler.referencePlaces[reference.target, default: []].append(fields["in"]?.position ?? entry.position)
     add(.references(store.keep(reference)), .references, pointer + (route.map { " of \($0)" } ?? ""))
   }
 

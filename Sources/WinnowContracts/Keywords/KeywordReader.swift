@@ -27,7 +27,7 @@ struct KeywordReader {
     for keyword in keywords {
       collectingProblem(in: keyword) { () throws(Problem) in
         if try readCore(keyword) { return }
-        if isOnlyReference { return doubt(unknown: keyword) }
+        if isOnlyReference { return review(unknown: keyword) }
         if reading.vocabularies.contains(.validation), try readValidation(keyword) { return }
         if reading.vocabularies.contains(.applicator), try readApplicator(keyword) { return }
         try readOther(keyword)
@@ -37,9 +37,9 @@ struct KeywordReader {
       readIntegerOrString()
       if reading.isOpenAPI { readChildren() }
     }
-    doubtLackOfKeywords()
-    doubtMemberRules()
-    doubtPlaceOfExtension()
+    reviewLackOfKeywords()
+    reviewMemberRules()
+    reviewPlaceOfExtension()
   }
 
   /// An OpenAPI document is not ours to correct, but a patch on it is.
@@ -66,7 +66,7 @@ struct KeywordReader {
     case "writeOnly" where keyword.value.bool == true:
       schema.isSecret = true
       schema.isWriteOnly = reading.isOpenAPI
-      if !reading.isOpenAPI { doubt(maskingWriteOnly: keyword) }
+      if !reading.isOpenAPI { review(maskingWriteOnly: keyword) }
     case "nullable" where reading.isOpenAPI, "x-nullable" where reading.isOpenAPI:
       if keyword.value.bool == true { schema.isNullable = true }
     default:
@@ -87,7 +87,7 @@ struct KeywordReader {
       schema.subschemas.unevaluatedItems = subschema(keyword.value, under: keyword.key)
     case "$defs" where dialect >= .draft2019, "definitions" where !reading.isOpenAPI:
       schema.subschemas.others += try keyword.object().map { subschema($0.value, under: keyword.key, key: $0.key) }
-    default: doubt(unknown: keyword)
+    default: review(unknown: keyword)
     }
   }
 

@@ -5,57 +5,65 @@ import WinnowEngine
 extension KeywordReader {
   fileprivate static let keywordNames = Rule.keywords.map(\.rawValue).filter { Key(rawValue: $0) == nil } + ["x-winnow"]
 
-  func doubt(_ message: String, at keyword: Keyword) { compiler.doubts.append(Problem(message, at: keyword.position)) }
+  func addSlip(_ message: String, at keyword: Keyword) { compiler.slips.append(Problem(message, at: keyword.position)) }
 
-  func doubt(unknown keyword: Keyword) {
+  func review(unknown keyword: Keyword) {
     guard !compiler.strayExtensions.contains(ObjectIdentifier(site.node)) else { return }
     if let key = Key(rawValue: keyword.key) {
       // In someone else's document, an everyday word is more likely their own annotation.
       if isInOpenAPIDocument(keyword), [.text, .url, .from, .references].contains(key) { return }
-      doubt("'\(keyword.key)' does nothing here; it belongs under x-winnow", at: keyword)
-    } else if isInOpenAPIDocument(keyword) || keyword.key.isSchemaKeyword {
+      addSlip("'\(keyword.key)' does nothing here; it belongs under x-winnow", at: keyword)
+    } else if keyword.key == "title" || keyword.key == "description", !isInOpenAPIDocument(keyword),
+      keyword.value.members?.contains(where: \.describesMember) == true
+    {
+      addSlip("'\(keyword.key)' is only a note here; a member of that name belongs under properties", at: keyword)
+    } else if keyword.key.isSchemaKeyword || isInOpenAPIDocument(keyword) && !isMisspeltType(keyword) {
       return
     } else if keyword.key == "nullable", keyword.value.bool == true, allows(.null) == false {
-      doubt(#"nullable does nothing outside OpenAPI; add "null" to type, as in [string, "null"]"#, at: keyword)
+      addSlip(#"nullable does nothing outside OpenAPI; add "null" to type, as in [string, "null"]"#, at: keyword)
     } else if keyword.value.members?.contains(where: \.describesMember) == true,
       sibling("properties") != nil || allows(.object) == true,
       !keyword.key.hasPrefix("x-")
     {
-      doubt("'\(keyword.key)' is not a keyword, and does nothing; a member belongs under properties", at: keyword)
+      addSlip("'\(keyword.key)' is not a keyword, and does nothing; a member belongs under properties", at: keyword)
     } else if keyword.key.utf8.count >= 4,
       let meant = Self.keywordNames.nearest(to: keyword.key, within: keyword.key.utf8.count < 7 ? 1 : 2)
     {
-      doubt("'\(keyword.key)' is not a keyword, and does nothing; did you mean '\(meant)'?", at: keyword)
+      addSlip("'\(keyword.key)' is not a keyword, and does nothing; did you mean '\(meant)'?", at: keyword)
     }
   }
 
-  func doubt(maskingWriteOnly keyword: Keyword) {
-    doubt(
+  private func isMisspeltType(_ keyword: Keyword) -> Bool {
+    site.node["type"] == nil && Kinds.named.contains { $0.key == keyword.value.string }
+      && ["type"].nearest(to: keyword.key, within: 1) != nil
+  }
+
+  func review(maskingWriteOnly keyword: Keyword) {
+    addSlip(
       "outside OpenAPI, writeOnly only masks the value in reports, and the client still gets it; to remove a member, "
         + "give it the schema false; to mask it, write format: password", at: keyword)
   }
 
   /// Finds a sample body that was given as a contract.
-  func doubtLackOfKeywords() {
+  func reviewLackOfKeywords() {
     guard site.node === site.resource.root, !reading.isOpenAPI, let keywords = site.node.members,
       !keywords.contains(where: { $0.key.isSchemaKeyword || $0.key.hasPrefix("$") }),
-      // A doubt about one of its keys says more.
-      let first = keywords.first, compiler.doubts.last?.position.file != first.position.file
+      // A slip in one of its keys says more.
+      let first = keywords.first, compiler.slips.last?.position.file != first.position.file
     else { return }
-    doubt("this has no schema keyword, and so allows anything; winnow infer drafts a contract from a body", at: first)
+    addSlip("this has no schema keyword, and so allows anything; winnow infer drafts a contract from a body", at: first)
   }
 
   /// Finds a rule that stands under the wrong schema or name.
-  func doubtMemberRules() {
-    if reading.isOpenAPI { doubt(amendedMembers: site.node["properties"]?.members ?? []) }
+  func reviewMemberRules() {
     for keyword in ["required", "properties"].compactMap(sibling) where !isInOpenAPIDocument(keyword) {
       guard allows(.object) == false, allows(.array) == true else { return }
-      doubt("'\(keyword.key)' does nothing on an array; put it under items", at: keyword)
+      addSlip("'\(keyword.key)' does nothing on an array; put it under items", at: keyword)
     }
   }
 
   /// Finds an `x-winnow` that is indented one level too far, or under the wrong schema.
-  func doubtPlaceOfExtension() {
+  func reviewPlaceOfExtension() {
     for keyword in site.node.members ?? [] {
       switch keyword.key {
       case "properties", "patternProperties", "dependentSchemas", "$defs", "definitions":
@@ -64,54 +72,48 @@ extension KeywordReader {
           entry.value.members?.contains(where: { Key(rawValue: $0.key) != nil }) == true
         else { continue }
         compiler.strayExtensions.insert(ObjectIdentifier(entry.value))
-        doubt("x-winnow is an entry of \(keyword.key) here, and does nothing; put it beside \(keyword.key)", at: entry)
+        addSlip(
+          "x-winnow is an entry of \(keyword.key) here, and does nothing; put it beside \(keyword.key)", at: entry)
       case "x-winnow":
         for entry in keyword.value.members ?? [] {
-          if let kind = Key(rawValue: entry.key)?.subject { doubt(entry, named: entry.key, unlessOn: kind) }
+          if let kind = Key(rawValue: entry.key)?.subject { review(entry, named: entry.key, unlessOn: kind) }
         }
       default: break
       }
     }
   }
 
-  /// A patch on a misspelt member declares a new one, and leaves the old one as it was.
-  private func doubt(amendedMembers members: [Keyword]) {
-    for member in members where !isInOpenAPIDocument(member) {
-      doubt(member.key, at: member, unlessAmong: members.filter(isInOpenAPIDocument).map(\.key), in: "amend names")
-    }
-  }
-
   /// A rule that reads an absent member is skipped, so a misspelt or misplaced one is switched off.
-  func doubt(membersOf assertion: Assertion, at entry: Keyword) {
-    if let name = assertion.members.first { doubt(entry, named: "self.\(name)", unlessOn: .object) }
-    for name in assertion.members { doubt(name, at: entry, unlessAmong: site.node.memberNames, in: "assert reads") }
+  func review(membersOf assertion: Assertion, at entry: Keyword) {
+    if let name = assertion.members.first { review(entry, named: "self.\(name)", unlessOn: .object) }
+    for name in assertion.members { review(name, at: entry, unlessAmong: site.node.memberNames, in: "assert reads") }
     for (name, other) in assertion.orderings {
       guard let declared = site.node["properties"]?[name], declared["type"]?.string == "string" else { continue }
       if case .literal(let value) = other, value.compare(.integer(0)) != nil {
-        doubt(
+        addSlip(
           "assert compares the string '\(name)' with a number, which always fails; declare it as a number", at: entry)
       } else if declared["format"]?.string == "date-time" {
-        doubt("assert compares '\(name)' as text, whatever its time zone; write timestamp(self.\(name))", at: entry)
+        addSlip("assert compares '\(name)' as text, whatever its time zone; write timestamp(self.\(name))", at: entry)
       }
     }
   }
 
-  func doubt(uniqueKeys names: [String], at entry: Keyword) {
+  func review(uniqueKeys names: [String], at entry: Keyword) {
     for name in names {
-      doubt(name, at: entry, unlessAmong: site.node["items"]?.memberNames ?? [], in: "uniqueBy reads")
+      review(name, at: entry, unlessAmong: site.node["items"]?.memberNames ?? [], in: "uniqueBy reads")
     }
   }
 
-  func doubt(format name: String, at keyword: Keyword) {
+  func review(format name: String, at keyword: Keyword) {
     guard !isInOpenAPIDocument(keyword),
       let meant = Format.allCases.map(\.rawValue).first(where: { $0.bareName == name.bareName })
     else { return }
-    doubt("the format '\(name)' is unknown, and checks nothing; did you mean '\(meant)'?", at: keyword)
+    addSlip("the format '\(name)' is unknown, and checks nothing; did you mean '\(meant)'?", at: keyword)
   }
 
-  private func doubt(_ name: String, at entry: Keyword, unlessAmong declared: [String], in use: String) {
-    guard !declared.contains(name), let meant = declared.nearest(to: name, within: name.utf8.count / 4) else { return }
-    doubt("\(use) '\(name)', which is not declared; did you mean '\(meant)'?", at: entry)
+  private func review(_ name: String, at entry: Keyword, unlessAmong declared: [String], in use: String) {
+    guard let meant = declared.member(misspeltAs: name) else { return }
+    addSlip("\(use) '\(name)', which is not declared; did you mean '\(meant)'?", at: entry)
   }
 
   /// Nil where no `type` stands here.
@@ -122,10 +124,10 @@ extension KeywordReader {
     return Kinds.named.contains { names.contains($0.key) && $0.value.contains(Kinds(kind)) }
   }
 
-  private func doubt(_ entry: Keyword, named name: String, unlessOn kind: Node.Kind) {
+  private func review(_ entry: Keyword, named name: String, unlessOn kind: Node.Kind) {
     guard allows(kind) == false, let types = try? sibling("type")?.oneOrMoreNames() else { return }
     let type = types.joined(separator: " or ")
-    doubt("'\(name)' needs \(kind.phrase), but its x-winnow is on a schema of type \(type)", at: entry)
+    addSlip("'\(name)' needs \(kind.phrase), but its x-winnow is on a schema of type \(type)", at: entry)
   }
 }
 

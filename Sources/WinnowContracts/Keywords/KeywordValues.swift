@@ -56,6 +56,7 @@ extension JSONNode.Member {
   }
 
   func unknown(in place: String, known: [String]) -> Problem {
-    Problem("unknown key '\(key)' in \(place); did you mean '\(known.nearest(to: key) ?? "")'?", at: position)
+    let hint = known.nearest(to: key).map { "did you mean '\($0)'?" } ?? "it has \(known.joined(separator: ", "))"
+    return Problem("unknown key '\(key)' in \(place); \(hint)", at: position)
   }
 }

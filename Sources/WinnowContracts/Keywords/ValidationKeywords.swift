@@ -114,7 +114,7 @@ extension KeywordReader {
     if let format = Format(rawValue: name) {
       return add(.text(.format(reading.isOpenAPI ? format.inOpenAPI : format)), .format, "must be a valid \(name)")
     }
-    guard name == "int32" || name == "int64" else { return doubt(format: name, at: keyword) }
+    guard name == "int32" || name == "int64" else { return review(format: name, at: keyword) }
     let range = name == "int32" ? Int64(Int32.min)...Int64(Int32.max) : Int64.min...Int64.max
     let (lowest, highest) = (store.keep(text: "\(range.lowerBound)"), store.keep(text: "\(range.upperBound)"))
     add(.minimum(Bound(lowest), isExclusive: false), .format, "must fit an \(name)")

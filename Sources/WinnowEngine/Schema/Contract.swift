@@ -4,11 +4,11 @@ import WinnowCore
 ///
 /// Its schemas never change, and each body borrows a shape table for itself, so threads share it safely.
 package final class Contract: @unchecked Sendable {
-  let root: Schema
+  package let root: Schema
   let hasSecrets: Bool
   /// Whether it reaches an OpenAPI `writeOnly`, whose value must never leave.
   package let hasWriteOnly: Bool
-  let referenceTargets: Set<Reference.Target>
+  package let referenceTargets: Set<Reference.Target>
   let hasLocalReferences: Bool
   /// The client paths whose responses `references` needs.
   package let lookupRoutes: [String]

@@ -101,9 +101,9 @@ package final class Gathering {
 package final class Reference {
   package struct Target: Hashable {
     /// A JSON Pointer's segments, where `*` is every member or item.
-    let path: [String]
+    package let path: [String]
     /// The client path of the response to look in; nil for the same response.
-    let route: String?
+    package let route: String?
 
     package init(path: [String], route: String?) { (self.path, self.route) = (path, route) }
   }

@@ -1,0 +1,145 @@
+import Foundation
+import WinnowCore
+import WinnowEngine
+
+/// Reads an HTTP Archive from a file or a pipe, holding one entry at a time.
+package final class HARReader {
+  /// What a file turned out to hold.
+  package enum Content {
+    case archive(HARReader)
+    /// All of a file that is no archive.
+    case other([UInt8])
+  }
+
+  /// For showing progress.
+  package private(set) var bytesRead = 0
+
+  private let file: FileHandle
+  private let name: String
+  private var finder = EntryFinder()
+  private var buffer: [UInt8] = []
+  /// The entry that showed the file to be an archive. Until there is one, the buffer keeps everything.
+  private var first: HAREntry?
+  private var isArchive = false
+
+  private init(_ file: FileHandle, name: String) { (self.file, self.name) = (file, name) }
+
+  package static func open(_ file: FileHandle, name: String) throws(Problem) -> Content {
+    let reader = HARReader(file, name: name)
+    if let range = try reader.nextRange() {
+      reader.first = try? reader.entry(in: range)
+      reader.isArchive = reader.first != nil
+    } else {
+      reader.isArchive = reader.finder.hasEntries && reader.finder.hasCreator
+    }
+    if reader.isArchive { return .archive(reader) }
+    while try reader.readMore() {}
+    return .other(reader.buffer)
+  }
+
+  /// Nil after the last entry.
+  package func next() throws(Problem) -> HAREntry? {
+    if let entry = first.take() { return entry }
+    while let range = try nextRange() {
+      if let entry = try entry(in: range) { return entry }
+    }
+    guard finder.isComplete else {
+      throw Problem("the HAR file is cut short; export it again", at: SourcePosition(file: name, line: finder.line))
+    }
+    return nil
+  }
+
+  private func entry(in range: Range<Int>) throws(Problem) -> HAREntry? {
+    let position = SourcePosition(file: name, line: finder.entryLine)
+    do {
+      return HAREntry(try JSONNode(json: Array(buffer[range]), file: name), at: position)
+    } catch {
+      throw Problem("in the entry that begins here: " + error.message, at: position)
+    }
+  }
+
+  private func nextRange() throws(Problem) -> Range<Int>? {
+    while true {
+      if let range = buffer.withUnsafeBufferPointer({ finder.nextEntry(in: $0) }) { return range }
+      if isArchive { buffer.removeFirst(finder.forgetPassedBytes()) }
+      guard try readMore() else { return nil }
+    }
+  }
+
+  private func readMore() throws(Problem) -> Bool {
+    let count = buffer.count
+    do {
+      var chunk = Result<Data?, any Error>.success(nil)
+      withAutoreleasePool { chunk = Result { try file.read(upToCount: 1 << 20) } }
+      buffer += try chunk.get() ?? Data()
+    } catch {
+      throw Problem("cannot read \(name): \(error.localizedDescription)")
+    }
+    bytesRead += buffer.count - count
+    return buffer.count > count
+  }
+}
+
+/// Finds where each item of `log.entries` begins and ends, by brackets and quotes alone. The JSON reader checks the rest.
+private struct EntryFinder {
+  private(set) var line = 1
+  private(set) var entryLine = 1
+  private(set) var hasEntries = false
+  private(set) var hasCreator = false
+
+  private var offset = 0
+  private var depth = 0
+  private var isInString = false
+  private var isEscaped = false
+  /// The start of the last string outside the entries, which before a bracket is its key.
+  private var key: [UInt8] = []
+  private var isInLog = false
+  private var isInEntries = false
+  private var entryStart: Int?
+
+  var isComplete: Bool { depth == 0 }
+
+  /// Returns how many bytes at the start of the buffer are no longer needed, and counts from there on.
+  mutating func forgetPassedBytes() -> Int {
+    let passed = entryStart ?? offset
+    offset -= passed
+    entryStart? = 0
+    return passed
+  }
+
+  mutating func nextEntry(in bytes: Bytes) -> Range<Int>? {
+    while offset < bytes.count {
+      let byte = bytes[offset]
+      offset += 1
+      if isInString {
+        isInString = isEscaped || byte != .quote
+        isEscaped = !isEscaped && byte == .backslash
+        if depth <= 2, isInString, key.count < 16 { key.append(byte) }
+        continue
+      }
+      switch byte {
+      case .newline: line += 1
+      case .quote:
+        isInString = true
+        if depth <= 2 { key.removeAll(keepingCapacity: true) }
+      case .openBrace, .openBracket: open(byte)
+      case .closeBrace, .closeBracket:
+        depth -= 1
+        if depth == 3, let start = entryStart.take() { return start..<offset }
+      default: break
+      }
+    }
+    return nil
+  }
+
+  private mutating func open(_ bracket: UInt8) {
+    depth += 1
+    if depth == 2 { isInLog = bracket == .openBrace && key.elementsEqual("log".utf8) }
+    if depth == 3 {
+      isInEntries = isInLog && bracket == .openBracket && key.elementsEqual("entries".utf8)
+      hasEntries = hasEntries || isInEntries
+      hasCreator = hasCreator || isInLog && key.elementsEqual("creator".utf8)
+    }
+    if depth == 4, isInEntries { (entryStart, entryLine) = (offset - 1, line) }
+  }
+}
