@@ -12,7 +12,7 @@ import WinnowCore
   case signature, signatureInput, te, trailer, transferEncoding, upgrade, vary, via
   case xForwardedFor, xForwardedHost, xForwardedProto, xValidationMode, xValidationReport
 
-  package var spelling: StaticString {
+  @inlinable package var spelling: StaticString {
     switch self {
     case .accept: "Accept"
     case .acceptEncoding: "Accept-Encoding"

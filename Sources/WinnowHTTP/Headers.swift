@@ -1,7 +1,7 @@
 import WinnowCore
 
 /// Header fields in their order, spelled as they came. They are ranges of one buffer, so reading makes no `String`.
-package struct Headers: Sendable {
+@usableFromInline package struct Headers: Sendable {
   /// Offsets of a line of the form `Name: value`, which the buffer follows with CRLF.
   private struct Line {
     let known: HeaderName?
@@ -22,7 +22,7 @@ package struct Headers: Sendable {
   /// How much of the buffer is in use, which is no less than `write(to:)` appends.
   package private(set) var sizeBound = 0
   /// The known names that are present.
-  package private(set) var names: HeaderNames = []
+  @usableFromInline package private(set) var names: HeaderNames = []
 
   package init() {}
 
@@ -30,15 +30,16 @@ package struct Headers: Sendable {
     for (name, value) in fields { add(name, value) }
   }
 
-  package func contains(_ name: HeaderName) -> Bool { names.contains(HeaderNames(name)) }
+  @inlinable package func contains(_ name: HeaderName) -> Bool { names.contains(HeaderNames(name)) }
 
   func contains(_ name: HeaderName, where matches: (ArraySlice<UInt8>) -> Bool) -> Bool {
     contains(name) && lines.contains { $0.known == name && matches(value(of: $0)) }
   }
 
   /// The first value.
-  package subscript(name: HeaderName) -> ArraySlice<UInt8>? {
-    guard contains(name) else { return nil }
+  @inlinable package subscript(name: HeaderName) -> ArraySlice<UInt8>? { contains(name) ? firstValue(name) : nil }
+
+  @usableFromInline func firstValue(_ name: HeaderName) -> ArraySlice<UInt8>? {
     for line in lines where line.known == name { return value(of: line) }
     return nil
   }
@@ -133,10 +134,13 @@ package struct Headers: Sendable {
     add(name, value)
   }
 
-  package mutating func remove(_ name: HeaderName) { remove(HeaderNames(name)) }
+  @inlinable package mutating func remove(_ name: HeaderName) { remove(HeaderNames(name)) }
 
-  package mutating func remove(_ unwanted: HeaderNames) {
-    guard !names.isDisjoint(with: unwanted) else { return }
+  @inlinable package mutating func remove(_ unwanted: HeaderNames) {
+    if !names.isDisjoint(with: unwanted) { removeLines(unwanted) }
+  }
+
+  @usableFromInline mutating func removeLines(_ unwanted: HeaderNames) {
     lines.removeAll { $0.known.map { unwanted.contains(HeaderNames($0)) } ?? false }
     names.subtract(unwanted)
   }

@@ -3,14 +3,14 @@ import WinnowCore
 import WinnowHTTP
 
 /// A machine with the little that its owner does: keeping the input that it has not taken.
-private struct Driver {
+private final class Driver {
   var machine = ConnectionMachine()
   var waiting: [UInt8] = []
 
   init(_ input: String = "") { _ = feed(input) }
 
   /// Returns the requests and pieces of body, then each action other than `wait`.
-  mutating func feed(_ text: String, now: Int = 0) -> [String] {
+  func feed(_ text: String, now: Int = 0) -> [String] {
     let input = waiting + text.utf8
     var (offset, events) = (0, [String]())
     reading: while offset < input.count {
@@ -26,17 +26,17 @@ private struct Driver {
     return (events + [machine.inputRanOut(waiting: waiting.count, now: now).name]).filter { $0 != "wait" }
   }
 
-  mutating func begin(_ status: Int = 200, length: Int? = nil) {
+  func begin(_ status: Int = 200, length: Int? = nil) {
     _ = machine.begin(ResponseHead(status: status), length: length) { [] }
   }
 
-  mutating func send(_ status: Int = 200, _ body: String = "hi") -> String {
+  func send(_ status: Int = 200, _ body: String = "hi") -> String {
     _ = machine.send(ResponseHead(status: status), body: Array(body.utf8)) { [] }
     return sent()
   }
 
   /// Empties the output, and returns it with | for each line end.
-  mutating func sent() -> String {
+  func sent() -> String {
     defer { machine.output.drop(machine.output.size) }
     return machine.output.pieces.flatMap(\.self).text.replacing("\r\n", with: "|")
   }
@@ -60,7 +60,7 @@ struct ConnectionMachineTests {
   private static let upload = "PUT / HTTP/1.1\r\nHost: a\r\nContent-Length: 4\r\n\r\n"
 
   @Test func pipelinedRequestsWaitForTheirTurn() {
-    var driver = Driver()
+    let driver = Driver()
     expect(driver.feed(Self.upload + "ab"), ["PUT /", "ab", "restartClock"])
     expect(driver.feed("cd" + Self.get), ["cd."])
     expect([driver.machine.room(waiting: 100), driver.machine.room(waiting: 16 << 10)], [16 << 10, 0])
@@ -74,7 +74,7 @@ struct ConnectionMachineTests {
     let wire = Array(
       "PUT / HTTP/1.1\r\nHost: a\r\nTransfer-Encoding: chunked\r\n\r\n2\r\nab\r\n1\r\nc\r\n0\r\n\r\n".utf8)
     for cut in 0...wire.count {
-      var driver = Driver()
+      let driver = Driver()
       let events = driver.feed(wire[..<cut].text) + driver.feed(wire[cut...].text)
       expect(events.filter { $0 != "restartClock" }.joined(), "PUT /abc.")
     }
@@ -89,7 +89,7 @@ struct ConnectionMachineTests {
 
   @Test func aStreamIsFramedForItsRequest() {
     for (request, status, wire, staysOpen) in Self.streams {
-      var driver = Driver(request)
+      let driver = Driver(request)
       driver.begin(status)
       _ = (driver.machine.write([]), driver.machine.write(Array("hi".utf8)))
       expect([driver.machine.end(), driver.machine.end()], [.flush, .wait])
@@ -99,7 +99,7 @@ struct ConnectionMachineTests {
   }
 
   @Test func badInputIsRefusedOrFailsItsRequest() {
-    var (head, body, cut) = (Driver(), Driver(), Driver(Self.upload))
+    let (head, body, cut) = (Driver(), Driver(), Driver(Self.upload))
     expect(head.feed("nonsense\r\n" + Self.get), ["refuse 400"])
     expect(head.send(400, ""), "HTTP/1.1 400 Bad Request|Content-Length: 0|Connection: close||")
     expect(body.feed("PUT / HTTP/1.1\r\nHost: a\r\nTransfer-Encoding: chunked\r\n\r\nzz\r\n"), ["PUT /", "fail 400"])
@@ -108,7 +108,7 @@ struct ConnectionMachineTests {
   }
 
   @Test func aHeadThatTricklesGainsNoTime() {
-    var driver = Driver(Self.get)
+    let driver = Driver(Self.get)
     _ = (driver.send(), driver.machine.responseLeft(now: 0))
     expect(driver.machine.timeout(isCongested: false), .idle)
     expect([driver.feed("GE"), driver.feed("T / HTTP/1.1\r\n")], [["startHeadClock"], []])
@@ -117,7 +117,7 @@ struct ConnectionMachineTests {
   }
 
   @Test func onlyTheClientsDelaysTimeOut() {
-    var (waiting, uploading) = (Driver(Self.get), Driver(Self.upload))
+    let (waiting, uploading) = (Driver(Self.get), Driver(Self.upload))
     expect([false, true].map { waiting.machine.timedOut(isCongested: $0) }, [.wait, .close])
     uploading.machine.isBodyPaused = true
     expect(uploading.machine.room(waiting: 0), 0)
@@ -127,7 +127,7 @@ struct ConnectionMachineTests {
   }
 
   @Test func aFinishedPeerIsSentTheFirstByteAheadAndOnlyOnce() {
-    var driver = Driver(Self.get)
+    let driver = Driver(Self.get)
     expect([driver.machine.peerFinished(), driver.machine.peerFinished()], [.flush, .wait])
     expect(driver.sent(), "H")
     _ = driver.machine.send(interim: ResponseHead(status: 100))
@@ -135,18 +135,18 @@ struct ConnectionMachineTests {
   }
 
   @Test func quietEndsOnlyAStreamOfUnknownLengthWhosePeerHasFinished() {
-    var (sized, unsized) = (Driver(Self.get), Driver(Self.get))
+    let (sized, unsized) = (Driver(Self.get), Driver(Self.get))
     sized.begin(length: 9)
     unsized.begin()
     expect(unsized.machine.timedOut(isCongested: false), .wait)
     expect([sized.machine.peerFinished(), unsized.machine.peerFinished()], [.wait, .restartClock])
-    expect([false, true].map(unsized.machine.timeout), [.after(.seconds(2)), .idle])
+    expect([false, true].map { unsized.machine.timeout(isCongested: $0) }, [.after(.seconds(2)), .idle])
     expect(
       [sized.machine.timedOut(isCongested: false), unsized.machine.timedOut(isCongested: false)], [.wait, .close])
   }
 
   @Test func anAbortedBodyCannotLookComplete() {
-    var (new, old) = (Driver(Self.get), Driver(Self.oldGet))
+    let (new, old) = (Driver(Self.get), Driver(Self.oldGet))
     new.begin()
     old.begin()
     expect([new.machine.abort(), old.machine.abort()], [.flush, .close])
@@ -158,14 +158,14 @@ struct ConnectionMachineTests {
   }
 
   @Test func bytesBehindAnUpgradeEnterTheTunnelOnlyAfterA101() {
-    var driver = Driver()
+    let driver = Driver()
     expect(driver.feed(Self.get + "early"), ["GET /"])
     driver.begin(101)
     expect(driver.feed("!"), ["early!", "restartClock"])
   }
 
   @Test func lingeringDiscardsInputForAWhile() {
-    var driver = Driver(Self.oldGet)
+    let driver = Driver(Self.oldGet)
     _ = (driver.send(), driver.machine.responseLeft(now: 0))
     expect([driver.feed(Self.get, now: 1), driver.feed(Self.get, now: 31_000_000_000)], [["restartClock"], []])
     driver.machine.inputEnded()
@@ -173,7 +173,7 @@ struct ConnectionMachineTests {
   }
 
   @Test func drainingGivesAnIdleClientAMomentAndThenOneAnswer() {
-    var (idle, partway) = (Driver(), Driver("GET / HTTP/1.1\r\n"))
+    let (idle, partway) = (Driver(), Driver("GET / HTTP/1.1\r\n"))
     expect([idle.machine.drain(waiting: 0), partway.machine.drain(waiting: 0)], [.restartClock, .wait])
     expect(idle.machine.timeout(isCongested: false), .after(.milliseconds(500)))
     expect(idle.feed(Self.get), ["GET /"])

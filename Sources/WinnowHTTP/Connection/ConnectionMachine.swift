@@ -2,7 +2,7 @@ import WinnowCore
 
 /// The server's side of one HTTP/1 connection, with no socket and no clock. Its owner tells it what has happened, does
 /// the `Action` that comes back, and sends what collects in `output`.
-package struct ConnectionMachine {
+package struct ConnectionMachine: ~Copyable {
   package enum Action: Equatable {
     case wait
     /// Start the time-out that `timeout(isCongested:)` gives, if any.

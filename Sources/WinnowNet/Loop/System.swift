@@ -20,8 +20,8 @@ package struct NetError: Error, Sendable, CustomStringConvertible {
 }
 
 /// A reading of the monotonic clock. Arithmetic on it costs less than on `ContinuousClock`'s 128-bit instants.
-package struct Instant: Comparable, Sendable {
-  let nanoseconds: Int
+@usableFromInline package struct Instant: Comparable, Sendable {
+  @usableFromInline let nanoseconds: Int
 
   package static var now: Instant {
     var time = timespec()
@@ -29,9 +29,11 @@ package struct Instant: Comparable, Sendable {
     return Instant(nanoseconds: time.tv_sec * 1_000_000_000 + time.tv_nsec)
   }
 
-  package static func < (left: Instant, right: Instant) -> Bool { left.nanoseconds < right.nanoseconds }
+  @inlinable package static func < (left: Instant, right: Instant) -> Bool { left.nanoseconds < right.nanoseconds }
 
-  package static func - (end: Instant, start: Instant) -> Duration { .nanoseconds(end.nanoseconds - start.nanoseconds) }
+  @inlinable package static func - (end: Instant, start: Instant) -> Duration {
+    .nanoseconds(end.nanoseconds - start.nanoseconds)
+  }
 }
 
 extension Duration {
