@@ -16,7 +16,7 @@ struct CombinationTests {
       #"{"p":{"a":5,"bb":1}}"#, #"{"p":{}}"#, "/p assert replaced"),
     Example(
       "no branch cleans a link for another", #"{"items":{"anyOf":[{"const":""},{"format":"uri"}]}}"#,
-      #"["https://pay\u200bpal.example/"]"#, "[]", "/0 text sanitized", "/0 const rejected"),
+      #"["https://pay\u200bpal.example/"]"#, "[]", "/0 text warned", "/0 const rejected"),
     Example(
       "a condition sees its member converted",
       #"{"properties":{"n":{"type":"integer"}},"if":{"properties":{"n":{"const":0}}},"else":{"properties":{"why":false}}}"#,

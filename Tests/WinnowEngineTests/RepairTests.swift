@@ -183,7 +183,7 @@ struct RepairTests {
   }
 
   @Test func onlyURLsUnderTheUpstreamAreMapped() {
-    let options = FilterOptions { $0.urlMapping = ("https://api.example/v1", "http://proxy") }
+    let options = FilterOptions { $0.urlMappings = [("https://api.example/v1", "http://proxy")] }
     let body = #"["https:\/\/api.example\/v1\/a",{"k":"https://api.example/v1"},"https://api.example/v10"]"#
     #expect(
       Filtered(body, nil, options).output == #"["http://proxy/a",{"k":"http://proxy"},"https://api.example/v10"]"#)

@@ -52,6 +52,7 @@ final class SettingsReader {
     rules.options.mode = settings.mode
     rules.options.maxDepth = settings.limits.jsonDepth
     rules.options.maxMemory = settings.limits.buffered
+    rules.options.secrets = settings.secrets
     attempt { try readAdmin(admin) }
     if let routes { attempt { try readRoutes(routes) } }
   }

@@ -2,15 +2,24 @@ import Foundation
 
 /// A growable array without reference counts, uniqueness checks or, in release builds, bounds checks.
 ///
-/// Its indexes come from the engine's own links, never from a body. Growing moves the elements.
+/// Whatever grows with a body belongs in one of these, since their growth draws on the memory budget.
+///
+/// SAFETY: `base` holds `count` elements and has room for `capacity`. Indexes come from the engine's own links, never
+/// from a body. Growing moves the elements, which ends the life of any pointer or view into them.
 struct Buffer<Element: BitwiseCopyable>: ~Copyable {
   private(set) var base: UnsafeMutablePointer<Element>
-  private(set) var capacity = max(1, 128 / MemoryLayout<Element>.stride)
+  private(set) var capacity = Self.initialCapacity
   private(set) var count = 0
 
   init() { base = Self.resized(nil, to: capacity) }
 
-  deinit { free(base) }
+  deinit {
+    if capacity > Self.initialCapacity { MemoryMeter.release(Self.size(of: capacity &- Self.initialCapacity)) }
+    free(base)
+  }
+
+  private static var initialCapacity: Int { max(1, 128 / MemoryLayout<Element>.stride) }
+  private static func size(of count: Int) -> Int { count &* MemoryLayout<Element>.stride }
 
   var isEmpty: Bool { count == 0 }
   var byteCount: Int { count &* MemoryLayout<Element>.stride }
@@ -62,7 +71,9 @@ struct Buffer<Element: BitwiseCopyable>: ~Copyable {
   @inline(always)
   mutating func append(atMost limit: Int, _ write: (UnsafeMutablePointer<Element>) -> Int) {
     if count + limit > capacity { grow(toHold: count + limit) }
-    count += write(base + count)
+    let written = write(base + count)
+    assert(written <= limit)
+    count += written
   }
 
   @inline(always)
@@ -70,6 +81,12 @@ struct Buffer<Element: BitwiseCopyable>: ~Copyable {
     guard count > 0 else { return nil }
     count &-= 1
     return base[count]
+  }
+
+  func sort(from start: Int = 0, by precedes: (Element, Element) -> Bool) {
+    assert(start <= count)
+    var elements = UnsafeMutableBufferPointer(start: base + start, count: count - start)
+    elements.sort(by: precedes)
   }
 
   mutating func truncate(to newCount: Int) { count = min(count, newCount) }
@@ -81,10 +98,29 @@ struct Buffer<Element: BitwiseCopyable>: ~Copyable {
     if capacity &* MemoryLayout<Element>.stride > retainedBytes { self = Buffer() }
   }
 
+  /// Makes room ahead of appending, so that what does not fit the memory budget is never taken.
+  @inline(always)
+  mutating func makeRoom(for more: Int) throws(Halt) {
+    if _slowPath(count &+ more > capacity) { try growWithinBudget(toHold: count &+ more) }
+  }
+
   @inline(never)
-  mutating func grow(toHold needed: Int, atMost limit: Int = .max) {
-    capacity = max(needed, min(limit, capacity * 2))
-    base = Self.resized(base, to: capacity)
+  private mutating func growWithinBudget(toHold needed: Int) throws(Halt) {
+    let larger = capacity(toHold: needed)
+    try MemoryMeter.request(Self.size(of: larger - capacity))
+    (base, capacity) = (Self.resized(base, to: larger), larger)
+  }
+
+  @inline(never)
+  mutating func grow(toHold needed: Int) {
+    guard needed > capacity, case let larger = capacity(toHold: needed) else { return }
+    MemoryMeter.record(Self.size(of: larger - capacity))
+    (base, capacity) = (Self.resized(base, to: larger), larger)
+  }
+
+  /// Spare room counts against the budget, so a large buffer takes less of it.
+  private func capacity(toHold needed: Int) -> Int {
+    max(needed, capacity + (Self.size(of: capacity) < 4 << 20 ? capacity : capacity / 4))
   }
 
   /// `realloc` remaps large blocks in place of copying them, so growing does not double a body's footprint.
@@ -94,16 +130,9 @@ struct Buffer<Element: BitwiseCopyable>: ~Copyable {
   }
 }
 
-/// A reference to an object that a contract keeps alive, without the reference counting that threads would fight over.
-package struct Unretained<Object: AnyObject>: BitwiseCopyable {
-  private let reference: Unmanaged<Object>
-
-  package init(_ object: Object) { reference = .passUnretained(object) }
-
-  package var object: Object { reference.takeUnretainedValue() }
-
+extension Buffer<UInt8> {
   @inline(always)
-  func use<Value, Failure>(_ body: (Object) throws(Failure) -> Value) throws(Failure) -> Value {
-    try reference._withUnsafeGuaranteedRef { object in Result { () throws(Failure) in try body(object) } }.get()
+  mutating func append(bytesOf number: some FixedWidthInteger) {
+    number.withBytes { append(contentsOf: $0) }
   }
 }

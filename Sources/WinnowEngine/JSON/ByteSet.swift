@@ -23,6 +23,10 @@ struct SeededHash: BitwiseCopyable {
   @inline(always)
   func short(_ bytes: Bytes) -> UInt32 { UInt32(truncatingIfNeeded: fold(self(bytes), 0x9E37_79B9_7F4A_7C15)) }
 
+  /// A hash of two numbers, in their order.
+  @inline(always)
+  func callAsFunction(_ left: UInt64, _ right: UInt64) -> UInt64 { fold(left ^ first, right ^ second) }
+
   @inline(always)
   private func fold(_ left: UInt64, _ right: UInt64) -> UInt64 {
     let product = left.multipliedFullWidth(by: right)
@@ -38,7 +42,9 @@ struct ByteSet: ~Copyable {
     let hash: UInt32
   }
 
-  /// The read-only side of a set, valid until the set changes.
+  /// The read-only side of a set.
+  ///
+  /// SAFETY: it is valid until the set changes. Slots are masked, and hold only indexes of entries.
   struct View: BitwiseCopyable {
     fileprivate let hash: SeededHash
     fileprivate let slots: UnsafePointer<Int32>
@@ -85,7 +91,9 @@ struct ByteSet: ~Copyable {
   func index(of bytes: Bytes) -> Int? { view.index(of: bytes) }
 
   /// Valid until the set changes.
-  subscript(index: Int) -> Bytes { Bytes(start: storage.base + entries[index].start, count: Int(entries[index].count)) }
+  subscript(index: Int) -> Bytes {
+    storage.all.slice(entries[index].start, entries[index].start &+ Int(entries[index].count))
+  }
 
   @discardableResult
   mutating func insert(_ bytes: Bytes) -> (index: Int, isNew: Bool) {
@@ -120,5 +128,13 @@ struct ByteSet: ~Copyable {
       while slots[slot] >= 0 { slot = (slot + 1) & (size - 1) }
       slots[slot] = Int32(truncatingIfNeeded: index)
     }
+  }
+}
+
+extension FixedWidthInteger {
+  /// Lets a number be a key of a `ByteSet`.
+  @inline(always)
+  func withBytes<Result>(_ body: (Bytes) -> Result) -> Result {
+    withUnsafeBytes(of: self) { body($0.assumingMemoryBound(to: UInt8.self)) }
   }
 }

@@ -31,8 +31,8 @@ private struct TreeReader: ~Copyable {
   mutating func read(_ bytes: Bytes) throws(Halt) -> JSONNode {
     tape.reset(to: bytes)
     try tape.scan(maxDepth: Tape.valueDepth)
-    for node in tape.irregular.all where tape[Int(node)].kind == .object { tape.removeRepeatedKeys(of: Int(node)) }
-    return tree(0)
+    for node in tape.irregular.all where tape[node].kind == .object { tape.removeRepeatedKeys(of: node) }
+    return tree(.root)
   }
 
   /// Offsets must be asked for in ascending order.
@@ -42,7 +42,7 @@ private struct TreeReader: ~Copyable {
     return SourcePosition(file: file, line: line)
   }
 
-  private mutating func tree(_ node: Int) -> JSONNode {
+  private mutating func tree(_ node: NodeID) -> JSONNode {
     let position = position(at: tape[node].start)
     let value: JSONNode.Value =
       switch tape[node].kind {
@@ -56,7 +56,7 @@ private struct TreeReader: ~Copyable {
     return JSONNode(value, at: position)
   }
 
-  private mutating func member(_ node: Int) -> JSONNode.Member {
+  private mutating func member(_ node: NodeID) -> JSONNode.Member {
     let position = position(at: tape.upstreamKeySpan(of: node)?.start ?? tape[node].start)
     return JSONNode.Member(tape.key(of: node).text, tree(node), at: position)
   }

@@ -4,6 +4,8 @@ import WinnowCore
 ///
 /// An API's objects repeat their keys in the same order, so the scanner can confirm all of that with a comparison or
 /// two in place of scanning and hashing it. A wrong guess costs only time.
+///
+/// SAFETY: every guess points at `unknown` or into `keys`, and every pattern into `spellings`, none of which moves.
 struct KeyPredictor: ~Copyable {
   /// The last two keys that were seen at one place. With two, an optional member is no surprise.
   struct Guesses: BitwiseCopyable {

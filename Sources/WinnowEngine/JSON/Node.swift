@@ -1,7 +1,17 @@
-/// One value on a tape, together with its key. 32 bytes.
-///
-/// Offsets count through the body and on into the tape's arena. Links are indexes on the tape, where 0 means none,
-/// since the root is nobody's child or sibling.
+/// A node's place on its tape.
+struct NodeID: BitwiseCopyable, Hashable {
+  let rawValue: UInt32
+
+  /// As a link it means none, since the root is nobody's child or sibling.
+  static var root: NodeID { NodeID(rawValue: 0) }
+
+  init(rawValue: UInt32) { self.rawValue = rawValue }
+  init(index: Int) { rawValue = index.narrow }
+
+  var index: Int { Int(rawValue) }
+}
+
+/// One value on a tape, together with its key. 32 bytes. Offsets count through the body and on into the tape's arena.
 package struct Node: BitwiseCopyable {
   package enum Kind: UInt8, CaseIterable, BitwiseCopyable {
     case null, boolean
@@ -35,7 +45,7 @@ package struct Node: BitwiseCopyable {
     /// A string that went for being blank, which is all that needs saying about it.
     static var blank: Traits { Traits(rawValue: 128) }
     /// A key that was found to name no secret. Strings have the same bit as `blank`.
-    static var innocent: Traits { blank }
+    static var notSecret: Traits { blank }
   }
 
   /// What has happened to a value since it was scanned.
@@ -46,16 +56,14 @@ package struct Node: BitwiseCopyable {
     static var removed: State { State(rawValue: 1) }
     /// A container whose bytes no longer spell it.
     static var edited: State { State(rawValue: 2) }
-    /// Has verdicts in the memo. Any edit inside clears it.
+    /// Has verdicts in the cache. Any edit inside clears it.
     static var remembered: State { State(rawValue: 4) }
     /// Failed its schema and is still there.
     static var invalid: State { State(rawValue: 8) }
     /// An array or item that `gather` made.
     static var gathered: State { State(rawValue: 16) }
-    /// May stay even if it fails.
-    static var kept: State { State(rawValue: 32) }
-    /// Its parent fails if it does.
-    static var vital: State { State(rawValue: 64) }
+    /// A string that the `text` setting would have changed, had it not been an identifier.
+    static var spared: State { State(rawValue: 32) }
     static var secret: State { State(rawValue: 128) }
   }
 
@@ -68,11 +76,17 @@ package struct Node: BitwiseCopyable {
   var end: UInt32 = 0
   /// A container's first child, a small integer's value, or where an escaped string's decoded text is kept.
   var payload: UInt32 = 0
-  var next: UInt32 = 0
-  var parent: UInt32 = 0
+  var next = NodeID.root
+  var parent = NodeID.root
   /// A member's decoded key. An item keeps its index in the body in `keyStart`.
   var keyStart: UInt32 = 0
   var keyLength: UInt32 = 0
+
+  /// Only for a container.
+  var firstChild: NodeID {
+    get { NodeID(rawValue: payload) }
+    set { payload = newValue.rawValue }
+  }
 
   var isRemoved: Bool { state.contains(.removed) }
   var smallInteger: Int? { traits.contains(.small) ? Int(Int32(bitPattern: payload)) : nil }

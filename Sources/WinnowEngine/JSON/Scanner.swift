@@ -1,10 +1,13 @@
 import WinnowCore
 
 /// The JSON grammar (RFC 8259), strictly, written onto the tape.
+///
+/// SAFETY: a pointer to a node is used only until the next node is appended, and each offset is compared with the
+/// input's length before it is read.
 extension Tape {
   /// A container that is open.
   struct Level: BitwiseCopyable {
-    var container: UInt32 = 0
+    var container = NodeID.root
     /// The bracket that will close it, or NUL above the root.
     var closer: UInt8 = 0
     /// An array's items so far, or the sum of the hashes of an object's keys.
@@ -13,7 +16,7 @@ extension Tape {
     var outer: KeyPredictor.Place
   }
 
-  /// Scans the source. The root is node 0.
+  /// Scans the source. Its root is the first node.
   mutating func scan(maxDepth: Int) throws(Halt) {
     guard source.count < Self.sizeLimit else { throw .tooLarge }
     try scanText(source, from: startsWithByteOrderMark ? 3 : 0, maxDepth: maxDepth)
@@ -22,11 +25,13 @@ extension Tape {
   var startsWithByteOrderMark: Bool { source.hasPrefix("\u{FEFF}") }
 
   @inline(always)
-  mutating func append(_ node: Node) throws(Halt) -> Int {
+  mutating func append(_ node: Node) throws(Halt) -> NodeID {
     if _slowPath(nodes.count == nodes.capacity) { try makeRoomForNodes() }
     _ = nodes.appendWithinCapacity(node)
-    return nodes.count &- 1
+    return lastNode
   }
+
+  private var lastNode: NodeID { NodeID(index: nodes.count &- 1) }
 
   /// Appends the one value that `input` holds from `start`.
   ///
@@ -54,7 +59,7 @@ extension Tape {
         guard input.finds(first &+ 2, at: &inside) else {
           node.pointee.payload = nodes.count.narrow
           outerLevels.append(level)
-          level = Level(container: (nodes.count &- 1).narrow, closer: first &+ 2, outer: place)
+          level = Level(container: lastNode, closer: first &+ 2, outer: place)
           node = try appendChild()
           if first == .openBrace {
             (at, place) = (at &+ 1, KeyPredictor.Place(inside: place))
@@ -119,7 +124,7 @@ extension Tape {
 
   @inline(always)
   private mutating func appendSibling(of node: UnsafeMutablePointer<Node>) throws(Halt) -> UnsafeMutablePointer<Node> {
-    node.pointee.next = nodes.count.narrow
+    node.pointee.next = NodeID(index: nodes.count)
     return try appendChild()
   }
 
@@ -130,12 +135,6 @@ extension Tape {
     return nodes.appendWithinCapacity(Node(parent: level.container))
   }
 
-  @inline(never)
-  private mutating func makeRoomForNodes() throws(Halt) {
-    guard freeMemory >= MemoryLayout<Node>.stride else { throw .tooLarge }
-    nodes.grow(toHold: nodes.count + 1, atMost: nodes.count + freeMemory / MemoryLayout<Node>.stride)
-  }
-
   /// Returns the container.
   @inline(always)
   private mutating func close(_ input: Bytes, at: Int) throws(Halt) -> UnsafeMutablePointer<Node> {
@@ -143,9 +142,10 @@ extension Tape {
     guard _fastPath(input.byte(at: at) == level.closer) else {
       throw .syntax(expected: isObject ? .commaOrBrace : .commaOrBracket, offset: at.narrow)
     }
-    let container = nodes.base + Int(level.container)
+    assert(level.container.index < nodes.count)
+    let container = nodes.base + level.container.index
     if isObject, _slowPath(container.pointee.traits.contains(.malformed) || !predictor.knowsAsDistinct(level.tally)) {
-      checkKeys(of: Int(level.container), keySet: level.tally)
+      checkKeys(of: level.container, keySet: level.tally)
     }
     return container
   }
@@ -160,13 +160,13 @@ extension Tape {
   @inline(never)
   private mutating func scanUnusualString(_ input: Bytes, from start: Int) throws(Halt) -> Int {
     let (quote, traits) = try StringSyntax.scan(input, from: start)
-    let string = nodes.count &- 1
+    let string = lastNode
     self[string].traits = traits
-    if traits.contains(.malformed) { irregular.append(string.narrow) }
-    var container = Int(self[string].parent)
+    if traits.contains(.malformed) { irregular.append(string) }
+    var container = parent(of: string)
     while traits.contains(.suspect), self[container].kind.isContainer, self[container].traits.insert(.suspect).inserted
     {
-      container = Int(self[container].parent)
+      container = parent(of: container)
     }
     return quote &+ 1
   }
@@ -178,11 +178,11 @@ extension Tape {
   ) throws(Halt) -> (end: Int, place: KeyPredictor.Place) {
     var start = offset
     guard input.finds(.quote, at: &start) else { throw .syntax(expected: .key, offset: start.narrow) }
-    let member = nodes.count &- 1
+    let member = lastNode
     let (quote, traits) = try StringSyntax.scan(input, from: input.endOfPlainText(from: start &+ 1))
     var key = input.slice(start &+ 1, quote)
     self[member].keyTraits = traits
-    if traits.contains(.suspect) { self[Int(self[member].parent)].traits.insert(.malformed) }
+    if traits.contains(.suspect) { self[parent(of: member)].traits.insert(.malformed) }
     self[member].keyStart = (start &+ 1).narrow
     if !traits.isDisjoint(with: [.escaped, .malformed]) {
       key = decode(key, isMalformed: traits.contains(.malformed))
@@ -199,15 +199,15 @@ extension Tape {
   }
 
   @inline(never)
-  private mutating func checkKeys(of object: Int, keySet: UInt64) {
+  private mutating func checkKeys(of object: NodeID, keySet: UInt64) {
     if self[object].traits.contains(.malformed) || hasRepeatedKey(object) {
-      irregular.append(object.narrow)
+      irregular.append(object)
     } else {
       predictor.learnAsDistinct(keySet)
     }
   }
 
-  private mutating func hasRepeatedKey(_ object: Int) -> Bool {
+  private mutating func hasRepeatedKey(_ object: NodeID) -> Bool {
     let count = count(of: object)
     if count == 1 { return false }
     keys.reset(expecting: count)

@@ -1,15 +1,5 @@
 import WinnowCore
 
-/// Why work on a body stopped.
-enum Halt: Error {
-  case syntax(expected: Expectation, offset: UInt32)
-  case tooDeep, tooLarge, tooComplex
-
-  enum Expectation: UInt8 {
-    case value, key, colon, commaOrBrace, commaOrBracket, digit, escape, closingQuote, end
-  }
-}
-
 /// A scanned JSON text: a flat list of nodes that point into the original bytes.
 ///
 /// Edits change nodes and append to an arena; the original bytes are only read. Every `Bytes` that a tape hands out
@@ -24,21 +14,28 @@ struct Tape: ~Copyable {
   private var arena = Buffer<UInt8>()
   /// Blocks that the arena outgrew, kept because views into them may be live.
   private var retired: [RetiredBlock] = []
-  var memoryLimit = Tape.sizeLimit
+  /// Where the nodes lie now, in a slot that never moves, for iterators that outlast an append.
+  private var nodeStorage = Buffer<UnsafeMutableBufferPointer<Node>>()
   var editCount = 0
   /// How many of those have undone one another.
   var cancelledEdits = 0
+  /// While a transaction is open, each node as it was before it changed.
+  var journal = Buffer<(node: NodeID, former: Node)>()
+  var openTransactions = 0
+  /// Whether any node may be marked as remembered.
+  var hasRememberedNodes = false
 
   /// Strings that are malformed, and objects with a key that is repeated, malformed or suspect.
-  var irregular = Buffer<UInt32>()
+  var irregular = Buffer<NodeID>()
   /// By the length of its key, the member that was walked last. A rule on an object finds its operands here.
-  private var recent = Buffer<UInt32>()
+  private var recent = Buffer<NodeID>()
   var level: Level
   var outerLevels = Buffer<Level>()
   var predictor = KeyPredictor()
   var keys = ByteSet()
   /// A stack, for the objects that are being put in canonical form.
-  var sortedMembers = Buffer<Int>()
+  var sortedMembers = Buffer<NodeID>()
+  var canonicalForm = Buffer<UInt8>()
   var scratch = Buffer<UInt8>()
   let hash = SeededHash.shared
 
@@ -49,68 +46,83 @@ struct Tape: ~Copyable {
 
   init() {
     level = Level(outer: predictor.root)
-    recent.append(0, times: 32)
+    recent.append(.root, times: 32)
+    nodeStorage.append(UnsafeMutableBufferPointer(start: nodes.base, count: nodes.capacity))
   }
 
   mutating func reset(to source: Bytes = Bytes(start: nil, count: 0)) {
     self.source = source
     // Faulting these pages in again would cost a body of a few megabytes more than scanning it does.
     nodes.reset(keeping: 16 << 20)
+    nodesDidMove()
     arena.reset()
+    journal.reset()
+    canonicalForm.reset()
     irregular.reset()
     scratch.reset()
     sortedMembers.reset()
     keys.reset()
     if !retired.isEmpty { retired = [] }
-    (editCount, cancelledEdits) = (0, 0)
+    (editCount, cancelledEdits, openTransactions, hasRememberedNodes) = (0, 0, 0, false)
   }
 
+  var arenaSize: Int { arena.count }
   var isChanged: Bool { editCount > cancelledEdits }
 
-  subscript(node: Int) -> Node {
+  subscript(node: NodeID) -> Node {
     @inline(always) unsafeAddress {
-      assert(node < nodes.count)
-      return UnsafePointer(nodes.base + node)
+      assert(node.index < nodes.count)
+      return UnsafePointer(nodes.base + node.index)
     }
     @inline(always) nonmutating unsafeMutableAddress {
-      assert(node < nodes.count)
-      return nodes.base + node
+      assert(node.index < nodes.count)
+      return nodes.base + node.index
     }
+  }
+
+  @inline(never)
+  mutating func makeRoomForNodes() throws(Halt) {
+    guard nodes.byteCount < Self.sizeLimit else { throw .tooLarge }
+    try nodes.makeRoom(for: 1)
+    nodesDidMove()
+  }
+
+  private func nodesDidMove() { nodeStorage[0] = UnsafeMutableBufferPointer(start: nodes.base, count: nodes.capacity) }
+
+  @inline(always)
+  func children(of node: NodeID, includingRemoved: Bool = false) -> Children {
+    let first = self[node].kind.isContainer ? self[node].firstChild : .root
+    return Children(nodes: nodeStorage.base, upcoming: first, skipped: includingRemoved ? [] : .removed)
   }
 
   @inline(always)
-  func noteRecent(_ member: UInt32, keyLength: UInt32) { recent[Int(keyLength & 31)] = member }
+  func noteRecent(_ member: NodeID, keyLength: UInt32) { recent[Int(keyLength & 31)] = member }
 
   /// For when an object's members are exchanged: the former ones still name it as their parent.
-  func forgetRecent() { for index in 0..<recent.count { recent[index] = 0 } }
+  func forgetRecent() { for index in 0..<recent.count { recent[index] = .root } }
 
   /// The same as `member(_:of:)`, and quicker for an object that was just walked. The note may be stale in any way.
   @inline(always)
-  mutating func recentMember(_ name: UnsafePointer<KeyPattern>, of object: Int) -> Int? {
-    let noted = Int(recent[name.pointee.count & 31])
-    let isCurrent = noted < nodes.count && Int(self[noted].parent) == object && !self[noted].isRemoved
-    if isCurrent, name.pointee.count > 0, key(of: nodes.base + noted, is: name.pointee) { return noted }
-    return searchMember(name.pointee.bytes, of: object)
+  mutating func recentMember(_ name: KeyPattern, of object: NodeID) -> NodeID? {
+    let noted = recent[name.count & 31]
+    let isCurrent = noted.index < nodes.count && self[noted].parent == object && !self[noted].isRemoved
+    if isCurrent, name.count > 0, key(of: noted, is: name) { return noted }
+    return searchMember(name.bytes, of: object)
   }
 
   /// It mutates nothing, but a tape that is only borrowed is copied for the call.
   @inline(never)
-  private mutating func searchMember(_ name: Bytes, of object: Int) -> Int? { member(name, of: object) }
-
-  /// A quick test, which can miss a key that is not in the body or is at its very end.
-  @inline(always)
-  func key(of member: UnsafeMutablePointer<Node>, is name: KeyPattern) -> Bool {
-    name.count == Int(member.pointee.keyLength) && name.stands(in: source, at: Int(member.pointee.keyStart))
-  }
-
-  var freeMemory: Int { memoryLimit &- nodes.byteCount &- arena.count }
+  private mutating func searchMember(_ name: Bytes, of object: NodeID) -> NodeID? { member(name, of: object) }
 
   @inline(always)
   func bytes(at offset: UInt32, count: UInt32) -> Bytes {
-    Bytes(start: origin(for: Int(offset)) + Int(offset), count: Int(count))
+    assert(Int(offset) + Int(count) <= source.count + (Int(offset) < source.count ? 0 : arena.count))
+    return Bytes(start: origin(for: Int(offset)) + Int(offset), count: Int(count))
   }
 
   /// The address from which `offset` counts.
+  ///
+  /// SAFETY: for an offset in the arena it lies before the arena, and nothing below `offset` may be read.
   @inline(always)
   func origin(for offset: Int) -> UnsafePointer<UInt8> {
     offset < source.count ? source.baseAddress.unsafelyUnwrapped : UnsafePointer(arena.base) + (0 &- source.count)
@@ -118,10 +130,10 @@ struct Tape: ~Copyable {
 
   /// Copies bytes to the end of the arena and returns their offset.
   mutating func store(_ bytes: Bytes) throws(Halt) -> UInt32 {
-    guard bytes.count < freeMemory else { throw .tooLarge }
     if arena.count + bytes.count > arena.capacity {
+      guard arena.count + bytes.count < Self.sizeLimit / 2 else { throw .tooLarge }
       var larger = Buffer<UInt8>()
-      larger.grow(toHold: max(4096, 2 * (arena.count + bytes.count)))
+      try larger.makeRoom(for: max(4096, 2 * arena.count + bytes.count + 64))
       larger.append(contentsOf: arena.all)
       swap(&arena, &larger)
       retired.append(RetiredBlock(larger))
@@ -129,6 +141,10 @@ struct Tape: ~Copyable {
     let offset = source.count + arena.count
     arena.append(contentsOf: bytes)
     return offset.narrow
+  }
+
+  mutating func keep(_ text: String) throws(Halt) -> Bytes {
+    try text.withBytes { text throws(Halt) in bytes(at: try store(text), count: text.count.narrow) }
   }
 
   /// Stores bytes behind two words that say more about them, and returns the offset of the bytes.
@@ -143,129 +159,21 @@ struct Tape: ~Copyable {
 }
 
 extension Tape {
-  /// The values in a container that have not been removed. The one in hand may be removed while iterating.
+  /// The values in a container. While iterating, the one in hand may be removed, and nodes may be appended.
   struct Children: Sequence, IteratorProtocol {
-    /// Appending nodes moves them, so a loop that appends uses `first(in:)` and `next(after:)`.
-    fileprivate let nodes: UnsafeMutablePointer<Node>
-    fileprivate var upcoming: Int
+    /// SAFETY: it points at the tape's `nodeStorage`, and so must not outlive the tape.
+    fileprivate let nodes: UnsafePointer<UnsafeMutableBufferPointer<Node>>
+    fileprivate var upcoming: NodeID
     fileprivate let skipped: Node.State
 
     @inline(always)
-    mutating func next() -> Int? {
-      while upcoming != 0 {
+    mutating func next() -> NodeID? {
+      while upcoming != .root {
         let node = upcoming
-        upcoming = Int(nodes[node].next)
-        if nodes[node].state.isDisjoint(with: skipped) { return node }
+        upcoming = nodes.pointee[node.index].next
+        if nodes.pointee[node.index].state.isDisjoint(with: skipped) { return node }
       }
       return nil
     }
-  }
-
-  @inline(always)
-  func children(of node: Int, includingRemoved: Bool = false) -> Children {
-    let first = self[node].kind.isContainer ? Int(self[node].payload) : 0
-    return Children(nodes: nodes.base, upcoming: first, skipped: includingRemoved ? [] : .removed)
-  }
-
-  @inline(always)
-  func first(in container: Int) -> Int? { live(from: self[container].payload) }
-
-  @inline(always)
-  func next(after node: Int) -> Int? { live(from: self[node].next) }
-
-  @inline(always)
-  private func live(from link: UInt32) -> Int? {
-    var children = Children(nodes: nodes.base, upcoming: Int(link), skipped: .removed)
-    return children.next()
-  }
-
-  func count(of container: Int) -> Int { children(of: container).count { _ in true } }
-
-  @inline(always)
-  func member(_ name: Bytes, of object: Int, includingRemoved: Bool = false) -> Int? {
-    for member in children(of: object, includingRemoved: includingRemoved)
-    where self[member].keyLength == name.count.narrow && key(of: member).equals(name) {
-      return member
-    }
-    return nil
-  }
-
-  @inline(always)
-  func key(of member: Int) -> Bytes { bytes(at: self[member].keyStart, count: self[member].keyLength) }
-
-  /// Where a member's key stands in the body, between its quotes. Nil for a member that we added.
-  func upstreamKeySpan(of member: Int) -> (start: UInt32, count: UInt32)? {
-    let node = self[member]
-    if Int(node.keyStart) < source.count { return (node.keyStart, node.keyLength) }
-    // A plain key in the arena is part of a default, and has no header.
-    guard !node.keyTraits.isDisjoint(with: [.escaped, .malformed, .renamed]) else { return nil }
-    let span = header(before: node.keyStart)
-    return span.x == 0 || Int(span.x) >= source.count ? nil : (span.x, span.y)
-  }
-
-  /// - Parameter limit: How much of its spelling to decode.
-  mutating func upstreamKey(of member: Int, limit: UInt32 = .max) throws(Halt) -> Bytes {
-    guard self[member].keyTraits.contains(.renamed), let span = upstreamKeySpan(of: member) else {
-      return key(of: member)
-    }
-    let spelling = bytes(at: span.start, count: min(span.count, limit))
-    guard spelling.contains(where: { $0 == .backslash || $0 >= 0x80 }) else { return spelling }
-    let decoded = decode(spelling, isMalformed: true)
-    return bytes(at: try store(decoded), count: decoded.count.narrow)
-  }
-
-  @inline(always)
-  func spelling(of node: Int) -> Bytes { bytes(at: self[node].start, count: self[node].end &- self[node].start) }
-
-  /// The value of a number that is written as an integer of up to 18 digits.
-  @inline(always)
-  func integer(at number: Int) -> Int? {
-    if let small = self[number].smallInteger { return small }
-    let spelling = spelling(of: number)
-    guard self[number].kind == .integer, spelling.count <= 18 else { return nil }
-    let isNegative = spelling[0] == .minus
-    let magnitude = spelling.slice(isNegative ? 1 : 0, spelling.count).reduce(0) { $0 &* 10 &+ Int($1 &- .digitZero) }
-    return isNegative ? -magnitude : magnitude
-  }
-
-  func isTrue(_ boolean: Int) -> Bool { self[boolean].end &- self[boolean].start == 4 }
-
-  /// A string's text: unescaped, valid UTF-8.
-  @inline(always)
-  mutating func text(of string: Int) throws(Halt) -> Bytes {
-    let node = self[string]
-    if node.traits.isDisjoint(with: [.escaped, .malformed]) {
-      return bytes(at: node.start &+ 1, count: node.end &- node.start &- 2)
-    }
-    return try decodedText(of: string)
-  }
-
-  private mutating func decodedText(of string: Int) throws(Halt) -> Bytes {
-    if self[string].payload == 0 {
-      let text = transientText(of: string)
-      self[string].payload = try store(text, header: [text.count.narrow, 0])
-    }
-    return bytes(at: self[string].payload, count: header(before: self[string].payload).x)
-  }
-
-  /// A string's text, valid only until the tape is next used, which saves keeping a copy.
-  @inline(always)
-  mutating func transientText(of string: Int) -> Bytes {
-    let node = self[string]
-    let content = bytes(at: node.start &+ 1, count: node.end &- node.start &- 2)
-    if node.traits.isDisjoint(with: [.escaped, .malformed]) { return content }
-    return decode(content, isMalformed: node.traits.contains(.malformed))
-  }
-
-  /// Unescapes into `scratch`.
-  mutating func decode(_ content: Bytes, isMalformed: Bool) -> Bytes {
-    scratch.truncate(to: 0)
-    StringSyntax.unescape(content, into: &scratch)
-    if isMalformed {
-      let repaired = scratch.all.text
-      scratch.truncate(to: 0)
-      repaired.withBytes { scratch.append(contentsOf: $0) }
-    }
-    return scratch.all
   }
 }

@@ -1,30 +1,90 @@
 import WinnowCore
 
+/// Changing values. Each edit changes or relinks a node, and can be taken back as part of a transaction.
 extension Tape {
+  /// The point to which edits can be taken back. Transactions nest.
+  struct Transaction {
+    fileprivate let journalCount: Int
+    fileprivate let editCount: Int
+    fileprivate let cancelledEdits: Int
+  }
+
+  mutating func beginTransaction() -> Transaction {
+    openTransactions += 1
+    return Transaction(journalCount: journal.count, editCount: editCount, cancelledEdits: cancelledEdits)
+  }
+
+  mutating func commit(_: Transaction) {
+    openTransactions -= 1
+    if openTransactions == 0 { journal.truncate(to: 0) }
+  }
+
+  mutating func rollBack(_ transaction: Transaction) {
+    while journal.count > transaction.journalCount, let (node, former) = journal.popLast() {
+      self[node] = former
+      self[node].state.remove(.remembered)
+    }
+    (editCount, cancelledEdits) = (transaction.editCount, transaction.cancelledEdits)
+    openTransactions -= 1
+    forgetRecent()
+  }
+
+  @inline(always)
+  private mutating func willChange(_ node: NodeID) {
+    if openTransactions > 0 { journal.append((node, self[node])) }
+  }
+
   /// Records that a container's content changed, and so did that of everything around it.
-  mutating func touch(_ container: Int) {
+  mutating func touch(_ container: NodeID) {
     editCount += 1
     var node = container
-    while true {
+    while hasRememberedNodes || !self[node].state.contains(.edited) {
+      if !self[node].state.contains(.edited) { willChange(node) }
       self[node].state = self[node].state.union(.edited).subtracting(.remembered)
-      if node == 0 { return }
-      node = Int(self[node].parent)
+      if node == .root { return }
+      node = parent(of: node)
     }
   }
 
-  mutating func touchParent(of node: Int) {
-    if node == 0 { editCount += 1 } else { touch(Int(self[node].parent)) }
+  private mutating func touchParent(of node: NodeID) {
+    if node == .root { editCount += 1 } else { touch(parent(of: node)) }
   }
 
-  mutating func remove(_ node: Int) {
-    self[node].state.insert(.removed)
+  /// The node stays linked, so that it can be counted and restored.
+  mutating func remove(_ node: NodeID) {
+    markRemoved(node)
     touchParent(of: node)
   }
 
+  mutating func restore(_ node: NodeID) {
+    willChange(node)
+    self[node].state.remove(.removed)
+    editCount -= 1
+  }
+
+  /// Removes a node for good: nothing counts it among its container's children again.
+  mutating func cut(_ node: NodeID, after previous: NodeID?) {
+    unlink(node, after: previous)
+    remove(node)
+  }
+
+  /// Cuts all items behind the first `count`.
+  mutating func truncate(_ array: NodeID, to count: Int) {
+    let last = children(of: array).prefix(count).reduce(nil) { $1 }
+    for item in children(of: array).dropFirst(count) { markRemoved(item) }
+    setLink(after: last, in: array, to: .root)
+    touch(array)
+  }
+
+  private mutating func markRemoved(_ node: NodeID) {
+    willChange(node)
+    self[node].state.insert(.removed)
+  }
+
   /// Scans JSON into a node that nothing links to. New values pass through the scanner like any other.
-  mutating func appendValue(_ json: Bytes) throws(Halt) -> Int {
+  mutating func appendValue(_ json: Bytes) throws(Halt) -> NodeID {
     let start = Int(try store(json))
-    let node = nodes.count
+    let node = NodeID(index: nodes.count)
     try scanText(Bytes(start: origin(for: start), count: start + json.count), from: start, maxDepth: Self.valueDepth)
     return node
   }
@@ -40,72 +100,71 @@ extension Tape {
   }
 
   /// Gives a node another value; its key and its place stay.
-  mutating func replace(_ node: Int, with json: Bytes) throws(Halt) {
+  mutating func replace(_ node: NodeID, with json: Bytes) throws(Halt) {
     let new = try appendValue(json)
-    if self[node].kind.isContainer { forgetRecent() }
+    if self[node].kind.isContainer {
+      forgetRecent()
+      for child in children(of: node) { markRemoved(child) }
+    }
+    willChange(node)
     self[node].kind = self[new].kind
     self[node].traits = self[new].traits
     self[node].start = self[new].start
     self[node].end = self[new].end
     self[node].payload = self[new].payload
-    self[node].state.subtract([.edited, .remembered, .invalid])
-    for child in children(of: node) { self[child].parent = node.narrow }
-    if nodes.count == new + 1 { nodes.truncate(to: new) }
+    self[node].state.subtract([.edited, .remembered, .invalid, .spared])
+    for child in children(of: node) { self[child].parent = node }
+    if nodes.count == new.index + 1 { nodes.truncate(to: new.index) }
     touchParent(of: node)
   }
 
-  mutating func replace(_ node: Int, withText text: Bytes) throws(Halt) { try replace(node, with: quoted(text)) }
+  mutating func replace(_ node: NodeID, withText text: Bytes) throws(Halt) { try replace(node, with: quoted(text)) }
 
   /// Gives a member another key, and remembers the one it came with.
-  mutating func rename(_ member: Int, to name: Bytes) throws(Halt) {
+  mutating func rename(_ member: NodeID, to name: Bytes) throws(Halt) {
     try setKey(of: member, to: name, upstream: upstreamKeySpan(of: member))
     touchParent(of: member)
   }
 
-  mutating func setKey(of member: Int, to name: Bytes, upstream: (start: UInt32, count: UInt32)?) throws(Halt) {
+  mutating func setKey(of member: NodeID, to name: Bytes, upstream: (start: UInt32, count: UInt32)?) throws(Halt) {
+    willChange(member)
     self[member].keyStart = try store(name, header: [upstream?.start ?? 0, upstream?.count ?? 0])
     self[member].keyLength = name.count.narrow
-    self[member].keyTraits = self[member].keyTraits.union(.renamed).subtracting(.innocent)
+    self[member].keyTraits = self[member].keyTraits.union(.renamed).subtracting(.notSecret)
   }
 
   /// Links a node that is in no list behind `previous`, or at the front.
-  func link(_ node: Int, into container: Int, after previous: Int?) {
-    self[node].parent = container.narrow
-    if let previous {
-      self[node].next = self[previous].next
-      self[previous].next = node.narrow
-    } else {
-      self[node].next = self[container].payload
-      self[container].payload = node.narrow
-    }
+  mutating func link(_ node: NodeID, into container: NodeID, after previous: NodeID?) {
+    willChange(node)
+    self[node].parent = container
+    self[node].next = previous.map { self[$0].next } ?? self[container].firstChild
+    setLink(after: previous, in: container, to: node)
   }
 
-  func unlink(_ node: Int, after previous: Int?) {
-    if let previous {
-      self[previous].next = self[node].next
-    } else {
-      self[Int(self[node].parent)].payload = self[node].next
-    }
+  mutating func unlink(_ node: NodeID, after previous: NodeID?) {
+    setLink(after: previous, in: parent(of: node), to: self[node].next)
   }
 
-  /// Adds a member behind all others. Returns it with the one before, which `unlink` needs.
-  mutating func appendMember(
-    _ name: Bytes, json: Bytes, to object: Int
-  ) throws(Halt) -> (member: Int, previous: Int?) {
+  private mutating func setLink(after previous: NodeID?, in container: NodeID, to node: NodeID) {
+    willChange(previous ?? container)
+    if let previous { self[previous].next = node } else { self[container].firstChild = node }
+  }
+
+  /// Adds a member behind all others.
+  mutating func appendMember(_ name: Bytes, json: Bytes, to object: NodeID) throws(Halt) -> NodeID {
     let member = try appendValue(json)
     try setKey(of: member, to: name, upstream: nil)
-    let previous = children(of: object, includingRemoved: true).reduce(nil) { $1 }
-    link(member, into: object, after: previous)
+    link(member, into: object, after: children(of: object, includingRemoved: true).reduce(nil) { $1 })
     touch(object)
-    return (member, previous)
+    return member
   }
 
-  /// Removes the members whose key a later one repeats, and returns each with the one that stays.
+  /// Removes the members whose key a later one repeats, and passes each to `report` with the one that stays.
   /// A key that had to be changed never displaces one that arrived so.
-  @discardableResult
-  mutating func removeRepeatedKeys(of object: Int) -> [(member: Int, survivor: Int)] {
-    var dropped: [(member: Int, survivor: Int)] = []
-    var holders: [Int] = []
+  mutating func removeRepeatedKeys(
+    of object: NodeID, report: (_ member: NodeID, _ survivor: NodeID, Node) -> Void = { _, _, _ in }
+  ) {
+    var holders = Buffer<NodeID>()
     keys.reset()
     for member in children(of: object) {
       let (index, isNew) = keys.insert(key(of: member))
@@ -118,8 +177,7 @@ extension Tape {
     for member in children(of: object) {
       guard let index = keys.index(of: key(of: member)), holders[index] != member else { continue }
       remove(member)
-      dropped.append((member, holders[index]))
+      report(member, holders[index], self[member])
     }
-    return dropped
   }
 }

@@ -3,15 +3,19 @@ import WinnowCore
 /// Splices a tape's edits into the original bytes. Whatever was not edited is copied, never spelled anew, and an
 /// indented body stays indented.
 extension Tape {
-  mutating func written() -> [UInt8] {
+  mutating func written() throws(Halt) -> [UInt8] {
+    // Edits seldom add more than they have put in the arena.
+    let size = source.count + min(source.count / 16, 1024) + arenaSize + 64
+    try MemoryMeter.request(size)
+    defer { MemoryMeter.release(size) }
     var output: [UInt8] = []
-    output.reserveCapacity(source.count + source.count / 16 + 64)
-    write(0, to: &output)
+    output.reserveCapacity(size)
+    write(.root, to: &output)
     output.append(contentsOf: space(before: source.count))
     return output
   }
 
-  private mutating func write(_ node: Int, to output: inout [UInt8]) {
+  private mutating func write(_ node: NodeID, to output: inout [UInt8]) {
     let container = self[node]
     guard container.state.contains(.edited) else { return output.append(contentsOf: spelling(of: node)) }
     let isObject = container.kind == .object
@@ -52,18 +56,18 @@ extension Tape {
 
   /// Where a child began in the body, key included, if that is still known.
   @inline(always)
-  private func upstreamStart(of child: Int, isMember: Bool) -> Int? {
+  private func upstreamStart(of child: NodeID, isMember: Bool) -> Int? {
     if isMember { return upstreamKeySpan(of: child).map { Int($0.start) - 1 } }
     return Int(self[child].start) < source.count ? Int(self[child].start) : nil
   }
 
   @inline(always)
-  private func isUntouched(_ child: Int) -> Bool {
+  private func isUntouched(_ child: NodeID) -> Bool {
     !self[child].state.contains(.edited) && Int(self[child].start) < source.count
       && !self[child].keyTraits.contains(.renamed)
   }
 
-  private mutating func writeKey(of member: Int, hasLayout: Bool, to output: inout [UInt8]) {
+  private mutating func writeKey(of member: NodeID, hasLayout: Bool, to output: inout [UInt8]) {
     let span = upstreamKeySpan(of: member)
     if let span, !self[member].keyTraits.contains(.renamed) {
       output.append(contentsOf: bytes(at: span.start - 1, count: span.count + 2))

@@ -17,24 +17,33 @@ package final class Filter {
   /// The deepest nesting that `FilterOptions.maxDepth` can allow.
   package static let depthLimit = 4096
 
-  private var repairer = Repairer()
-
+  private let meter = MemoryMeter()
+  private var walker: Walker
+  private var reportBuilder = ReportBuilder()
   private let workLimit: Int
   /// Whether the last body was given up at `workLimit`, short of its own budget. Its result then means nothing.
   package private(set) var gaveUp = false
+  /// No shortcut may change a result, which the tests check by comparing these.
+  var shortcuts = Shortcuts.usual
 
   /// - Parameter workLimit: For a thread that must not be held up: the most work to spend on one body.
-  package init(workLimit: Int = .max) { self.workLimit = workLimit }
+  package init(workLimit: Int = .max) {
+    self.workLimit = workLimit
+    walker = Walker(budget: meter.budget)
+  }
 
-  /// Filters a body in `repair`, `report` or `block` mode. The caller names the report's contract and id.
-  package func run(_ body: [UInt8], contract: Contract?, options: FilterOptions) -> FilterResult {
-    var result = work(on: body, contract, options) { repairer, root in
-      do throws(Halt) {
-        let isSound = try repairer.repairBody(under: root)
-        return try repairer.result(isSound: isSound)
-      } catch {
-        return repairer.result(haltedBy: error)
-      }
+  /// Filters a body in any mode but `off`. The caller names the report's contract and id.
+  package func run(
+    _ body: [UInt8], contract: Contract?, options: FilterOptions, memory: MemoryShare? = nil
+  ) -> FilterResult {
+    let found = work(on: body, contract, options, memory) { walker, root throws(Halt) in
+      let isSound = try walker.repairBody(under: root, of: contract)
+      return try makeResult(of: &walker, isSound: isSound, hasContract: contract != nil)
+    }
+    var result: FilterResult
+    switch found {
+    case .success(let success): result = success
+    case .failure(let halt): result = FilterResult(haltedBy: halt, in: body, contract, options)
     }
     result.report.mode = options.mode
     if contract == nil, result.report.reason == nil { result.report.reason = .noContract }
@@ -43,100 +52,90 @@ package final class Filter {
 
   /// Filters the response of `route`, and collects what `referrer` looks for in it. Nil if it cannot be repaired.
   package func lookup(
-    _ body: [UInt8], contract: Contract?, options: FilterOptions, route: String, for referrer: Contract
+    _ body: [UInt8], contract: Contract?, options: FilterOptions, memory: MemoryShare? = nil, route: String,
+    for referrer: Contract
   ) -> Lookup? {
-    work(on: body, contract, options) { repairer, root in
-      guard (try? repairer.repairBody(under: root)) == true else { return nil }
-      return try? Lookup(repairer.collect(referrer.referenceTargets.filter { $0.route == route }))
-    }
+    try? work(on: body, contract, options, memory) { walker, root throws(Halt) -> Lookup? in
+      guard try walker.repairBody(under: root, of: contract) || options.mode == .mend else { return nil }
+      let wanted = referrer.referenceTargets.filter { $0.route == route }
+      return Lookup(try TargetSet.collect(wanted, &walker.tape, walker.budget))
+    }.get()
   }
 
   /// The body with its secrets masked, for showing. Nil if it is not JSON.
-  func masked(_ body: [UInt8], contract: Contract?) -> [UInt8]? {
+  func masked(_ body: [UInt8], contract: Contract?, secrets: SecretNames = SecretNames()) -> [UInt8]? {
     var options = FilterOptions()
     options.maxDepth = Self.depthLimit
-    return work(on: body, contract, options) { repairer, root in try? repairer.maskedBody(under: root) }
+    return try? work(on: body, contract, options) { walker, root throws(Halt) in
+      for node in walker.tape.irregular.all where walker.tape[node].kind == .object {
+        try InputRepair(options).repairKeys(of: node, &walker.tape, &walker.log, &walker.cleaner)
+      }
+      try SecretMarker(budget: walker.budget, names: secrets).mark(.root, root, &walker.tape, &walker.shapes)
+      return try walker.tape.masked(secrets)
+    }.get()
   }
 
   /// Whether a value conforms to one of a contract's schemas as it is. Nil if that is too much work to tell.
   package func holds(_ value: JSONNode, under schema: Schema, in contract: Contract) -> Bool? {
-    work(on: value.serialized, contract, FilterOptions()) { repairer, _ in
-      let shape = repairer.shapes.shape(of: schema)
-      guard (try? repairer.scan()) != nil else { return nil }
-      return try? repairer.probe(0, shape, .test).holds
-    }
+    try? work(on: value.serialized, contract, FilterOptions()) { walker, _ throws(Halt) in
+      try walker.probe(.root, walker.shapes.shape(of: schema), .test).holds
+    }.get()
   }
 
-  private func work<Result>(
-    on body: [UInt8], _ contract: Contract?, _ options: FilterOptions, _ work: (inout Repairer, ShapeID) -> Result
-  ) -> Result {
-    body.withUnsafeBufferPointer { bytes in
-      repairer.begin(bytes, contract: contract, options: options)
-      let isLimited = workLimit < repairer.budget
-      if isLimited { repairer.budget = workLimit }
-      defer {
-        gaveUp = isLimited && repairer.budget < 0
-        repairer.end()
+  /// Scans a body, and lends a walker that holds it and the contract's shapes to `work`, with the root's shape.
+  func work<Value>(
+    on body: [UInt8], _ contract: Contract?, _ options: FilterOptions, _ memory: MemoryShare? = nil,
+    _ work: (inout Walker, ShapeID) throws(Halt) -> Value
+  ) -> Result<Value, Halt> {
+    let allowance = Budget.work(forBodyOf: body.count)
+    meter.budget.begin(work: min(allowance, workLimit))
+    let result = meter.measure(limit: options.maxMemory, share: memory) {
+      body.withUnsafeBufferPointer { bytes in
+        walker.tape.reset(to: bytes)
+        walker.options = options
+        defer { walker.reset() }
+        return walker.borrowingShapes(of: contract, shortcuts) { walker, root in
+          Result { () throws(Halt) in
+            try walker.tape.scan(maxDepth: min(options.maxDepth, Self.depthLimit))
+            if shortcuts == .none { walker.tape.distrustScanner() }
+            return try work(&walker, root)
+          }
+        }
       }
-      guard let contract else { return work(&repairer, .open) }
-      return contract.lendShapes(to: &repairer, for: work)
     }
+    gaveUp = workLimit < allowance && meter.budget.isOutOfWork
+    // Buffers that wait for the next body are outside the memory budget, so each thread keeps only a small part.
+    if meter.held > max(1 << 20, options.maxMemory / 32) {
+      walker = Walker(budget: meter.budget)
+      reportBuilder = ReportBuilder()
+      meter.held = 0
+    }
+    return result
   }
-}
 
-/// What each mode makes of a repair.
-extension Repairer {
-  fileprivate mutating func result(isSound: Bool) throws(Halt) -> FilterResult {
-    var report = Report(outcome: contract == nil ? .unchecked : .valid)
-    if !log.isEmpty { report.record(try findings()) }
+  private func makeResult(of walker: inout Walker, isSound: Bool, hasContract: Bool) throws(Halt) -> FilterResult {
+    let mode = walker.options.mode
+    var report = Report(outcome: hasContract ? .valid : .unchecked)
+    if !walker.log.isEmpty { report.record(try reportBuilder.findings(of: &walker)) }
     let wasRepaired = report.hasIssues && report.groups.contains { $0.action != .warned }
-    if options.mode == .report {
+    if mode == .report {
       if wasRepaired { report.outcome = .invalid }
       return FilterResult(body: .unchanged, report: report)
     }
-    if !isSound || report.kept > 0 || options.mode == .block && report.hasFaults {
+    if !isSound || report.kept > 0 || mode == .block && report.hasFaults {
       report.outcome = .invalid
-      guard options.neverRefuses || options.mode == .mend else { return FilterResult(body: .refused, report: report) }
+      guard walker.options.neverRefuses || mode == .mend else { return FilterResult(body: .refused, report: report) }
     } else if wasRepaired {
       report.outcome = .repaired
     }
-    if let mapping = options.urlMapping { try mapURLs(from: Array(mapping.from.utf8), to: Array(mapping.to.utf8)) }
-    return FilterResult(body: tape.isChanged ? .changed(tape.written()) : .unchanged, report: report)
-  }
-
-  fileprivate func result(haltedBy halt: Halt) -> FilterResult {
-    let passes = options.neverRefuses || options.mode <= .mend
-    var report = Report(outcome: .invalid)
-    switch halt {
-    case .syntax(let expected, let offset):
-      let (line, column, cause) = expected.describe(in: tape.source, at: Int(offset))
-      report.reject(.syntax, "the body is not JSON: at line \(line), column \(column), \(cause)")
-    case .tooDeep where options.mode == .mend, .tooComplex where options.mode == .mend:
-      report = Report(outcome: .unchecked, reason: .tooComplex)
-    case .tooDeep:
-      report.reason = .tooComplex
-      report.reject(.limit, "the body is nested more than \(options.maxDepth) deep; raise limits.jsonDepth to allow it")
-    case .tooComplex:
-      report.reason = .tooComplex
-      report.reject(
-        .limit,
-        "checking the body exceeds the work budget for its size; simplify the contract's patterns and unions, "
-          + "or set mode: off for this route")
-    case .tooLarge where passes: report = Report(outcome: .unchecked, reason: .tooLarge)
-    case .tooLarge:
-      report.reason = .tooLarge
-      report.reject(.limit, "filtering the body takes more memory than is free; raise limits.buffered to allow it")
-    }
-    return FilterResult(body: passes ? .unchanged : .refused, report: report)
+    if !walker.options.urlMappings.isEmpty { try URLMapper(walker.options.urlMappings).map(.root, &walker.tape) }
+    return FilterResult(body: walker.tape.isChanged ? .changed(try walker.tape.written()) : .unchanged, report: report)
   }
 }
 
-extension Report {
-  /// Makes a failure of the whole body the one issue.
-  fileprivate mutating func reject(_ rule: Rule, _ message: String) {
-    var issues = IssueList(faults: [Fault(rule: rule, message: message)])
-    issues.append(0, .rejected, path: Bytes(start: nil, count: 0), kind: .null, value: nil)
-    let group = Group(path: "", rule: rule.rawValue, action: .rejected, count: 1, first: "")
-    record(Findings(groups: [group], issues: issues, groupCount: 1, issueCount: 1))
-  }
+/// Which of the ways of sparing a value its full checks are in use.
+enum Shortcuts {
+  case none, usual
+  /// Also those that are otherwise kept for contracts whose conditions combine in many ways.
+  case eager
 }

@@ -1,3 +1,5 @@
+import WinnowCore
+
 /// How one body is filtered.
 package struct FilterOptions: Sendable {
   package var mode = Mode.repair
@@ -7,16 +9,17 @@ package struct FilterOptions: Sendable {
   package var tolerate = Tolerance()
   /// At most `Filter.depthLimit`.
   package var maxDepth = 512
-  /// The most bytes that the tape, the edits and the issues may take.
+  /// The most bytes that filtering may take, beside the body itself.
   package var maxMemory = Int.max
+  package var secrets = SecretNames()
   /// For an error status or the answer to a write: the body gets every repair that is possible, and always leaves.
   package var neverRefuses = false
   /// Without this a report has only its counts and groups, which spares most of the work on each issue.
   package var listsIssues = true
   /// By route. Values whose lookup is missing stay, with a warning.
   package var lookups: [String: Lookup] = [:]
-  /// After validation, strings that are a URL under `from` get `to` in its place.
-  package var urlMapping: (from: String, to: String)?
+  /// After validation, strings that are a URL under a `from` get its `to` in its place. The first that fits wins.
+  package var urlMappings: [(from: String, to: String)] = []
 
   package init() {}
 }

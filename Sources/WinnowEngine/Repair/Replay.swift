@@ -36,8 +36,8 @@ package struct Replay: Sendable {
   /// The body as it came, or as it left, with its secrets masked. Nil if it is not JSON.
   package func masked(asItLeft: Bool) -> [UInt8]? {
     let filter = Filter()
-    guard asItLeft else { return filter.masked(body, contract: contract) }
+    guard asItLeft else { return filter.masked(body, contract: contract, secrets: options.secrets) }
     guard case .changed(let bytes) = filter.run(body, contract: contract, options: options).body else { return nil }
-    return filter.masked(bytes, contract: contract)
+    return filter.masked(bytes, contract: contract, secrets: options.secrets)
   }
 }

@@ -43,7 +43,7 @@ package struct IssueList: RandomAccessCollection, Sendable {
     return Report.Issue(
       path: String(decoding: text[row.path], as: UTF8.self), rule: fault.rule.rawValue, action: row.action,
       message: fault.rule == .type ? "\(fault.message), not \(row.kind.phrase)" : fault.message,
-      value: value?.abridged(to: Self.excerptLength))
+      value: value?.abridged(to: Self.excerptLength), origin: fault.origin)
   }
 
   /// About how much memory it holds.

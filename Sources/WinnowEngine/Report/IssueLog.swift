@@ -2,16 +2,16 @@
 /// decides its action.
 struct IssueLog: ~Copyable {
   struct Entry: BitwiseCopyable {
-    let node: UInt32
+    let node: NodeID
     let fault: FaultID
     /// The value as it was then.
-    let kind: Node.Kind
     let start: UInt32
     let end: UInt32
+    /// The value that the action was done to.
+    var absorber: NodeID
+    let kind: Node.Kind
     /// Nil while it is pending, and if it was withdrawn.
     var action: Report.Action?
-    /// The value that the action was done to.
-    var absorber: UInt32
     /// Several failures can lead to one action, which is counted once.
     var isCounted: Bool
   }
@@ -19,77 +19,142 @@ struct IssueLog: ~Copyable {
   struct Mark {
     fileprivate var entries = 0
     fileprivate var pending = 0
+    fileprivate var kept = 0
   }
 
   private var list = Buffer<Entry>()
-  private var pending = Buffer<Int>()
+  /// These two hold indexes in `list`.
+  private var pending = Buffer<UInt32>()
+  private var kept = Buffer<UInt32>()
+  private var rejections = RejectionIndex()
   /// Whether some values were walked twice, so that their warnings may be there twice.
   var mayRepeat = false
+  /// Whether a value has changed since a fault in it was kept. Only another walk tells if the fault is still there.
+  private(set) var mayKeepTooMuch = false
 
   var entries: UnsafeBufferPointer<Entry> { list.all }
   var isEmpty: Bool { list.isEmpty }
-  var byteCount: Int { list.byteCount + pending.byteCount }
-  var mark: Mark { Mark(entries: list.count, pending: pending.count) }
+  var mark: Mark { Mark(entries: list.count, pending: pending.count, kept: kept.count) }
 
   mutating func reset() {
+    (mayRepeat, mayKeepTooMuch) = (false, false)
     list.reset()
     pending.reset()
-    mayRepeat = false
+    kept.reset()
+    rejections.reset()
   }
 
-  mutating func add(_ fault: FaultID, at node: Int, _ value: Node, _ action: Report.Action?) {
-    if action == nil { pending.append(list.count) }
+  mutating func add(_ fault: FaultID, at node: NodeID, _ value: Node, _ action: Report.Action?) {
+    if action == nil { pending.append(list.count.narrow) }
     list.append(
       Entry(
-        node: node.narrow, fault: fault, kind: value.kind, start: value.start, end: value.end, action: action,
-        absorber: node.narrow, isCounted: true))
+        node: node, fault: fault, start: value.start, end: value.end, absorber: node, kind: value.kind, action: action,
+        isCounted: true))
   }
 
-  mutating func settle(since mark: Mark, as action: Report.Action, at absorber: Int, counting: Bool = true) {
-    for index in mark.pending..<pending.count {
-      list[pending[index]].action = action
-      list[pending[index]].absorber = absorber.narrow
-      list[pending[index]].isCounted = counting && (index == mark.pending || action == .warned || action == .kept)
+  mutating func settle(since mark: Mark, as action: Report.Action, at absorber: NodeID, counting: Bool = true) {
+    let changesNothing = action == .warned || action == .kept
+    // What was kept inside a value goes with it.
+    while !changesNothing, kept.count > mark.kept, let index = kept.popLast() { pending.append(index) }
+    for position in mark.pending..<pending.count {
+      let index = pending[position]
+      list[Int(index)].action = action
+      list[Int(index)].absorber = absorber
+      list[Int(index)].isCounted = counting && (position == mark.pending || changesNothing)
+      if action == .kept { kept.append(index) }
+      if action == .rejected { rejections.add(entry: index, of: absorber) }
     }
     pending.truncate(to: mark.pending)
+  }
+
+  /// For the failures that nothing absorbed.
+  @inline(always)
+  mutating func settleAtRoot(as action: Report.Action) {
+    if !pending.isEmpty { settle(since: Mark(), as: action, at: .root, counting: action == .kept) }
   }
 
   mutating func withdrawPending(since mark: Mark) { pending.truncate(to: mark.pending) }
 
   /// For a value that has been replaced, and has had the warnings that its new value deserves.
-  mutating func withdrawWarnings(at node: Int, from start: Mark, to end: Mark) {
-    for index in start.entries..<end.entries where list[index].action == .warned && Int(list[index].node) == node {
+  mutating func withdrawWarnings(at node: NodeID, from start: Mark, to end: Mark) {
+    for index in start.entries..<end.entries where list[index].action == .warned && list[index].node == node {
       list[index].action = nil
     }
+  }
+
+  /// For a value that was edited after the walk that began at `mark`, and that will be walked again.
+  mutating func valueChanged(since mark: Mark) {
+    mayRepeat = true
+    if kept.count > mark.kept { mayKeepTooMuch = true }
+  }
+
+  /// Withdraws the faults that are still in the body, since another walk of it will find them again.
+  mutating func expectAnotherWalk(since mark: Mark) {
+    withdrawPending(since: mark)
+    while kept.count > mark.kept, let index = kept.popLast() { list[Int(index)].action = nil }
+    (mayRepeat, mayKeepTooMuch) = (true, false)
   }
 
   mutating func rollBack(to mark: Mark) {
     list.truncate(to: mark.entries)
     pending.truncate(to: mark.pending)
+    kept.truncate(to: mark.kept)
   }
 
-  /// Makes the failures of rejected items pending again, and returns those items.
-  mutating func reopenRejections(since mark: Mark, where isChosen: (_ item: Int) -> Bool) -> [Int] {
-    var items: [Int] = []
-    for index in mark.entries..<list.count where list[index].action == .rejected && isChosen(Int(list[index].absorber))
-    {
-      if list[index].isCounted { items.append(Int(list[index].absorber)) }
-      list[index].action = nil
+  /// Makes the failures of a rejected item pending again.
+  mutating func reopenRejection(of item: NodeID) {
+    // An entry may have been rolled back, or settled anew.
+    for index in rejections.entries(of: item)
+    where Int(index) < list.count && list[Int(index)].action == .rejected && list[Int(index)].absorber == item {
+      list[Int(index)].action = nil
       pending.append(index)
     }
-    return items
   }
 
   /// Withdraws the entries that say nothing new.
-  mutating func withdrawRedundant(on tape: borrowing Tape) {
-    var seen = Set<SIMD2<UInt32>>()
-    for index in 0..<list.count where [.warned, .sanitized, .kept].contains(list[index].action) {
+  mutating func withdrawRedundant(on tape: inout Tape) {
+    var seen: ByteSet? = mayRepeat ? ByteSet() : nil
+    for index in 0..<list.count {
       let entry = list[index]
+      guard entry.action == .warned || entry.action == .sanitized || entry.action == .kept else { continue }
       let isCleaning = entry.fault == FaultID(.unsafeText) || entry.fault == FaultID(.untidyText)
-      let key = SIMD2(entry.node, UInt32((isCleaning ? FaultID(.unsafeText) : entry.fault).index))
-      if isCleaning && tape[Int(entry.node)].traits.contains(.blank) || mayRepeat && !seen.insert(key).inserted {
+      let isAboutText = isCleaning || entry.fault == FaultID(.sparedText)
+      let key = entry.node.index << 32 | Int((isCleaning ? FaultID(.unsafeText) : entry.fault).index)
+      if isAboutText && tape[entry.node].traits.contains(.blank) || key.withBytes({ seen?.insert($0).isNew }) == false {
         list[index].action = nil
       }
     }
+  }
+}
+
+/// Finds the entries that got an item rejected. Few bodies ever ask, so it is indexed only when one does.
+private struct RejectionIndex: ~Copyable {
+  private var links = Buffer<(item: NodeID, entry: UInt32, earlier: Int32)>()
+  private var indexedCount = 0
+  /// By node, its last link.
+  private var latest = Buffer<Int32>()
+
+  mutating func reset() {
+    links.reset()
+    latest.reset()
+    indexedCount = 0
+  }
+
+  mutating func add(entry: UInt32, of item: NodeID) { links.append((item, entry, -1)) }
+
+  /// In the order in which they were added. It forgets them.
+  mutating func entries(of item: NodeID) -> [UInt32] {
+    for link in indexedCount..<links.count {
+      let node = links[link].item.index
+      if node >= latest.count { latest.append(-1, times: node + 256 - latest.count) }
+      (links[link].earlier, latest[node]) = (latest[node], Int32(truncatingIfNeeded: link))
+    }
+    indexedCount = links.count
+    var entries: [UInt32] = []
+    while item.index < latest.count, case let link = Int(latest[item.index]), link >= 0 {
+      entries.append(links[link].entry)
+      latest[item.index] = links[link].earlier
+    }
+    return entries.reversed()
   }
 }

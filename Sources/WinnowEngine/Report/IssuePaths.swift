@@ -1,101 +1,102 @@
 import WinnowCore
 
-/// One segment of an issue's path.
-enum PathStep {
-  case index(UInt32)
-  case key(Bytes, isDeclared: Bool)
-  /// A key that `gather` reads, though the body may lack it.
-  case numbered(Gathering.NumberedKey, number: Bytes)
+/// Tells where an issue was in the upstream body, which reshaping and removals must not change.
+struct IssuePaths: ~Copyable {
+  /// The container that an issue lies in, and the step from there. There is none for the root.
+  typealias End = (parent: NodeID, step: PathStep?)
 
-  enum Style {
-    /// A JSON Pointer into the body.
-    case exact
-    /// The same, with `*` for an undeclared key unless it looks like a field name.
-    case example
-    /// With `*` for every index and undeclared key.
-    case group
-  }
+  private var spelling = Buffer<UInt8>()
+  /// Grouped paths, each as the number of the one before it and its last step.
+  private var groups = ByteSet()
+  /// By container, the number of its grouped path. The root's is 0, which otherwise means not known yet.
+  private var numbers = Buffer<Int32>()
 
-  /// A key can be megabytes long, and a report lists a thousand paths.
-  static var keyLimit: Int { 256 }
-
-  func spell(_ style: Style, into path: inout Buffer<UInt8>) {
-    path.append(.slash)
-    switch self {
-    case .index(let index) where style != .group:
-      var place: UInt32 = 1
-      while index / place >= 10 { place *= 10 }
-      while place > 0 {
-        path.append(.digitZero + UInt8(index / place % 10))
-        place /= 10
-      }
-    case .key(let key, let isDeclared) where isDeclared || style == .exact || style == .example && key.isFieldName:
-      let shown = key.slice(0, min(key.count, Self.keyLimit))
-      path.append(atMost: 2 * shown.count) { space in
-        var count = 0
-        JSONPointer.escape(shown) { (space[count], count) = ($0, count &+ 1) }
-        return count
-      }
-      if key.count > Self.keyLimit { path.append(.period, times: 3) }
-    case .numbered(let key, let number):
-      for part in [key.prefix, style == .group ? Gathering.NumberedKey.placeholder : number, key.suffix] {
-        JSONPointer.escape(part) { path.append($0) }
-      }
-    case .index, .key: path.append(UInt8(ascii: "*"))
-    }
-  }
-}
-
-/// Where an issue was in the upstream body, which reshaping and removals must not change.
-extension Repairer {
   private static var pathLimit: Int { 2048 }
 
-  /// Valid until `form` is next used.
-  mutating func path(of entry: IssueLog.Entry, _ style: PathStep.Style) throws(Halt) -> Bytes {
-    form.truncate(to: 0)
-    let (parent, last) = try lastStep(of: entry)
-    try spellPath(through: parent, style)
-    last?.spell(style, into: &form)
-    if form.count > Self.pathLimit {
-      form.truncate(to: Self.pathLimit)
-      form.append(.period, times: 3)
-    }
-    return form.all
+  mutating func reset() {
+    spelling.reset()
+    groups.reset()
+    numbers.reset()
   }
 
-  private mutating func spellPath(through node: Int, _ style: PathStep.Style) throws(Halt) {
-    guard node != 0 else { return }
-    try spellPath(through: Int(tape[node].parent), style)
-    if form.count <= Self.pathLimit { try step(through: node)?.spell(style, into: &form) }
-  }
-
-  /// The container that an issue lies in, and the step from there. There is none for the root.
-  mutating func lastStep(of entry: IssueLog.Entry) throws(Halt) -> (parent: Int, step: PathStep?) {
-    let node = Int(entry.node)
-    guard let (name, upstreamName) = shapes.missingMember(of: entry.fault) else {
-      return (Int(tape[node].parent), node == 0 ? nil : try step(to: node))
+  static func end(of entry: IssueLog.Entry, in walker: inout Walker) throws(Halt) -> End {
+    let node = entry.node
+    guard let (name, upstreamName) = walker.shapes.missingMember(of: entry.fault) else {
+      return (walker.tape.parent(of: node), node == .root ? nil : try step(to: node, &walker.tape, walker.reshaper))
     }
-    guard tape[node].state.contains(.gathered) else { return (node, .key(upstreamName, isDeclared: true)) }
-    let rule = gatherings[Int(tape[node].parent)]
+    guard walker.tape[node].state.contains(.gathered) else { return (node, .key(upstreamName, isDeclared: true)) }
+    let rule = walker.reshaper.gathering(of: walker.tape.parent(of: node))
     guard let source = rule?.fields.first(where: { $0.name?.equals(name) == true })?.source,
-      let number = rule?.match(tape.key(of: node))?.number
-    else { return (node, try step(to: node)) }
+      let number = rule?.match(walker.tape.key(of: node))?.number
+    else { return (node, try step(to: node, &walker.tape, walker.reshaper)) }
     return (node, .numbered(source, number: number))
   }
 
-  /// The step on the way to something inside a node. What `gather` made is not in the upstream body.
-  mutating func step(through node: Int) throws(Halt) -> PathStep? {
-    tape[node].state.contains(.gathered) ? nil : try step(to: node)
+  /// Valid until the next path is asked for.
+  mutating func path(to end: End, _ style: PathStep.Style, in walker: inout Walker) throws(Halt) -> Bytes {
+    spelling.truncate(to: 0)
+    let isSecret = try spellPath(through: end.parent, style, in: &walker)
+    end.step?.hidden(if: isSecret).spell(style, into: &spelling)
+    if spelling.count > Self.pathLimit {
+      spelling.truncate(to: Self.pathLimit)
+      spelling.append(.period, times: 3)
+    }
+    return spelling.all
   }
 
-  private mutating func step(to node: Int) throws(Halt) -> PathStep {
-    let parent = Int(tape[node].parent)
+  /// Says whether the node is a secret, or lies in one.
+  private mutating func spellPath(
+    through node: NodeID, _ style: PathStep.Style, in walker: inout Walker
+  ) throws(Halt) -> Bool {
+    var isInSecret = false
+    if node != .root {
+      isInSecret = try spellPath(through: walker.tape.parent(of: node), style, in: &walker)
+      if spelling.count <= Self.pathLimit {
+        try Self.step(through: node, in: &walker)?.hidden(if: isInSecret).spell(style, into: &spelling)
+      }
+    }
+    return isInSecret ? true : try walker.tape.isSecret(node, walker.options.secrets)
+  }
+
+  /// The same for issues whose grouped paths are the same. Paths are numbered step by step, so depth costs nothing.
+  mutating func number(of end: End, in walker: inout Walker) throws(Halt) -> Int32 {
+    number(of: end.step, after: try number(of: end.parent, in: &walker))
+  }
+
+  private mutating func number(of node: NodeID, in walker: inout Walker) throws(Halt) -> Int32 {
+    if node == .root { return 0 }
+    if numbers.isEmpty { numbers.append(0, times: walker.tape.nodes.count) }
+    if numbers[node.index] == 0 {
+      let outer = try number(of: walker.tape.parent(of: node), in: &walker)
+      let number = number(of: try Self.step(through: node, in: &walker), after: outer)
+      numbers[node.index] = number
+    }
+    return numbers[node.index]
+  }
+
+  private mutating func number(of step: PathStep?, after outer: Int32) -> Int32 {
+    guard let step else { return outer }
+    spelling.truncate(to: 0)
+    spelling.append(bytesOf: outer)
+    step.spell(.group, into: &spelling)
+    return Int32(truncatingIfNeeded: groups.insert(spelling.all).index + 1)
+  }
+
+  /// The step on the way to something inside a node. What `gather` made is not in the upstream body.
+  private static func step(through node: NodeID, in walker: inout Walker) throws(Halt) -> PathStep? {
+    walker.tape[node].state.contains(.gathered) ? nil : try step(to: node, &walker.tape, walker.reshaper)
+  }
+
+  private static func step(to node: NodeID, _ tape: inout Tape, _ reshaper: borrowing Reshaper) throws(Halt) -> PathStep
+  {
+    let parent = tape.parent(of: node)
     let isInGathered = tape[parent].state.contains(.gathered)
     if tape[parent].kind == .array, !isInGathered { return .index(tape[node].keyStart) }
-    if isInGathered, tape.upstreamKeySpan(of: node) == nil { return try step(to: parent) }
+    if isInGathered, tape.upstreamKeySpan(of: node) == nil { return try step(to: parent, &tape, reshaper) }
     let key = try tape.upstreamKey(of: node, limit: PathStep.keyLimit.narrow * 7)
     if isInGathered || tape[node].state.contains(.gathered) {
-      let rule = gatherings[node] ?? gatherings[parent] ?? gatherings[Int(tape[parent].parent)]
+      var rule: Gathering?
+      for array in [node, parent, tape.parent(of: parent)] where rule == nil { rule = reshaper.gathering(of: array) }
       if let (field, number) = rule?.match(key), let source = rule?.fields[field].source {
         return .numbered(source, number: number)
       }
@@ -103,11 +104,5 @@ extension Repairer {
     // A key that needed cleaning is the upstream's text, whatever it became.
     let isCleaned = tape[node].keyTraits.isSuperset(of: [.suspect, .renamed])
     return .key(key, isDeclared: tape[node].keyTraits.contains(.declared) && !isCleaned)
-  }
-}
-
-extension Bytes {
-  fileprivate var isFieldName: Bool {
-    (1...40).contains(count) && !self[0].isDigit && allSatisfy { $0.isLetter || $0.isDigit || $0 == UInt8(ascii: "_") }
   }
 }

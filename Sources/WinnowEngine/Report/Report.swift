@@ -29,6 +29,8 @@ package struct Report: Sendable {
     package let message: String
     /// A short excerpt of a scalar, masked if it is a secret.
     package let value: String?
+    /// The schema and member that the rule comes from. Nil if it needs no contract.
+    package let origin: SchemaName?
   }
 
   /// The issues that share a path, rule and action. It holds no values from the body.
@@ -40,6 +42,8 @@ package struct Report: Sendable {
     package internal(set) var count: Int
     /// One real location.
     package let first: String
+    /// That of the first issue.
+    package var origin: SchemaName?
   }
 
   package var outcome: Outcome

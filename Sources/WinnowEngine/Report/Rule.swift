@@ -25,7 +25,9 @@ package enum Rule: String, CaseIterable, BitwiseCopyable {
 /// A way to fail, apart from where it happened. Messages come from the contract, never from a body.
 struct Fault: Hashable {
   let rule: Rule
-  let message: String
+  var message: String
+  /// The schema that it comes from, or the member that a schema misses. Nil if no contract has a part in it.
+  var origin: SchemaName?
 }
 
 /// A fault by number, so that logging an issue touches no string.
@@ -38,8 +40,8 @@ struct FaultID: BitwiseCopyable, Hashable {
 
 /// The faults that do not depend on a contract.
 enum CommonFault: Int32, CaseIterable {
-  case byteOrderMark, malformedText, malformedKey, repeatedKey, unsafeText, untidyText, unsafeKey, blank, writeOnly
-  case repeatedItem, allRejected, noBranchOfAny, noBranchOfOne, severalBranches, unsettled, outsideDecimal
+  case byteOrderMark, malformedText, malformedKey, repeatedKey, unsafeText, untidyText, unsafeKey, sparedText, sparedKey
+  case blank, unsettled, outsideDecimal
 
   var fault: Fault {
     let (rule, message): (Rule, String) =
@@ -51,13 +53,9 @@ enum CommonFault: Int32, CaseIterable {
       case .unsafeText: (.text, "held hidden characters or too many combining marks")
       case .untidyText: (.text, "held hidden characters, stray whitespace or uncomposed accents")
       case .unsafeKey: (.text, "its key held hidden characters or too many combining marks")
+      case .sparedText: (.text, "is not clean, but was left as it is, since it may be sent back as an identifier")
+      case .sparedKey: (.text, "its key is not clean, but was left as it is, since it would repeat another")
       case .blank: (.blank, "was blank")
-      case .writeOnly: (.writeOnly, "is write-only and must not be in a response")
-      case .repeatedItem: (.uniqueItems, "repeats an earlier item")
-      case .allRejected: (.maxRejected, "every item fails, and that must not look like an empty list")
-      case .noBranchOfAny: (.anyOf, "matches none of the alternatives")
-      case .noBranchOfOne: (.oneOf, "matches none of the alternatives")
-      case .severalBranches: (.oneOf, "matches more than one alternative")
       case .unsettled: (.allOf, "cannot be repaired: each repair changes which conditions apply")
       case .outsideDecimal: (.assert, "a rule was not checked: a number is too long or too large for exact arithmetic")
       }

@@ -108,9 +108,8 @@ package final class ValueSet {
     var kinds: Kinds = []
     var last: [UInt8] = []
     try list.withTape { tape throws(Halt) in
-      var form = Buffer<UInt8>()
-      for item in tape.children(of: 0) {
-        let value = try tape.canonical(item, using: &form)
+      for item in tape.children(of: .root) {
+        let value = try tape.canonical(item)
         values.insert(value)
         kinds.formUnion(tape[item].kind.isNumber ? .number : Kinds(tape[item].kind))
         last = Array(value)

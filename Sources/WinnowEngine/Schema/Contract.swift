@@ -16,8 +16,10 @@ package final class Contract: @unchecked Sendable {
   private let store: SchemaStore
   private let idleTables = Locked<[IdleTable]>([])
 
-  private final class IdleTable: @unchecked Sendable {
-    var table = ShapeTable()
+  final class IdleTable: @unchecked Sendable {
+    fileprivate var table: ShapeTable
+
+    fileprivate init(_ shortcuts: Shortcuts) { table = ShapeTable(shortcuts) }
   }
 
   package init(root: Schema, referenceTargets: Set<Reference.Target>, store: SchemaStore) {
@@ -32,13 +34,16 @@ package final class Contract: @unchecked Sendable {
   /// Whether it is `true` or `{}` in effect, with annotations at most.
   package var allowsAnything: Bool { Schema.closure(of: [root]).allSatisfy(\.allowsAnything) }
 
-  /// Lends `repairer` a table, with the shapes that earlier bodies needed, for the length of `work`.
-  func lendShapes<Result>(to repairer: inout Repairer, for work: (inout Repairer, ShapeID) -> Result) -> Result {
-    let idle = idleTables.withLock { $0.popLast() } ?? IdleTable()
-    swap(&repairer.shapes, &idle.table)
-    let result = work(&repairer, repairer.shapes.shape(of: root))
-    swap(&repairer.shapes, &idle.table)
-    if !idle.table.isOvergrown { idleTables.withLock { $0.append(idle) } }
-    return result
+  /// Swaps `shapes` for a table with the shapes that earlier bodies needed. `takeBack` undoes that.
+  func lend(_ shapes: inout ShapeTable, _ shortcuts: Shortcuts) -> IdleTable {
+    let idle = shortcuts == .usual ? idleTables.withLock { $0.popLast() } : nil
+    let lender = idle ?? IdleTable(shortcuts)
+    swap(&shapes, &lender.table)
+    return lender
+  }
+
+  func takeBack(_ shapes: inout ShapeTable, to lender: IdleTable) {
+    swap(&shapes, &lender.table)
+    if !lender.table.isOvergrown, lender.table.shortcuts == .usual { idleTables.withLock { $0.append(lender) } }
   }
 }

@@ -43,7 +43,7 @@ extension Node.Kind {
 
 extension Tape {
   @inline(always)
-  func value(_ node: Int, isOf kinds: Kinds) -> Bool {
+  func value(_ node: NodeID, isOf kinds: Kinds) -> Bool {
     kinds.contains(Kinds(self[node].kind))
       || self[node].kind == .decimal && kinds.contains(.wholeDecimal) && ExactNumber(spelling(of: node)).isWhole
   }

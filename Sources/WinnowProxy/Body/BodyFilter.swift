@@ -59,8 +59,8 @@ final class BodyFilter {
 
   func lookup(_ job: FilterJob, route: String, for referrer: Contract) -> Lookup? {
     guard let json = try? decode(job).json else { return nil }
-    let options = options(for: job, size: json.count)
-    return filter.lookup(json, contract: job.contract, options: options, route: route, for: referrer)
+    let (options, memory) = (options(for: job, size: json.count), MemoryShare(job.body.claim, prepaid: json.count))
+    return filter.lookup(json, contract: job.contract, options: options, memory: memory, route: route, for: referrer)
   }
 
   private func filter(_ job: FilterJob) throws(BodyFault) -> FilteredBody {
@@ -68,7 +68,9 @@ final class BodyFilter {
     if json.isEmpty, job.contract == nil {
       return FilteredBody(report: Report(outcome: .unchecked, reason: .noBody, mode: job.options.mode))
     }
-    let result = filter.run(json, contract: job.contract, options: options(for: job, size: json.count))
+    // A body's claim is twice its size, and the filter has the spare half.
+    let memory = MemoryShare(job.body.claim, prepaid: json.count)
+    let result = filter.run(json, contract: job.contract, options: options(for: job, size: json.count), memory: memory)
     guard result.report.reason != .tooLarge else { throw .overBudget }
     let isMalformed = result.report.isOfMalformedBody
     if isMalformed, JSONLines.areFound(in: json) { throw .stream }
@@ -95,10 +97,8 @@ final class BodyFilter {
     return (try charset.convertToUTF8(decoded).bytes, true)
   }
 
-  /// The filter has the spare half of the body's claim, and may go on into what no one has claimed.
   private func options(for job: FilterJob, size: Int) -> FilterOptions {
     var options = job.options
-    options.maxMemory = min(options.maxMemory, size + job.body.claim.available)
     if size > Self.largestReplayed || !options.lookups.isEmpty { options.listsIssues = true }
     return options
   }

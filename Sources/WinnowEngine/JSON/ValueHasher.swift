@@ -1,0 +1,58 @@
+import WinnowCore
+
+/// Hashes values so that those with one canonical form hash alike.
+///
+/// It remembers the hashes of large containers. Otherwise lists that nest would each hash all that lies below them.
+struct ValueHasher: ~Copyable {
+  private let hash = SeededHash.shared
+  /// By where they begin, which tells the bytes of a container that has not been edited.
+  private var containers = ByteSet()
+  private var hashes = Buffer<UInt64>()
+
+  private static var smallestRemembered: Int { 1024 }
+
+  mutating func reset() {
+    guard !hashes.isEmpty else { return }
+    containers.reset()
+    hashes.reset()
+  }
+
+  @inline(always)
+  mutating func hash(_ node: NodeID, on tape: inout Tape, _ budget: Budget) throws(Halt) -> UInt64 {
+    guard tape[node].kind == .string else { return try hash(other: node, on: &tape, budget) }
+    let text = tape.transientText(of: node)
+    try budget.spend(4 &+ text.count / 4)
+    return hash(text)
+  }
+
+  @inline(always)
+  func combine(_ first: UInt64, _ second: UInt64) -> UInt64 { hash(first, second) }
+
+  private mutating func hash(other node: NodeID, on tape: inout Tape, _ budget: Budget) throws(Halt) -> UInt64 {
+    try budget.spend(4)
+    if tape[node].kind.isContainer { return try hash(container: node, on: &tape, budget) }
+    if tape[node].kind.isNumber, let whole = tape.integer(at: node) ?? ExactNumber(tape.spelling(of: node)).integer {
+      return combine(UInt64(truncatingIfNeeded: whole), 0)
+    }
+    return hash(try tape.canonical(node))
+  }
+
+  private mutating func hash(container: NodeID, on tape: inout Tape, _ budget: Budget) throws(Halt) -> UInt64 {
+    let isRemembered =
+      !tape[container].state.contains(.edited) && tape.spelling(of: container).count >= Self.smallestRemembered
+    let start = tape[container].start
+    if isRemembered, let index = start.withBytes({ containers.index(of: $0) }) { return hashes[index] }
+    let isObject = tape[container].kind == .object
+    var total: UInt64 = isObject ? 1 : 2
+    for child in tape.children(of: container) {
+      let value = try hash(child, on: &tape, budget)
+      // A sum does not depend on the order of the members.
+      total = isObject ? total &+ combine(hash(tape.key(of: child)), value) : combine(total, value)
+    }
+    if isRemembered {
+      start.withBytes { _ = containers.insert($0) }
+      hashes.append(total)
+    }
+    return total
+  }
+}

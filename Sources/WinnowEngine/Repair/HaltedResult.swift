@@ -1,0 +1,44 @@
+import WinnowCore
+
+extension FilterResult {
+  /// For a body that could not be read, or not to its end.
+  init(haltedBy halt: Halt, in body: [UInt8], _ contract: Contract?, _ options: FilterOptions) {
+    // What has not been read may hold a write-only value.
+    let passes =
+      options.mode == .report || (options.neverRefuses || options.mode == .mend) && contract?.hasWriteOnly != true
+    let isMending = passes && options.mode == .mend
+    var report = Report(outcome: .invalid)
+    switch halt {
+    case .syntax(let expected, let offset):
+      let (line, column, cause) = body.withUnsafeBufferPointer { expected.describe(in: $0, at: Int(offset)) }
+      report.fail(.syntax, "the body is not JSON: at line \(line), column \(column), \(cause)", isKept: isMending)
+    case .tooDeep where isMending, .tooComplex where isMending:
+      report = Report(outcome: .unchecked, reason: .tooComplex)
+    case .tooDeep:
+      report.reason = .tooComplex
+      report.fail(.limit, "the body is nested more than \(options.maxDepth) deep; raise limits.jsonDepth to allow it")
+    case .tooComplex:
+      report.reason = .tooComplex
+      report.fail(
+        .limit,
+        "checking the body exceeds the work budget for its size; simplify the contract's patterns and unions, "
+          + "or set mode: off for this route")
+    case .tooLarge where passes: report = Report(outcome: .unchecked, reason: .tooLarge)
+    case .tooLarge:
+      report.reason = .tooLarge
+      report.fail(.limit, "filtering the body takes more memory than is free; raise limits.buffered to allow it")
+    }
+    self.init(body: passes ? .unchanged : .refused, report: report)
+  }
+}
+
+extension Report {
+  /// Makes a failure of the whole body the one issue.
+  fileprivate mutating func fail(_ rule: Rule, _ message: String, isKept: Bool = false) {
+    let action: Action = isKept ? .kept : .rejected
+    var issues = IssueList(faults: [Fault(rule: rule, message: message)])
+    issues.append(0, action, path: Bytes(start: nil, count: 0), kind: .null, value: nil)
+    let group = Group(path: "", rule: rule.rawValue, action: action, count: 1, first: "")
+    record(Findings(kept: isKept ? 1 : 0, groups: [group], issues: issues, groupCount: 1, issueCount: 1))
+  }
+}

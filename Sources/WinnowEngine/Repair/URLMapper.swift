@@ -1,0 +1,19 @@
+import WinnowCore
+
+/// Points the URLs in a body at another base, for `mapURLs`.
+struct URLMapper {
+  private let mappings: [(from: [UInt8], to: [UInt8])]
+
+  init(_ mappings: [(from: String, to: String)]) { self.mappings = mappings.map { (Array($0.utf8), Array($1.utf8)) } }
+
+  func map(_ node: NodeID, _ tape: inout Tape) throws(Halt) {
+    for child in tape.children(of: node) { try map(child, &tape) }
+    guard tape[node].kind == .string, case let text = tape.transientText(of: node) else { return }
+    for (from, to) in mappings where text.starts(with: from) {
+      let rest = text.dropFirst(from.count)
+      // `https://api.example` must not match `https://api.example.org`.
+      guard from.last == .slash || rest.first.map("/?#".utf8.contains) ?? true else { continue }
+      return try (to + rest).withUnsafeBufferPointer { url throws(Halt) in try tape.replace(node, withText: url) }
+    }
+  }
+}

@@ -1,0 +1,141 @@
+import WinnowCore
+
+/// Turns the log of a finished walk into a report. Paths and excerpts are made only here, and only for what is listed.
+struct ReportBuilder: ~Copyable {
+  struct Tally: BitwiseCopyable {
+    let firstEntry: Int
+    let action: Report.Action
+    var count = 0
+    var latestEntry = 0
+  }
+
+  private var paths = IssuePaths()
+  /// The groups, each by its path's number, its rule and its action.
+  private var groups = ByteSet()
+  private var tallies = Buffer<Tally>()
+
+  mutating func findings(of walker: inout Walker) throws(Halt) -> Report.Findings {
+    defer {
+      paths.reset()
+      groups.reset()
+      tallies.reset()
+    }
+    var report = Report.Findings()
+    walker.log.withdrawRedundant(on: &walker.tape)
+    try tallyGroups(counting: &report, in: &walker)
+    report.groupCount = tallies.count
+    var room = Report.issueLimit
+    var quota = SIMD8<Int>.zero
+    report.groups.reserveCapacity(min(tallies.count, Report.issueLimit))
+    for action in Report.Action.allCases {
+      for tally in tallies.all where tally.action == action {
+        report.issueCount += tally.count
+        quota[action.rank] += min(room, tally.count)
+        room -= min(room, tally.count)
+        if report.groups.count < Report.issueLimit { report.groups.append(try group(of: tally, in: &walker)) }
+      }
+    }
+    if walker.options.listsIssues { report.issues = try listIssues(quota: quota, in: &walker) }
+    return report
+  }
+
+  private mutating func group(of tally: Tally, in walker: inout Walker) throws(Halt) -> Report.Group {
+    let entry = walker.log.entries[tally.firstEntry]
+    let end = try IssuePaths.end(of: entry, in: &walker)
+    return Report.Group(
+      path: try paths.path(to: end, .group, in: &walker).text, rule: walker.shapes.rule(of: entry.fault).rawValue,
+      action: tally.action, count: tally.count, first: try paths.path(to: end, .example, in: &walker).text,
+      origin: walker.shapes.faults[Int(entry.fault.index)].origin)
+  }
+
+  /// - Parameter quota: How many to list, by the rank of their action.
+  private mutating func listIssues(quota: SIMD8<Int>, in walker: inout Walker) throws(Halt) -> IssueList {
+    var quota = quota
+    var issues = IssueList(faults: walker.shapes.faults, capacity: quota.wrappedSum())
+    for entry in walker.log.entries {
+      guard let action = entry.action, quota[action.rank] > 0 else { continue }
+      quota[action.rank] -= 1
+      let path = try paths.path(to: try IssuePaths.end(of: entry, in: &walker), .exact, in: &walker)
+      let value = try Self.excerpt(of: entry, in: &walker)
+      issues.append(Int(entry.fault.index), action, path: path, kind: entry.kind, value: value)
+    }
+    return issues
+  }
+
+  private mutating func tallyGroups(counting report: inout Report.Findings, in walker: inout Walker) throws(Halt) {
+    let entries = walker.log.entries
+    var recent = (latest: 0, before: 0)
+    for (index, entry) in entries.enumerated() {
+      guard let action = entry.action else { continue }
+      if entry.isCounted { report.count(action) }
+      // A list's items tend to fail alike, and comparing two paths is quicker than numbering one.
+      if tallies.isEmpty || !Self.isAlike(entry, entries[tallies[recent.latest].latestEntry], &walker.tape) {
+        let isAsBefore =
+          !tallies.isEmpty && Self.isAlike(entry, entries[tallies[recent.before].latestEntry], &walker.tape)
+        recent = (isAsBefore ? recent.before : try number(ofGroupOf: entry, action, in: &walker), recent.latest)
+        if recent.latest == tallies.count { tallies.append(Tally(firstEntry: index, action: action)) }
+      }
+      tallies[recent.latest].count += 1
+      tallies[recent.latest].latestEntry = index
+    }
+  }
+
+  private mutating func number(
+    ofGroupOf entry: IssueLog.Entry, _ action: Report.Action, in walker: inout Walker
+  ) throws(Halt) -> Int {
+    try walker.budget.spend(0)
+    let path = try paths.number(of: try IssuePaths.end(of: entry, in: &walker), in: &walker)
+    let key = Int(path) << 16 | Int(walker.shapes.rule(of: entry.fault).ordinal) << 8 | action.rank
+    return key.withBytes { groups.insert($0).index }
+  }
+
+  /// A quick test for two issues of one group. It misses those that lie far apart, or in anything reshaped.
+  @inline(always)
+  private static func isAlike(_ first: IssueLog.Entry, _ second: IssueLog.Entry, _ tape: inout Tape) -> Bool {
+    guard first.fault == second.fault, first.action == second.action else { return false }
+    var (left, right) = (first.node, second.node)
+    for _ in 0..<6 where left != right {
+      let (leftParent, rightParent) = (tape.parent(of: left), tape.parent(of: right))
+      guard left != .root, right != .root, tape[left].state.union(tape[right].state).isDisjoint(with: .gathered),
+        tape[left].keyTraits == tape[right].keyTraits, !tape[left].keyTraits.contains(.renamed),
+        tape[leftParent].kind == tape[rightParent].kind,
+        tape[leftParent].kind == .array || tape.key(of: left).equals(tape.key(of: right))
+      else { return false }
+      (left, right) = (leftParent, rightParent)
+    }
+    return left == right && !tape[left].state.contains(.gathered)
+  }
+
+  /// A little more of a scalar than the report shows, valid until the tape is next used.
+  private static func excerpt(of entry: IssueLog.Entry, in walker: inout Walker) throws(Halt) -> Bytes? {
+    guard !entry.kind.isContainer, walker.shapes.rule(of: entry.fault) != .writeOnly else { return nil }
+    var text = walker.tape.bytes(at: entry.start, count: entry.end - entry.start)
+    if try walker.tape.isWithinSecret(entry.node, walker.options.secrets) || SecretNames.holdsJWT(text) {
+      return try walker.tape.keep(SecretNames.mask)
+    }
+    // A scalar takes up to four bytes, and twelve if it is escaped.
+    let scalars = IssueList.excerptLength + 2
+    if entry.kind == .string {
+      text = text.slice(1, min(text.count - 1, scalars * 12))
+      if text.endOfPlainText(from: 0) < text.count { text = walker.tape.decode(text, isMalformed: false) }
+    }
+    return text.slice(0, min(text.count, scalars * 4))
+  }
+}
+
+extension Report.Action {
+  /// Its place in `allCases`.
+  fileprivate var rank: Int { Int(unsafeBitCast(self, to: UInt8.self)) }
+}
+
+extension Report.Findings {
+  fileprivate mutating func count(_ action: Report.Action) {
+    switch action {
+    case .rejected: rejected += 1
+    case .dropped, .replaced, .converted: repaired += 1
+    case .kept: kept += 1
+    case .sanitized: sanitized += 1
+    case .warned: warnings += 1
+    }
+  }
+}

@@ -1,0 +1,66 @@
+/// The scalars that a shape's type, bounds and lengths let through and that it has no other rule for.
+///
+/// It is derived from the shape's steps and decides nothing by itself: whatever it does not pass takes the steps.
+struct QuickCheck: BitwiseCopyable {
+  /// The kinds that pass whatever their value.
+  private var kinds: Kinds = []
+  /// The shape's text profile, which a string must be clean under as well.
+  private(set) var text: TextProfile?
+  /// The one format, pattern, URL rule or `enum` that a string must pass as well.
+  private(set) var textCheck: TextCheck?
+  private(set) var hasTextCheck = false
+  private var integers = Interval.empty
+  /// Of a string as it is spelled, which is never shorter than its text, in any unit.
+  private var lengths = Interval.empty
+
+  private struct Interval {
+    var lowest: Int32 = .min
+    var highest: Int32 = .max
+
+    static var empty: Interval { Interval(lowest: 1, highest: 0) }
+
+    @inline(always)
+    func contains(_ value: Int32) -> Bool { value >= lowest && value <= highest }
+
+    mutating func raise(to bound: Int) { lowest = max(lowest, Int32(clamping: bound)) }
+    mutating func lower(to bound: Int) { highest = min(highest, Int32(clamping: bound)) }
+  }
+
+  /// Passes nothing.
+  init() {}
+
+  init(kinds allowed: Kinds, isNullable: Bool, text: TextProfile?, checks: [Check]) {
+    self.text = text
+    kinds = allowed.subtracting([Kinds(.string), Kinds(.array), Kinds(.object)])
+    if allowed.contains(Kinds(.integer)) { integers = Interval() }
+    if allowed.contains(Kinds(.string)) { lengths = Interval() }
+    for check in checks {
+      kinds.subtract(check.subjects)
+      switch check {
+      case .minimum(let bound, let isExclusive):
+        integers.raise(to: bound.integer.map { isExclusive ? $0 + 1 : $0 } ?? .max)
+      case .maximum(let bound, let isExclusive):
+        integers.lower(to: bound.integer.map { isExclusive ? $0 - 1 : $0 } ?? .min)
+      case .multipleOf(let divisor) where divisor.integer == 1: break
+      case .minLength(let least) where least <= 1: lengths.raise(to: least)
+      case .maxLength(let most): lengths.lower(to: most)
+      case .text(let check) where textCheck == nil: textCheck = check
+      case .among(let values) where textCheck == nil: (textCheck, integers) = (.among(values), .empty)
+      default:
+        if check.subjects.contains(Kinds(.integer)) { integers = .empty }
+        if check.subjects.contains(Kinds(.string)) { lengths = .empty }
+      }
+    }
+    hasTextCheck = textCheck != nil
+    if isNullable { kinds.insert(Kinds(.null)) }
+  }
+
+  /// This says nothing about `text` and `textCheck`.
+  @inline(always)
+  func passes(string: Node) -> Bool { lengths.contains(Int32(truncatingIfNeeded: string.end &- string.start &- 2)) }
+
+  @inline(always)
+  func passes(other node: Node) -> Bool {
+    node.traits.contains(.small) ? integers.contains(Int32(bitPattern: node.payload)) : kinds.contains(Kinds(node.kind))
+  }
+}

@@ -1,0 +1,104 @@
+/// Walking an array.
+extension Walker {
+  /// Returns how many items the array has afterwards.
+  @inline(never)
+  mutating func visitItems(
+    of array: NodeID, _ shape: ShapeID, _ pass: Pass, _ verdict: inout Verdict
+  ) throws(Halt) -> Int {
+    let unevaluated = shapes[shape].hasUnevaluated ? try unevaluatedRules(for: array, shape) : nil
+    let finder = repeatFinder(for: array, shape, pass, &verdict)
+    defer { if finder != nil { repeats.finish() } }
+    var count = 0
+    // A cascade of references takes items out between two walks of their list.
+    var lostItems = references.isTracking && pass == .repair && tape[array].state.contains(.edited)
+    var upcoming = tape[array].firstChild
+    while upcoming != .root {
+      let item = upcoming
+      upcoming = tape[item].next
+      if tape[item].isRemoved { continue }
+      if pass == .repair { tape[item].state.remove(.invalid) }
+      let isInTuple = count < shapes[shape].prefixItems.count
+      var child = shapes.itemShape(at: count, in: shape)
+      if let unevaluated { child = try applying(unevaluated, toItem: item, at: count, child) }
+      if try !isEvidentlyFine(item, child) {
+        let mark = log.mark
+        var found = try visit(item, child, pass)
+        if pass == .repair, !found.holds || references.isTracking {
+          try conclude(item, child, &found, at: isInTuple || holdsNumbers(child) ? .positionalItem : .item, since: mark)
+        }
+        verdict.include(found)
+      }
+      if let finder, !tape[item].isRemoved, let repetition = try repeats.add(item, to: finder, &tape, budget),
+        try reject(repetition, of: item, isInTuple: isInTuple, pass, &verdict)
+      {
+        (count, lostItems) = (count &- 1, true)
+      }
+      if tape[item].isRemoved { lostItems = true } else { count &+= 1 }
+      if pass == .test, !verdict.holds { break }
+    }
+    try budget.spend(4 &+ count &* 4)
+    if lostItems { count += try limitRejections(in: array, shape, count, &verdict) }
+    return count
+  }
+
+  private func holdsNumbers(_ items: ShapeID) -> Bool {
+    let kinds = shapes.allowedKinds(items).typed
+    return kinds != .all && kinds.contains(Kinds(.integer))
+  }
+
+  /// Nil if this pass has no repeats to look for.
+  @inline(always)
+  private mutating func repeatFinder(
+    for array: NodeID, _ shape: ShapeID, _ pass: Pass, _ verdict: inout Verdict
+  ) -> Unretained<RepeatFinder>? {
+    guard shapes[shape].hasUniqueItems || shapes[shape].hasUniqueKeys, pass != .clean else { return nil }
+    // Which item is the first to survive is known only once references have been followed.
+    let waitsForKeys = shapes[shape].hasUniqueKeys && references.postponesCount()
+    if waitsForKeys { verdict.needsWork = true }
+    return repeats.begin(array, under: shapes.schemas(of: shape), comparingKeys: !waitsForKeys, &tape)
+  }
+
+  /// Says whether an earlier item went in this one's place.
+  @inline(never)
+  private mutating func reject(
+    _ repetition: RepeatFinder.Repetition, of item: NodeID, isInTuple: Bool, _ pass: Pass, _ verdict: inout Verdict
+  ) throws(Halt) -> Bool {
+    // `mend` keeps an item with faults, which must not push out a good one.
+    let isMending = options.mode == .mend && pass == .repair
+    let isBetter =
+      isMending && shapes.rule(of: repetition.fault).isExtension && shapes[verdict.shape].prefixItems.isEmpty
+      && tape[repetition.earlier].state.contains(.invalid) && !tape[item].state.contains(.invalid)
+    let (copy, mark) = (isBetter ? repetition.earlier : item, log.mark)
+    var found = Verdict(shape: .open)
+    try fail(copy, repetition.fault, pass, &found)
+    if pass == .repair, !found.holds {
+      try conclude(copy, .open, &found, at: isInTuple ? .positionalItem : .item, since: mark)
+    }
+    verdict.include(found)
+    guard isMending, tape[copy].isRemoved else { return false }
+    log.valueChanged(since: IssueLog.Mark())
+    if isBetter { repetition.replaceEarlier(with: item) }
+    return isBetter
+  }
+
+  /// An array that loses too much fails instead, with its items back in place. Returns how many came back.
+  private mutating func limitRejections(
+    in array: NodeID, _ shape: ShapeID, _ count: Int, _ verdict: inout Verdict
+  ) throws(Halt) -> Int {
+    let limit = shapes[shape].maxRejected
+    guard limit != nil || count == 0 else { return 0 }
+    let total = tape.children(of: array, includingRemoved: true).count { _ in true }
+    guard limit?.isExceeded(by: total - count, of: total) ?? (total >= 5) else { return 0 }
+    let violations = verdict.violations
+    try fail(array, shapes.tooManyRejected(in: shape), .repair, &verdict)
+    guard verdict.violations > violations else { return 0 }
+    for item in tape.children(of: array, includingRemoved: true) where tape[item].isRemoved {
+      log.reopenRejection(of: item)
+      tape.restore(item)
+      tape[item].state.insert(.invalid)
+    }
+    references.hasRestoredItems = true
+    verdict.hasFailedChild = true
+    return total - count
+  }
+}

@@ -1,0 +1,146 @@
+/// The choices that a value made, under its unions and conditions.
+struct Resolution {
+  /// All that applies to the value.
+  var shape = ShapeID.unknown
+  /// Of a union that no branch satisfies, or more than one.
+  var failure: FaultID?
+  /// Several branches hold where that is only worth a warning.
+  var overlap: FaultID?
+  /// A branch was taken because it holds, where others might hold as well.
+  var hasHeldBranch = false
+  /// Whether only the value's type and tags decided, so that no repair inside it leads elsewhere.
+  var isForced = true
+  /// Whether its kind alone decided.
+  fileprivate var isByKind = true
+  /// The shape and all that the choices added to it, as a path in the table.
+  fileprivate var path: Int32
+
+  var fails: Bool { failure != nil }
+  var isClear: Bool { !fails && overlap == nil }
+}
+
+extension Walker {
+  /// In a test, a resolution that fails has no shape.
+  mutating func resolve(
+    _ node: NodeID, _ shape: ShapeID, _ pass: Pass, skippingHeldBranches: Bool = false
+  ) throws(Halt) -> Resolution {
+    var resolution = Resolution(path: shapes[shape].path)
+    try decide(node, shape, pass, skippingHeldBranches, &resolution)
+    if pass == .test, resolution.fails { return resolution }
+    resolution.shape = shapes.shape(atEndOf: resolution.path)
+    try shapes.prepare(resolution.shape, budget)
+    return resolution
+  }
+
+  /// Whether a value needs nothing under its shape, nor under any one thing that its choices add. Then it needs nothing
+  /// under all of them together, and no shape has to be merged for that combination.
+  @inline(always)
+  mutating func isCleanWithoutMerging(_ node: NodeID, _ shape: ShapeID) throws(Halt) -> Bool {
+    shapes.hasManyCombinations ? try isCleanUnderEachChoice(node, shape) : false
+  }
+
+  @inline(never)
+  private mutating func isCleanUnderEachChoice(_ node: NodeID, _ shape: ShapeID) throws(Halt) -> Bool {
+    let alone = shapes.shape(atEndOf: shapes[shape].path)
+    guard try probe(node, alone, .test).isClean else { return false }
+    for index in shapes[shape].decisions.indices {
+      var resolution = Resolution(path: -1)
+      let added = try shapes.decisions[index].use { decision throws(Halt) in
+        try outcome(of: decision, for: node, .test, false, &resolution).map { decision.outcomes[$0].shape }
+      }
+      guard resolution.isClear else { return false }
+      if let added, added != .open, try !probe(node, added, .test).isClean { return false }
+    }
+    // One schema's `lengthUnit` changes what another's `maxLength` means.
+    return !shapes.hasLengthUnits
+  }
+
+  /// The plain shape that a value's choices lead to if its kind alone makes them, as under "a string or null".
+  @inline(always)
+  mutating func shapeSettledByKind(of node: NodeID, _ shape: ShapeID) throws(Halt) -> ShapeID? {
+    let kind = tape[node].kind
+    if !shapes[shape].triedKinds.contains(Kinds(kind)) {
+      let resolution = try resolve(node, shape, .test)
+      shapes[shape].triedKinds.insert(Kinds(kind))
+      if resolution.isByKind, resolution.isForced, resolution.isClear, shapes[resolution.shape].isPlain {
+        shapes[shape].settledByKind[Int(kind.rawValue)] = resolution.shape.index
+      }
+    }
+    let settled = ShapeID(index: shapes[shape].settledByKind[Int(kind.rawValue)])
+    return settled == .unknown ? nil : settled
+  }
+
+  /// Makes a shape's choices, and then those of what each one adds.
+  private mutating func decide(
+    _ node: NodeID, _ shape: ShapeID, _ pass: Pass, _ skipsHeldBranches: Bool, _ resolution: inout Resolution
+  ) throws(Halt) {
+    for index in shapes[shape].decisions.indices {
+      let decision = shapes.decisions[index]
+      let taken = try decision.use { decision throws(Halt) in
+        try outcome(of: decision, for: node, pass, skipsHeldBranches, &resolution)
+      }
+      if pass == .test, resolution.fails { return }
+      guard let taken, case let outcome = decision.use({ $0.outcomes[taken] }), case let added = outcome.shape,
+        added != .open
+      else { continue }
+      if outcome.lastStep.from == resolution.path {
+        resolution.path = outcome.lastStep.to
+      } else {
+        let step = (from: resolution.path, to: shapes.path(resolution.path, adding: added))
+        decision.use { $0.outcomes[taken].lastStep = step }
+        resolution.path = step.to
+      }
+      guard shapes[added].hasChoice else { continue }
+      try shapes.prepare(added, budget)
+      if isPermittedNull(node, added) { continue }
+      try enter()
+      defer { leave() }
+      try decide(node, added, pass, skipsHeldBranches, &resolution)
+    }
+  }
+
+  @inline(always)
+  private mutating func outcome(
+    of decision: Decision, for node: NodeID, _ pass: Pass, _ skipsHeldBranches: Bool, _ resolution: inout Resolution
+  ) throws(Halt) -> Int? {
+    switch decision.question {
+    case .condition(let test):
+      resolution.isForced = false
+      return try probe(node, test, .test).holds ? 0 : 1
+    case .dependency(let name):
+      resolution.isForced = false
+      try budget.spend(4)
+      return tape[node].kind == .object && tape.member(name, of: node) != nil ? 0 : nil
+    case .union:
+      switch try selectBranch(for: node, decision, findsClosest: pass != .test) {
+      case .foregone: return nil
+      case .only(let branch):
+        if !decision.tellingKinds.contains(Kinds(tape[node].kind)) { resolution.isByKind = false }
+        return branch
+      case .closest(let branch):
+        resolution.isForced = false
+        return branch
+      case .none:
+        resolution.failure = decision.noBranch
+        return nil
+      case .held(let branch, let isOneOfSeveral):
+        (resolution.hasHeldBranch, resolution.isForced) = (true, false)
+        if isOneOfSeveral {
+          if decision.toleratesOverlap {
+            resolution.overlap = decision.severalBranches
+          } else {
+            resolution.failure = decision.severalBranches
+          }
+        }
+        return skipsHeldBranches ? nil : branch
+      }
+    }
+  }
+
+  mutating func report(_ resolution: Resolution, on node: NodeID, _ pass: Pass, _ verdict: inout Verdict) throws(Halt) {
+    if let fault = resolution.failure { try fail(node, fault, pass, &verdict) }
+    guard let overlap = resolution.overlap else { return }
+    verdict.needsWork = true
+    if pass == .repair { try note(node, overlap, .warned) }
+  }
+}

@@ -1,0 +1,237 @@
+import WinnowCore
+
+/// Walks a tape beside a contract's shapes. Every keyword is checked by this one walk; the pass says what a failure
+/// leads to.
+struct Walker: ~Copyable {
+  var tape = Tape()
+  var shapes = ShapeTable()
+  var log = IssueLog()
+  let budget: Budget
+  var options = FilterOptions()
+
+  var choices = ChoiceState()
+  var verdicts = VerdictCache()
+  var branches = BranchCandidates()
+  var references = ReferenceTracker()
+  var repeats = RepeatFinders()
+  var reshaper = Reshaper()
+  var cleaner = TextCleaner()
+  /// The root's shape, until the contract's secrets have been marked under it.
+  private var unmarkedRoot: ShapeID?
+
+  init(budget: Budget) { self.budget = budget }
+
+  /// Lets go of the body, and of any unusual amount of memory.
+  mutating func reset() {
+    tape.reset()
+    log.reset()
+    verdicts.reset()
+    references.reset()
+    repeats.reset()
+    reshaper.reset()
+    (choices, unmarkedRoot) = (ChoiceState(), nil)
+    if !options.lookups.isEmpty { options.lookups = [:] }
+  }
+
+  @inline(always)
+  mutating func borrowingShapes<Value>(
+    of contract: Contract?, _ shortcuts: Shortcuts, _ work: (inout Walker, _ root: ShapeID) -> Value
+  ) -> Value {
+    guard let contract else { return work(&self, .open) }
+    let lender = contract.lend(&shapes, shortcuts)
+    defer { contract.takeBack(&shapes, to: lender) }
+    return work(&self, shapes.shape(of: contract.root))
+  }
+
+  /// Repairs all that can be repaired in a scanned body, and says whether no failure reached its root.
+  mutating func repairBody(under root: ShapeID, of contract: Contract?) throws(Halt) -> Bool {
+    if contract?.hasSecrets == true { unmarkedRoot = root }
+    if tape.needsInputRepair { try repairInput(under: root, hasSecrets: contract?.hasSecrets == true) }
+    let hasWriteOnly = contract?.hasWriteOnly == true
+    if hasWriteOnly { try removeWriteOnlyValues(in: .root, root) }
+    let start = log.mark
+    var walksLeft = 4
+    while true {
+      let edits = tape.editCount
+      let isSound =
+        if let contract, contract.hasLocalReferences {
+          try repairFollowingReferences(root, to: contract.referenceTargets)
+        } else {
+          try repairRoot(root)
+        }
+      // A repair can bring a value under a branch that calls it write-only.
+      let editsOfWalk = tape.editCount
+      if hasWriteOnly, editsOfWalk != edits { try removeWriteOnlyValues(in: .root, root) }
+      walksLeft -= 1
+      guard walksLeft > 0, tape.editCount != editsOfWalk || log.mayKeepTooMuch else {
+        log.settleAtRoot(as: options.mode == .mend ? .kept : .rejected)
+        return isSound
+      }
+      log.expectAnotherWalk(since: start)
+    }
+  }
+
+  @inline(never)
+  private mutating func repairInput(under root: ShapeID, hasSecrets: Bool) throws(Halt) {
+    try markSecrets()
+    try InputRepair(options).run(on: &tape, &log, &cleaner)
+    // Keys may have changed.
+    if hasSecrets { unmarkedRoot = root }
+    try markSecrets()
+  }
+
+  mutating func repairRoot(_ root: ShapeID) throws(Halt) -> Bool {
+    let mark = log.mark
+    if try isEvidentlyFine(.root, root) { return true }
+    var verdict = try visit(.root, root, .repair)
+    try conclude(.root, root, &verdict, at: .root, since: mark)
+    return verdict.holds
+  }
+
+  /// Whether a value passes with nothing to do. Most do, and are spared a visit.
+  @inline(always)
+  mutating func isEvidentlyFine(_ node: NodeID, _ shape: ShapeID) throws(Halt) -> Bool {
+    if shape == .open { return !tape.mayNeedCleaning(node, as: options.text) }
+    guard passesButForTextCheck(node, shapes[shape].quickCheck) else { return false }
+    guard tape[node].kind == .string, let check = shapes[shape].quickCheck.textCheck else { return true }
+    return try passes(check, node)
+  }
+
+  @inline(always)
+  mutating func passesButForTextCheck(_ node: NodeID, _ check: QuickCheck) -> Bool {
+    guard tape[node].kind == .string else { return check.passes(other: tape[node]) }
+    return check.passes(string: tape[node]) ? !tape.mayNeedCleaning(node, as: check.text ?? options.text) : false
+  }
+
+  @inline(always)
+  mutating func visit(_ node: NodeID, _ shape: ShapeID, _ pass: Pass) throws(Halt) -> Verdict {
+    try shapes[shape].isPlain ? visitSettled(node, shape, pass) : visitUnusual(node, shape, pass)
+  }
+
+  private mutating func visitUnusual(_ node: NodeID, _ shape: ShapeID, _ pass: Pass) throws(Halt) -> Verdict {
+    try shapes.prepare(shape, budget)
+    guard shapes[shape].isDynamic, !isPermittedNull(node, shape) else {
+      let isWalkedTwice = shapes[shape].hasTests && tape[node].kind.isContainer
+      return try isWalkedTwice ? visitRemembering(node, shape, pass) : visitSettled(node, shape, pass)
+    }
+    if let settled = try shapeSettledByKind(of: node, shape) {
+      return try isEvidentlyFine(node, settled) ? Verdict(shape: settled) : try visitSettled(node, settled, pass)
+    }
+    switch pass {
+    case .test, .count: return try probe(node, shape, pass)
+    case .warn, .clean: return try visitChoosing(node, shape, pass)
+    case .repair: return try repairChoosing(node, shape)
+    }
+  }
+
+  @inline(always)
+  func isPermittedNull(_ node: NodeID, _ shape: ShapeID) -> Bool {
+    tape[node].kind == .null && shapes[shape].isNullable
+  }
+
+  /// Walks a value under a built shape with no choice left: its text, then its children, then its own rules. Every
+  /// visit comes through here.
+  /// - Parameter requiring: If given, a member counts as required only if this shape requires it too.
+  @inline(never)
+  mutating func visitSettled(
+    _ node: NodeID, _ shape: ShapeID, _ pass: Pass, requiring: ShapeID = .unknown
+  ) throws(Halt) -> Verdict {
+    try budget.checkStack()
+    var verdict = Verdict(shape: shape)
+    if isPermittedNull(node, shape) { return verdict }
+    let hasRightType = tape.value(node, isOf: shapes[shape].kinds)
+    if !hasRightType {
+      try fail(node, shapes[shape].wrongType, pass, &verdict)
+      if pass == .test { return verdict }
+    }
+    var count = 0
+    let steps: Shape.Slice
+    switch tape[node].kind {
+    case .string:
+      if tape.mayNeedCleaning(node, as: shapes[shape].text ?? options.text), try clean(node, under: shape, pass) {
+        verdict.needsWork = true
+      }
+      steps = shapes[shape].stringSteps
+    case .integer, .decimal: steps = shapes[shape].numberSteps
+    case .boolean: steps = shapes[shape].booleanSteps
+    case .null: steps = shapes[shape].nullSteps
+    case .object:
+      count = try visitMembers(of: node, shape, pass, requiring: requiring, &verdict)
+      steps = shapes[shape].objectSteps
+    case .array:
+      count = try visitItems(of: node, shape, pass, &verdict)
+      steps = shapes[shape].arraySteps
+    }
+    if !steps.isEmpty, pass != .clean {
+      try take(steps, on: node, count: count, hasRightType: hasRightType, pass, &verdict)
+    }
+    return verdict
+  }
+
+  /// Says whether the string's text is not clean, and cleans it if the pass edits.
+  @inline(never)
+  private mutating func clean(_ string: NodeID, under shape: ShapeID, _ pass: Pass) throws(Halt) -> Bool {
+    let profile = shapes[shape].text ?? options.text
+    guard let cleaned = try cleanText(of: string, as: profile) else { return false }
+    guard pass.edits else { return true }
+    try markSecrets()
+    if shapes[shape].text == nil, try tape.isIdentifier(string) ? true : tape.isWithinSecret(string, options.secrets) {
+      tape[string].state.insert(.spared)
+      if pass == .repair { try note(string, FaultID(.sparedText), .warned) }
+    } else {
+      try replace(string, withClean: cleaned, as: profile)
+    }
+    return true
+  }
+
+  /// Nil if it is clean. Valid until the next text is cleaned.
+  mutating func cleanText(of string: NodeID, as profile: TextProfile) throws(Halt) -> Bytes? {
+    let text = tape.transientText(of: string)
+    try budget.spend(text.count &* 4)
+    return cleaner.clean(text, as: profile, found: tape[string].traits)
+  }
+
+  mutating func replace(_ string: NodeID, withClean text: Bytes, as profile: TextProfile) throws(Halt) {
+    try note(string, FaultID(profile == .safe ? .unsafeText : .untidyText), .sanitized)
+    try tape.replace(string, withText: text)
+    tape[string].traits.insert(.cleaned)
+  }
+
+  /// Records a violation. In a repair it stays pending until some place absorbs it.
+  @inline(never)
+  mutating func fail(_ node: NodeID, _ fault: FaultID, _ pass: Pass, _ verdict: inout Verdict) throws(Halt) {
+    switch pass {
+    case .clean: return
+    case .test: break
+    case .count: if isTolerated(fault, at: node) { return }
+    case .warn: return try note(node, fault, .warned)
+    case .repair where isTolerated(fault, at: node):
+      if shapes.missingMember(of: fault) == nil { tape[node].state.insert(.invalid) }
+      return try note(node, fault, .warned)
+    case .repair:
+      try note(node, fault, nil)
+      if shapes.rule(of: fault).isExtension { verdict.breaksExtension = true }
+    }
+    verdict.violations = Int32(clamping: Int(verdict.violations) + 1)
+  }
+
+  private func isTolerated(_ fault: FaultID, at node: NodeID) -> Bool {
+    guard options.tolerate != Tolerance() else { return false }
+    return options.tolerate.allows(shapes.rule(of: fault)) || options.tolerate.allowsNulls && tape[node].kind == .null
+  }
+
+  /// A clean body needs no marks. Any other gets them before its first repair, which might cut a secret off from the
+  /// place that makes it one.
+  @inline(always)
+  private mutating func markSecrets() throws(Halt) {
+    guard let root = unmarkedRoot.take() else { return }
+    try SecretMarker(budget: budget, names: options.secrets).mark(.root, root, &tape, &shapes)
+  }
+
+  /// Logs an issue; without an action, as pending.
+  mutating func note(_ node: NodeID, _ fault: FaultID, _ action: Report.Action?) throws(Halt) {
+    try markSecrets()
+    log.add(fault, at: node, tape[node], action)
+    try budget.spend(2)
+  }
+}
