@@ -46,11 +46,16 @@ package final class Snapshot: Sendable {
 
   /// Finds the rules for a client's request. Nil if the path has a dot segment, which the upstream would resolve to a
   /// path with other rules.
-  @inlinable package func match(method: some Collection<UInt8>, path: some Collection<UInt8>) -> Match? {
+  package func match(method: some Collection<UInt8>, path: some Collection<UInt8>) -> Match? {
     method.withBytes { method in path.withBytes { match(methodBytes: method, target: $0) } }
   }
 
-  @usableFromInline func match(methodBytes method: Bytes, target: Bytes) -> Match? {
+  /// The same for each proxied request, since a generic function is slow when it is called from another module.
+  package func match(_ request: borrowing RequestHead) -> Match? {
+    match(method: request.method.utf8, path: request.target)
+  }
+
+  private func match(methodBytes method: Bytes, target: Bytes) -> Match? {
     RequestPath.reading(target) { path in
       let route = routes.target(method: method, path: path) ?? fallback
       let responses = fallback.responses ?? route.responses ?? operations.target(method: method, path: path)
@@ -118,11 +123,11 @@ package struct Match: Sendable {
   }
 
   /// `mediaType` is the value of `Content-Type`, or empty.
-  @inlinable package func expectation(status: Int, mediaType: some Collection<UInt8>) -> Expectation {
-    mediaType.withBytes { expectation(status: status, contentType: $0) }
+  package func expectation(status: Int, mediaType: ArraySlice<UInt8>) -> Expectation {
+    mediaType.withBytes { responses?.expectation(status: status, mediaType: $0) } ?? Expectation()
   }
 
-  @usableFromInline func expectation(status: Int, contentType: Bytes) -> Expectation {
-    responses?.expectation(status: status, mediaType: contentType) ?? Expectation()
+  package func expectation(status: Int, mediaType: String.UTF8View) -> Expectation {
+    expectation(status: status, mediaType: ArraySlice(mediaType))
   }
 }

@@ -105,7 +105,7 @@ final class ProxyHandler: RequestHandler {
     {
       throw HTTPError(508, "The upstream leads back to this proxy. Check the upstream setting.")
     }
-    guard let match = gateway.snapshot.match(method: method, path: request.target) else {
+    guard let match = gateway.snapshot.match(request) else {
       throw HTTPError(400, "The path has a . or .. segment. Resolve it before sending the request.")
     }
     if !match.hasContracts { proxy.noOperationMatched(request, in: gateway.snapshot) }

@@ -172,6 +172,22 @@ struct FilteringTests {
     check(summary(try send("image/png", "POST /books")), "200 unchecked/not-json")
   }
 
+  @Test func aPauseMakesAStreamOnlyAfterAWholeLine() throws {
+    let rig = try Rig { request, connection in
+      try connection.send("HTTP/1.1 200 OK\r\nContent-Type: application/json\r\nTransfer-Encoding: chunked\r\n\r\n1\r\n[\r\n")
+      if request.target == "/watch" {
+        try connection.sendChunk("]\n")
+        return try connection.awaitClose()
+      }
+      Thread.sleep(forTimeInterval: 0.4)
+      for piece in [dirtyJSON + "]", ""] { try connection.sendChunk(piece) }
+    }
+    let client = try rig.winnow.connect()
+    check(try client.request("GET /slow").text, "[\(cleanedJSON)]")
+    try client.send("GET /watch HTTP/1.1\r\nHost: a\r\n\r\n")
+    check([summary(try client.readHead()), try client.readChunk()?.string], ["200 unchecked/stream", "[]\n"])
+  }
+
   @Test func theModeHeaderCannotLiftTheCeiling() throws {
     let rig = try Rig(settings: "debug: true", environment: ["WINNOW_MODE": "off"]) { try $1.reply(json: dirtyJSON) }
     check(summary(try rig.winnow.request("GET /", ["X-Validation-Mode: report"])), "200 unchecked/off")

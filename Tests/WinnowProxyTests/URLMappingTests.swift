@@ -24,6 +24,14 @@ struct URLMappingTests {
     }
   }
 
+  @Test(arguments: ["http", "https"]) func theUpstreamIsToldOfItsOwnTLS(scheme: String) throws {
+    let snapshot = try Loader(Invocation(flags: [.upstream: "\(scheme)://api.example"])) { _, _ in [] }.load()
+    var request = RequestHead(method: "GET", target: "/".bytes)
+    let address = PublicAddress(request, publicURL: nil)
+    try Gateway(snapshot).prepare(&request, from: [], at: address)
+    check(request.headers["X-Forwarded-Proto"], scheme)
+  }
+
   @Test func aPlainUpstreamsHTTPSStaysWhereItWouldLoop() throws {
     let upstream = "http://api.example"
     check(try location("https://api.example/a", upstream: upstream), "https://api.example/a")

@@ -23,7 +23,7 @@ struct BodyBuffer: Sendable {
   }
 
   /// Makes room for the declared length, so that a body that cannot fit is found out before it is received.
-  mutating func reserve() -> BodyFault? { makeRoom(for: declaredLength ?? 0) }
+  mutating func reserve() -> BodyFault? { declaredLength.flatMap { makeRoom(for: $0) } }
 
   /// After a fault, the bytes have not been added.
   mutating func append(_ more: Span<UInt8>) -> BodyFault? {

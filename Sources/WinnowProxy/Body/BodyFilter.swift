@@ -23,7 +23,8 @@ struct FilterJob: Sendable {
   }
 }
 
-struct FilteredBody: Sendable {
+/// A class, since it passes through many hands. One thread has it at a time.
+final class FilteredBody: @unchecked Sendable {
   var report: Report
   /// Only when there are issues, or the job keeps its body.
   var replay: Replay?
@@ -31,6 +32,8 @@ struct FilteredBody: Sendable {
   var outgoing: [UInt8]?
   var isRefused = false
   var time = Duration.zero
+
+  init(report: Report) { self.report = report }
 }
 
 /// Decodes a body, filters it and encodes it again. One for each thread.
@@ -49,7 +52,7 @@ final class BodyFilter {
   func run(_ job: FilterJob) -> Result<FilteredBody, BodyFault> {
     Result { () throws(BodyFault) in
       let started = Instant.now
-      var filtered = try filter(job)
+      let filtered = try filter(job)
       filtered.time = Instant.now - started
       // Only what is to be sent stays in memory from here on.
       if !gaveUp { job.body.claim.resize(to: (filtered.outgoing ?? job.body.bytes).count) }
@@ -74,7 +77,7 @@ final class BodyFilter {
     guard result.report.reason != .tooLarge else { throw .overBudget }
     let isMalformed = result.report.isOfMalformedBody
     if isMalformed, JSONLines.areFound(in: json) { throw .stream }
-    var filtered = FilteredBody(report: result.report)
+    let filtered = FilteredBody(report: result.report)
     var isChanged = false
     switch result.body {
     case .refused: filtered.isRefused = true

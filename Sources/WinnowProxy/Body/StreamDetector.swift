@@ -7,6 +7,7 @@ struct StreamDetector {
     case nothing
     /// A line that is a whole JSON value.
     case line
+    case lines
     case otherText
     /// Part of one JSON text, for all that can be told.
     case undecided
@@ -16,8 +17,8 @@ struct StreamDetector {
   static let quietTime = Duration.milliseconds(250)
 
   private var lines = JSONLines()
-  /// How much of a gzip body there was when it was last decoded.
-  private var decodedCount = 0
+  /// The sizes of a gzip body, and of its text, when it was last decoded.
+  private var decoded = (from: 0, to: 0)
 
   /// Whether the body so far is JSON lines.
   mutating func isStream(_ bytes: [UInt8], coding: ContentCoding) -> Bool {
@@ -25,7 +26,7 @@ struct StreamDetector {
     case .identity: lines.hasTwo(in: bytes)
     // Each look decodes from the start, so it waits until there is half as much again.
     case .gzip:
-      !lines.isRuledOut && bytes.count > decodedCount * 3 / 2 && decode(bytes).map { lines.hasTwo(in: $0) } == true
+      !lines.isRuledOut && bytes.count > decoded.from * 3 / 2 && decode(bytes).map { lines.hasTwo(in: $0) } == true
     case .unknown: false
     }
   }
@@ -39,13 +40,17 @@ struct StreamDetector {
     if bytes.isEmpty { return .nothing }
     guard let text = coding == .identity ? bytes : coding == .gzip ? decode(bytes) : nil else { return .undecided }
     if text.isEmpty { return .nothing }
-    if lines.hasTwo(in: text) || lines.hasOne(in: text) { return .line }
+    if lines.hasTwo(in: text) { return .lines }
+    if lines.hasOne(in: text) { return .line }
     return lines.beginsAsOtherText(text) ? .otherText : .undecided
   }
 
   private mutating func decode(_ bytes: [UInt8]) -> [UInt8]? {
     guard Gzip.endsAtFlush(bytes) else { return nil }
-    decodedCount = bytes.count
-    return Gzip.decodeUnfinished(bytes)
+    decoded.from = bytes.count
+    // Data that only looked like a flush can decode to anything, and `lines` holds offsets into the text.
+    guard let text = Gzip.decodeUnfinished(bytes), text.count >= decoded.to else { return nil }
+    decoded.to = text.count
+    return text
   }
 }

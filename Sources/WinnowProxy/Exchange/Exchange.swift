@@ -92,13 +92,9 @@ final class Exchange {
     if call == nil { perform(machine.requestFailed(.outOfDescriptors)) }
   }
 
-  private func filtered(_ result: consuming Result<FilteredBody, BodyFault>) {
-    switch consume result {
-    case .success(var body):
-      if body.report.hasIssues { body.report.id = handler.nextReportID() }
-      perform(machine.filtered(.success(body)))
-    case .failure(let fault): perform(machine.filtered(.failure(fault)))
-    }
+  private func filtered(_ result: Result<FilteredBody, BodyFault>) {
+    if case .success(let body) = result, body.report.hasIssues { body.report.id = handler.nextReportID() }
+    perform(machine.filtered(result))
   }
 
   private func map(_ head: inout ResponseHead) {

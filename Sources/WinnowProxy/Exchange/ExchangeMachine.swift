@@ -4,7 +4,7 @@ import WinnowHTTP
 import WinnowNet
 
 /// The course of one request and its response, without I/O. Each method is an event, and returns what is to be done.
-struct ExchangeMachine {
+struct ExchangeMachine: ~Copyable {
   typealias Action = ExchangeAction
 
   private(set) var phase = ExchangePhase.unsent
@@ -37,7 +37,7 @@ struct ExchangeMachine {
       guard !request.hasBody else { return .forward(whole) }
       phase = .awaitingRange(whole: whole)
     }
-    return .forward(request)
+    return .forward(consume request)
   }
 
   mutating func upstreamSent(head: consuming ResponseHead, length: Int?) -> Action {
@@ -89,7 +89,7 @@ struct ExchangeMachine {
       guard rules.coding == .identity else { return .wait }
       phase = .filteringFirstLine(response)
       return .filter(policy.job(for: response))
-    case .nothing, .line, .otherText: return cannotRead(response, .stream)
+    case .nothing, .line, .lines, .otherText: return cannotRead(response, .stream)
     }
   }
 
@@ -118,10 +118,10 @@ struct ExchangeMachine {
     return .wait
   }
 
-  mutating func filtered(_ result: consuming Result<FilteredBody, BodyFault>) -> Action {
+  mutating func filtered(_ result: Result<FilteredBody, BodyFault>) -> Action {
     switch phase {
     case .filtering(let response), .filteringFirstLine(let response):
-      switch consume result {
+      switch result {
       case .success(let body): return carryOut(policy.verdict(on: body, of: response, record: &record), on: response)
       case .failure(let fault): return cannotRead(response, fault)
       }

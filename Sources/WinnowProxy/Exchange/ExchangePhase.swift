@@ -10,9 +10,9 @@ enum ExchangePhase {
   case unsent
   case awaitingHead
   /// The client is resuming a body by its date. `whole` asks for all of it, in case the filter changed it.
-  case awaitingRange(whole: RequestHead)
+  indirect case awaitingRange(whole: RequestHead)
   case buffering(HeldResponse)
-  case lookingUp(HeldResponse, found: [String: Lookup], awaited: Int)
+  indirect case lookingUp(HeldResponse, found: [String: Lookup], awaited: Int)
   case filtering(HeldResponse)
   /// A body that may hold secrets has gone quiet after one line. That line is filtered, and nothing more may follow.
   case filteringFirstLine(HeldResponse)

@@ -14,8 +14,6 @@ final class QuietTimer {
     timer.start(after: StreamDetector.quietTime)
   }
 
-  func cancel() {
-    timer.cancel()
-    exchange = nil
-  }
+  /// The timer runs on. The next exchange then only moves its deadline, which costs far less than taking it off the loop.
+  func cancel() { exchange = nil }
 }

@@ -9,7 +9,7 @@ final class Subrequest: UpstreamDelegate {
   private var completion: ((FilterJob?) -> Void)?
   private var call: (any UpstreamCall)?
 
-  init(_ machine: ExchangeMachine, on loop: EventLoop, completion: @escaping (FilterJob?) -> Void) {
+  init(_ machine: consuming ExchangeMachine, on loop: EventLoop, completion: @escaping (FilterJob?) -> Void) {
     self.machine = machine
     self.loop = loop
     self.completion = completion

@@ -4,7 +4,7 @@ import WinnowEngine
 import WinnowHTTP
 
 /// Translates one exchange's heads: the client's request into the upstream's, and the upstream's answer into the client's.
-struct HeaderMapping {
+struct HeaderMapping: ~Copyable {
   /// What the client has said of the copy that it holds, which a 304 must describe.
   private enum CachedCopy {
     case upstreams

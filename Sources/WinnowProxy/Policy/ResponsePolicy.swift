@@ -80,8 +80,12 @@ package struct ResponsePolicy {
   /// Whether the body that a 206 is part of may be JSON. A multipart one does not say.
   func wouldRead(wholeOf part: borrowing ResponseHead) -> Bool {
     let type = part.headers[.contentType] ?? []
-    return BodyFormat(contentType: type) == .json || type.startsIgnoringCase(with: "multipart/byteranges".utf8)
-      || match.expectation(status: 200, mediaType: type).contract != nil
+    return switch BodyFormat(contentType: type) {
+    case .json: true
+    case .stream: type.startsIgnoringCase(with: "multipart/byteranges".utf8)
+    case .vague: match.expectation(status: 200, mediaType: type).contract != nil
+    case .other: false
+    }
   }
 
   /// Whether a head goes on alone when its body is late, as that of a quiet watch must.
@@ -119,7 +123,7 @@ package struct ResponsePolicy {
   }
 
   /// Also writes the outcome into the record.
-  func verdict(on filtered: consuming FilteredBody, of response: HeldResponse, record: inout ExchangeRecord) -> Verdict
+  func verdict(on filtered: FilteredBody, of response: HeldResponse, record: inout ExchangeRecord) -> Verdict
   {
     let rules = response.rules
     record.report = filtered.report
