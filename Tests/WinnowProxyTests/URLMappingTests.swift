@@ -41,6 +41,21 @@ struct URLMappingTests {
     check(try location("https://api.example/here/", upstream: upstream, secure), "https://app.example:81/here/")
   }
 
+  @Test func bodiesGetTheSameMappings() throws {
+    let request = RequestHead(method: "GET", target: "/".bytes, headers: Headers(["Host": "app.example"]))
+    func mappings(upstream: String, publicURL: String? = nil) throws -> [String] {
+      let address = PublicAddress(request, publicURL: try publicURL.map(BaseURL.init))
+      return URLMapping(from: try BaseURL(upstream), to: address).inBodies.map { "\($0.from) \($0.to)" }
+    }
+    check(
+      try mappings(upstream: "https://api.example/v1"),
+      ["https://api", "http://api", "https://app", "http://app"].map { "\($0).example/v1 http://app.example" })
+    check(try mappings(upstream: "http://api.example"), ["http://api.example http://app.example"])
+    check(
+      try mappings(upstream: "http://api.example", publicURL: "http://app.example/api"),
+      ["http://api.example http://app.example/api"])
+  }
+
   @Test func thePublicHostLosesTheBasePath() throws {
     let (upstream, front) = ("https://api.example/v1", "http://staging.example/api")
     check(try location("https://staging.example/v1/a", upstream: upstream, publicURL: front), "\(front)/a")

@@ -63,7 +63,10 @@ final class BodyFilter {
   func lookup(_ job: FilterJob, route: String, for referrer: Contract) -> Lookup? {
     guard let json = try? decode(job).json else { return nil }
     let (options, memory) = (options(for: job, size: json.count), MemoryShare(job.body.claim, prepaid: json.count))
-    return filter.lookup(json, contract: job.contract, options: options, memory: memory, route: route, for: referrer)
+    let lookup = filter.lookup(
+      json, contract: job.contract, options: options, memory: memory, route: route, for: referrer)
+    if !gaveUp { job.body.claim.resize(to: lookup?.byteCount ?? 0) }
+    return lookup
   }
 
   private func filter(_ job: FilterJob) throws(BodyFault) -> FilteredBody {

@@ -176,9 +176,11 @@ struct ExchangeMachine: ~Copyable {
 
   private mutating func cannotRead(_ response: HeldResponse, _ fault: BodyFault, unbuffered: [UInt8] = []) -> Action {
     let verdict = policy.verdict(on: fault, of: response, record: &record)
-    guard case .buffering = phase, case .original = verdict else { return carryOut(verdict, on: response) }
+    guard case .original = verdict else { return carryOut(verdict, on: response) }
     let body = response.body
+    // Only what is to be sent stays in memory from here on.
     body.claim.resize(to: body.bytes.count)
+    guard case .buffering = phase else { return carryOut(verdict, on: response) }
     return stream(response.takeHead(), length: body.declaredLength, pieces: [body.bytes, unbuffered], body.claim)
   }
 

@@ -15,7 +15,20 @@ struct URLMapping {
   }
 
   /// What the filter replaces at the start of strings.
-  var inBodies: (from: String, to: String) { (upstream.description, address.baseURL.text) }
+  var inBodies: [(from: String, to: String)] {
+    // A start alone cannot tell the upstream's base path from a public path that lies under it.
+    let isAmbiguous = hasLongerPublicPath && address.path[...].removingPathPrefix(upstream.path.utf8) != nil
+    let publicHosts = isAmbiguous ? [] : [address.authority, address.forwardedHost ?? []].filter { !$0.isEmpty }
+    return ([upstream.authority] + publicHosts.map(\.text)).flatMap { authority in
+      ["https://", "http://"].compactMap { scheme in
+        let start = scheme + authority + upstream.path
+        guard let mapped = map(ArraySlice(start.utf8))?.text, mapped != start else { return nil }
+        return (start, mapped == "/" ? "" : mapped)
+      }
+    }
+  }
+
+  private var hasLongerPublicPath: Bool { address.path.count > upstream.path.utf8.count }
 
   /// `path` is the one that the client asked for.
   func apply(to headers: inout Headers, answering path: ArraySlice<UInt8>) {
@@ -45,7 +58,7 @@ struct URLMapping {
     }
     guard isPublic(authority) else { return nil }
     // An upstream that knows its public URL has put that path there itself.
-    let isMapped = address.path.count > upstream.path.utf8.count && target.removingPathPrefix(address.path) != nil
+    let isMapped = hasLongerPublicPath && target.removingPathPrefix(address.path) != nil
     let scheme: StaticString = asksForTLS ? "https" : address.scheme
     return Array(scheme.bytes) + "://".utf8 + authority + (isMapped ? target : address.path + tail)
   }

@@ -115,7 +115,7 @@ package struct ResponsePolicy {
     options.mode = mode
     options.lookups = lookups
     options.listsIssues = purpose == .explanation
-    if let urls { options.urlMappings = [urls.inBodies] }
+    if let urls { options.urlMappings = urls.inBodies }
     let charset = response.head.headers[.contentType].flatMap(Charset.init)
     return FilterJob(
       body: response.body, coding: response.body.bytes.isEmpty ? .identity : response.rules.coding, charset: charset,
