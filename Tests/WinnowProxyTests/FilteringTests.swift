@@ -174,7 +174,8 @@ struct FilteringTests {
 
   @Test func aPauseMakesAStreamOnlyAfterAWholeLine() throws {
     let rig = try Rig { request, connection in
-      try connection.send("HTTP/1.1 200 OK\r\nContent-Type: application/json\r\nTransfer-Encoding: chunked\r\n\r\n1\r\n[\r\n")
+      try connection.send(
+        "HTTP/1.1 200 OK\r\nContent-Type: application/json\r\nTransfer-Encoding: chunked\r\n\r\n1\r\n[\r\n")
       if request.target == "/watch" {
         try connection.sendChunk("]\n")
         return try connection.awaitClose()

@@ -19,7 +19,7 @@ struct WithholdingTests {
 
   /// The upstream answers with the request's body, under the status and headers that the request names.
   private func serve(_ settings: String = "") throws -> Rig {
-    let limits = "limits: {jsonBody: 100KB, buffered: 150KB, jsonDepth: 4}"
+    let limits = "limits: {jsonBody: 1MB, buffered: 1500KB, jsonDepth: 4}"
     return try Rig(settings: "openapi: api.yaml\n\(limits)\n\(settings)", files: ["api.yaml": secretDocument]) {
       try $1.reply($0["Status"].flatMap { Int($0) } ?? 200, $0.values("Reply"), body: $0.body)
     }
@@ -36,7 +36,7 @@ struct WithholdingTests {
     func padded(_ count: Int) -> [UInt8] { (user + String(repeating: " ", count: count)).bytes }
     let cases: [(headers: [String], body: [UInt8], refusal: Int)] = [
       ([json], (user + ",").bytes, 502), ([json], #"{"pin":"4711","a":[[[[[[]]]]]]}"#.bytes, 502),
-      ([json], padded(200_000), 502), ([json], padded(90_000), 503), ([json], "\(user)\n\(user)\n".bytes, 502),
+      ([json], padded(1_100_000), 502), ([json], padded(900_000), 503), ([json], "\(user)\n\(user)\n".bytes, 502),
       ([json, "Content-Encoding: br"], user.bytes, 502), ([json, "Content-Encoding: gzip"], user.bytes, 502),
       ([json + "; charset=klingon"], user.bytes + [0xFF], 502),
       (["Content-Type: application/x-ndjson"], user.bytes, 502),

@@ -12,7 +12,8 @@ struct Charset {
   /// Nil where the body can be read as it is.
   init?(contentType: ArraySlice<UInt8>) {
     // The usual label is told without taking the parameters apart.
-    guard contentType.contains(UInt8(ascii: ";")), !contentType.suffix(13).equalsIgnoringCase("charset=utf-8"), let label = contentType.parameter("charset")
+    guard contentType.contains(UInt8(ascii: ";")), !contentType.suffix(13).equalsIgnoringCase("charset=utf-8"),
+      let label = contentType.parameter("charset")
     else { return nil }
     name = label.filter { $0 != UInt8(ascii: "'") }.lowercased.text
     if ["", "utf-8", "utf8", "utf_8", "utf8mb4", "us-ascii", "ascii"].contains(name) { return nil }

@@ -12,7 +12,11 @@ package final class Transcript: @unchecked Sendable {
   package private(set) var requestBody: [UInt8]? = []
   package internal(set) var responseHeaders = Headers()
 
-  init(_ request: RequestHead) { self.request = request }
+  init(_ request: consuming RequestHead) {
+    // An upstream connection that the client logged in stays open for as long as anything refers to the client's.
+    request.connection = nil
+    self.request = request
+  }
 
   func append(requestBody bytes: Span<UInt8>) {
     if (requestBody?.count ?? 0) + bytes.count > Self.requestBodyLimit { requestBody = nil }

@@ -123,8 +123,7 @@ package struct ResponsePolicy {
   }
 
   /// Also writes the outcome into the record.
-  func verdict(on filtered: FilteredBody, of response: HeldResponse, record: inout ExchangeRecord) -> Verdict
-  {
+  func verdict(on filtered: FilteredBody, of response: HeldResponse, record: inout ExchangeRecord) -> Verdict {
     let rules = response.rules
     record.report = filtered.report
     record.report.contract = contractName(under: rules)
