@@ -2,7 +2,18 @@
 
 /// Makes schemas out of every kind of keyword, and documents that nearly satisfy them.
 struct ContractGenerator {
+  /// Which rules under `x-winnow` it uses.
+  enum Extensions {
+    /// Only the text profiles, which delete nothing.
+    case text
+    /// Also the remedies whose result follows from the input.
+    case remedies
+    /// Also reshaping, rules across values, `keep`, `writeOnly` and object defaults.
+    case all
+  }
+
   var random: SeededGenerator
+  private let extensions: Extensions
 
   private static let names = ["a", "b", "c", "k"]
   private static let scalars = [
@@ -13,7 +24,18 @@ struct ContractGenerator {
   /// What a repair may put in: the defaults and the bounds below.
   static let offered = ["null", #""x""#, "1", "0", "2", "5", "[]"]
 
-  init(seed: UInt64) { random = SeededGenerator(seed: seed) }
+  private static let otherRules = [
+    #""x-winnow":{"references":{"in":"/*/a"}}"#, #""x-winnow":{"references":{"in":"/*"}}"#,
+    #""x-winnow":{"references":{"in":"/a/*"},"onInvalid":"reject"}"#, #""x-winnow":{"gather":"g{n}"}"#,
+    #""x-winnow":{"gather":{"a":"g{n}","b":"h{n}"}}"#, #""x-winnow":{"from":"z"}"#, #""x-winnow":{"pick":true}"#,
+    #""x-winnow":{"assert":["self.a != self.b"]}"#, #""x-winnow":{"assert":["self != 2"]}"#,
+    #""x-winnow":{"onInvalid":"keep"}"#, #""writeOnly":true"#, #""x-winnow":{"warn":{"type":"string"}}"#,
+    #""default":{"a":1},"x-winnow":{"onInvalid":"default"}"#, #""default":{},"x-winnow":{"onInvalid":"default"}"#,
+  ]
+
+  init(seed: UInt64, extensions: Extensions = .remedies) {
+    (random, self.extensions) = (SeededGenerator(seed: seed), extensions)
+  }
 
   private mutating func chance(_ percent: Int) -> Bool { Int.random(in: 0..<100, using: &random) < percent }
 
@@ -44,7 +66,11 @@ struct ContractGenerator {
           #""dependentSchemas":{"b":\#(first)}"#,
         ]))
     }
-    if chance(25) {
+    if extensions == .text {
+      keywords += some([#""x-winnow":{"text":"\#(random.pick(["line", "raw"]))"}"#], each: 10)
+    } else if extensions == .all, chance(20) {
+      keywords.append(random.pick(Self.otherRules))
+    } else if chance(25) {
       keywords.append(
         random.pick(
           ["drop", "reject", "clamp", "truncate"].map { #""x-winnow":{"onInvalid":"\#($0)"}"# }
@@ -107,7 +133,8 @@ struct ContractGenerator {
       return document(for: random.pick(guides), in: root, depth: depth)
     }
     if let properties = schema["properties"] {
-      let members = (some(Self.names, each: 80) + some(["z"], each: 10)).map { name in
+      let sources = extensions == .all ? some(["g1", "g2", "h1"], each: 15) : []
+      let members = (some(Self.names, each: 80) + some(["z"], each: 10) + sources).map { name in
         let value = name == "k" && chance(60) ? random.pick([#""x""#, #""y""#]) : nil
         return #""\#(name)": \#(value ?? document(for: properties[name], in: root, depth: depth - 1))"#
       }

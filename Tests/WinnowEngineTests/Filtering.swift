@@ -23,6 +23,11 @@ extension Contract {
     return try compiler.contract(schema, in: "file:///schema.json")
   }
 
+  /// Reads a bare schema as an OpenAPI document's would be read.
+  static func compile(asOpenAPI schema: JSONNode) throws(Problems) -> Contract {
+    try SchemaCompiler(openAPI: true) { _ in schema }.contract(at: "file:///schema.json")
+  }
+
   static func compile(_ schema: String) throws -> Contract { try compile(try JSONNode(text: schema)) }
 
   /// The contract of the schema named `Root` among an OpenAPI document's schemas.

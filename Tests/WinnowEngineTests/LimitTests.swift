@@ -38,6 +38,76 @@ struct LimitTests {
     #expect(try await filter(nested(500, around: "1"), schema: schema).report.reason == .tooComplex)
   }
 
+  @Test(arguments: [
+    (
+      ##"{"required":["next"],"properties":{"next":{"default":{},"x-winnow":{"onInvalid":"default"}}},"##
+        + ##""patternProperties":{"^next$":{"$ref":"#"}}}"##, "{}"
+    ),
+    (
+      ##"{"properties":{"parts":{"x-winnow":{"gather":{"part1":"part{n}"}},"items":{"$ref":"#"}}}}"##, #"{"part1":"a"}"#
+    ),
+  ])
+  func aRemedyThatNeedsItselfDoesNotOverflowTheStack(schema: String, body: String) async throws {
+    #expect(try await filter(body, schema: schema).report.reason == .tooComplex)
+  }
+
+  @Test(arguments: [#""dependentRequired":{"pN":["id"]}"#, #""if":{"required":["pN"]},"then":{"required":["id"]}"#])
+  func rulesThatCombineInAMillionWaysTakeLittleMemory(rule: String) async throws {
+    let properties = (0..<100).map { #""p\#($0)":{"type":"integer"}"# }.joined(separator: ",")
+    let rules = (0..<20).map { "{" + rule.replacing("N", with: "\($0)") + "}" }.joined(separator: ",")
+    var random = SeededGenerator(seed: 1)
+    let items = (0..<1500).map { _ in
+      "{" + (0..<20).filter { _ in random.pick([true, false]) }.map { #""p\#($0)":1,"# }.joined() + #""id":1}"#
+    }
+    let schema = #"{"items":{"properties":{\#(properties)},"allOf":[\#(rules)]}}"#
+    let options = FilterOptions { $0.maxMemory = 24 << 20 }
+    #expect(
+      try await filter("[" + items.joined(separator: ",") + "]", schema: schema, options).report.outcome == .valid)
+  }
+
+  @Test func uniqueListsThatNestHashEachValueOnce() async throws {
+    let leaf = "\"" + String(repeating: "x", count: 1_300_000) + "\""
+    let body = String(repeating: "[0,", count: 300) + leaf + String(repeating: "]", count: 300)
+    let options = FilterOptions { $0.maxMemory = 1 << 20 }
+    let filtered = try await filter(body, schema: ##"{"uniqueItems":true,"items":{"$ref":"#"}}"##, options)
+    #expect(filtered.report.outcome == .valid)
+  }
+
+  @Test func filtersShareOneMemoryBudget() {
+    let (budget, body) = (MemoryBudget(), Array(("[" + String(repeating: "0,", count: 100_000) + "0]").utf8))
+    let claims = (0..<2).map { _ in MemoryClaim(on: budget, limit: 6 << 20) }
+    let reasons = claims.map {
+      Filter().run(body, contract: nil, options: FilterOptions(), memory: MemoryShare($0, prepaid: 0)).report.reason
+    }
+    #expect(reasons == [.noContract, .tooLarge])
+  }
+
+  @Test func listsThatLoseTooManyReferencesDoNotRescanTheLog() async throws {
+    let lists = (0..<5000).map { _ in #"{"l":[{},"gone","a"]}"# }.joined(separator: ",")
+    let list = #"{"items":{"type":"string","x-winnow":{"references":{"in":"/ids/*"}}},"x-winnow":{"maxRejected":1}}"#
+    let schema = #"{"properties":{"all":{"items":{"properties":{"l":\#(list)}}}}}"#
+    let filtered = try await filter(#"{"ids":["a"],"all":[\#(lists)]}"#, schema: schema)
+    #expect(filtered.report.outcome == .repaired && filtered.report.repaired == 5000)
+  }
+
+  @Test(arguments: [
+    #"{"items":{"if":{"required":["to"]},"then":LINK}}"#, #"{"if":{"type":"array"},"then":{"items":LINK}}"#,
+    #"{"items":{"anyOf":[LINK,{"required":["none"]}]}}"#,
+  ])
+  func aChainUnderAChoiceFallsInOneGo(schema: String) async throws {
+    let items = (0..<2000).map { #"{"id":\#($0),"to":\#($0 + 1)}"# }.joined(separator: ",")
+    let link = #"{"required":["to"],"properties":{"to":{"x-winnow":{"references":{"in":"/*/id"}}}}}"#
+    let filtered = try await filter(#"[\#(items),{"id":"a","to":"a"}]"#, schema: schema.replacing("LINK", with: link))
+    #expect(filtered.output == #"[{"id":"a","to":"a"}]"# && filtered.report.rejected == 2000)
+  }
+
+  @Test func aListThatKeepsGettingItsItemsBackEnds() async throws {
+    let link = #"{"required":["to"],"properties":{"to":{"x-winnow":{"references":{"in":"/*/id"}}}}}"#
+    let body = "[" + (0..<9).map { #"{"id":\#($0),"to":\#($0 + 1)}"# }.joined(separator: ",") + "]"
+    let filtered = try await filter(body, schema: #"{"items":\#(link)}"#, FilterOptions { $0.mode = .mend })
+    #expect(filtered.output == body && filtered.report.outcome == .invalid)
+  }
+
   @Test func recursiveUnionsAreRepairedAtDepth() async throws {
     let depth = 500
     let branch = ##"{"type":"object","properties":{"a":{"$ref":"#"},"n":{"type":"integer"}},"required":[NAME]}"##

@@ -17,9 +17,8 @@ struct RepairTests {
       let outputs = try [filtered.output, example["output"]?.string].map { try $0.map { try JSONNode(text: $0).text } }
       #expect(outputs[0] == outputs[1], why)
       #expect(filtered.report.outcome.rawValue == example["outcome"]?.string, why)
-      for issue in example["issues"]?.items ?? [] {
-        #expect(filtered.issues.contains(issue.items?.compactMap(\.string).joined(separator: " ") ?? ""), why)
-      }
+      let issues = example["issues"]?.items?.map { $0.items?.compactMap(\.string).joined(separator: " ") ?? "" }
+      #expect(filtered.issues.sorted() == issues?.sorted(), why)
     }
   }
 

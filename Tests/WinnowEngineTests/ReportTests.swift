@@ -40,6 +40,18 @@ struct ReportTests {
     #expect(issues.map(\.value) == [String(repeating: "😀", count: 80) + "...", "1.50", nil])
   }
 
+  @Test func keysInsideASecretAndTokensAnywhereAreHidden() throws {
+    let token = "eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0.c2ln"
+    let body = #"{"credentials":{"live_abc":1},"note":"\#(token)","max_tokens":7}"#
+    let schema = #"{"properties":{"credentials":{"additionalProperties":false}},"additionalProperties":false}"#
+    let report = try Filtered(body, schema: schema).report
+    #expect(report.groups.map(\.first).contains("/credentials/*"))
+    let masked = try #require(Filter().masked(Array(body.utf8), contract: nil))
+    for shown in [report.full, masked].map({ String(decoding: $0, as: UTF8.self) }) {
+      #expect(!shown.contains("live_abc") && !shown.contains("eyJ") && shown.contains("7"))
+    }
+  }
+
   @Test func secretsAppearInNoReportAndNoShownBody() throws {
     let contract = try Contract.compile(
       """

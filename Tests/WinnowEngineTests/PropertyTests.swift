@@ -1,0 +1,91 @@
+import Foundation
+import Testing
+
+@testable import WinnowEngine
+
+/// What must hold of any body under any contract, whatever rules it has.
+struct PropertyTests {
+  private struct Sample {
+    let contract: Contract
+    let body: String
+    let account: Comment
+  }
+
+  /// `WINNOW_TEST_CONTRACTS` asks for more.
+  private func samples(_ extensions: ContractGenerator.Extensions) throws -> [Sample] {
+    let count = ProcessInfo.processInfo.environment["WINNOW_TEST_CONTRACTS"].flatMap(UInt64.init) ?? 250
+    return try (0..<count).flatMap { seed -> [Sample] in
+      var generator = ContractGenerator(seed: seed, extensions: extensions)
+      let schema = try JSONNode(text: generator.contract())
+      // Some generated defaults fail their own schemas, and some source keys clash.
+      guard let contract = try? seed % 2 == 0 ? Contract.compile(schema) : .compile(asOpenAPI: schema) else {
+        return []
+      }
+      return (0..<10).map { _ in
+        let body = generator.document(for: schema, in: schema)
+        return Sample(contract: contract, body: body, account: "seed \(seed)\n\(schema.text)\n\(body)")
+      }
+    }
+  }
+
+  private func filter(_ body: String, _ contract: Contract, _ mode: Mode, _ filter: Filter) -> Filtered {
+    let bytes = Array(body.utf8)
+    return Filtered(
+      input: bytes, result: filter.run(bytes, contract: contract, options: FilterOptions { $0.mode = mode }))
+  }
+
+  @Test func mendKeepsEverythingAndSaysWhetherItIsValid() throws {
+    let engine = Filter()
+    var outcomes: [Report.Outcome: Int] = [:]
+    for sample in try samples(.text) {
+      let mended = filter(sample.body, sample.contract, .mend, engine)
+      let output = try #require(mended.output, sample.account)
+      let (before, after) = (try JSONNode(text: sample.body), try JSONNode(text: output))
+      #expect(after.outline == before.outline, sample.account)
+      let again = filter(output, sample.contract, .mend, engine)
+      #expect(again.output == output && again.report.kept == mended.report.kept, sample.account)
+      let holds = engine.holds(after, under: sample.contract.root, in: sample.contract)
+      #expect((mended.report.outcome == .invalid) == (holds == false), sample.account)
+      #expect((mended.report.outcome == .invalid) == (mended.report.kept > 0), sample.account)
+      outcomes[mended.report.outcome, default: 0] += 1
+    }
+    #expect([.valid, .repaired, .invalid].allSatisfy { outcomes[$0, default: 0] > 50 }, "\(outcomes)")
+  }
+
+  @Test(arguments: [Mode.repair, .mend]) func whatLeavesNeedsNoMoreRepair(mode: Mode) throws {
+    let engine = Filter()
+    for sample in try samples(.all) {
+      let filtered = filter(sample.body, sample.contract, mode, engine)
+      guard let output = filtered.output else {
+        #expect(mode == .repair && filtered.report.hasFaults, sample.account)
+        continue
+      }
+      let again = filter(output, sample.contract, mode, engine)
+      #expect(again.output == output, sample.account)
+      #expect((again.report.outcome == .invalid) == (filtered.report.outcome == .invalid), sample.account)
+    }
+  }
+
+  @Test(arguments: [Mode.repair, .mend]) func noShortcutChangesAResult(mode: Mode) throws {
+    let engines = [Shortcuts.none, .usual, .eager].map { shortcuts in
+      let engine = Filter()
+      engine.shortcuts = shortcuts
+      return engine
+    }
+    for sample in try samples(.all) {
+      let results = engines.map { filter(sample.body, sample.contract, mode, $0) }
+      for result in results.dropFirst() {
+        #expect(result.output == results[0].output, sample.account)
+        #expect(result.issues.sorted() == results[0].issues.sorted(), sample.account)
+      }
+    }
+  }
+}
+
+extension JSONNode {
+  /// Its members and items, without their values. An empty container has none, as a scalar has.
+  fileprivate var outline: String {
+    let children = members?.map { "\($0.key):\($0.value.outline)" } ?? items?.map(\.outline) ?? []
+    return "(" + children.joined(separator: ",") + ")"
+  }
+}

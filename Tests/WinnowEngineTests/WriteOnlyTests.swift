@@ -1,0 +1,46 @@
+import Testing
+
+@testable import WinnowEngine
+
+struct WriteOnlyTests {
+  private static let tagged =
+    #"[{"properties":{"k":{"const":"a"},"v":{"writeOnly":true}}},{"properties":{"k":{"const":"b"}}}]"#
+
+  @Test(
+    arguments: [
+      (#"{"anyOf":[{"type":"object"},{"properties":{"p":{"writeOnly":true}}}]}"#, #"{"a":1,"p":"hush"}"#, #"{"a":1}"#),
+      (
+        #"{"anyOf":[{"type":"object"},{"properties":{"u":{"items":{"properties":{"p":{"writeOnly":true}}}}}}]}"#,
+        #"{"u":[{"p":"hush"}]}"#, #"{"u":[{}]}"#
+      ),
+      (
+        #"{"additionalProperties":{"anyOf":[{"type":"string","writeOnly":true},{"type":"null"}]}}"#,
+        #"{"a":1234,"b":null}"#, #"{"b":null}"#
+      ),
+      (#"{"items":{"writeOnly":true}}"#, "[1,2,3,4,5,6]", "[]"),
+      (#"{"items":{"anyOf":[{"type":"string","writeOnly":true},{"type":"array"}]}}"#, #"["hush",[],"hush"]"#, "[[]]"),
+      (#"{"prefixItems":[{"writeOnly":true},{}]}"#, #"["hush",1]"#, "[null,1]"),
+      (#"{"oneOf":\#(tagged)}"#, #"{"k":"new","v":"hush"}"#, #"{"k":"new"}"#),
+      (#"{"oneOf":\#(tagged)}"#, #"{"k":"b","v":"shown"}"#, #"{"k":"b","v":"shown"}"#),
+      (
+        #"{"properties":{"n":{"type":"integer"}},"if":{"properties":{"n":{"const":1}}},"#
+          + #""then":{"properties":{"p":{"writeOnly":true}}}}"#, #"{"n":"1","p":"hush"}"#, #"{"n":1}"#
+      ),
+      (#"{"properties":{"p":{"writeOnly":true,"x-winnow":{"from":"old"}}}}"#, #"{"old":"hush"}"#, "{}"),
+      (#"{"patternProperties":{"^p":{"writeOnly":true}}}"#, #"{"pin":"hush","a":1}"#, #"{"a":1}"#),
+      (#"{"type":"array","items":{"properties":{"p":{"writeOnly":true}}}}"#, #"{"a":1,"p":"hush"}"#, #"{"a":1}"#),
+      (#"{"type":"object","properties":{"p":{"writeOnly":true}}}"#, #"[{"p":"hush"}]"#, "[{}]"),
+    ], [Mode.mend, .repair])
+  func noneLeaves(_ example: (schema: String, body: String, output: String), mode: Mode) throws {
+    let options = FilterOptions { ($0.mode, $0.neverRefuses) = (mode, true) }
+    let filtered = Filtered(example.body, try .compile(asOpenAPI: JSONNode(text: example.schema)), options)
+    #expect(filtered.output == example.output)
+    #expect(!String(decoding: filtered.report.full, as: UTF8.self).contains("hush"))
+  }
+
+  @Test(arguments: [#"{"p":"hush""#, #"{"p":"hush","a":[[[1]]]}"#])
+  func aBodyThatCannotBeReadIsRefusedEvenInMend(body: String) throws {
+    let contract = try Contract.compile(asOpenAPI: JSONNode(text: #"{"properties":{"p":{"writeOnly":true}}}"#))
+    #expect(Filtered(body, contract, FilterOptions { ($0.mode, $0.maxDepth) = (.mend, 2) }).output == nil)
+  }
+}
