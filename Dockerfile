@@ -1,7 +1,7 @@
 FROM swift:6.3-bookworm AS build
 WORKDIR /source
 COPY .ci/require .ci/
-RUN .ci/require make libcurl4-openssl-dev libyaml-dev libpcre2-dev libdeflate-dev
+RUN .ci/require make libcurl4-openssl-dev libyaml-dev libpcre2-dev libdeflate-dev libssl-dev
 COPY . .
 RUN make install DESTDIR=/staged
 
@@ -9,7 +9,8 @@ FROM debian:bookworm-slim
 # Debian withdraws a version when it is superseded, so a pinned one would break the build.
 # hadolint ignore=DL3008
 RUN apt-get update \
-  && apt-get install -y --no-install-recommends ca-certificates curl libcurl4 libdeflate0 libpcre2-8-0 libstdc++6 libyaml-0-2 \
+  && apt-get install -y --no-install-recommends ca-certificates curl libcurl4 libdeflate0 libpcre2-8-0 libssl3 \
+    libstdc++6 libyaml-0-2 \
   && rm -rf /var/lib/apt/lists/*
 COPY --from=build /staged /
 

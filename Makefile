@@ -14,7 +14,7 @@ ifeq ($(shell id -u),0)
 AS_USER := $(if $(SUDO_USER),sudo -H -u "$(SUDO_USER)" env PATH="$(PATH)")
 endif
 # macOS has the Swift runtime and libcurl.
-FORMULAS := libdeflate libyaml pcre2
+FORMULAS := libdeflate libyaml openssl@3 pcre2
 BREW_PREFIX = $(shell $(AS_USER) brew --prefix)
 SWIFT_FLAGS = -Xcc -I$(BREW_PREFIX)/include -Xlinker -L$(BREW_PREFIX)/lib
 STRIP := strip -x
@@ -82,7 +82,7 @@ dependencies:
 ifeq ($(SYSTEM),darwin)
 	@$(AS_USER) brew list $(FORMULAS) > /dev/null 2>&1 || $(AS_USER) brew install $(FORMULAS)
 else
-	@.ci/require libcurl4-openssl-dev libyaml-dev libpcre2-dev libdeflate-dev
+	@.ci/require libcurl4-openssl-dev libyaml-dev libpcre2-dev libdeflate-dev libssl-dev
 endif
 
 clean:

@@ -28,22 +28,25 @@ package final class Service: Sendable {
     let snapshot = try reloader.load()
     try Self.requireUpstream(in: snapshot)
     initial = snapshot.settings
+    let certificate = try ServerCertificate(initial, environment: invocation.environment)
     let listener = try Self.bind(initial.listen, hint: "choose another with --listen")
     let adminListener = try initial.admin.map {
       try Self.bind($0.listen, hint: "choose another with --admin, or use --admin off")
     }
-    url = listener.url
-    adminURL = adminListener?.url
+    url = (certificate == nil ? "http://" : "https://") + listener.address
+    adminURL = adminListener.map { "http://" + $0.address }
 
     admin = Admin(snapshot, notice: Terminal.say)
     proxy = try Proxy(snapshot, sink: admin, notice: Terminal.say)
     let workers = initial.workers ?? Machine.processors
-    server = try Server(listener.socket, workers: workers, limits: ServerLimits(initial), handler: proxy.handler)
+    server = try Server(listener.socket, workers: workers, limits: ServerLimits(initial), tls: certificate?.initial, handler: proxy.handler)
     adminServer = try adminListener.map { [admin] in try Server($0.socket, handler: admin.handler) }
+    certificate?.keepCurrent(settings: { [reloader] in reloader.currentSettings }, use: server.update)
 
     Signals.handle(reload: reloader.request, stop: shutDown)
     Terminal.write(snapshot.overview.startUpLines)
     Terminal.say("forwarding to \(initial.upstream?.url.description ?? ""), \(modes(of: snapshot))")
+    Terminal.write(certificate?.instructions(port: listener.socket.port, adminPort: adminListener?.socket.port) ?? [])
     Terminal.say("listening on \(url)")
     if let adminURL { Terminal.say("admin on \(adminURL)") }
   }
@@ -62,6 +65,7 @@ package final class Service: Sendable {
       ) {
         Terminal.say("listen, admin's address and workers change only with a restart")
       }
+      if (settings.tls == nil) != (initial.tls == nil) { Terminal.say("tls goes on or off only with a restart") }
       Terminal.say("reloaded, at revision \(snapshot.revision), \(modes(of: snapshot))")
     }
   }
@@ -90,10 +94,10 @@ package final class Service: Sendable {
     throw Problems(lines.map { Problem($0) })
   }
 
-  private static func bind(_ address: ListenAddress, hint: String) throws(Problem) -> (socket: Listener, url: String) {
+  private static func bind(_ address: ListenAddress, hint: String) throws(Problem) -> (socket: Listener, address: String) {
     do {
       let listener = try Listener(host: address.host, port: Int(address.port))
-      return (listener, "http://\(ListenAddress(host: address.host, port: UInt16(clamping: listener.port)))")
+      return (listener, ListenAddress(host: address.host, port: UInt16(clamping: listener.port)).description)
     } catch {
       throw Problem("\(error); \(hint)")
     }

@@ -45,6 +45,7 @@ extension Flag {
     Flag(.upstream, .text(placeholder: "URL"), "Base URL of the API behind the proxy"),
     config, openAPI, schema, mode, text,
     Flag(.listen, .text(placeholder: "HOST:PORT"), "Where to listen (default 127.0.0.1:4800)"),
+    Flag(.tls, .none, "Serve HTTPS, with a certificate from a local authority that winnow makes"),
     Flag(.admin, .text(placeholder: "HOST:PORT"), "The admin port, or off (default: loopback, the next port up)"),
     Flag(.workers, .text(placeholder: "N"), "Threads that serve requests (default: one for each core)"),
     Flag(.log, .choice(Settings.Log.allCases.map(\.rawValue)), "A line for each request, on standard output"),

@@ -1,3 +1,4 @@
+internal import COpenSSL
 import Foundation
 
 public struct TestFailure: Error, CustomStringConvertible {
@@ -28,6 +29,7 @@ public func eventually(_ what: String, _ condition: () throws -> Bool) throws {
 public final class RawSocket: @unchecked Sendable {
   private var descriptor: CInt
   private var buffer: ArraySlice<UInt8> = []
+  private var tls: OpaquePointer?
 
   init(adopting descriptor: CInt) {
     signal(SIGPIPE, SIG_IGN)
@@ -47,12 +49,38 @@ public final class RawSocket: @unchecked Sendable {
 
   deinit { hangUp() }
 
+  /// Goes on in TLS, and throws unless the server's certificate is for `host` and comes from the authority in that file.
+  public func startTLS(trusting file: String, host: String = "localhost") throws {
+    let context = SSL_CTX_new(TLS_client_method())
+    defer { SSL_CTX_free(context) }
+    SSL_CTX_set_verify(context, SSL_VERIFY_PEER, nil)
+    SSL_CTX_load_verify_file(context, file)
+    X509_VERIFY_PARAM_set_flags(SSL_CTX_get0_param(context), UInt(X509_V_FLAG_X509_STRICT))
+    tls = SSL_new(context)
+    guard SSL_set_fd(tls, descriptor) == 1, SSL_set1_host(tls, host) == 1, SSL_connect(tls) == 1 else {
+      throw TestFailure("no handshake: \(String(cString: X509_verify_cert_error_string(SSL_get_verify_result(tls))))")
+    }
+  }
+
+  private func transmit(_ bytes: UnsafeRawBufferPointer) -> Int {
+    guard let tls else { return write(descriptor, bytes.baseAddress, bytes.count) }
+    return Int(SSL_write(tls, bytes.baseAddress, CInt(bytes.count)))
+  }
+
+  /// In TLS, an end without `close_notify` counts as a reset.
+  private func receive(into piece: inout [UInt8]) -> Int {
+    guard let tls else { return recv(descriptor, &piece, piece.count, 0) }
+    errno = 0
+    let count = SSL_read(tls, &piece, CInt(piece.count))
+    return count > 0 ? Int(count) : SSL_get_shutdown(tls) & SSL_RECEIVED_SHUTDOWN != 0 ? 0 : -1
+  }
+
   public func send(_ text: String) throws { try send(Array(text.utf8)) }
 
   public func send(_ bytes: [UInt8]) throws {
     var rest = bytes[...]
     while !rest.isEmpty {
-      let count = rest.withUnsafeBytes { write(descriptor, $0.baseAddress, $0.count) }
+      let count = rest.withUnsafeBytes(transmit)
       guard count > 0 || errno == EINTR else { throw TestFailure("cannot send: \(String(cString: strerror(errno)))") }
       rest = rest.dropFirst(max(0, count))
     }
@@ -61,18 +89,17 @@ public final class RawSocket: @unchecked Sendable {
   /// Sends the bytes again and again until the peer has taken nothing for a while. Returns how many it took.
   public func sendUntilBlocked(_ bytes: [UInt8], atMost limit: Int) -> Int {
     var total = 0
-    var entry = pollfd(fd: descriptor, events: Int16(POLLOUT), revents: 0)
-    while total < limit, poll(&entry, 1, 300) > 0 {
-      let count = sendto(descriptor, bytes, bytes.count, CInt(MSG_DONTWAIT), nil, 0)
-      guard count > 0 else { break }
-      total += count
-    }
+    set(SO_SNDTIMEO, to: timeval(tv_sec: 0, tv_usec: 300_000))
+    while total < limit, case let count = bytes.withUnsafeBytes(transmit), count > 0 { total += count }
     return total
   }
 
-  public func finishSending() { shutdown(descriptor, CInt(SHUT_WR)) }
+  public func finishSending() {
+    if let tls { SSL_shutdown(tls) } else { shutdown(descriptor, CInt(SHUT_WR)) }
+  }
 
   public func hangUp() {
+    SSL_free(tls.take())
     if descriptor >= 0 { close(descriptor) }
     descriptor = -1
   }
@@ -110,7 +137,7 @@ public final class RawSocket: @unchecked Sendable {
   private func fill() throws -> Bool {
     var piece = [UInt8](repeating: 0, count: 64 << 10)
     var count = 0
-    repeat { count = recv(descriptor, &piece, piece.count, 0) } while count < 0 && errno == EINTR
+    repeat { count = receive(into: &piece) } while count < 0 && errno == EINTR
     guard count >= 0 else { throw errno == EAGAIN ? TestFailure("nothing arrived in time") : ConnectionReset() }
     buffer += piece[..<count]
     return count > 0

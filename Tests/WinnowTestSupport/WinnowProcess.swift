@@ -7,7 +7,11 @@ public final class WinnowProcess: @unchecked Sendable {
   public private(set) var port = 0
   public private(set) var adminPort = 0
 
+  /// While this is set, each new process has `--tls`, and `connect` speaks TLS to it.
+  @TaskLocal public static var usesTLS = false
+
   private let process = Process()
+  private let isSecure = usesTLS
 
   /// The binary that `WINNOW_TEST_BINARY` names, or else the one beside the test bundle.
   public static let binary: URL = {
@@ -32,7 +36,8 @@ public final class WinnowProcess: @unchecked Sendable {
     // The shell changes folder, because Process would do that for the whole test run.
     let script = limit + #"cd "$0" && exec "$@" <.in >>.out 2>>.err"#
     process.arguments = ["-c", script, folder.path, Self.binary.path] + arguments
-    process.environment = ProcessInfo.processInfo.environment.merging(environment) { $1 }
+    let own = ["XDG_STATE_HOME": folder.path, "WINNOW_TLS": isSecure ? "true" : ""]
+    process.environment = ProcessInfo.processInfo.environment.merging(own) { $1 }.merging(environment) { $1 }
     // Only for the binary, since the test runner and its tools need the system's libraries.
     if let folder = Self.variable("WINNOW_TEST_LIBRARIES") { process.environment?["LD_LIBRARY_PATH"] = folder }
     try process.run()
@@ -80,7 +85,13 @@ public final class WinnowProcess: @unchecked Sendable {
     }
   }
 
-  public func connect() throws -> RawSocket { try RawSocket(port: port) }
+  public func connect() throws -> RawSocket {
+    let socket = try RawSocket(port: port)
+    if isSecure { try socket.startTLS(trusting: authorityFolder + "/ca.pem") }
+    return socket
+  }
+
+  public var authorityFolder: String { folder.path + "/winnow/tls" }
 
   /// One request, such as `GET /books`, on a new connection.
   public func request(_ line: String, _ headers: [String] = [], body: [UInt8]? = nil) throws -> Message {

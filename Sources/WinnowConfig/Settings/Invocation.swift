@@ -31,7 +31,10 @@ package struct Invocation: Sendable {
       }
     }
     for option in Option.allCases where option != .config {
-      if let value = self[option] { settings = settings.merging(nested(value, under: option.keys)) }
+      guard let value = self[option] else { continue }
+      // `--tls` asks for HTTPS, and not for another certificate than the file names.
+      if option == .tls, file["tls"]?.members != nil, (try? Field(name: "", node: value).bool()) == true { continue }
+      settings = settings.merging(nested(value, under: option.keys))
     }
     return settings
   }

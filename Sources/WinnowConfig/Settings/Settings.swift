@@ -28,6 +28,13 @@ package struct Settings: Sendable {
     }
   }
 
+  /// Where the certificate for clients comes from.
+  package enum TLS: Sendable, Equatable {
+    case localAuthority
+    /// Absolute paths.
+    case files(cert: String, key: String)
+  }
+
   package enum Log: String, Sendable, CaseIterable {
     case text, json, off
   }
@@ -63,7 +70,7 @@ package struct Settings: Sendable {
 
   /// The keys at the top of a settings file.
   package static let keys = [
-    "upstream", "listen", "admin", "publicURL", "workers", "mode", "text", "convert", "formats", "tolerate", "schema",
+    "upstream", "listen", "tls", "admin", "publicURL", "workers", "mode", "text", "convert", "formats", "tolerate", "schema",
     "openapi", "amend", "schemaRoots", "routes", "mapURLs", "insecureCookies", "debug", "log", "webhook", "limits",
     "timeouts", "mask", "capture",
   ]
@@ -71,6 +78,8 @@ package struct Settings: Sendable {
   /// Only `serve` needs one.
   package var upstream: Upstream?
   package var listen = ListenAddress(host: "127.0.0.1", port: 4800)
+  /// Nil for plain HTTP.
+  package var tls: TLS?
   /// Nil when the admin port is off.
   package var admin: Admin? = Admin(listen: ListenAddress(host: "127.0.0.1", port: 4801))
   package var publicURL: BaseURL?

@@ -10,18 +10,21 @@ final class SettingsReader {
   private(set) var rules = Rules()
   private(set) var problems: [Problem] = []
   private let environment: [String: String]
+  private let isServing: Bool
   private let needsSecrets: Bool
   private var givenMode: Mode?
 
   init(_ root: JSONNode, invocation: Invocation) {
     environment = invocation.environment
-    needsSecrets = invocation.needsSecrets || root["openapi"]?.string?.contains("://") == true
+    isServing = invocation.needsSecrets
+    needsSecrets = isServing || root["openapi"]?.string?.contains("://") == true
     var (admin, routes): (Field?, Field?)
     read(
       Field(name: "", node: root),
       [
         "upstream": { try self.readUpstream(self.withVariables($0)) },
         "listen": { self.settings.listen = try $0.parsed(by: ListenAddress.init) },
+        "tls": { try self.readTLS(self.withVariables($0)) },
         "admin": { admin = self.withVariables($0) },
         "publicURL": { self.settings.publicURL = try $0.parsed(by: BaseURL.init) },
         "workers": { self.settings.workers = try $0.integer(in: 1...1024) },
@@ -81,7 +84,7 @@ final class SettingsReader {
   }
 
   /// Those that a lost indent brings to the top.
-  private static let nestedKeys = ["upstream": ["headers", "caFile", "clientCert", "clientKey"], "admin": ["token"]]
+  private static let nestedKeys = ["upstream": ["headers", "caFile", "clientCert", "clientKey"], "admin": ["token"], "tls": ["cert", "key"]]
 
   private static func key(meantBy typed: String, among keys: [String]) -> String? {
     let guessed = Option.allCases.filter { $0.otherNames.contains(typed.bareName) }.flatMap(\.keys)
@@ -142,6 +145,19 @@ final class SettingsReader {
       guard !framing.contains(member.key.lowercased()) else { throw field.problem("the proxy sets this header itself") }
       return Settings.Upstream.Header(name: member.key, value: value)
     }
+  }
+
+  private func readTLS(_ section: Field) throws {
+    guard section.node.members != nil else {
+      guard let isOn = try? section.bool() else {
+        throw section.problem("expected true or false; a certificate of your own is tls: {cert: FILE, key: FILE}")
+      }
+      return settings.tls = isOn ? .localAuthority : nil
+    }
+    read(section, ["cert": { _ in }, "key": { _ in }])
+    let (cert, key) = (try require("cert", in: section), try require("key", in: section))
+    // A command that only fetches a document needs the upstream's secrets, and not these.
+    if isServing { settings.tls = .files(cert: try cert.readableFile(), key: try key.readableFile()) }
   }
 
   private func readAdmin(_ section: Field?) throws {

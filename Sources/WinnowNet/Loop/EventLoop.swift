@@ -23,6 +23,8 @@ package final class EventLoop: @unchecked Sendable {
   /// The time at the start of this turn.
   private(set) var now = Instant.now
   let scratch = ReadBuffer()
+  /// For input that is decrypted into `scratch`.
+  private(set) lazy var encryptedScratch = ReadBuffer()
   var timers = TimerHeap()
 
   private let poller: any Poller

@@ -133,4 +133,6 @@ enum Reception {
   /// The peer has sent its last byte.
   case finished
   case broken
+  /// The peer speaks another protocol, and should get this answer.
+  case refused(HTTPError)
 }

@@ -7,7 +7,7 @@ package struct NetError: Error, Sendable, CustomStringConvertible {
   package let description: String
   let code: CInt
 
-  init(_ description: String) {
+  package init(_ description: String) {
     self.description = description
     code = 0
   }

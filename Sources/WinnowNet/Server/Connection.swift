@@ -21,6 +21,8 @@ final class Connection: Watcher {
   private var interest: Events?
   private var observer: (any RequestObserver)?
   private var held: AnyObject?
+  /// The answer to whatever the first request is.
+  private var refusal: HTTPError?
 
   init(_ transport: any Transport, peer: [UInt8], worker: Worker) {
     self.transport = transport
@@ -31,7 +33,8 @@ final class Connection: Watcher {
     timer.action = { [unowned self] in perform(machine.timedOut(isCongested: isCongested)) }
   }
 
-  func start() {
+  func start(refusing error: HTTPError? = nil) {
+    refusal = error
     perform(.startHeadClock)
     updateInterest()
   }
@@ -113,6 +116,7 @@ final class Connection: Watcher {
       readWaitingInput()
       perform(machine.peerFinished())
     case .broken: close()
+    case .refused(let error): refuse(error)
     }
   }
 
@@ -148,6 +152,7 @@ final class Connection: Watcher {
   }
 
   private func dispatch(_ head: consuming RequestHead) {
+    if let refusal { return refuse(refusal) }
     head.connection = identity
     let awaitsContinue = head.hasBody && head.headers.contains(.expect)
     let interested = worker.handler.handle(consume head, responder: self)

@@ -87,26 +87,28 @@ extension Socket {
 }
 
 /// An IP address and port.
-private struct SocketAddress {
+struct SocketAddress {
   let host: [UInt8]
   let port: Int
+
+  /// SAFETY: the address must be `size` bytes long. getnameinfo(3) is told the size of each buffer.
+  init(_ address: UnsafePointer<sockaddr>, size: socklen_t) {
+    var host = [CChar](repeating: 0, count: 64)
+    var service = [CChar](repeating: 0, count: 8)
+    getnameinfo(address, size, &host, 64, &service, 8, NI_NUMERICHOST | NI_NUMERICSERV)
+    self.host = host.prefix { $0 != 0 }.map { UInt8(truncatingIfNeeded: $0) }
+    port = Int(atoi(service))
+  }
 
   /// Takes the address that a system call fills in. Nil if the call returns a negative number.
   init?(from call: (UnsafeMutablePointer<sockaddr>, UnsafeMutablePointer<socklen_t>) -> CInt) {
     var storage = sockaddr_storage()
-    var length = socklen_t(MemoryLayout<sockaddr_storage>.size)
-    var host = [CChar](repeating: 0, count: 64)
-    var service = [CChar](repeating: 0, count: 8)
-    // SAFETY: `sockaddr_storage` has room for any address, and each call is told the size of its buffer.
-    let succeeded = withUnsafeMutablePointer(to: &storage) {
-      $0.withMemoryRebound(to: sockaddr.self, capacity: 1) {
-        guard call($0, &length) >= 0 else { return false }
-        getnameinfo($0, length, &host, 64, &service, 8, NI_NUMERICHOST | NI_NUMERICSERV)
-        return true
-      }
+    var size = socklen_t(MemoryLayout<sockaddr_storage>.size)
+    // SAFETY: `sockaddr_storage` has room for any address.
+    let filled = withUnsafeMutablePointer(to: &storage) {
+      $0.withMemoryRebound(to: sockaddr.self, capacity: 1) { call($0, &size) >= 0 ? SocketAddress($0, size: size) : nil }
     }
-    guard succeeded else { return nil }
-    self.host = host.prefix { $0 != 0 }.map { UInt8(truncatingIfNeeded: $0) }
-    port = Int(atoi(service))
+    guard let filled else { return nil }
+    self = filled
   }
 }

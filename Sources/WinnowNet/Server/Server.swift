@@ -19,14 +19,14 @@ package final class Server: Sendable {
 
   /// Starts accepting at once.
   package init(
-    _ listener: Listener, workers count: Int = 1, limits: ServerLimits = ServerLimits(),
+    _ listener: Listener, workers count: Int = 1, limits: ServerLimits = ServerLimits(), tls: TLSContext? = nil,
     handler: @escaping @Sendable (EventLoop) -> any RequestHandler
   ) throws(NetError) {
     Machine.prepared
     Easy.libraryIsReady
     workers = try (0..<max(1, count)).map { _ throws(NetError) in
       let loop = try EventLoop()
-      return Worker(loop: loop, limits: limits, handler: handler(loop))
+      return Worker(loop: loop, limits: limits, tls: tls, handler: handler(loop))
     }
     acceptor = Acceptor(listener, workers: workers)
     workers[0].loop.post { [acceptor] in acceptor.start() }
@@ -41,6 +41,11 @@ package final class Server: Sendable {
 
   package func update(_ limits: ServerLimits) {
     for worker in workers { worker.loop.post { worker.limits = limits } }
+  }
+
+  /// Connections that are open keep the certificate that they began with.
+  package func update(tls: TLSContext) {
+    for worker in workers { worker.loop.post { worker.tls = tls } }
   }
 
   /// Stops accepting, and returns when the requests in flight have been answered or their time is up.

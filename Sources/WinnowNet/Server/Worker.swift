@@ -9,6 +9,8 @@ final class Worker: @unchecked Sendable {
   /// The connections that count toward the limit.
   let load = Atomic(0)
   var limits: ServerLimits
+  /// For new connections. Nil on a plain port.
+  var tls: TLSContext?
 
   private var isDraining = false
   private var connections: [ObjectIdentifier: Connection] = [:]
@@ -16,9 +18,10 @@ final class Worker: @unchecked Sendable {
   private var turnedAway: Set<ObjectIdentifier> = []
   private var date = (second: 0, line: [UInt8]())
 
-  init(loop: EventLoop, limits: ServerLimits, handler: any RequestHandler) {
+  init(loop: EventLoop, limits: ServerLimits, tls: TLSContext?, handler: any RequestHandler) {
     self.loop = loop
     self.limits = limits
+    self.tls = tls
     self.handler = handler
   }
 
@@ -29,6 +32,8 @@ final class Worker: @unchecked Sendable {
   func turnAway(_ socket: Socket, _ error: HTTPError, lingers: Bool = true) {
     let connection = open(socket, peer: [])
     turnedAway.insert(ObjectIdentifier(connection))
+    // Nothing can be said before the handshake.
+    guard tls == nil else { return connection.start(refusing: error) }
     connection.refuse(error)
     guard !lingers else { return }
     _ = socket.receive(into: loop.scratch) { _ in }
@@ -37,7 +42,9 @@ final class Worker: @unchecked Sendable {
   }
 
   private func open(_ socket: Socket, peer: [UInt8]) -> Connection {
-    let connection = Connection(PlainTransport(socket, on: loop), peer: peer, worker: self)
+    let transport: any Transport =
+      if let tls { TLSTransport(socket, context: tls, on: loop) } else { PlainTransport(socket, on: loop) }
+    let connection = Connection(transport, peer: peer, worker: self)
     connections[ObjectIdentifier(connection)] = connection
     return connection
   }

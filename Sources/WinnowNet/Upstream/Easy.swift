@@ -1,7 +1,5 @@
 import CCurl
 import Foundation
-import WinnowCore
-import WinnowHTTP
 
 /// Files for TLS to an upstream. The certificate is always verified.
 package struct TLSOptions: Sendable, Equatable {
@@ -80,26 +78,4 @@ final class Easy {
   func explain(_ code: CURLcode) -> String {
     message.pointee != 0 ? String(cString: message) : String(cString: curl_easy_strerror(code))
   }
-}
-
-/// The pointer that libcurl hands back to a callback. SAFETY: the object must outlive the handle that is given it.
-func context(of object: AnyObject) -> UnsafeMutableRawPointer { Unmanaged.passUnretained(object).toOpaque() }
-
-func owner<Object: AnyObject>(_ type: Object.Type, of context: UnsafeMutableRawPointer?) -> Object? {
-  context.map { Unmanaged<Object>.fromOpaque($0).takeUnretainedValue() }
-}
-
-/// Spares the reference count, for an object that nothing can release while libcurl is on the stack.
-@inline(always)
-func withOwner<Object: AnyObject, Result>(
-  _ type: Object.Type, of context: UnsafeMutableRawPointer?, _ body: (Object) -> Result
-) -> Result? {
-  context.map { Unmanaged<Object>.fromOpaque($0)._withUnsafeGuaranteedRef(body) }
-}
-
-/// The data that libcurl passes to a header or write callback. SAFETY: it is valid until that callback returns.
-@inline(always)
-func withSpan<Result>(_ start: UnsafeMutablePointer<CChar>?, _ count: Int, _ body: (Span<UInt8>) -> Result) -> Result {
-  let bytes = Bytes(start: UnsafeRawPointer(start)?.assumingMemoryBound(to: UInt8.self), count: count)
-  return body(bytes.span)
 }
