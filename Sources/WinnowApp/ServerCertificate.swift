@@ -96,7 +96,9 @@ final class ServerCertificate: Sendable {
 
   /// The XDG specification has a relative path ignored.
   private static func authorityFolder(_ environment: [String: String]) throws(Problem) -> URL {
-    let candidates = [environment["XDG_STATE_HOME"], environment["HOME"].flatMap { $0.isEmpty ? nil : $0 + "/.local/state" }]
+    let candidates = [
+      environment["XDG_STATE_HOME"], environment["HOME"].flatMap { $0.isEmpty ? nil : $0 + "/.local/state" },
+    ]
     guard let state = candidates.compactMap(\.self).first(where: { $0.hasPrefix("/") }) else {
       throw Problem("--tls needs a folder for its authority: set XDG_STATE_HOME or HOME to an absolute path")
     }

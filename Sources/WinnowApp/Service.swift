@@ -39,7 +39,9 @@ package final class Service: Sendable {
     admin = Admin(snapshot, notice: Terminal.say)
     proxy = try Proxy(snapshot, sink: admin, notice: Terminal.say)
     let workers = initial.workers ?? Machine.processors
-    server = try Server(listener.socket, workers: workers, limits: ServerLimits(initial), tls: certificate?.initial, handler: proxy.handler)
+    server = try Server(
+      listener.socket, workers: workers, limits: ServerLimits(initial), tls: certificate?.initial,
+      handler: proxy.handler)
     adminServer = try adminListener.map { [admin] in try Server($0.socket, handler: admin.handler) }
     certificate?.keepCurrent(settings: { [reloader] in reloader.currentSettings }, use: server.update)
 
@@ -94,7 +96,9 @@ package final class Service: Sendable {
     throw Problems(lines.map { Problem($0) })
   }
 
-  private static func bind(_ address: ListenAddress, hint: String) throws(Problem) -> (socket: Listener, address: String) {
+  private static func bind(_ address: ListenAddress, hint: String) throws(Problem) -> (
+    socket: Listener, address: String
+  ) {
     do {
       let listener = try Listener(host: address.host, port: Int(address.port))
       return (listener, ListenAddress(host: address.host, port: UInt16(clamping: listener.port)).description)

@@ -24,7 +24,9 @@ struct HTTPSTests {
     try WinnowProcess.$usesTLS.withValue(true) { try Self.plainTests[name]?(.epoll) }
   }
 
-  private func secureRig(settings: String = "", script: @escaping ScriptedUpstream.Script = { try $1.reply() }) throws -> Rig {
+  private func secureRig(settings: String = "", script: @escaping ScriptedUpstream.Script = { try $1.reply() }) throws
+    -> Rig
+  {
     try WinnowProcess.$usesTLS.withValue(true) { try Rig(settings: settings, script: script) }
   }
 

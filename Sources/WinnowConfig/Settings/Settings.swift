@@ -70,7 +70,8 @@ package struct Settings: Sendable {
 
   /// The keys at the top of a settings file.
   package static let keys = [
-    "upstream", "listen", "tls", "admin", "publicURL", "workers", "mode", "text", "convert", "formats", "tolerate", "schema",
+    "upstream", "listen", "tls", "admin", "publicURL", "workers", "mode", "text", "convert", "formats", "tolerate",
+    "schema",
     "openapi", "amend", "schemaRoots", "routes", "mapURLs", "insecureCookies", "debug", "log", "webhook", "limits",
     "timeouts", "mask", "capture",
   ]

@@ -84,7 +84,9 @@ final class SettingsReader {
   }
 
   /// Those that a lost indent brings to the top.
-  private static let nestedKeys = ["upstream": ["headers", "caFile", "clientCert", "clientKey"], "admin": ["token"], "tls": ["cert", "key"]]
+  private static let nestedKeys = [
+    "upstream": ["headers", "caFile", "clientCert", "clientKey"], "admin": ["token"], "tls": ["cert", "key"],
+  ]
 
   private static func key(meantBy typed: String, among keys: [String]) -> String? {
     let guessed = Option.allCases.filter { $0.otherNames.contains(typed.bareName) }.flatMap(\.keys)

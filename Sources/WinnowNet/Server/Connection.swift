@@ -48,6 +48,7 @@ final class Connection: Watcher {
     timer.cancel()
     worker.loop.unwatch(transport.descriptor)
     transport.close(resetting: machine.close(hasUnsentBytes: transport.hasUnsentBytes))
+    identity.markClosed()
     held = nil
     observer.take()?.clientLeft()
     worker.closed(self)

@@ -106,7 +106,9 @@ struct SocketAddress {
     var size = socklen_t(MemoryLayout<sockaddr_storage>.size)
     // SAFETY: `sockaddr_storage` has room for any address.
     let filled = withUnsafeMutablePointer(to: &storage) {
-      $0.withMemoryRebound(to: sockaddr.self, capacity: 1) { call($0, &size) >= 0 ? SocketAddress($0, size: size) : nil }
+      $0.withMemoryRebound(to: sockaddr.self, capacity: 1) {
+        call($0, &size) >= 0 ? SocketAddress($0, size: size) : nil
+      }
     }
     guard let filled else { return nil }
     self = filled

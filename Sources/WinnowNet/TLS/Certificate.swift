@@ -46,7 +46,9 @@ final class Certificate {
 
     var context = X509V3_CTX()
     X509V3_set_ctx(&context, signer, handle, nil, nil, 0)
-    for (kind, value) in [("subjectKeyIdentifier", "hash"), ("authorityKeyIdentifier", "keyid:always")] + extensions.map({ ($0, $1) }) {
+    for (kind, value) in [("subjectKeyIdentifier", "hash"), ("authorityKeyIdentifier", "keyid:always")]
+      + extensions.map({ ($0, $1) })
+    {
       let made = X509V3_EXT_nconf(nil, &context, kind, value)
       isMade = isMade && made != nil && X509_add_ext(handle, made, -1) == 1
       X509_EXTENSION_free(made)

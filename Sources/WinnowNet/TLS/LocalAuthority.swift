@@ -66,12 +66,15 @@ package final class LocalAuthority: @unchecked Sendable {
     guard mkdir(draft.path, 0o700) == 0 else { throw unwritable(action) }
     defer { try? FileManager.default.removeItem(at: draft) }
     for (name, pem) in [(files.root, root.pem), (files.intermediate, intermediate.pem), (files.key, key.pem)] {
-      let descriptor = open(draft.appending(path: name).path, O_WRONLY | O_CREAT | O_EXCL, name == files.key ? 0o600 : 0o644)
+      let descriptor = open(
+        draft.appending(path: name).path, O_WRONLY | O_CREAT | O_EXCL, name == files.key ? 0o600 : 0o644)
       guard descriptor >= 0 else { throw unwritable(action) }
       defer { close(descriptor) }
       guard write(descriptor, pem, pem.count) == pem.count, fsync(descriptor) == 0 else { throw unwritable(action) }
     }
-    guard rename(draft.path, folder.path) == 0 || errno == ENOTEMPTY || errno == EEXIST else { throw unwritable(action) }
+    guard rename(draft.path, folder.path) == 0 || errno == ENOTEMPTY || errno == EEXIST else {
+      throw unwritable(action)
+    }
   }
 
   private static func unwritable(_ action: String) -> NetError {

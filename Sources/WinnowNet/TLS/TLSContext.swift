@@ -15,7 +15,9 @@ package final class TLSContext: @unchecked Sendable {
       throw NetError(openSSL: "tls.cert holds no usable PEM certificate: \(certificateFile)")
     }
     guard SSL_CTX_use_PrivateKey_file(handle, keyFile, SSL_FILETYPE_PEM) == 1, SSL_CTX_check_private_key(handle) == 1
-    else { throw NetError(openSSL: "tls.key must be the unencrypted PEM key of tls.cert's first certificate: \(keyFile)") }
+    else {
+      throw NetError(openSSL: "tls.key must be the unencrypted PEM key of tls.cert's first certificate: \(keyFile)")
+    }
   }
 
   convenience init(_ certificate: Certificate, key: PrivateKey, intermediate: Certificate) throws(NetError) {

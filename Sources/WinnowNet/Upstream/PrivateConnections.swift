@@ -1,4 +1,3 @@
-import CCurl
 import WinnowCore
 import WinnowHTTP
 
@@ -8,7 +7,7 @@ import WinnowHTTP
 /// So from its first such `Authorization`, a client's connection has a multi handle, and so a cache, to itself.
 struct PrivateConnections {
   private struct Entry {
-    weak var owner: ClientConnection?
+    let owner: ClientConnection
     /// A proxy in front may send many clients down one connection, and only this tells them apart.
     let forwardedFor: [UInt8]
     let multi: Multi
@@ -23,7 +22,7 @@ struct PrivateConnections {
   /// The handle that the request's client already has.
   func multi(for request: borrowing RequestHead) -> Multi? {
     guard !entries.isEmpty, let client = request.connection, let entry = entries[ObjectIdentifier(client)],
-      entry.owner === client, entry.forwardedFor == Self.forwardedFor(request)
+      entry.forwardedFor == Self.forwardedFor(request)
     else { return nil }
     return entry.multi
   }
@@ -42,7 +41,7 @@ struct PrivateConnections {
 
   /// Closes the connections whose clients have left, or have long been idle.
   mutating func closeIdle() {
-    entries = entries.filter { !$1.multi.closeIfIdle(isWanted: $1.owner != nil) }
+    entries = entries.filter { !$1.multi.closeIfIdle(isWanted: !$1.owner.isClosed) }
     abandoned.removeAll { $0.closeIfIdle(isWanted: false) }
   }
 
