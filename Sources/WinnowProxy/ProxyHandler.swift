@@ -10,7 +10,7 @@ final class ProxyHandler: RequestHandler {
   /// Those that no exchange is using.
   var spareTimers: [QuietTimer] = []
 
-  private var gateway: Gateway
+  private(set) var gateway: Gateway
   private var client: UpstreamClient
   private var generation: Int
   /// A small body can still be a lot of work, as under a pattern that backtracks.
@@ -40,6 +40,13 @@ final class ProxyHandler: RequestHandler {
       refuse(error, request: request, responder: responder)
       return nil
     }
+    if request.hasBody, case let steps = steps(for: request, match: match, debugMode: override), !steps.isEmpty,
+      RequestBody.mayBeJSON(request.headers)
+    {
+      return HeldRequest(
+        request, steps: steps, match: match, debugMode: override, handler: self, gateway: gateway, upstream: client,
+        responder: responder)
+    }
     let exchange = Exchange(
       request, match: match, debugMode: override, handler: self, gateway: gateway, upstream: client,
       responder: responder)
@@ -66,7 +73,7 @@ final class ProxyHandler: RequestHandler {
 
   /// The value of the report header. Runs of responses without issues have the same one.
   func header(for report: Report) -> [UInt8] {
-    guard !report.hasIssues else { return report.header }
+    guard !report.hasIssues, report.request == nil else { return report.header }
     let key = (report.outcome, report.reason, report.mode, report.contract)
     if let lastPlainReport, lastPlainReport.key == key { return lastPlainReport.header }
     let header = report.header

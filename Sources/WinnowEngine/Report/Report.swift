@@ -56,6 +56,13 @@ package struct Report: Sendable {
 
   /// Behind one reference, since most reports have none and every exchange copies its report.
   private var stored: Box<Findings>?
+  private var storedRequest: Box<RequestFindings>?
+
+  /// Nil if there is nothing to say of the request.
+  package var request: RequestFindings? {
+    get { storedRequest?.value }
+    set { storedRequest = newValue.map { Box($0) } }
+  }
 
   struct Findings {
     var rejected = 0
@@ -89,6 +96,12 @@ package struct Report: Sendable {
     self.reason = reason
     self.mode = mode
     self.contract = contract
+  }
+
+  /// Takes the place of an earlier account of the response, and keeps what that said of the request.
+  package mutating func replace(with report: consuming Report) {
+    report.storedRequest = storedRequest.take()
+    self = report
   }
 
   mutating func record(_ findings: Findings) { stored = findings.groups.isEmpty ? nil : Box(findings) }

@@ -60,6 +60,7 @@ extension Report {
         output.appendMember("contract", String(contract.unicodeScalars.prefix(kept)) + "...")
       }
     }
+    if let restored = request?.restored, restored > 0 { output.appendMember("restored", restored) }
     guard hasIssues else { return output }
     if let id { output.appendMember("id", id) }
     output.appendMember("rejected", rejected)

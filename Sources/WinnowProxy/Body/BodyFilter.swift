@@ -38,7 +38,7 @@ final class FilteredBody: @unchecked Sendable {
 
 /// Decodes a body, filters it and encodes it again. One for each thread.
 final class BodyFilter {
-  private let filter: Filter
+  let filter: Filter
   private lazy var gzip = Gzip()
 
   /// A larger body, or one with lookups, may not be kept, so its issues are listed at once.
@@ -96,7 +96,7 @@ final class BodyFilter {
     return filtered
   }
 
-  private func decode(_ job: FilterJob) throws(BodyFault) -> (json: [UInt8], isConverted: Bool) {
+  func decode(_ job: FilterJob) throws(BodyFault) -> (json: [UInt8], isConverted: Bool) {
     guard job.coding != .unknown else { throw .unknownCoding }
     let decoded = job.coding == .gzip ? try gzip.decompress(job.body) : job.body
     guard let charset = job.charset, !Charset.isUTF8(decoded.bytes) else { return (decoded.bytes, false) }

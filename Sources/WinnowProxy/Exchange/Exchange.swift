@@ -44,6 +44,15 @@ final class Exchange {
     perform(machine.start(consume request))
   }
 
+  func note(_ findings: RequestFindings) { machine.record.report.request = findings }
+
+  /// In place of `start`.
+  func refuse(with reply: Reply, reason: Report.Reason, detail: String) {
+    perform(machine.refuseRequest(with: reply, reason: reason, detail: detail))
+  }
+
+  func send(_ body: Span<UInt8>) { if call?.send(body) == false { responder.pauseRequestBody(true) } }
+
   func upstreamWentQuiet() { perform(machine.upstreamWentQuiet()) }
 
   private func perform(_ action: consuming ExchangeAction) {
@@ -162,7 +171,7 @@ extension Exchange: UpstreamDelegate {
 extension Exchange: RequestObserver {
   func requestBody(_ bytes: Span<UInt8>) {
     transcript?.append(requestBody: bytes)
-    if call?.send(bytes) == false { responder.pauseRequestBody(true) }
+    send(bytes)
   }
 
   func requestEnded() { call?.finishSending() }

@@ -143,6 +143,11 @@ struct ExchangeMachine: ~Copyable {
     return fail(error, reason: .refused, proxyStatus: nil)
   }
 
+  mutating func refuseRequest(with reply: Reply, reason: Report.Reason, detail: String) -> Action {
+    (record.failure, record.report.reason) = (detail, reason)
+    return finish(.send(reply.head, body: reply.body, nil))
+  }
+
   mutating func clientLeft() -> Action {
     if case .finished = phase { return .wait }
     if !phase.hasResponseBegun { (record.status, record.report.reason) = (ExchangeRecord.clientLeftStatus, .noBody) }

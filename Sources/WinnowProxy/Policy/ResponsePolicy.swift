@@ -125,7 +125,7 @@ package struct ResponsePolicy {
   /// Also writes the outcome into the record.
   func verdict(on filtered: FilteredBody, of response: HeldResponse, record: inout ExchangeRecord) -> Verdict {
     let rules = response.rules
-    record.report = filtered.report
+    record.report.replace(with: filtered.report)
     record.report.contract = contractName(under: rules)
     record.filterTime = filtered.time
     record.replay = filtered.replay
@@ -146,7 +146,8 @@ package struct ResponsePolicy {
     let isBroken = fault == .corruptGzip || (fault.reason == .encoding && mode != .mend)
     // A lack of memory says nothing about the body.
     let outcome: Report.Outcome = isBroken || (isStopped && fault != .overBudget) ? .invalid : .unchecked
-    record.report = Report(outcome: outcome, reason: fault.reason, mode: mode, contract: contractName(under: rules))
+    record.report.replace(
+      with: Report(outcome: outcome, reason: fault.reason, mode: mode, contract: contractName(under: rules)))
     if isStopped || !fault.isOrdinary { record.failure = error.detail }
     return !isStopped ? .original : rules.isReplaceable ? .refused(error) : .withheld
   }

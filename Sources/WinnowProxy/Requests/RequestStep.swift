@@ -1,0 +1,23 @@
+import WinnowConfig
+import WinnowCore
+import WinnowEngine
+import WinnowHTTP
+
+/// Work on a request's body that comes before the request goes upstream. Each request has steps of its own.
+protocol RequestStep: AnyObject {
+  /// Ends by calling `proceed` or `refuse` on the request, now or later.
+  func run(on request: HeldRequest)
+  /// The client has left while the step was running.
+  func cancel()
+}
+
+extension RequestStep {
+  func cancel() {}
+}
+
+extension ProxyHandler {
+  /// The steps that a request with a body needs, in order. With none, its body streams.
+  func steps(for request: borrowing RequestHead, match: Match, debugMode: DebugMode?) -> [any RequestStep] {
+    []
+  }
+}
