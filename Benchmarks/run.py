@@ -8,6 +8,7 @@ from features import time_features
 from harness import HERE
 from load import measure_load
 from parsing import time_parsing
+from tls import time_tls
 
 PACKAGES = ["wrk", "nginx", "libnginx-mod-http-lua", "lua-cjson", "libutf8proc-dev", "nodejs", "node-ajv", "openssl"]
 
@@ -18,5 +19,7 @@ print()
 time_parsing(binary, [])
 print()
 time_features(binary)
+print()
+time_tls(binary)
 print()
 measure_load(binary)

@@ -48,3 +48,12 @@ upload.httpMethod = "PUT"
 print(String(decoding: try await session.upload(for: upload, fromFile: URL(filePath: arguments[2])).0, as: UTF8.self))
 let (download, _) = try await session.download(from: base.appending(path: "files/large"))
 try FileManager.default.moveItem(at: download, to: URL(filePath: arguments[3]))
+
+let socket = session.webSocketTask(with: URL(string: "ws" + base.absoluteString.dropFirst(4) + "/socket") ?? base)
+socket.resume()
+do {
+  try await socket.send(.string("hello"))
+  if case .string(let echo) = try await socket.receive() { print(echo) }
+} catch let error as URLError where error.code == .unsupportedURL {
+  print("unsupported")
+}

@@ -2,163 +2,29 @@
 
     python3 -m Tests.Clients.check .build/release/winnow
 
-Needs Linux, curl, nginx, wrk, openssl, swiftc, the Python packages requests and websockets, and 2 GB of temporary space.
+Needs Linux, swiftc, 3 GB of temporary space, the Python packages requests, websockets and playwright, and Debian's
+curl, nginx, wrk, openssl, chromium, libnss3-tools, default-jdk-headless and libokhttp-java.
+
+URLSession has WebSockets only with a recent libcurl. SESSION_LIBCURL may name the lib folder of conda-forge's.
 """
 
 import argparse
-import contextlib
-import hashlib
-import http.server
 import json
 import os
-import subprocess
 import tempfile
-import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
-
-import requests
-import websockets.sync.client
-import websockets.sync.server
 
 from Benchmarks import harness
 from Benchmarks.harness import Process, cpu_seconds, free_port, megabytes, running, winnow
 from Tests.checks import EVERY_CORE, require
-
-PROFILE = '{"name":"Ada"}'
-EVENTS = ["data: 1", "data: 2"]
-
-
-class App(http.server.BaseHTTPRequestHandler):
-    """A login, an event stream and an upload, under /v1."""
-
-    protocol_version = "HTTP/1.1"
-    seen = threading.Semaphore(0)
-
-    def reply(self, status: int, headers: dict[str, str], body: str = "") -> None:
-        self.send_response(status)
-        for name, value in {**headers, "Content-Length": str(len(body))}.items():
-            self.send_header(name, value)
-        self.end_headers()
-        self.wfile.write(body.encode())
-
-    def do_POST(self) -> None:
-        origin = f"{self.headers['X-Scheme']}://{self.headers['Host']}"
-        cookie = "session=ada; Domain=api.example; Path=/v1; Secure; HttpOnly"
-        self.reply(303, {"Location": f"{origin}/v1/profile", "Set-Cookie": cookie})
-
-    def do_PUT(self) -> None:
-        checksum, remaining = hashlib.sha256(), int(self.headers["Content-Length"])
-        while piece := self.rfile.read(min(remaining, 1 << 20)):
-            checksum.update(piece)
-            remaining -= len(piece)
-        self.reply(200, {"Content-Type": "text/plain"}, checksum.hexdigest())
-
-    def do_GET(self) -> None:
-        if self.path == "/v1/events":
-            # Each event waits until the client has seen the one before, so buffering anywhere would show.
-            self.wfile.write(b"HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\nConnection: close\r\n\r\n")
-            self.close_connection = True
-            for event in EVENTS:
-                self.wfile.write(f"{event}\n\n".encode())
-                if not self.seen.acquire(timeout=10):
-                    break
-        elif self.path == "/v1/seen":
-            self.seen.release()
-            self.reply(200, {})
-        else:
-            name = "A\\u200bda" if self.headers["Cookie"] == "session=ada" else "nobody"
-            self.reply(200, {"Content-Type": "application/json"}, f'{{"name":"{name}"}}')
-
-    def log_message(self, format: str, *args: object) -> None:
-        pass
+from Tests.Clients import clients
+from Tests.Clients.clients import use_chromium, use_curl, use_okhttp, use_python, use_url_session
+from Tests.Clients.origin import HOST_COOKIE, NEW_KEY, SECURE_COOKIE, UPGRADES, App, nginx, origin, run
 
 
-def echo(connection: websockets.sync.server.ServerConnection) -> None:
-    for message in connection:
-        connection.send(message)
-
-
-def nginx(folder: Path, name: str, site: str) -> list[str]:
-    uploads = "client_max_body_size 0; proxy_http_version 1.1; proxy_request_buffering off;"
-    return harness.nginx(folder, name, uploads + 'map $http_upgrade $upgrading { default upgrade; "" ""; }' + site)
-
-
-UPGRADES = (
-    "proxy_set_header Host $http_host; proxy_set_header Upgrade $http_upgrade; proxy_set_header Connection $upgrading;"
-)
-
-
-@contextlib.contextmanager
-def origin(folder: Path) -> Iterator[dict[str, str]]:
-    """nginx with gzip, in front of the app. Yields its URL for each scheme."""
-    app = http.server.ThreadingHTTPServer(("127.0.0.1", 0), App)
-    sockets = websockets.sync.server.serve(echo, "127.0.0.1", 0, max_size=None)
-    for server in (app, sockets):
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-    key = "-newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key.pem"
-    run(f"cd '{folder}' && openssl req -x509 {key} -subj /CN=origin -addext subjectAltName=IP:127.0.0.1 -out cert.pem")
-    plain, secure = free_port(), free_port()
-    site = (
-        f"server {{ listen 127.0.0.1:{plain}; listen 127.0.0.1:{secure} ssl http2; ssl_certificate {folder}/cert.pem;"
-        f"ssl_certificate_key {folder}/key.pem; gzip on; gzip_proxied any; gzip_min_length 0; gzip_types application/json;"
-        f"{UPGRADES} proxy_set_header X-Scheme $scheme; proxy_buffering off; sendfile on;"
-        f"location /v1/files/ {{ alias {folder}/; types {{ application/json json; }} default_type application/octet-stream; }}"
-        f"location /v1/socket {{ proxy_pass http://127.0.0.1:{sockets.socket.getsockname()[1]}; }}"
-        f"location /v1/events {{ proxy_pass http://127.0.0.1:{app.server_port}; add_header X-Accel-Buffering no; }}"
-        f"location / {{ proxy_pass http://127.0.0.1:{app.server_port}; }} }}"
-    )
-    with running(nginx(folder, "origin", site), "1", plain):
-        yield {"http": f"http://127.0.0.1:{plain}", "https": f"https://127.0.0.1:{secure}"}
-    sockets.shutdown()
-
-
-def run(command: str) -> str:
-    return subprocess.run(command, shell=True, check=True, capture_output=True, text=True, timeout=600).stdout
-
-
-def use_curl(url: str, folder: Path, checksum: str) -> None:
-    require(run(f"curl -sSL --compressed -b '' -d '' {url}/login") == PROFILE, "curl: login, redirect, cookie, repair")
-    events = run(
-        f'curl -sSN {url}/events | while read -r line; do [ -z "$line" ] || {{ echo "$line"; curl -sS {url}/seen; }}; done'
-    )
-    require(events.splitlines() == EVENTS, "curl: events")
-    require(run(f"curl -sS -T '{folder}/large' {url}/checksum") == checksum, "curl: upload")
-    require(run(f"curl -sS {url}/files/large | openssl sha256").split()[-1] == checksum, "curl: download")
-
-
-def use_python(url: str, folder: Path, checksum: str) -> None:
-    session = requests.Session()
-    profile = session.post(f"{url}/login")
-    is_right = (profile.text, profile.url, profile.headers["Content-Encoding"]) == (PROFILE, f"{url}/profile", "gzip")
-    require(is_right, "requests: login, redirect, cookie, repair under gzip")
-    events = []
-    for event in session.get(f"{url}/events", stream=True).iter_content(None):
-        events.append(event.decode().strip())
-        requests.get(f"{url}/seen")
-    require(events == EVENTS, "requests: events")
-    with (folder / "large").open("rb") as file:
-        require(session.put(f"{url}/checksum", data=file).text == checksum, "requests: upload")
-    download = hashlib.file_digest(session.get(f"{url}/files/large", stream=True).raw, "sha256")
-    require(download.hexdigest() == checksum, "requests: download")
-    with websockets.sync.client.connect(url.replace("http", "ws") + "/socket", max_size=None) as socket:
-        messages: list[str | bytes] = ["h\u00e9llo", os.urandom(8 << 20), ""]
-        for message in messages:
-            socket.send(message)
-        require([socket.recv(30) for _ in messages] == messages, "websockets: echo")
-
-
-def use_url_session(url: str, folder: Path, checksum: str) -> None:
-    lines = run(f"cd '{folder}' && ./session {url} large copy && openssl sha256 -r copy && rm copy").splitlines()
-    require(
-        lines == [f"{PROFILE} repaired", *EVENTS, checksum, f"{checksum} *copy"],
-        "URLSession: login, events, upload, download",
-    )
-
-
-def check_clients(binary: str, folder: Path, upstreams: dict[str, str]) -> None:
-    run(f"swiftc -o '{folder}/session' '{Path(__file__).with_name('Session.swift')}'")
-    checksum = run(f"openssl sha256 '{folder}/large'").split()[-1]
+def check_clients(binary: str, folder: Path, upstreams: dict[str, str], checksum: str) -> None:
+    App.cookie = SECURE_COOKIE
     for scheme, upstream in upstreams.items():
         port, front = free_port(), free_port()
         site = f"server {{ listen 127.0.0.1:{front}; {UPGRADES} location / {{ proxy_pass http://127.0.0.1:{port}; }} }}"
@@ -174,6 +40,45 @@ def check_clients(binary: str, folder: Path, upstreams: dict[str, str]) -> None:
             for use in (use_curl, use_python, use_url_session):
                 use(f"http://127.0.0.1:{port if scheme == 'http' else front}", folder, checksum)
             require(megabytes(proxy, "VmHWM") < 50, f"peak memory {megabytes(proxy, 'VmHWM'):.0f} MB")
+
+
+def check_https(binary: str, folder: Path, upstream: str, checksum: str) -> None:
+    print("Over --tls, with its authority trusted:")
+    App.cookie = HOST_COOKIE
+    os.environ["XDG_STATE_HOME"] = str(folder)
+    port, admin = free_port(), free_port()
+    command = [binary, "serve", "--tls", "--upstream", f"{upstream}/v1", "--listen", str(port), "--admin", str(admin)]
+    with running([*command, "--workers", "2"], EVERY_CORE, admin) as proxy:
+        (folder / "ca.pem").write_bytes(harness.get(f"http://127.0.0.1:{admin}/ca.pem")[0])
+        clients.trust(folder / "ca.pem", folder)
+        for use in (use_curl, use_python, use_url_session, use_okhttp, use_chromium):
+            use(f"https://localhost:{port}", folder, checksum)
+        require(megabytes(proxy, "VmHWM") < 60, f"peak memory {megabytes(proxy, 'VmHWM'):.0f} MB")
+    check_public_name(binary, folder, upstream)
+
+
+def check_public_name(binary: str, folder: Path, upstream: str) -> None:
+    """Signs for a public name with the stored key. With localhost beside it, no client needs to look that name up."""
+    signer = "-CA winnow/tls/intermediate.pem -CAkey winnow/tls/intermediate.key"
+    names = "-subj /CN=localhost -addext basicConstraints=CA:FALSE -addext subjectAltName=DNS:localhost,DNS:example.com"
+    run(f"cd '{folder}' && openssl req -x509 {NEW_KEY} -keyout public.key {signer} {names} -out public.pem")
+    run(f"cd '{folder}' && cat winnow/tls/intermediate.pem >> public.pem")
+    (folder / "public.yaml").write_text("tls: {cert: public.pem, key: public.key}")
+    port = free_port()
+    reasons = {
+        use_curl: "permitted subtree violation",
+        use_url_session: "permitted subtree violation",
+        use_okhttp: "name constraints check failed",
+        use_chromium: "ERR_CERT_",
+    }
+    with running(winnow(binary, port, f"{upstream}/v1", "--config", f"{folder}/public.yaml"), EVERY_CORE, port):
+        for use, reason in reasons.items():
+            refusal = ""
+            try:
+                use(f"https://localhost:{port}", folder, "")
+            except RuntimeError as error:
+                refusal = str(error)
+            require(reason in refusal, f"{use.__name__.removeprefix('use_')} refuses a certificate for a public name")
 
 
 def time_against_nginx(binary: str, folder: Path, upstreams: dict[str, str]) -> None:
@@ -232,16 +137,21 @@ def time_against_nginx(binary: str, folder: Path, upstreams: dict[str, str]) -> 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("binary")
-    parser.add_argument("--only", choices=["clients", "timing"])
+    parser.add_argument("--only", choices=["clients", "https", "timing"])
     arguments = parser.parse_args()
-    os.environ["no_proxy"] = "127.0.0.1"
+    os.environ["no_proxy"] = "127.0.0.1,localhost"
     with tempfile.TemporaryDirectory() as name, origin(Path(name)) as upstreams:
         block = os.urandom(1 << 20)
         with Path(name, "large").open("wb") as file:
             file.writelines(block[n:] + block[:n] for n in range(1024))
+        checksum = run(f"openssl sha256 '{name}/large'").split()[-1]
         if arguments.only != "timing":
-            check_clients(arguments.binary, Path(name), upstreams)
-        if arguments.only != "clients":
+            clients.build(Path(name))
+        if arguments.only in (None, "clients"):
+            check_clients(arguments.binary, Path(name), upstreams, checksum)
+        if arguments.only in (None, "https"):
+            check_https(arguments.binary, Path(name), upstreams["http"], checksum)
+        if arguments.only in (None, "timing"):
             time_against_nginx(arguments.binary, Path(name), upstreams)
 
 

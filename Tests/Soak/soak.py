@@ -3,6 +3,7 @@
     python3 -m Tests.Soak.soak .build/release/winnow SECONDS
 
 Every body is checked against its request. An error is allowed only while the upstream is down. Linux only.
+Clients speak TLS unless --plain is given.
 """
 
 import argparse
@@ -16,6 +17,7 @@ import random
 import resource
 import signal
 import socket
+import ssl
 import statistics
 import sys
 import tempfile
@@ -117,6 +119,7 @@ async def serve_upstream(port: int) -> None:
 class Run:
     port: int
     end: float
+    tls: ssl.SSLContext | None
     upstream_is_down: bool = False
     last_restart: float = 0
     counts: collections.Counter[str] = field(default_factory=collections.Counter)
@@ -155,7 +158,7 @@ async def exchange(kind: str, token: str, reader: Reader, writer: Writer) -> boo
 async def client(number: int, run: Run) -> None:
     rng = random.Random(number)
     while time.monotonic() < run.end:
-        reader, writer = await asyncio.open_connection("127.0.0.1", run.port)
+        reader, writer = await asyncio.open_connection("127.0.0.1", run.port, ssl=run.tls)
         is_usable = True
         while is_usable and time.monotonic() < run.end:
             await asyncio.sleep(rng.random() / 2)
@@ -193,13 +196,15 @@ async def disturb(run: Run, proxy: Process, upstream_port: int, settings: Path) 
     return samples
 
 
-async def soak(binary: str, seconds: int, connections: int, settings: Path) -> None:
+async def soak(binary: str, seconds: int, connections: int, settings: Path, *, is_plain: bool) -> None:
     port, upstream_port = free_port(), free_port()
     settings.write_text(SETTINGS.format(edit=0, limit=100_000))
-    with proxy_to(upstream_port, binary, port, "--config", str(settings)) as proxy:
+    os.environ["XDG_STATE_HOME"] = str(settings.parent)
+    with proxy_to(upstream_port, binary, port, "--config", str(settings), f"--tls={not is_plain}") as proxy:
         await asyncio.sleep(1)  # The port is bound before the workers have opened their own descriptors.
         at_rest = descriptors(proxy)
-        run = Run(port, time.monotonic() + seconds)
+        tls = None if is_plain else ssl.create_default_context(cafile=settings.parent / "winnow/tls/ca.pem")
+        run = Run(port, time.monotonic() + seconds, tls)
         samples, _ = await asyncio.gather(
             disturb(run, proxy, upstream_port, settings), asyncio.gather(*(client(n, run) for n in range(connections)))
         )
@@ -245,9 +250,13 @@ def main() -> None:
     parser.add_argument("binary")
     parser.add_argument("seconds", type=int)
     parser.add_argument("--connections", type=int, default=1000)
+    parser.add_argument("--plain", action="store_true")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        asyncio.run(soak(arguments.binary, arguments.seconds, arguments.connections, Path(folder, "winnow.yaml")))
+        settings = Path(folder, "winnow.yaml")
+        asyncio.run(
+            soak(arguments.binary, arguments.seconds, arguments.connections, settings, is_plain=arguments.plain)
+        )
     hold_idle_connections(arguments.binary, 10_000)
 
 
