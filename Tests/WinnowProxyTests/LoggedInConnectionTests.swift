@@ -43,6 +43,20 @@ struct LoggedInConnectionTests {
     try closed.pass()
   }
 
+  @Test func itsClientsLookupsUseItAndNoOthers() throws {
+    let references = ["a", "b"].map { "{x-winnow: {references: {route: /\($0), in: /*}}}" }.joined(separator: ", ")
+    let rig = try server(settings: "routes: [{match: /loans, schema: {items: {allOf: [\(references)]}}}]")
+    let user = try rig.winnow.connect()
+    _ = try user.request("GET /loans", ["Authorization: NTLM hello"])
+    for headers in [["Authorization: NTLM proof"], []] {
+      let response = try user.request("GET /loans", headers)
+      check([response.text, response.report?.verdict], ["[7]", "valid"])
+      check(response.report?.warnings ?? 0, 0)
+    }
+    check(rig.upstream.connectionCount, 1)
+    check(try rig.winnow.request("GET /a").status, 401)
+  }
+
   @Test func clientsBehindOneFrontConnectionAreToldApart() throws {
     let rig = try server()
     let front = try rig.winnow.connect()
