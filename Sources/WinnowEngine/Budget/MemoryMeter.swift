@@ -23,6 +23,9 @@ final class MemoryMeter {
   private var paid = 0
   private var claim: MemoryClaim?
 
+  /// What a thread may take without being counted, for the tables that any body needs.
+  private static var allowance: Int { 512 << 10 }
+
   private static let key: pthread_key_t = {
     var key = pthread_key_t()
     pthread_key_create(&key, nil)
@@ -38,7 +41,7 @@ final class MemoryMeter {
 
   @inline(always)
   func measure<Result>(limit: Int, share: MemoryShare?, _ work: () -> Result) -> Result {
-    (used, self.limit, paid, claim) = (0, limit, share?.prepaid ?? .max, share?.claim)
+    (used, self.limit, paid, claim) = (-Self.allowance, limit, share?.prepaid ?? .max, share?.claim)
     let outer = pthread_getspecific(Self.key)
     pthread_setspecific(Self.key, Unmanaged.passUnretained(self).toOpaque())
     defer {

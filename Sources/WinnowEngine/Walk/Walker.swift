@@ -16,6 +16,7 @@ struct Walker: ~Copyable {
   var repeats = RepeatFinders()
   var reshaper = Reshaper()
   var cleaner = TextCleaner()
+  private var identifiers = IdentifierFinder()
   /// The root's shape, until the contract's secrets have been marked under it.
   private var unmarkedRoot: ShapeID?
 
@@ -29,6 +30,7 @@ struct Walker: ~Copyable {
     references.reset()
     repeats.reset()
     reshaper.reset()
+    identifiers.reset()
     (choices, unmarkedRoot) = (ChoiceState(), nil)
     if !options.lookups.isEmpty { options.lookups = [:] }
   }
@@ -175,7 +177,7 @@ struct Walker: ~Copyable {
     guard let cleaned = try cleanText(of: string, as: profile) else { return false }
     guard pass.edits else { return true }
     try markSecrets()
-    if shapes[shape].text == nil, try tape.isIdentifier(string) ? true : tape.isWithinSecret(string, options.secrets) {
+    if shapes[shape].text == nil, try identifiers.isIdentifier(string, &tape, options.secrets) {
       tape[string].state.insert(.spared)
       if pass == .repair { try note(string, FaultID(.sparedText), .warned) }
     } else {
