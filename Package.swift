@@ -16,7 +16,8 @@ let engineLayers: [Target.Dependency] = ["WinnowEngine", "WinnowCore"]
 let contractLayers = ["WinnowContracts"] + engineLayers
 let configLayers = ["WinnowConfig", "WinnowHTTP"] + contractLayers
 let proxyLayers = ["WinnowProxy", "WinnowNet"] + configLayers
-let allLayers = ["WinnowApp", "WinnowAdmin"] + proxyLayers
+let findingLayers = ["WinnowFindings", "WinnowInference", "WinnowHAR"] + proxyLayers
+let allLayers = ["WinnowApp", "WinnowAdmin"] + findingLayers
 
 let package = Package(
   name: "winnow",
@@ -24,9 +25,11 @@ let package = Package(
   products: [.executable(name: "winnow", targets: ["winnow"])],
   targets: [
     .executableTarget(
-      name: "winnow", dependencies: ["WinnowInference", "WinnowHAR"] + allLayers, swiftSettings: strict),
-    .target(name: "WinnowApp", dependencies: ["WinnowAdmin"] + proxyLayers, swiftSettings: strict),
-    .target(name: "WinnowAdmin", dependencies: proxyLayers, swiftSettings: strict),
+      name: "winnow", dependencies: allLayers, swiftSettings: strict),
+    .target(name: "WinnowApp", dependencies: ["WinnowAdmin"] + findingLayers, swiftSettings: strict),
+    .target(name: "WinnowAdmin", dependencies: findingLayers, exclude: ["Page/Web"], swiftSettings: strict),
+    .target(
+      name: "WinnowFindings", dependencies: ["WinnowInference", "WinnowHAR"] + proxyLayers, swiftSettings: strict),
     .target(
       name: "WinnowProxy", dependencies: ["WinnowNet", "CDeflate"] + configLayers, swiftSettings: strict,
       linkerSettings: [.linkedLibrary("iconv", .when(platforms: [.macOS]))]),
@@ -45,7 +48,8 @@ let package = Package(
     .systemLibrary(name: "CYaml", pkgConfig: "yaml-0.1", providers: [.apt(["libyaml-dev"]), .brew(["libyaml"])]),
     .systemLibrary(name: "CPCRE2", pkgConfig: "libpcre2-8", providers: [.apt(["libpcre2-dev"]), .brew(["pcre2"])]),
     .target(name: "WinnowTestSupport", dependencies: ["COpenSSL"] + engineLayers, path: "Tests/WinnowTestSupport"),
-    .testTarget(name: "WinnowAdminTests", dependencies: ["WinnowAdmin", "WinnowTestSupport", "winnow"] + proxyLayers),
+    .testTarget(
+      name: "WinnowAdminTests", dependencies: ["WinnowAdmin", "WinnowTestSupport", "winnow"] + findingLayers),
     .testTarget(name: "WinnowNetTests", dependencies: ["WinnowNet", "WinnowTestSupport"] + httpLayers),
     .testTarget(name: "WinnowCommandTests", dependencies: ["winnow", "WinnowTestSupport"] + engineLayers),
     .testTarget(name: "WinnowProxyTests", dependencies: ["winnow", "WinnowTestSupport"] + proxyLayers),

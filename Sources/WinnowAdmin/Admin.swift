@@ -2,6 +2,7 @@ import Foundation
 import WinnowConfig
 import WinnowCore
 import WinnowEngine
+import WinnowFindings
 import WinnowHTTP
 import WinnowNet
 import WinnowProxy
@@ -19,17 +20,23 @@ package final class Admin: ExchangeSink {
   let rules: Locked<Rules>
   /// Where the port was bound. A reload cannot move it, so it must not change who may use it either.
   let address: ListenAddress?
+  let proxyURL: String
   let ledger = Ledger()
-  let log: RequestLog
+  let log = RequestLog(output: .standardOutput)
   let webhook: Webhook
+  package let collector: BackgroundCollector?
 
-  /// `notice` is told when the webhook starts to fail.
-  package init(_ snapshot: Snapshot, notice: @escaping @Sendable (String) -> Void) {
+  /// - Parameters:
+  ///   - surveysAll: Looks for drift in every exchange, whatever that costs and even with the admin port off.
+  ///   - notice: Is told when the webhook starts to fail.
+  package init(_ snapshot: Snapshot, proxyURL: String, surveysAll: Bool, notice: @escaping @Sendable (String) -> Void) {
     rules = Locked(Rules(snapshot))
     address = snapshot.settings.admin?.listen
-    log = RequestLog(output: .standardOutput)
+    self.proxyURL = proxyURL
     webhook = Webhook(ledger: ledger, notice: notice)
-    update(snapshot)
+    collector = address != nil || surveysAll ? BackgroundCollector(snapshot, takesAll: surveysAll) : nil
+    log.use(snapshot.settings.log)
+    webhook.use(snapshot.settings.webhook)
   }
 
   package func update(_ snapshot: Snapshot) {
@@ -37,24 +44,29 @@ package final class Admin: ExchangeSink {
     rules.withLock { $0 = new }
     log.use(new.settings.log)
     webhook.use(new.settings.webhook)
-    ledger.releaseContracts()
+    collector?.update(snapshot)
+    ledger.releaseContracts(secrets: new.settings.secrets)
   }
 
   /// Answers requests to the admin port, on one thread.
   package func handler(on loop: EventLoop) -> any RequestHandler { AdminHandler(self, on: loop) }
 
-  package var wantsDetails: Bool { address != nil }
+  package var wantsDetails: Bool { collector != nil }
 
-  package func record(_ exchange: ExchangeRecord) {
+  package func record(_ record: ExchangeRecord) {
     let rules = rules.withLock { $0 }
-    var record = exchange
-    record.path = rules.masking.path(record.path, contract: record.report.contract)
+    let maskedPath = rules.masking.maskedPath(record.path, contract: record.report.contract)
+    collector?.add(record)
     if address != nil {
-      ledger.countAndKeep(KeptExchange(record, at: Date(), keepingBody: record.report.hasIssues))
+      let keepsBody = record.report.hasIssues || rules.settings.capture == .all
+      ledger.countAndKeep(KeptExchange(record, maskedPath: maskedPath, keepingBody: keepsBody))
     } else if rules.settings.webhook != nil {
       ledger.count(record)
     }
-    log.write(record)
+    guard let maskedPath else { return log.write(record) }
+    var masked = record
+    masked.path = maskedPath
+    log.write(masked)
   }
 
   /// Gives the last log lines and the last period's totals a moment to get out.

@@ -26,6 +26,7 @@ final class Reloader: Sendable {
   init(_ invocation: Invocation) { self.invocation = invocation }
 
   var currentSettings: Settings { state.withLock { $0.settings } }
+  var files: [URL] { state.withLock { Array($0.versions.keys) } }
 
   func load() throws(Problems) -> Snapshot {
     let (untried, copies) = state.withLock { ($0.untried.take(), $0.copies) }

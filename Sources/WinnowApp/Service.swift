@@ -2,6 +2,7 @@ import Foundation
 import WinnowAdmin
 import WinnowConfig
 import WinnowEngine
+import WinnowFindings
 import WinnowNet
 import WinnowProxy
 
@@ -10,10 +11,13 @@ package final class Service: Sendable {
   /// Where clients reach the proxy and the admin port, with the ports that were really bound.
   package let url: String
   package let adminURL: String?
+  /// For a client on this machine, even if the proxy listens on every address.
+  package let localURL: String
 
   private let reloader: Reloader
   /// The settings at start-up. The ports and the workers stay as these say.
   private let initial: Settings
+  private let startUpLines: [String]
   /// The flag or variable that overrides the file's mode.
   private let modeSource: String?
   private let proxy: Proxy
@@ -22,7 +26,8 @@ package final class Service: Sendable {
   private let adminServer: Server?
 
   /// Loads the settings, binds both ports, and only then accepts on either.
-  package init(_ invocation: Invocation) throws {
+  /// - Parameter surveysAll: Whether every exchange counts towards the findings, whatever that costs.
+  package init(_ invocation: Invocation, surveysAll: Bool = false) throws {
     reloader = Reloader(invocation)
     modeSource = invocation[.mode]?.position.file
     let snapshot = try reloader.load()
@@ -35,20 +40,33 @@ package final class Service: Sendable {
     }
     url = (certificate == nil ? "http://" : "https://") + listener.address
     adminURL = adminListener.map { "http://" + $0.address }
+    localURL = url.replacing("//0.0.0.0:", with: "//127.0.0.1:").replacing("//[::]:", with: "//[::1]:")
 
-    admin = Admin(snapshot, notice: Terminal.say)
+    admin = Admin(snapshot, proxyURL: localURL, surveysAll: surveysAll, notice: Terminal.say)
     proxy = try Proxy(snapshot, sink: admin, notice: Terminal.say)
     let workers = initial.workers ?? Machine.processors
     server = try Server(
       listener.socket, workers: workers, limits: ServerLimits(initial), tls: certificate?.initial,
       handler: proxy.handler)
     adminServer = try adminListener.map { [admin] in try Server($0.socket, handler: admin.handler) }
+    startUpLines =
+      snapshot.overview.startUpLines
+      + ["winnow: forwarding to \(initial.upstream?.url.description ?? ""), \(snapshot.modes(givenBy: modeSource))"]
+      + (certificate?.instructions(port: listener.socket.port, adminPort: adminListener?.socket.port) ?? [])
     certificate?.keepCurrent(settings: { [reloader] in reloader.currentSettings }, use: server.update)
+  }
 
+  /// The settings and contracts that were read.
+  package var files: [URL] { reloader.files }
+
+  /// Takes over the signals, and only then says that it listens.
+  package func start() {
     Signals.handle(reload: reloader.request, stop: shutDown)
-    Terminal.write(snapshot.overview.startUpLines)
-    Terminal.say("forwarding to \(initial.upstream?.url.description ?? ""), \(modes(of: snapshot))")
-    Terminal.write(certificate?.instructions(port: listener.socket.port, adminPort: adminListener?.socket.port) ?? [])
+    announce()
+  }
+
+  package func announce() {
+    Terminal.write(startUpLines)
     Terminal.say("listening on \(url)")
     if let adminURL { Terminal.say("admin on \(adminURL)") }
   }
@@ -68,21 +86,24 @@ package final class Service: Sendable {
         Terminal.say("listen, admin's address and workers change only with a restart")
       }
       if (settings.tls == nil) != (initial.tls == nil) { Terminal.say("tls goes on or off only with a restart") }
-      Terminal.say("reloaded, at revision \(snapshot.revision), \(modes(of: snapshot))")
+      Terminal.say("reloaded, at revision \(snapshot.revision), \(snapshot.modes(givenBy: modeSource))")
     }
   }
 
-  private func modes(of snapshot: Snapshot) -> String {
-    let source = modeSource.map { " as \($0) says" } ?? ""
-    let others = snapshot.overview.routesInOtherModes
-    return "in \(snapshot.settings.mode.rawValue) mode\(source)"
-      + (others > 0 ? ", but for \(others.counting("route"))" : "")
+  /// Stops once the requests in flight are done, and returns what they all showed.
+  package func finish() -> Drift? {
+    stop()
+    return admin.collector?.drift
+  }
+
+  private func stop() {
+    server.shutDown(within: reloader.currentSettings.timeouts.shutdown)
+    admin.shutDown()
   }
 
   @Sendable private func shutDown() {
     Terminal.say("stopping once the requests in flight are done")
-    server.shutDown(within: reloader.currentSettings.timeouts.shutdown)
-    admin.shutDown()
+    stop()
     // Worker threads still run, so libraries must not be torn down under them by exit handlers.
     _exit(0)
   }
@@ -105,6 +126,14 @@ package final class Service: Sendable {
     } catch {
       throw Problem("\(error); \(hint)")
     }
+  }
+}
+
+extension Snapshot {
+  fileprivate func modes(givenBy source: String?) -> String {
+    let others = overview.routesInOtherModes
+    return "in \(settings.mode.rawValue) mode" + (source.map { " as \($0) says" } ?? "")
+      + (others > 0 ? ", but for \(others.counting("route"))" : "")
   }
 }
 

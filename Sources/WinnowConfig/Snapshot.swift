@@ -93,6 +93,9 @@ package struct DocumentedOperation {
   /// Such as `GET /books/{id}`.
   package var name: String { responses.name }
 
+  /// Whether its contracts are those of the match, and no schema in the settings takes their place.
+  package func holds(_ match: Match) -> Bool { match.responses === responses }
+
   package func declares(status: Int) -> Bool { responses.response(for: status) != nil }
 }
 

@@ -1,77 +1,103 @@
 import Foundation
 import WinnowApp
 import WinnowConfig
+import WinnowCore
 import WinnowEngine
+import WinnowFindings
+import WinnowHAR
 import WinnowProxy
 
 extension Command {
   static let check = Command(
-    name: "check", summary: "Filter one body from a file or standard input", operands: "[FILE]", operandLimit: 1,
-    flags: [.schema, .route, .status, .config, .openAPI, .mode, .text, .report],
+    name: "check", summary: "Check bodies or HAR files, without a server", operands: "[FILE...]", operandLimit: .max,
+    flags: [.schema, .route, .status, .config, .openAPI, .mode, .text, .report] + Gate.flags,
     details: """
-      The body goes to standard output as the proxy would send it (nothing if it is refused), and its issues to
-      standard error. It exits 1 if there is any issue but cleaned text or a warning.
+      One body goes to standard output as the proxy would send it (nothing if it is refused), and its issues to
+      standard error. For several bodies, or HAR files, it prints the findings. It exits 1 if there is any issue but
+      cleaned text or a warning, or if nothing in a HAR file could be checked.
 
         winnow check --schema book.json response.json
-        winnow check --config winnow.yaml --route "GET /books" response.json
+        winnow check --config winnow.yaml --route "GET /books" page1.json page2.json
+        winnow check --openapi api.yaml --baseline known.txt --junit winnow.xml session.har
         curl -s https://api.example/books/7 | winnow check --openapi api.yaml --route "GET /books/7"
       """
-  ) { arguments in
-    let check = try Check(arguments)
-    let source = arguments.operands.first ?? "-"
-    if arguments.operands.isEmpty, isatty(STDIN_FILENO) == 1 {
-      throw Problem("name a file to check, or pipe a body in")
-    }
-    let body = try [UInt8](operand: source)
-    let (output, record) = check.policy.apply(to: body, status: check.status)
-    let report = record.report
-
-    if let path = arguments[.report] {
-      let target = URL(filePath: path).resolvingSymlinksInPath()
-      guard
-        !(check.files + [URL(filePath: source)]).contains(where: { $0.resolvingSymlinksInPath().path == target.path })
-      else {
-        throw Problem("--report: \(path) is one of the files being read; name another")
-      }
-      guard (try? Data(report.full + "\n".utf8).write(to: URL(filePath: path))) != nil else {
-        throw Problem("--report: cannot write \(path)")
-      }
-    }
-    Terminal.write(report.account(of: source.operandName, isRefused: output == nil))
-    try output?.writeToStandardOutput()
-    if let flaw = check.flaw { throw Problem(flaw) }
-    let isUnread = [.tooLarge, .tooComplex, .stream].contains(report.reason)
-    return output == nil || report.hasFaults || isUnread ? .faults : .fine
-  }
+  ) { try Check($0).run() }
 }
 
-/// The policy that the proxy would choose for one response.
 private struct Check {
-  /// Why the OpenAPI document's schema for it could not be compiled.
-  let flaw: String?
-  /// The settings and contracts that were read.
-  let files: [URL]
-  let policy: ResponsePolicy
-  let status: Int
+  private let arguments: Arguments
+  private let sources: [String]
+  private let status: Int
+  private let rules: OfflineRules
+  private let gate: Gate
+  private let traffic: RecordedTraffic
 
   init(_ arguments: Arguments) throws {
     guard let status = Int(arguments[.status] ?? "200"), (100...599).contains(status) else {
       throw Problem("--status: expected a status from 100 to 599")
     }
-    self.status = status
-    var invocation = arguments.invocation
-    invocation.needsSecrets = false
-    let loader = Loader(invocation, fetch: fetchDocument)
-    let snapshot = try loader.load()
-    files = Array(loader.versions.keys)
-    Terminal.write(snapshot.overview.slips.map(\.description))
+    (self.arguments, self.status) = (arguments, status)
+    sources = arguments.operands.isEmpty ? ["-"] : arguments.operands
+    rules = try OfflineRules(arguments)
+    if arguments.operands.isEmpty, isatty(STDIN_FILENO) == 1 {
+      throw Problem("name a file to check, or pipe a body in")
+    }
+    let inputs = rules.files + sources.map { URL(filePath: $0) }
+    try arguments.refuseOverwriting(inputs, by: .report)
+    gate = try Gate(arguments, reading: inputs)
+    traffic = RecordedTraffic(rules.snapshot, limits: rules.limits)
+  }
+
+  func run() throws -> ExitStatus {
+    var (hasArchive, errors) = (false, [String]())
+    for source in sources {
+      let content = try HARReader.open(operand: source)
+      if case .other(let body) = content, sources.count == 1 { return try checkAlone(body, from: source) }
+      guard arguments[.report] == nil else { throw Problem("--report is for one body; use --junit for several") }
+      switch content {
+      case .archive(let reader):
+        hasArchive = true
+        try traffic.read(reader, operand: source)
+      case .other(let body):
+        let (_, record, flaw) = try filter(body)
+        if let flaw { throw Problem(flaw) }
+        traffic.add(record, place: source.operandName)
+        errors += record.report.whyUnread(source)
+      }
+    }
+    let drift = traffic.finishAloud()
+    if hasArchive, drift.checked == 0 {
+      errors.append("No response was checked against a contract. Was the HAR file exported with its content?")
+    }
+    let assessment = try gate.assess(drift, errors: errors)
+    _ = Command.show(assessment.listing)
+    return assessment.passes ? .fine : .faults
+  }
+
+  private func checkAlone(_ body: [UInt8], from source: String) throws -> ExitStatus {
+    let (output, record, flaw) = try filter(body)
+    try arguments.write(record.report.full + [.newline], to: .report)
+    Terminal.write(record.report.account(of: source.operandName, isRefused: output == nil))
+    try output?.writeToStandardOutput()
+    if let flaw { throw Problem(flaw) }
+    let errors = record.report.whyUnread(source)
+    guard Gate.flags.contains(where: { arguments[$0] != nil }) else {
+      return output == nil || record.report.hasFaults || !errors.isEmpty ? .faults : .fine
+    }
+    traffic.add(record, place: source.operandName)
+    return try gate.assess(traffic.finishAloud(), errors: errors).passes ? .fine : .faults
+  }
+
+  /// The flaw says why the OpenAPI document's schema for the body could not be compiled.
+  private func filter(_ body: [UInt8]) throws -> (output: [UInt8]?, record: ExchangeRecord, flaw: String?) {
+    let snapshot = rules.snapshot
     let (method, match) = try Self.match(arguments[.route], in: snapshot)
-    let expectation = match.expectation(status: status, mediaType: "application/json".utf8)
-    flaw = snapshot.overview.openAPI?.uncovered.first { expectation.isBroken && $0.name == match.name }?.detail
-    var limits = snapshot.settings.limits
-    // The default limits protect a busy proxy. A single file is held to limits only where settings are being tried.
-    if invocation[.config] == nil { (limits.jsonBody, limits.buffered) = (1 << 40, 1 << 40) }
-    policy = ResponsePolicy(match, method: method, settings: snapshot.settings, limits: limits)
+    let isBroken = match.expectation(status: status, mediaType: "application/json".utf8).isBroken
+    let flaw = snapshot.overview.openAPI?.uncovered.first { isBroken && $0.name == match.name }?.detail
+    let policy = ResponsePolicy(match, method: method, settings: snapshot.settings, limits: rules.limits)
+    var (output, record) = policy.apply(to: body, status: status)
+    record.method = method
+    return (output, record, flaw)
   }
 
   private static func match(_ route: String?, in snapshot: Snapshot) throws(Problem) -> (method: String, Match) {
@@ -93,5 +119,13 @@ private struct Check {
       throw Problem("say which request the body answers, as in --route \"\(example)\"")
     }
     return (method, match)
+  }
+}
+
+extension Report {
+  /// A line for a body that would have passed without being read.
+  fileprivate func whyUnread(_ source: String) -> [String] {
+    guard let reason, [.tooLarge, .tooComplex, .stream].contains(reason) else { return [] }
+    return ["\(source.operandName) was not checked: \(reason.rawValue)."]
   }
 }

@@ -17,7 +17,7 @@ struct Command {
   let details: String
   let run: @Sendable (Arguments) throws -> ExitStatus
 
-  static var all: [Command] { [serve, demo, check, lint, infer, completions] }
+  static var all: [Command] { [serve, demo, runCommand, check, drift, lint, infer, completions] }
 
   static func run(_ words: [String]) -> ExitStatus {
     do { return try dispatch(words) } catch {
@@ -69,7 +69,7 @@ extension Command {
       + [
         "", "Start with `winnow demo`, or `winnow serve --upstream URL` for an API of your own.",
         "`winnow COMMAND --help` describes a command, and `winnow --version` prints the version.", "",
-        "Exit status: 0 fine; 1 the body or the linted contract has faults; 2 wrong usage or unusable settings.",
+        "Exit status: 0 fine; 1 the traffic or the linted contract has faults; 2 wrong usage or unusable settings.",
       ]
   }
 

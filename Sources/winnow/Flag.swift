@@ -64,5 +64,13 @@ extension Flag {
   static let report = Flag(
     name: "--report", value: .file, summary: "Write the full report there, as JSON",
     otherNames: ["json", "v", "verbose"])
+  static let baseline = Flag(name: "--baseline", value: .file, summary: "Excuse the findings that are listed there")
+  static let updateBaseline = Flag(
+    name: "--update-baseline", value: .none, summary: "Write the findings to the baseline, and so excuse them")
+  static let junit = Flag(
+    name: "--junit", value: .file, summary: "Write JUnit XML there, with a failure for each new finding")
+  static let from = Flag(
+    name: "--from", value: .text(placeholder: "ADMIN_URL"), summary: "Ask a running proxy, in place of HAR files")
+  static let amend = Flag(name: "--amend", value: .none, summary: "Print amendments, as a file for the amend setting")
   static let help = Flag(name: "--help", value: .none, summary: "Show this help")
 }

@@ -16,7 +16,11 @@ extension Command {
       Each flag has a variable, such as WINNOW_UPSTREAM or WINNOW_PUBLIC_URL, and WINNOW_ADMIN_TOKEN sets the admin
       port's token. Flags beat variables, which beat the file. Edited files reload by themselves, and on SIGHUP.
       """
-  ) { try Service($0.invocation).run() }
+  ) {
+    let service = try Service($0.invocation)
+    service.start()
+    service.run()
+  }
 
   static let demo = Command(
     name: "demo", summary: "Run the proxy in front of a sample API that is full of defects", flags: Flag.serving,
@@ -34,6 +38,7 @@ extension Command {
     // As flags, so that a variable which points at a real API does not turn the demo on it.
     invocation.flags.merge(defaults) { given, _ in given }
     let service = try Service(invocation)
+    service.start()
     let suggestions = [
       ("curl \(upstream.url)/books", "# the catalog as the API sends it"),
       ("curl -i \(service.url)/books", "# cleaned, with a report in X-Validation-Report"),

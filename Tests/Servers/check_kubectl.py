@@ -18,7 +18,7 @@ OBJECTS = [
 ]
 KINDS = "configmap/web service/web deployment/web"
 # What the server makes anew for each object.
-VARYING = r'"(uid|resourceVersion|creationTimestamp)": ".*"'
+VARYING = r'(uid|resourceVersion|creationTimestamp)\\?": ?\\?"[^"]*"'
 
 
 def use(url: str, rig: Rig) -> list[object]:

@@ -77,8 +77,14 @@ class Rig(contextlib.ExitStack):
         port = free_port()
         (self.folder / "winnow.json").write_text(json.dumps({"log": "json", "admin": "127.0.0.1:0", **settings}))
         serve = [self.binary, "serve", "--config", "winnow.json", "--listen", f"127.0.0.1:{port}"]
-        with self.running(port, *serve) as output:
-            yield f"http://127.0.0.1:{port}"
+        try:
+            with self.running(port, *serve):
+                yield f"http://127.0.0.1:{port}"
+        finally:
+            self.summarize(self.folder / f"{port}.log")
+
+    @staticmethod
+    def summarize(output: Path) -> None:
         entries = [json.loads(line) for line in output.read_text().splitlines() if line.startswith("{")]
         print("   ", dict(collections.Counter(entry.get("reason", entry["outcome"]) for entry in entries)))
         notes = {

@@ -21,7 +21,6 @@ extension Totals {
       JSONNode.object([
         "contract": name(key.contract), "path": .string(key.path), "rule": .string(key.rule),
         "action": .string(key.action.rawValue), "count": .integer(total.count), "responses": .integer(total.responses),
-        "timeline": withTimelines ? series(total.timeline.counts(until: TimeStep(time))) : nil,
       ])
     }
     return .object([

@@ -5,7 +5,7 @@ import WinnowNet
 final class AdminHandler: RequestHandler {
   private let pages: AdminPages
   private let loop: EventLoop
-  /// Opening a report filters its body again, which must not hold up health checks.
+  /// Opening a report filters its body again, and drift waits for its surveys. That must not hold up health checks.
   private let pool = WorkerPool(threads: 1) {}
 
   init(_ admin: Admin, on loop: EventLoop) {
@@ -14,7 +14,7 @@ final class AdminHandler: RequestHandler {
   }
 
   func handle(_ request: consuming RequestHead, responder: any Responder) -> (any RequestObserver)? {
-    let isSlow = request.path.starts(with: "/reports/".utf8)
+    let isSlow = ["/reports/", "/exchanges/", "/drift", "/har"].contains { request.path.starts(with: $0.utf8) }
     let answer = { @Sendable [pages, request] in Result { () throws(HTTPError) in try pages.answer(request) } }
     if isSlow {
       pool.run(answer, thenOn: loop) { Self.send($0, to: responder) }

@@ -2,6 +2,7 @@ import Foundation
 import WinnowConfig
 import WinnowCore
 import WinnowEngine
+import WinnowFindings
 import WinnowHTTP
 
 /// The paths of the admin port.
@@ -17,15 +18,20 @@ struct AdminPages {
   private static var plainText: String { "text/plain; charset=utf-8" }
 
   func answer(_ request: RequestHead) throws(HTTPError) -> Answer {
-    guard request.method == "GET" || request.method == "HEAD" else {
-      throw HTTPError(405, "The admin port only reads. Use GET.")
-    }
     let path = request.path.split(separator: UInt8(ascii: "/")).map(\.text)
+    // Another site's page cannot send a DELETE without asking first, and is never told yes.
+    let clears = request.method == "DELETE" && path == ["exchanges"]
+    guard request.method == "GET" || request.method == "HEAD" || clears else {
+      throw HTTPError(405, "Use GET, or DELETE /exchanges to clear the page.")
+    }
     if path == ["healthz"] { return Answer(contentType: Self.plainText, body: Array("ok\n".utf8)) }
     if path == ["metrics"] { return metrics() }
 
-    let settings = admin.rules.withLock { $0 }.settings
-    try Access(boundHost: admin.address?.host ?? "", token: settings.admin?.token).check(request)
+    let rules = admin.rules.withLock { $0 }
+    try Access(boundHost: admin.address?.host ?? "", token: rules.settings.admin?.token).check(request)
+    func masked(_ exchange: KeptExchange) -> MaskedExchange {
+      MaskedExchange(exchange, masking: rules.masking, base: rules.settings.publicURL?.description ?? admin.proxyURL)
+    }
     switch (path.first, path.count) {
     case (nil, _):
       let page = Page()
@@ -34,13 +40,22 @@ struct AdminPages {
       return Answer(body: admin.ledger.totals.summary(until: Date()).serialized + [.newline])
     case ("live", 1):
       let after = request.query.split(separator: UInt8(ascii: "=")).last?.decimalValue ?? 0
-      return Answer(body: LiveFeed.update(from: admin.ledger, after: after, settings: settings).serialized)
-    case ("reports", 2):
-      return Answer(body: try exchange(reportID: path[1]).fullReport.full + [.newline])
-    case ("reports", 3) where path[2] == "before" || path[2] == "after":
-      return try maskedBody(of: exchange(reportID: path[1]), isBefore: path[2] == "before")
+      return Answer(body: LiveFeed.update(from: admin.ledger, after: after, rules: rules).serialized)
+    case ("drift", 1): return Answer(body: admin.collector?.drift?.json ?? [])
+    case ("har", 1):
+      let answered = admin.ledger.exchanges().filter { $0.record.transcript != nil }
+      return Answer(body: MaskedExchange.archive(of: answered.lazy.map { masked($0) }))
+    case ("exchanges", 1) where clears:
+      admin.ledger.clear()
+      admin.collector?.clear()
+      return Answer(body: Array("{}\n".utf8))
+    case ("reports", 2): return Answer(body: try exchange(at: path).fullReport.full + [.newline])
+    case ("exchanges", 2): return Answer(body: try masked(exchange(at: path)).details.serialized)
+    case ("reports", 3), ("exchanges", 3):
+      guard path[2] == "before" || path[2] == "after" else { fallthrough }
+      return try maskedBody(of: exchange(at: path), isBefore: path[2] == "before")
     default:
-      throw HTTPError(404, "The admin port serves /, /reports/{id}, /summary, /metrics and /healthz.")
+      throw HTTPError(404, "The admin port serves /, /reports/{id}, /drift, /har, /summary, /metrics and /healthz.")
     }
   }
 
@@ -50,8 +65,10 @@ struct AdminPages {
     return Answer(contentType: "text/plain; version=0.0.4; charset=utf-8", body: Array(metrics.text.utf8))
   }
 
-  private func exchange(reportID: String) throws(HTTPError) -> KeptExchange {
-    guard let exchange = admin.ledger.exchange(where: { $0.record.report.id == reportID }) else {
+  /// A report is named by its id, and an exchange by its number.
+  private func exchange(at path: [String]) throws(HTTPError) -> KeptExchange {
+    let (id, number) = path[0] == "reports" ? (path[1], nil) : ("", Int(path[1]))
+    guard let exchange = admin.ledger.exchange(where: { $0.record.report.id == id || $0.sequence == number }) else {
       throw HTTPError(404, "No report has this id here: only the newest are kept. Repeat the request for a new one.")
     }
     return exchange

@@ -5,17 +5,18 @@ import WinnowHTTP
 
 /// What the page polls for: the totals, and the exchanges that it has not seen.
 enum LiveFeed {
-  static func update(from ledger: Ledger, after sequence: Int, settings: Settings) -> JSONNode {
-    .object([
+  static func update(from ledger: Ledger, after sequence: Int, rules: Admin.Rules) -> JSONNode {
+    let settings = rules.settings
+    return .object([
       "upstream": settings.upstream.map { .string($0.url.description) },
       "mode": .string(settings.mode.rawValue),
       "stepSeconds": .integer(TimeStep.seconds),
-      "exchanges": .array(ledger.exchanges(after: sequence, limit: 250).map(row)),
-      "summary": ledger.totals.summary(until: Date(), withTimelines: true, issueLimit: 300),
+      "exchanges": .array(ledger.exchanges(after: sequence, limit: 250).map { row($0, masking: rules.masking) }),
+      "summary": ledger.totalsSinceCleared.summary(until: Date(), withTimelines: true, issueLimit: 300),
     ])
   }
 
-  private static func row(_ exchange: KeptExchange) -> JSONNode {
+  private static func row(_ exchange: KeptExchange, masking: Masking) -> JSONNode {
     let (record, report) = (exchange.record, exchange.record.report)
     return .object([
       "sequence": .integer(exchange.sequence), "time": .integer(Int(exchange.time.timeIntervalSince1970 * 1000)),
@@ -25,7 +26,8 @@ enum LiveFeed {
       "mode": .string(report.mode.rawValue), "contract": report.contract.map(JSONNode.string),
       "id": report.hasIssues ? report.id.map(JSONNode.string) : nil,
       "issues": .integer(report.issueCount),
-      "isChanged": .bool(exchange.isChanged), "failure": record.failure.map(JSONNode.string),
+      "query": record.transcript.map { .string(String(masking.query($0.request.query.text).prefix(256))) },
+      "failure": record.failure.map(JSONNode.string),
       "upstreamMicroseconds": record.upstreamTime.map { .integer($0.microseconds) },
       "filterMicroseconds": record.filterTime.map { .integer($0.microseconds) },
     ])

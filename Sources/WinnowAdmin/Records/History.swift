@@ -11,7 +11,7 @@ struct History {
   private var withIssues = Ring(length: 500)
   private var count = 0
 
-  mutating func add(_ exchange: consuming KeptExchange) {
+  mutating func add(_ exchange: KeptExchange) {
     count += 1
     exchange.sequence = count
     if exchange.record.report.hasIssues { withIssues.add(exchange) } else { clean.add(exchange) }
@@ -21,6 +21,8 @@ struct History {
   mutating func replace(with exchange: KeptExchange) {
     if exchange.record.report.hasIssues { withIssues.replace(with: exchange) } else { clean.replace(with: exchange) }
   }
+
+  mutating func removeAll() { (clean, withIssues) = (History().clean, History().withIssues) }
 
   func first(where isWanted: (KeptExchange) -> Bool) -> KeptExchange? {
     withIssues.newestFirst.first(where: isWanted) ?? clean.newestFirst.first(where: isWanted)
@@ -33,7 +35,7 @@ struct History {
   }
 }
 
-/// Slots that are overwritten in turn, so that keeping an exchange allocates nothing.
+/// Slots that are overwritten in turn.
 private struct Ring {
   private var slots: [KeptExchange?]
   private var sizes: [Int]
@@ -45,7 +47,7 @@ private struct Ring {
 
   var newestFirst: some Sequence<KeptExchange> { (oldest..<end).reversed().lazy.compactMap { slots[$0 % slots.count] } }
 
-  mutating func add(_ exchange: consuming KeptExchange) {
+  mutating func add(_ exchange: KeptExchange) {
     if end - oldest == slots.count { forgetOldest() }
     end += 1
     store(exchange, at: (end - 1) % slots.count)
@@ -55,7 +57,7 @@ private struct Ring {
     if let slot = slots.firstIndex(where: { $0?.sequence == exchange.sequence }) { store(exchange, at: slot) }
   }
 
-  private mutating func store(_ exchange: consuming KeptExchange, at slot: Int) {
+  private mutating func store(_ exchange: KeptExchange, at slot: Int) {
     let size = exchange.byteCount
     bytes += size - sizes[slot]
     (slots[slot], sizes[slot]) = (exchange, size)

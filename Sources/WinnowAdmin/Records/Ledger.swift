@@ -9,6 +9,7 @@ final class Ledger: Sendable {
   private struct State {
     var totals = Totals(since: Date())
     var history = History()
+    var whenCleared: (totals: Totals, time: Date)?
   }
 
   private let state = Locked(State())
@@ -24,6 +25,19 @@ final class Ledger: Sendable {
 
   var totals: Totals { state.withLock { $0.totals } }
 
+  /// What the page shows. Metrics and the webhook go on counting when it is cleared.
+  var totalsSinceCleared: Totals {
+    let (totals, cleared) = state.withLock { ($0.totals, $0.whenCleared) }
+    return cleared.map { totals.subtracting($0.totals, takenAt: $0.time) } ?? totals
+  }
+
+  func clear() {
+    state.withLock { state in
+      state.history.removeAll()
+      state.whenCleared = (state.totals, Date())
+    }
+  }
+
   func exchange(where isWanted: (KeptExchange) -> Bool) -> KeptExchange? {
     state.withLock { $0.history.first(where: isWanted) }
   }
@@ -33,11 +47,11 @@ final class Ledger: Sendable {
   }
 
   /// After a reload, lets go of the old contracts. One exchange is in hand at a time, so that memory stays level.
-  func releaseContracts() {
+  func releaseContracts(secrets: SecretNames) {
     for sequence in exchanges().map(\.sequence) {
-      guard var kept = exchange(where: { $0.sequence == sequence }), kept.record.replay != nil else { continue }
-      kept.releaseContract()
-      state.withLock { $0.history.replace(with: kept) }
+      guard let kept = exchange(where: { $0.sequence == sequence }), kept.holdsContract else { continue }
+      let released = KeptExchange(releasingContractOf: kept, secrets: secrets)
+      state.withLock { $0.history.replace(with: released) }
     }
   }
 }

@@ -16,7 +16,6 @@ struct Totals {
     var count = 0
     /// How many responses had it at least once.
     var responses = 0
-    var timeline = Timeline(zero: 0)
   }
 
   private(set) var since: Date
@@ -49,15 +48,16 @@ struct Totals {
         key.path = Self.overflowLabel
         overflow[key, default: 0] += group.count
       } else {
-        issues[key, default: IssueTotal()].add(group.count, at: step)
+        issues[key, default: IssueTotal()].add(group.count)
       }
     }
-    for (key, count) in overflow { issues[key, default: IssueTotal()].add(count, at: step) }
+    for (key, count) in overflow { issues[key, default: IssueTotal()].add(count) }
   }
 
   /// The requests and issues that were counted after `earlier`, which was taken at `time`.
   func subtracting(_ earlier: Totals, takenAt time: Date) -> Totals {
     var period = Totals(since: time)
+    period.timeline = timeline
     for (contract, var counts) in requests {
       counts.lanes &-= earlier.requests[contract]?.lanes ?? .zero
       if counts.sum > 0 { period.requests[contract] = counts }
@@ -82,9 +82,8 @@ struct Totals {
 }
 
 extension Totals.IssueTotal {
-  fileprivate mutating func add(_ amount: Int, at step: TimeStep) {
+  fileprivate mutating func add(_ amount: Int) {
     count += amount
     responses += 1
-    timeline.update(at: step) { $0 += amount }
   }
 }

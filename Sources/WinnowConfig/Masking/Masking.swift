@@ -16,13 +16,20 @@ package struct Masking: Sendable {
     let (overview, secrets) = (snapshot.overview, snapshot.settings.secrets)
     let names = (overview.routes + (overview.openAPI?.uncovered ?? [])).map(\.name) + (overview.openAPI?.covered ?? [])
     self.secrets = secrets
-    secretPaths = names.compactMap { SecretPath(name: $0, secrets: secrets) }
     basePath = (snapshot.settings.upstream?.url.path ?? "").split(separator: "/").map { Array($0.percentDecoded.utf8) }
+    secretPaths = names.compactMap { [basePath] in SecretPath(name: $0, secrets: secrets, basePath: basePath) }
   }
 
   /// The path without its JWTs, and without the parameters that a route or an operation gives a secret's name.
   package func path(_ path: ArraySlice<UInt8>, contract: String? = nil) -> ArraySlice<UInt8> {
-    guard !secretPaths.isEmpty || path.withBytes(SecretNames.holdsJWT) else { return path }
+    maskedPath(path, contract: contract) ?? path
+  }
+
+  /// Nil for a path that has nothing to mask.
+  package func maskedPath(_ path: ArraySlice<UInt8>, contract: String?) -> ArraySlice<UInt8>? {
+    guard path.withBytes({ path in SecretNames.holdsJWT(path) || secretPaths.contains { $0.mayMatch(path) } }) else {
+      return nil
+    }
     var segments = path.split(separator: .slash, omittingEmptySubsequences: false)
     let filled = segments.indices.filter { !segments[$0].isEmpty }
     let decoded = basePath + filled.map { Array(segments[$0].text.percentDecoded.utf8) }

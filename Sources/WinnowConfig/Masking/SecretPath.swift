@@ -11,9 +11,11 @@ struct SecretPath: Sendable {
   private let template: Substring
   private let segments: [Segment]
   private let lastSecret: Int
+  /// The last literal before that, if it is sure to be in the client's path and not in the upstream's own.
+  private let anchor: [UInt8]
 
   /// Nil if the route or operation of this name has no such parameter.
-  init?(name: String, secrets: SecretNames) {
+  init?(name: String, secrets: SecretNames, basePath: [[UInt8]]) {
     template = name.drop { $0 != "/" }
     segments = template.split(separator: "/").filter { $0 != "**" }.map { text in
       let names = text.split(separator: "{", omittingEmptySubsequences: false).dropFirst()
@@ -22,6 +24,17 @@ struct SecretPath: Sendable {
     }
     guard let last = segments.lastIndex(of: .parameter(isSecret: true)) else { return nil }
     lastSecret = last
+    var literal: [UInt8] = []
+    for case .literal(let text) in segments[..<last] { literal = text }
+    anchor = basePath.contains { $0.equalsIgnoringCase(literal) } ? [] : literal.lowercased
+  }
+
+  /// A quick test that spares most paths from being split and decoded.
+  func mayMatch(_ path: Bytes) -> Bool {
+    guard let first = anchor.first else { return true }
+    return path.indices.contains {
+      path[$0] == UInt8(ascii: "%") || path[$0].lowercased == first && path[$0...].startsIgnoringCase(with: anchor)
+    }
   }
 
   /// The indexes of the secret segments. Any method and any base path will do: a preflight or a 404 leaks as much.

@@ -68,7 +68,7 @@ struct Servers {
 
 extension Array where Element: Hashable {
   /// Without the later copies of any element.
-  var distinct: [Element] {
+  package var distinct: [Element] {
     var seen: Set<Element> = []
     return filter { seen.insert($0).inserted }
   }

@@ -47,7 +47,7 @@ package struct ExactNumber {
   }
 
   /// Negative, zero or positive as this number is below, at or above the other.
-  func compare(_ other: ExactNumber) -> Int {
+  package func compare(_ other: ExactNumber) -> Int {
     let sign = isZero ? 0 : isNegative ? -1 : 1
     let otherSign = other.isZero ? 0 : other.isNegative ? -1 : 1
     if sign != otherSign { return sign - otherSign }

@@ -63,7 +63,7 @@ package final class Filter {
   }
 
   /// The body with its secrets masked, for showing. Nil if it is not JSON.
-  func masked(_ body: [UInt8], contract: Contract?, secrets: SecretNames = SecretNames()) -> [UInt8]? {
+  package func masked(_ body: [UInt8], contract: Contract?, secrets: SecretNames = SecretNames()) -> [UInt8]? {
     var options = FilterOptions()
     options.maxDepth = Self.depthLimit
     return try? work(on: body, contract, options) { walker, root throws(Halt) in

@@ -55,11 +55,26 @@ struct ReportBuilder: ~Copyable {
     for entry in walker.log.entries {
       guard let action = entry.action, quota[action.rank] > 0 else { continue }
       quota[action.rank] -= 1
-      let path = try paths.path(to: try IssuePaths.end(of: entry, in: &walker), .exact, in: &walker)
-      let value = try Self.excerpt(of: entry, in: &walker)
-      issues.append(Int(entry.fault.index), action, path: path, kind: entry.kind, value: value)
+      try list(entry, as: action, in: &issues, &walker)
     }
     return issues
+  }
+
+  /// One entry of the log, as a full report would list it.
+  mutating func issue(of entry: IssueLog.Entry, as action: Report.Action, in walker: inout Walker) throws(Halt)
+    -> Report.Issue
+  {
+    var issues = IssueList(faults: walker.shapes.faults)
+    try list(entry, as: action, in: &issues, &walker)
+    return issues[0]
+  }
+
+  private mutating func list(
+    _ entry: IssueLog.Entry, as action: Report.Action, in issues: inout IssueList, _ walker: inout Walker
+  ) throws(Halt) {
+    let path = try paths.path(to: try IssuePaths.end(of: entry, in: &walker), .exact, in: &walker)
+    let value = try Self.excerpt(of: entry, in: &walker)
+    issues.append(Int(entry.fault.index), action, path: path, kind: entry.kind, value: value)
   }
 
   private mutating func tallyGroups(counting report: inout Report.Findings, in walker: inout Walker) throws(Halt) {

@@ -27,7 +27,8 @@ package final class WorkerPool<State>: @unchecked Sendable {
     }
   }
 
-  private func submit(_ job: @escaping @Sendable (State) -> Void) {
+  /// Runs a job on one of the threads.
+  package func submit(_ job: @escaping @Sendable (State) -> Void) {
     condition.withLock {
       jobs.append(job)
       guard jobs.count > idleThreads, unstartedThreads > 0 else { return }

@@ -18,6 +18,11 @@ package final class Transcript: @unchecked Sendable {
     self.request = request
   }
 
+  /// About how much memory it holds.
+  package var byteCount: Int {
+    request.target.count + request.headers.sizeBound + (requestBody?.capacity ?? 0) + responseHeaders.sizeBound
+  }
+
   func append(requestBody bytes: Span<UInt8>) {
     if (requestBody?.count ?? 0) + bytes.count > Self.requestBodyLimit { requestBody = nil }
     requestBody?.append(copying: bytes)

@@ -1,0 +1,147 @@
+// Shows the findings, and what the document lacks.
+
+import { badge, byID, copy, element, empty, heading, noteBox, quiet, table } from "./dom.js";
+import { code, counted, fieldName, markdownCode, markdownTable, visible } from "./text.js";
+
+/** @typedef {(routes: string[], text: string) => boolean} Filter */
+
+/** @param {{contract?: string}} item */
+export const routeName = (item) => item.contract ?? "(no contract)";
+
+/** @param {Finding | Lack} item */
+const howOften = ({ count, total }) => count.toLocaleString() + (total ? ` of ${total.toLocaleString()}` : "");
+
+/** @param {Finding | Lack} item */
+const share = (item) =>
+  element(
+    "span",
+    { className: "share" },
+    howOften(item),
+    item.total ? element("meter", { max: item.total, value: item.count, optimum: 0, high: item.total / 2 }) : "",
+  );
+
+/** @param {Content[]} parts */
+const lines = (...parts) => element("div", { className: "lines" }, parts);
+
+/** @param {string} name */
+const subject = (name) => element("span", { className: "subject" }, code(name));
+
+/** @param {Drift} drift */
+const basis = ({ checked, surveyed }) =>
+  (surveyed < checked ? `a sample of ${surveyed.toLocaleString()} from ` : "") + counted(checked, "checked response");
+
+/** @type {(drift: Drift, summary: Summary, isWanted: Filter, open: (id: string) => void) => void} */
+export function showFindings(drift, summary, isWanted, open) {
+  const findings = drift.findings.filter(({ routes, name, rule, id }) => isWanted(routes, `${name} ${rule} ${id}`));
+  const others = summary.issues.filter(
+    (issue) =>
+      ["warned", "sanitized"].includes(issue.action) && isWanted([routeName(issue)], `${issue.path} ${issue.rule}`),
+  );
+  const title = `${counted(findings.length, "finding")} in ${basis(drift)}`;
+  /** @param {Finding} finding */
+  const row = ({ name, rule, message, routes, path, value, id, ...counts }) => [
+    subject(name),
+    lines(element("span", {}, visible(message)), quiet(visible(rule))),
+    share({ name, detail: "", ...counts }),
+    lines(value !== undefined && element("span", { className: "value" }, code(value)), quiet(code(fieldName(path)))),
+    lines(routes.slice(0, 3).map(code), routes.length > 3 && quiet(`and ${routes.length - 3} more`)),
+    id && element("button", { className: "link share", onclick: () => open(id) }, id),
+  ];
+  byID("findings-title").textContent = title;
+  byID("findings-list").replaceChildren(
+    element(
+      "div",
+      {},
+      findings.length
+        ? table(["Schema and member", "Problem", "How often", "Example", "Routes", "Report"], findings.map(row))
+        : empty(
+            drift.checked
+              ? "No response has broken its contract."
+              : "No response has been checked against a contract yet.",
+          ),
+      others.length > 0 && [
+        heading("Cleaned text and warnings"),
+        table(
+          ["Route", "Field", "Rule", "Action", "Count"],
+          others.map((issue) => [
+            code(routeName(issue)),
+            code(fieldName(issue.path)),
+            visible(issue.rule),
+            badge(issue.action),
+            issue.count,
+          ]),
+        ),
+      ],
+    ),
+  );
+  const rows = findings.map((finding) => [
+    ...[finding.name, finding.rule, finding.message].map(markdownCode),
+    howOften(finding),
+    markdownCode(finding.value ?? ""),
+    finding.routes.map(markdownCode).join(", "),
+    finding.id ?? "",
+  ]);
+  const headings = ["Schema and member", "Rule", "Problem", "How often", "Example", "Routes", "Report"];
+  byID("copy-findings").onclick = () =>
+    copy(`### ${title}\n\n${markdownTable(headings, rows)}\n`, "Copied as Markdown");
+}
+
+/** @type {(drift: Drift, isWanted: Filter) => void} */
+export function showDrift(drift, isWanted) {
+  /** @type {[string, string[], Lack[]][]} */
+  const kinds = [
+    ["Endpoints", ["Request", "Statuses"], drift.endpoints],
+    ["Statuses", ["Operation", "Status"], drift.statuses],
+    ["Members", ["Schema and member", "Type"], drift.members],
+    ["Enum values", ["Schema and member", "Value"], drift.enumValues],
+  ];
+  const lacks = kinds.map(([title, headings, all]) => {
+    const listed = all.filter((lack) => isWanted([], `${lack.name} ${lack.detail}`));
+    return (
+      listed.length > 0 && [
+        heading(title),
+        table(
+          [...headings, "Seen"],
+          listed.map((lack) => [subject(lack.name), code(lack.detail), share(lack)]),
+        ),
+      ]
+    );
+  });
+  const unreached = drift.unreached.filter((name) => isWanted([], name));
+  const amendments = (drift.amendments ?? "")
+    .trimEnd()
+    .split("\n")
+    .map((line) => element("code", { className: line.trimStart().startsWith("#") ? "comment" : "" }, visible(line)));
+  byID("drift-title").textContent = `What the contracts lack, from ${basis(drift)}`;
+  byID("drift-list").replaceChildren(
+    element(
+      "div",
+      { className: "columns" },
+      element(
+        "div",
+        {},
+        lacks.some(Boolean)
+          ? lacks
+          : [heading("Endpoints, statuses, members and enum values"), noteBox("None is missing.")],
+        unreached.length > 0 && [
+          heading(`${counted(unreached.length, "operation")} that no request reached`),
+          element(
+            "ul",
+            { className: "names" },
+            unreached.map((name) => element("li", {}, code(name))),
+          ),
+        ],
+      ),
+      element(
+        "div",
+        {},
+        heading("Amendments"),
+        drift.amendments
+          ? element("div", { className: "amendments" }, amendments)
+          : noteBox("Amendments correct an OpenAPI document, and this proxy has none."),
+      ),
+    ),
+  );
+  byID("copy-amendments").hidden = !drift.amendments;
+  byID("copy-amendments").onclick = () => copy(drift.amendments ?? "", "Copied the amendments");
+}

@@ -1,0 +1,115 @@
+// What the admin port sends, and what the scripts pass to each other.
+
+type Content = Node | string | number | false | null | undefined | Content[];
+
+/** A value in a body. */
+interface Value {
+  key?: string;
+  pointer: string;
+  content: string;
+  open?: string;
+  close?: string;
+  children?: Value[];
+  gist?: string;
+  isRejected?: boolean;
+}
+
+type Pair = [before?: Value, after?: Value];
+
+interface Issue {
+  path: string;
+  rule: string;
+  action: string;
+  message: string;
+  value?: string;
+  /** The value in the body that it is shown beside. */
+  pointer?: string;
+}
+
+interface FullReport {
+  issues?: Issue[];
+  rejected?: number;
+  repaired?: number;
+  kept?: number;
+  sanitized?: number;
+  warnings?: number;
+  more?: number;
+}
+
+interface Exchange {
+  sequence: number;
+  time: number;
+  method: string;
+  path: string;
+  query?: string;
+  status: number;
+  outcome: string;
+  reason?: string;
+  mode: string;
+  contract?: string;
+  id?: string;
+  issues: number;
+  failure?: string;
+  upstreamMicroseconds?: number;
+  filterMicroseconds?: number;
+}
+
+type Field = { name: string; value: string };
+
+interface ExchangeDetails {
+  report: FullReport;
+  curl?: string;
+  query: Field[];
+  requestHeaders: Field[];
+  /** One of these, if the request had a body. */
+  requestJSON?: string;
+  requestForm?: Field[];
+  requestNote?: string;
+  responseHeaders: Field[];
+  hasBody: boolean;
+  isChanged: boolean;
+}
+
+interface Summary {
+  since: string;
+  until: string;
+  requests: number;
+  outcomes: Record<string, number>;
+  contracts: { contract?: string }[];
+  issues: { contract?: string; path: string; rule: string; action: string; count: number }[];
+  timelines: Record<string, number[]>;
+}
+
+interface Feed {
+  upstream?: string;
+  mode: string;
+  stepSeconds: number;
+  exchanges: Exchange[];
+  summary: Summary;
+}
+
+interface Finding {
+  name: string;
+  rule: string;
+  message: string;
+  routes: string[];
+  count: number;
+  total?: number;
+  path: string;
+  value?: string;
+  id?: string;
+}
+
+type Lack = { name: string; detail: string; count: number; total?: number };
+
+interface Drift {
+  checked: number;
+  surveyed: number;
+  findings: Finding[];
+  endpoints: Lack[];
+  statuses: Lack[];
+  members: Lack[];
+  enumValues: Lack[];
+  unreached: string[];
+  amendments?: string;
+}

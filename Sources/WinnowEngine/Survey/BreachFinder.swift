@@ -1,0 +1,120 @@
+import WinnowCore
+
+/// Traces each fault in a finished walk's log to the schemas that it came from.
+struct BreachFinder {
+  private struct Key: Hashable {
+    let fault: FaultID
+    let slot: Census.Slot?
+    let isNull: Bool
+    /// Of a member that is not allowed.
+    var name: [UInt8]?
+  }
+
+  let census: Census
+  /// Outside `mend`, dropping a blank optional member counts as cleaning.
+  let excusesBlanks: Bool
+
+  private static var longestValue: Int { 256 }
+
+  func breaches(in walker: inout Walker) throws(Halt) -> [(Breach, Report.Issue, [Survey.Sample])] {
+    var found: [(breach: Breach, example: Report.Issue, samples: [Survey.Sample])] = []
+    var numbers: [Key: Int] = [:]
+    var builder = ReportBuilder()
+    for entry in walker.log.entries {
+      guard let action = entry.action, action != .warned, action != .sanitized, !isExcused(entry, &walker) else {
+        continue
+      }
+      var key = Key(fault: entry.fault, slot: census.slot(of: entry.node), isNull: entry.kind == .null)
+      let rule = walker.shapes.rule(of: entry.fault)
+      if rule == .additionalProperties || rule == .unevaluatedProperties {
+        let name = walker.tape.key(of: entry.node)
+        let isHidden = try walker.tape.isWithinSecret(walker.tape.parent(of: entry.node), walker.options.secrets)
+        key.name = Array(
+          isHidden || name.count > Self.longestValue || SecretNames.holdsJWT(name) ? ("*" as StaticString).bytes : name)
+      }
+      if numbers[key] == nil {
+        guard found.count < Report.issueLimit else { continue }
+        numbers[key] = found.count
+        found.append((breach(entry, key, &walker), try builder.issue(of: entry, as: action, in: &walker), []))
+      }
+      guard let number = numbers[key] else { continue }
+      found[number].samples.append(try sample(of: entry, found[number].breach, &walker))
+      MemoryMeter.record(128)
+      try walker.budget.spend(20)
+    }
+    return found
+  }
+
+  private func isExcused(_ entry: IssueLog.Entry, _ walker: inout Walker) -> Bool {
+    guard excusesBlanks, entry.kind == .string, entry.action == .kept, let slot = census.slot(of: entry.node),
+      slot.isMember, slot.index < 0 || walker.shapes[slot.container].entry(slot.index).member.tally != .required
+    else { return false }
+    return walker.tape.transientText(of: entry.node).text.allSatisfy(\.isWhitespace)
+  }
+
+  private func breach(_ entry: IssueLog.Entry, _ key: Key, _ walker: inout Walker) -> Breach {
+    let fault = walker.shapes[entry.fault]
+    var breach = Breach(rule: fault.rule, name: fault.origin?.description)
+    guard let origin = fault.origin, key.slot != nil || entry.node == .root else { return breach }
+    if let name = key.name, let slot = key.slot,
+      let owner = Census.owner(among: walker.shapes.schemas(of: slot.container).parts)
+    {
+      (breach.declaring, breach.member, breach.isOfObject) = (WrittenSchema(owner), name.text, true)
+      breach.name = "\(owner.name).\(name.text)"
+      return breach
+    }
+    breach.member = walker.shapes.missingMember(of: entry.fault)?.name.text
+    for site in census.sites(of: key.slot, in: &walker) {
+      let reached = Schema.closure(of: [site], through: \.inPlace)
+      let named = reached.first { schema in
+        (breach.member.map { SchemaName("properties", $0, in: schema.name) } ?? schema.name) == origin
+      }
+      guard var declaring = named else { continue }
+      // The fault names the first schema that has a type, which need not be the one that excludes this value.
+      if fault.rule == .type {
+        declaring =
+          Schema.closure(of: [declaring, site]).first { $0.kinds?.contains(Kinds(entry.kind)) == false } ?? declaring
+      }
+      (breach.site, breach.declaring) = (WrittenSchema(site), WrittenSchema(declaring))
+      breach.isNull = key.isNull && fault.rule != .writeOnly && !fault.rule.isExtension && site.node.members != nil
+      // A rule about a whole object is that object's schema's, wherever the object stands.
+      breach.isOfObject = entry.kind == .object && fault.rule != .type && declaring.speaksForItself
+      if breach.member == nil {
+        breach.name = (entry.kind == .object && fault.rule != .type ? declaring : site).name.description
+      }
+      break
+    }
+    return breach
+  }
+
+  private func sample(of entry: IssueLog.Entry, _ breach: Breach, _ walker: inout Walker) throws(Halt) -> Survey.Sample
+  {
+    var sample = Survey.Sample(kind: entry.kind)
+    if entry.kind.isContainer {
+      sample.size = walker.tape.count(of: entry.node)
+      guard let tag = breach.declaring?.node["discriminator"]?["propertyName"]?.string, entry.kind == .object,
+        let member = tag.withBytes({ walker.tape.member($0, of: entry.node) }), walker.tape[member].kind == .string,
+        try !walker.tape.isWithinSecret(member, walker.options.secrets)
+      else { return sample }
+      sample.value = .string(walker.tape.transientText(of: member).text.abridged())
+      return sample
+    }
+    var text = walker.tape.bytes(at: entry.start, count: entry.end - entry.start)
+    guard try !walker.tape.isWithinSecret(entry.node, walker.options.secrets), !SecretNames.holdsJWT(text) else {
+      return sample
+    }
+    if entry.kind == .string {
+      text = walker.tape.decode(text.slice(1, text.count - 1), isMalformed: true)
+      sample.size = LengthUnit.scalars.length(of: text)
+    }
+    guard text.count <= Self.longestValue else { return sample }
+    sample.value =
+      switch entry.kind {
+      case .string: .string(text.text)
+      case .integer, .decimal: JSONNode(.number(text.text))
+      case .boolean: .bool(text.equals("true"))
+      case .null, .array, .object: .null
+      }
+    return sample
+  }
+}

@@ -1,0 +1,85 @@
+import WinnowConfig
+import WinnowCore
+import WinnowEngine
+import WinnowProxy
+
+/// Gathers exchanges into a `Drift`, in bounded memory. For one thread at a time, which has a stack for the engine.
+package final class Collector {
+  /// A reload that changes no rule replaces it, and what was collected stays.
+  var snapshot: Snapshot
+  private let masking: Masking
+  private let filter = Filter()
+  private var coverage = Coverage()
+  private var findings = FindingTable()
+  private var members = UndeclaredMembers()
+  private var routes: Set<String> = []
+  private var surveyed = 0
+
+  package init(_ snapshot: Snapshot) {
+    self.snapshot = snapshot
+    masking = Masking(snapshot)
+  }
+
+  /// A record needs its `match`, and without its `replay` it adds only what its report says.
+  /// - Parameter place: Where a recorded exchange stands in its file.
+  package func add(_ record: ExchangeRecord, place: String? = nil) {
+    guard let match = record.match, let status = record.upstreamStatus else { return }
+    let operation = snapshot.operation(for: match, method: record.method, path: record.path)
+    var endpoint: String {
+      Coverage.endpoint(record.method, masking.path(record.path, contract: record.report.contract).text)
+    }
+    if let operation {
+      coverage.add(operation, status: status)
+    } else if !match.isDescribed, Coverage.isEndpoint(record.method, record.path, status: status) {
+      coverage.add(endpoint: endpoint, status: status)
+    }
+    guard record.wasChecked || record.report.outcome == .invalid || record.report.hasFaults else { return }
+
+    let route = record.report.contract ?? endpoint
+    let source = FindingTable.Source(
+      route: route, id: place ?? record.report.id, isOfDocument: operation?.holds(match) == true)
+    if record.wasChecked {
+      surveyed += 1
+      routes.insert(route)
+    }
+    guard let survey = record.replay?.survey(withBreaches: record.report.hasFaults, using: filter) else {
+      return findings.add(record.report, failure: record.failure, from: source)
+    }
+    findings.add(survey, from: source)
+    members.add(survey, isOfDocument: source.isOfDocument)
+  }
+
+  /// - Parameter tally: Of all the traffic, of which this collector may have had a sample.
+  package func drift(of tally: Tally) -> Drift {
+    var drift = Drift(checked: tally.checked, surveyed: surveyed, upstreamFailures: tally.upstreamFailures)
+    (drift.findings, drift.enumValues, drift.routes) = (findings.all, findings.enumValues, routes.sorted())
+    (drift.endpoints, drift.statuses) = (coverage.endpoints, coverage.statuses)
+    drift.members = members.lacks(total: findings.objectCount)
+    guard let document = snapshot.overview.openAPI else { return drift }
+    drift.unreached = coverage.unreached(in: document)
+    var amendments = Amendments(of: document, extending: snapshot.overview.amendments)
+    findings.amend(&amendments)
+    members.amend(&amendments, total: findings.objectCount)
+    drift.amendments = amendments.text(basis: drift.basis)
+    return drift
+  }
+}
+
+/// The counts that are taken of every exchange.
+package struct Tally: Sendable {
+  package private(set) var checked = 0
+  package private(set) var upstreamFailures = 0
+
+  package init() {}
+
+  package mutating func add(_ record: borrowing ExchangeRecord) {
+    if record.wasChecked { checked += 1 }
+    // A load balancer answers for an API that is down, and a document may also promise such an answer.
+    let isDown = (502...504).contains(record.upstreamStatus ?? 0) && record.report.outcome != .valid
+    if isDown || record.report.outcome == .unchecked && record.report.reason == .upstreamError { upstreamFailures += 1 }
+  }
+}
+
+extension ExchangeRecord {
+  fileprivate var wasChecked: Bool { report.contract != nil && (report.outcome != .unchecked || report.hasFaults) }
+}

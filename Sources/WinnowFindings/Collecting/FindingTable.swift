@@ -1,0 +1,139 @@
+import WinnowCore
+import WinnowEngine
+
+/// Issues, grouped by schema, member and rule.
+struct FindingTable {
+  /// The exchange that something was found in.
+  struct Source {
+    let route: String
+    let id: String?
+    /// Whether its contract is the OpenAPI document's, which amendments can change.
+    let isOfDocument: Bool
+  }
+
+  fileprivate struct Example {
+    let rule: String
+    let message: String
+    var path = ""
+    var value: String?
+  }
+
+  private struct Entry {
+    var finding: Finding
+    /// The ways in which the rule was broken, which can need different amendments.
+    var breaches: [(breach: Breach, seen: Evidence, message: String, isOfDocument: Bool)] = []
+  }
+
+  private var entries: [[String]: Entry] = [:]
+  /// How many values each member's schema was tried on, and how many objects each object's schema was.
+  private var valueCounts: [SchemaName: Int] = [:]
+  private var objectCounts: [SchemaName: Int] = [:]
+
+  private static var limit: Int { 2000 }
+  private static var routeLimit: Int { 200 }
+
+  func objectCount(of schema: SchemaName) -> Int? { objectCounts[schema] }
+
+  mutating func add(_ survey: Survey, from source: Source) {
+    for (schema, count) in survey.valueCounts { valueCounts[schema, default: 0] += count }
+    for (schema, count) in survey.objectCounts { objectCounts[schema, default: 0] += count }
+    for (breach, example, samples) in survey.breaches {
+      let name = breach.name ?? source.route
+      update(name, Example(example), count: samples.count, from: source) { entry in
+        let index = entry.breaches.firstIndex { $0.breach == breach } ?? entry.breaches.count
+        if index == entry.breaches.count {
+          entry.breaches.append((breach, Evidence(), example.message, source.isOfDocument))
+        }
+        for sample in samples { entry.breaches[index].seen.add(sample) }
+      }
+    }
+  }
+
+  /// For a response that has no body to survey: a stream, or one that is malformed or very large.
+  mutating func add(_ report: Report, failure: String?, from source: Source) {
+    let faults = report.groups.filter { $0.action != .sanitized && $0.action != .warned }
+    for group in faults {
+      let listed = report.issues.first { $0.path == group.first && $0.rule == group.rule }
+      let example =
+        listed.map(Example.init) ?? Example(rule: group.rule, message: "breaks this rule", path: group.first)
+      let name = group.origin?.description ?? source.route
+      update(name, example, count: group.count, from: source) { _ in }
+    }
+    guard faults.isEmpty, report.outcome == .invalid else { return }
+    let example = Example(rule: report.reason?.rawValue ?? "syntax", message: failure ?? "cannot be read")
+    update(source.route, example, count: 1, from: source) { _ in }
+  }
+
+  var all: [Finding] {
+    entries.values.map(counted).sorted { ($1.count, $0.name, $0.rule) < ($0.count, $1.name, $1.rule) }
+  }
+
+  var enumValues: [Lack] {
+    inOrder.filter { $0.finding.rule == "enum" }.flatMap { entry in
+      entry.breaches.filter { !$0.breach.isNull }.flatMap(\.seen.values).map {
+        Lack(name: entry.finding.name, detail: $0.value.serialized.text, count: $0.count, total: counted(entry).total)
+      }
+    }
+  }
+
+  func amend(_ amendments: inout Amendments) {
+    var loosened: [(order: String, breach: Breach, seen: Evidence, evidence: String)] = []
+    for entry in inOrder {
+      let finding = counted(entry)
+      if entry.breaches.isEmpty { amendments.note("\(finding.title): \(finding.message)") }
+      for (breach, seen, message, isOfDocument) in entry.breaches {
+        let example =
+          breach.isNull ? nil : seen.values.first.map { ", such as \($0.value.serialized.text.abridged(to: 80))" }
+        let types = breach.rule == .type && seen.types.count > 1 ? " (seen: \(seen.types.joined(separator: ", ")))" : ""
+        let evidence = "\(finding.name) \(message)\(types): \(howOften(seen.count, of: finding.total))\(example ?? "")"
+        if !isOfDocument {
+          amendments.note(evidence)
+        } else if !breach.isOfUndeclaredMember {
+          loosened.append((breach.declaring?.name.order ?? "", breach, seen, evidence))
+        }
+      }
+    }
+    // A list of alternatives is replaced whole, which must come before the changes inside it.
+    for change in loosened.sorted(by: { $0.order < $1.order }) {
+      amendments.loosen(change.breach, change.seen, evidence: change.evidence)
+    }
+  }
+
+  private var inOrder: [Entry] { entries.sorted { $0.key.lexicographicallyPrecedes($1.key) }.map(\.value) }
+
+  private mutating func update(
+    _ name: String, _ example: Example, count: Int, from source: Source, adding add: (inout Entry) -> Void
+  ) {
+    let isKnown = entries[[name, example.rule]] != nil
+    let hasRoom = isKnown || entries.count < Self.limit
+    let name = hasRoom ? name : overflowName
+    var entry =
+      entries.removeValue(forKey: [name, example.rule])
+      ?? Entry(finding: Finding(name: name, rule: example.rule, message: example.message))
+    entry.finding.count += count
+    if !entry.finding.routes.contains(source.route), entry.finding.routes.count < Self.routeLimit {
+      entry.finding.routes.append(source.route)
+    }
+    // The newest example is the one whose report is most likely to be still kept.
+    (entry.finding.path, entry.finding.value, entry.finding.id) = (example.path.abridged(), example.value, source.id)
+    entry.finding.message = example.message
+    if hasRoom { add(&entry) }
+    entries[[name, example.rule]] = entry
+  }
+
+  private func counted(_ entry: Entry) -> Finding {
+    var finding = entry.finding
+    finding.routes.sort()
+    let objects = Set(entry.breaches.compactMap { $0.breach.isOfObject ? $0.breach.declaring?.name : nil })
+    let values = Set(entry.breaches.compactMap { $0.breach.isOfObject ? nil : $0.breach.site?.name })
+    let total = (objects.map { objectCounts[$0] ?? 0 } + values.map { valueCounts[$0] ?? 0 }).reduce(0, +)
+    finding.total = total >= finding.count ? total : nil
+    return finding
+  }
+}
+
+extension FindingTable.Example {
+  fileprivate init(_ issue: Report.Issue) {
+    self.init(rule: issue.rule, message: issue.message, path: issue.path, value: issue.value)
+  }
+}

@@ -1,0 +1,90 @@
+import WinnowConfig
+import WinnowCore
+import WinnowEngine
+import WinnowHAR
+import WinnowProxy
+
+/// Takes recorded exchanges through the proxy's own policy, and collects their drift.
+///
+/// A browser records every server that a page calls. The upstream's entries are the API's, and so are those of any other
+/// origin once one of them matches a contract. If the upstream or a local proxy is there, the rest are left out.
+package final class RecordedTraffic {
+  private struct Group {
+    let collector: Collector
+    var tally = Tally()
+    var origins: Set<String> = []
+  }
+
+  private let snapshot: Snapshot
+  private let limits: Settings.Limits
+  /// The upstream and local proxies, and then all other servers.
+  private var groups: [Group]
+  /// The exchanges of origins that have matched nothing yet, without their bodies.
+  private var undecided: [String: [ExchangeRecord]] = [:]
+  private var undecidedCount = 0
+
+  private static var undecidedLimit: Int { 10_000 }
+
+  package init(_ snapshot: Snapshot, limits: Settings.Limits) {
+    self.snapshot = snapshot
+    self.limits = limits
+    groups = [Group(collector: Collector(snapshot)), Group(collector: Collector(snapshot))]
+  }
+
+  /// For a body from a file of its own.
+  package func add(_ record: ExchangeRecord, place: String) { add(record, place: place, from: "", to: 0) }
+
+  package func add(_ entry: HAREntry, place: String) {
+    guard entry.status > 0, let (origin, target) = entry.address else { return }
+    let base = [snapshot.settings.upstream?.url, snapshot.settings.publicURL].first { $0?.origin == origin } ?? nil
+    let group = base != nil || Self.isLoopback(origin) ? 0 : 1
+    guard var record = record(of: entry, at: target, under: base ?? snapshot.settings.upstream?.url) else { return }
+    if base != nil || groups[group].origins.contains(origin) || record.match?.isDescribed == true {
+      for earlier in undecided.removeValue(forKey: origin) ?? [] { add(earlier, place: nil, from: origin, to: group) }
+      add(record, place: place, from: origin, to: group)
+    } else if undecidedCount < Self.undecidedLimit {
+      record.replay = nil
+      undecided[origin, default: []].append(record)
+      undecidedCount += 1
+    }
+  }
+
+  /// With the origins whose entries were left out.
+  package func finish() -> (drift: Drift, leftOut: [String]) {
+    if groups.allSatisfy(\.origins.isEmpty),
+      let busiest = undecided.max(by: { ($0.value.count, $1.key) < ($1.value.count, $0.key) })?.key
+    {
+      for record in undecided.removeValue(forKey: busiest) ?? [] { add(record, place: nil, from: busiest, to: 0) }
+    }
+    let chosen = groups[groups[0].origins.isEmpty ? 1 : 0]
+    let leftOut = groups[1].origins.subtracting(chosen.origins).union(undecided.keys)
+    return (chosen.collector.drift(of: chosen.tally), leftOut.sorted())
+  }
+
+  private func add(_ record: ExchangeRecord, place: String?, from origin: String, to group: Int) {
+    groups[group].origins.insert(origin)
+    groups[group].tally.add(record)
+    groups[group].collector.add(record, place: place)
+  }
+
+  private func record(of entry: HAREntry, at target: String, under base: BaseURL?) -> ExchangeRecord? {
+    var path = target.prefix { $0 != "?" && $0 != ";" }
+    if let base, path.hasPrefix(base.path + "/") { path = path.dropFirst(base.path.count) }
+    let query = target.drop { $0 != "?" }
+    guard let match = snapshot.match(method: entry.method.utf8, path: (path + query).utf8) else { return nil }
+    var record = ExchangeRecord(method: "", path: [], status: entry.status, report: Report(outcome: .unchecked))
+    // Tools write an empty text for a body that they did not keep.
+    if let body = entry.response.body, !body.isEmpty {
+      let policy = ResponsePolicy(match, method: entry.method, settings: snapshot.settings, limits: limits)
+      let type = entry.status == 304 && entry.response.mediaType.isEmpty ? "application/json" : entry.response.mediaType
+      record = policy.apply(to: body, status: entry.statusOfBody, contentType: type).record
+    }
+    (record.method, record.path) = (entry.method, ArraySlice(path.utf8))
+    (record.match, record.upstreamStatus) = (match, entry.statusOfBody)
+    return record
+  }
+
+  private static func isLoopback(_ origin: String) -> Bool {
+    ["://localhost:", "://127.0.0.1:", "://[::1]:"].contains { (origin + ":").contains($0) }
+  }
+}

@@ -1,0 +1,62 @@
+import Foundation
+
+/// How some traffic differs from its contracts. The terminal, the page, Markdown and JUnit all show this one value.
+package struct Drift: Codable, Sendable {
+  /// Responses that were held to a contract.
+  package var checked = 0
+  /// Those of them that the counts below come from. A busy proxy takes a sample.
+  package var surveyed = 0
+  package var upstreamFailures = 0
+  /// Most frequent first.
+  package var findings: [Finding] = []
+  /// The routes that had checked responses.
+  package var routes: [String] = []
+
+  package var endpoints: [Lack] = []
+  package var statuses: [Lack] = []
+  package var members: [Lack] = []
+  package var enumValues: [Lack] = []
+  /// The document's operations that no request reached.
+  package var unreached: [String] = []
+  /// A file for the `amend` setting. Nil if there is no OpenAPI document.
+  package var amendments: String?
+}
+
+extension Drift {
+  package var json: [UInt8] {
+    let encoder = JSONEncoder()
+    encoder.outputFormatting = [.sortedKeys, .withoutEscapingSlashes]
+    return (try? Array(encoder.encode(self))) ?? []
+  }
+}
+
+/// The issues of one rule on one member of one schema, whatever their routes. Cleaned text and warnings make none.
+package struct Finding: Codable, Sendable {
+  /// Such as `Task.created_at`.
+  package let name: String
+  package let rule: String
+  package var message: String
+  package var routes: [String] = []
+  package var count = 0
+  /// How many values the rule was tried on, where that is known.
+  package var total: Int?
+  /// An example's place in its body, and its value with secrets masked.
+  package var path = ""
+  package var value: String?
+  /// The report of that example, or its place in a file.
+  package var id: String?
+}
+
+/// Something that the traffic has and the document does not.
+package struct Lack: Codable, Sendable {
+  package let name: String
+  /// The statuses of an endpoint, the status of an operation, or the types or the value of a member.
+  package let detail: String
+  package let count: Int
+  package var total: Int?
+}
+
+/// Such as "3 of 20".
+func howOften(_ count: Int, of total: Int?) -> String {
+  total.map { "\(count) of \($0)" } ?? (count == 1 ? "once" : "\(count) times")
+}

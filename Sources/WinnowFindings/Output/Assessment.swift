@@ -1,0 +1,32 @@
+import WinnowCore
+
+/// Whether some traffic passes, once a baseline has excused what it knows.
+package struct Assessment {
+  let drift: Drift
+  let baseline: Baseline
+  /// What fails the run, apart from findings.
+  let errors: [String]
+
+  package init(_ drift: Drift, baseline: Baseline, errors: [String]) {
+    self.drift = drift
+    self.baseline = baseline
+    self.errors = errors
+  }
+
+  var newFindings: [Finding] { drift.findings.filter { !baseline.excuses($0) } }
+
+  package var passes: Bool { errors.isEmpty && newFindings.isEmpty }
+
+  package var listing: [String] {
+    let new = newFindings
+    let excused = drift.findings.count - new.count
+    let unseen = baseline.entries.count - excused
+    let notes = [
+      "\(new.count.counting(baseline.entries.isEmpty ? "finding" : "new finding")) in \(drift.basis).",
+      excused > 0 ? "The baseline excuses \(excused) more." : nil,
+      unseen > 0 ? "\(unseen.counting("line")) of the baseline did not occur." : nil,
+    ]
+    return (new.isEmpty ? [] : ["Findings:"] + new.flatMap(\.listing) + [""])
+      + [notes.compactMap(\.self).joined(separator: " ")] + errors
+  }
+}
