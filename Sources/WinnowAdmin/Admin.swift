@@ -21,6 +21,8 @@ package final class Admin: ExchangeSink {
   /// Where the port was bound. A reload cannot move it, so it must not change who may use it either.
   let address: ListenAddress?
   let proxyURL: String
+  /// The certificate that clients must trust, in PEM, if the proxy has a local authority.
+  let authority: [UInt8]?
   let ledger = Ledger()
   let log = RequestLog(output: .standardOutput)
   let webhook: Webhook
@@ -29,10 +31,14 @@ package final class Admin: ExchangeSink {
   /// - Parameters:
   ///   - surveysAll: Looks for drift in every exchange, whatever that costs and even with the admin port off.
   ///   - notice: Is told when the webhook starts to fail.
-  package init(_ snapshot: Snapshot, proxyURL: String, surveysAll: Bool, notice: @escaping @Sendable (String) -> Void) {
+  package init(
+    _ snapshot: Snapshot, proxyURL: String, authority: [UInt8]? = nil, surveysAll: Bool,
+    notice: @escaping @Sendable (String) -> Void
+  ) {
     rules = Locked(Rules(snapshot))
     address = snapshot.settings.admin?.listen
     self.proxyURL = proxyURL
+    self.authority = authority
     webhook = Webhook(ledger: ledger, notice: notice)
     collector = address != nil || surveysAll ? BackgroundCollector(snapshot, takesAll: surveysAll) : nil
     log.use(snapshot.settings.log)

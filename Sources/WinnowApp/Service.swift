@@ -42,7 +42,9 @@ package final class Service: Sendable {
     adminURL = adminListener.map { "http://" + $0.address }
     localURL = url.replacing("//0.0.0.0:", with: "//127.0.0.1:").replacing("//[::]:", with: "//[::1]:")
 
-    admin = Admin(snapshot, proxyURL: localURL, surveysAll: surveysAll, notice: Terminal.say)
+    admin = Admin(
+      snapshot, proxyURL: localURL, authority: certificate?.authority?.root, surveysAll: surveysAll,
+      notice: Terminal.say)
     proxy = try Proxy(snapshot, sink: admin, notice: Terminal.say)
     let workers = initial.workers ?? Machine.processors
     server = try Server(

@@ -21,6 +21,7 @@ struct CertificateTests {
     let hosts = ["localhost", "127.0.0.1", "::1", "10.0.2.2", "example.com"]
     check(hosts.map { accepts(first, trusting: root, as: $0) }, [true, true, true, true, false])
     check(first.standardError, contains: "curl --cacert \(root) https://localhost:\(first.port)/")
+    check(try first.adminRequest("GET /ca.pem", ["Host: mac.local"]).text, first.read("winnow/tls/ca.pem"))
 
     let second = try withAuthority(environment: ["XDG_STATE_HOME": first.folder.path])
     check(accepts(second, trusting: root), true)
@@ -93,6 +94,7 @@ struct CertificateTests {
     try winnow.write(new.key, to: "key.pem")
     try eventually("the new one is served") { accepts(winnow, trusting: winnow.folder.path + "/new.pem") }
     check(try open.request("GET /").text, "[]")
+    check(try winnow.adminRequest("GET /ca.pem").status, 404)
     check(FileManager.default.fileExists(atPath: winnow.authorityFolder), false)
   }
 

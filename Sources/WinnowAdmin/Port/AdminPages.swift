@@ -26,6 +26,7 @@ struct AdminPages {
     }
     if path == ["healthz"] { return Answer(contentType: Self.plainText, body: Array("ok\n".utf8)) }
     if path == ["metrics"] { return metrics() }
+    if path == ["ca.pem"] { return try authority() }
 
     let rules = admin.rules.withLock { $0 }
     try Access(boundHost: admin.address?.host ?? "", token: rules.settings.admin?.token).check(request)
@@ -55,8 +56,17 @@ struct AdminPages {
       guard path[2] == "before" || path[2] == "after" else { fallthrough }
       return try maskedBody(of: exchange(at: path), isBefore: path[2] == "before")
     default:
-      throw HTTPError(404, "The admin port serves /, /reports/{id}, /drift, /har, /summary, /metrics and /healthz.")
+      throw HTTPError(
+        404, "The admin port serves /, /reports/{id}, /drift, /har, /summary, /metrics, /healthz and /ca.pem.")
     }
+  }
+
+  /// It is public, and a phone that fetches it has no token. This type makes iOS offer to install it.
+  private func authority() throws(HTTPError) -> Answer {
+    guard let pem = admin.authority else {
+      throw HTTPError(404, "There is no local authority. Start winnow with --tls, and without tls.cert.")
+    }
+    return Answer(contentType: "application/x-x509-ca-cert", body: pem)
   }
 
   private func metrics() -> Answer {
