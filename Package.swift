@@ -35,7 +35,7 @@ let package = Package(
       linkerSettings: [.linkedLibrary("iconv", .when(platforms: [.macOS]))]),
     .target(name: "WinnowConfig", dependencies: ["CYaml", "WinnowHTTP"] + contractLayers, swiftSettings: strict),
     .target(name: "WinnowContracts", dependencies: engineLayers, swiftSettings: strict),
-    .target(name: "WinnowInference", dependencies: ["WinnowHAR"] + engineLayers, swiftSettings: strict),
+    .target(name: "WinnowInference", dependencies: ["WinnowHAR"] + contractLayers, swiftSettings: strict),
     .target(name: "WinnowHAR", dependencies: engineLayers, swiftSettings: strict),
     .target(name: "WinnowNet", dependencies: ["CCurl", "CLinux", "COpenSSL"] + httpLayers, swiftSettings: strict),
     .target(name: "WinnowHTTP", dependencies: ["WinnowCore"], swiftSettings: strict),

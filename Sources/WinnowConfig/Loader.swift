@@ -56,10 +56,12 @@ package final class Loader {
     }
     overview.slips = overview.slips.inReadingOrder
     compilers = []
+    store.isSealed = true
     guard let operations, problems.isEmpty else { throw Problems(problems.inReadingOrder) }
     return Snapshot(
       settings: settings, revision: revision(of: written, rules, settings), overview: overview, routes: routes,
-      fallback: Snapshot.Route(name: nil, options: rules.options, responses: everywhere), operations: operations)
+      fallback: Snapshot.Route(name: nil, options: rules.options, requests: rules.requests, responses: everywhere),
+      operations: operations)
   }
 
   private func attempt<Value>(_ step: () throws(Problem) -> Value) -> Value? {
@@ -107,7 +109,11 @@ package final class Loader {
 
     let compiler = SchemaCompiler(
       dialect: document.dialect, openAPI: true, assertsFormats: rules.assertsFormats, load: store.document)
-    let reader = try OperationReader(document, compiler: compiler)
+    let requests = RequestReader(
+      document, store: store, assertsFormats: rules.assertsFormats,
+      addedHeaders: settings.upstream?.headers.map(\.name) ?? [])
+    let reader = try OperationReader(document, compiler: compiler, requests: requests)
+    document.readAllFiles()
     overview.openAPI = reader.overview
     // A flaw in the document takes down only what reaches it, but one in `amend` is a fault in the settings.
     let amendFile = amend?.node.position.file
@@ -130,14 +136,15 @@ package final class Loader {
     }
   }
 
-  private func routes(_ rules: Rules, _ compiler: SchemaCompiler, upstreamPath: String) -> Router<Snapshot.Route> {
-    var router = Router<Snapshot.Route>()
+  private func routes(_ rules: Rules, _ compiler: SchemaCompiler, upstreamPath: String) -> RouteTable {
+    var router = RouteTable()
     for (index, route) in rules.routes.enumerated() {
       let contract = route.schema.flatMap { self.contract($0, compiler, named: route.name) }
       let responses = contract.map { Responses(name: route.name, contract: $0, isOnlyJSON: true) }
       let target = Snapshot.Route(
-        name: route.name, options: route.options, treatAsRead: route.treatAsRead, responses: responses)
-      router.add(target, method: route.method, path: route.path)
+        name: route.name, options: route.options, treatAsRead: route.treatAsRead, requests: route.requests,
+        responses: responses)
+      router.add(target, as: route)
 
       let source = (rules.schema ?? route.schema).map { $0.node.string ?? "inline schema" } ?? "no schema of its own"
       overview.routes.append(Overview.Entry(name: route.name, detail: "\(source), mode \(route.options.mode.rawValue)"))
@@ -151,12 +158,13 @@ package final class Loader {
 
   /// The contract that the answer to a `references` lookup has.
   private func lookupContract(
-    at target: String, _ routes: Router<Snapshot.Route>, _ everywhere: Responses?, _ operations: OperationRouter?
+    at target: String, _ routes: RouteTable, _ everywhere: Responses?, _ operations: OperationRouter?
   ) -> Contract? {
     let get = ("GET" as StaticString).bytes
     let responses = target.withBytes { target in
       RequestPath.reading(target) { path in
-        everywhere ?? routes.target(method: get, path: path)?.responses ?? operations?.target(method: get, path: path)
+        everywhere ?? routes.route(method: get, path: path, operation: { nil })?.responses
+          ?? operations?.target(method: get, path: path)
       }
     }
     return responses??.expectation(status: 200, mediaType: ("application/json" as StaticString).bytes).contract

@@ -1,3 +1,4 @@
+import WinnowContracts
 import WinnowCore
 import WinnowEngine
 import WinnowHTTP
@@ -10,13 +11,18 @@ package final class Snapshot: Sendable {
     let name: String?
     let options: FilterOptions
     let treatAsRead: Bool
+    let requests: RequestMode
+    let requestOptions: FilterOptions
     /// Nil leaves the contract to the OpenAPI document.
     let responses: Responses?
 
-    init(name: String?, options: FilterOptions, treatAsRead: Bool = false, responses: Responses?) {
+    init(name: String?, options: FilterOptions, treatAsRead: Bool = false, requests: RequestMode, responses: Responses?)
+    {
       self.name = name
       self.options = options
       self.treatAsRead = treatAsRead
+      self.requests = options.mode == .off ? .off : requests
+      requestOptions = options.forRequests
       self.responses = responses
     }
   }
@@ -25,12 +31,12 @@ package final class Snapshot: Sendable {
   /// A hash of the rules and the program's version, equal on every instance that has the same ones.
   package let revision: String
   package let overview: Overview
-  private let routes: Router<Route>
+  private let routes: RouteTable
   private let fallback: Route
   private let operations: OperationRouter
 
   init(
-    settings: Settings, revision: String, overview: Overview, routes: Router<Route>, fallback: Route,
+    settings: Settings, revision: String, overview: Overview, routes: RouteTable, fallback: Route,
     operations: OperationRouter
   ) {
     self.settings = settings
@@ -46,8 +52,9 @@ package final class Snapshot: Sendable {
 
   /// Finds the rules for a client's request. Nil if the path has a dot segment, which the upstream would resolve to a
   /// path with other rules.
-  package func match(method: some Collection<UInt8>, path: some Collection<UInt8>) -> Match? {
-    method.withBytes { method in path.withBytes { match(methodBytes: method, target: $0) } }
+  /// - Parameter body: For a match that `dependsOnBody`.
+  package func match(method: some Collection<UInt8>, path: some Collection<UInt8>, body: [UInt8] = []) -> Match? {
+    method.withBytes { method in path.withBytes { match(methodBytes: method, target: $0, body: body) } }
   }
 
   /// The same for each proxied request, since a generic function is slow when it is called from another module.
@@ -55,13 +62,21 @@ package final class Snapshot: Sendable {
     match(method: request.method.utf8, path: request.target)
   }
 
-  private func match(methodBytes method: Bytes, target: Bytes) -> Match? {
+  private func match(methodBytes method: Bytes, target: Bytes, body: [UInt8]) -> Match? {
     RequestPath.reading(target) { path in
-      let route = routes.target(method: method, path: path) ?? fallback
-      let responses = fallback.responses ?? route.responses ?? operations.target(method: method, path: path)
+      var dependsOnBody = false
+      let route =
+        routes.route(method: method, path: path) {
+          dependsOnBody = true
+          return GraphQL.operationName(urlQuery: Array(target).drop { $0 != UInt8(ascii: "?") }.dropFirst(), body: body)
+        } ?? fallback
+      let operation = operations.isEmpty ? nil : operations.target(method: method, path: path)
+      let responses = fallback.responses ?? route.responses ?? operation
       let isRead =
         method.equals("GET") || method.equals("HEAD") || method.equals("QUERY")
-      return Match(route: route, responses: responses, isRead: isRead || route.treatAsRead)
+      return Match(
+        route: route, responses: responses, operation: operation, isRead: isRead || route.treatAsRead,
+        dependsOnBody: dependsOnBody)
     }
   }
 
@@ -73,17 +88,6 @@ package final class Snapshot: Sendable {
         operations.prefixHint(method: method, target: $0, upstreamPath: settings.upstream?.url.path ?? "")
       }
     }
-  }
-
-  /// The document's operation for a request, even where a route's own schema takes its place.
-  package func operation(for match: Match, method: String, path: ArraySlice<UInt8>) -> DocumentedOperation? {
-    guard fallback.responses != nil || match.route.responses != nil else {
-      return match.responses.map(DocumentedOperation.init)
-    }
-    let responses = method.withBytes { method in
-      path.withBytes { RequestPath.reading($0) { operations.target(method: method, path: $0) } ?? nil }
-    }
-    return responses.map(DocumentedOperation.init)
   }
 }
 
@@ -103,7 +107,10 @@ package struct DocumentedOperation {
 package struct Match: Sendable {
   fileprivate let route: Snapshot.Route
   fileprivate let responses: Responses?
+  fileprivate let operation: Responses?
   fileprivate let isRead: Bool
+  /// Whether the GraphQL operation that the request's body names could lead to another route.
+  package let dependsOnBody: Bool
 
   /// The route or operation, such as `GET /books/{id}`.
   package var name: String? { responses?.name ?? route.name }
@@ -112,8 +119,14 @@ package struct Match: Sendable {
   package var isDescribed: Bool { responses != nil }
   /// Whether every 2xx body is JSON under a contract.
   package var expectsOnlyJSON: Bool { responses?.expectsOnlyJSON ?? false }
-  package var hasContracts: Bool { responses != nil }
   package var hasLookups: Bool { responses?.hasLookups ?? false }
+
+  /// The document's operation, even where a route's own schema takes its place.
+  package var documentedOperation: DocumentedOperation? { operation.map(DocumentedOperation.init) }
+  /// What the document asks of the request.
+  package var request: RequestContract? { operation?.request?.value }
+  package var requestMode: RequestMode { operation == nil ? .off : route.requests }
+  package var requestOptions: FilterOptions { route.requestOptions }
 
   /// Whether an error may stand in for a response. A 401 must reach the app, and a payment that went through must not
   /// look failed.

@@ -41,6 +41,7 @@ package final class SchemaCompiler {
   let store = SchemaStore()
   let resources: ResourceIndex
   let assertsFormats: Bool
+  let isForRequests: Bool
   lazy var inheritance = Inheritance(resources)
   private let reading: Reading
   /// The document that names are relative to.
@@ -55,14 +56,16 @@ package final class SchemaCompiler {
   /// - Parameters:
   ///   - dialect: For documents that declare none.
   ///   - openAPI: Reads schemas as OpenAPI's authors mean them. A document that says it is OpenAPI is always read so.
+  ///   - forRequests: Makes `readOnly` members optional and `writeOnly` ones ordinary, and ignores `x-winnow`.
   ///   - load: Gets the document at an absolute URI without fragment. It is asked once for each.
   package init(
-    dialect: Dialect = .draft2020, openAPI: Bool = false, assertsFormats: Bool = true,
+    dialect: Dialect = .draft2020, openAPI: Bool = false, assertsFormats: Bool = true, forRequests: Bool = false,
     load: @escaping (String) throws(Problem) -> JSONNode
   ) {
     reading = Reading(dialect: dialect, isOpenAPI: openAPI)
     resources = ResourceIndex(load: load)
     self.assertsFormats = assertsFormats
+    isForRequests = forRequests
   }
 
   /// Makes the schemas of an OpenAPI document known, even if its operations lie in other files.
@@ -101,6 +104,21 @@ package final class SchemaCompiler {
       try resources.index(schema, in: document)
       return (resources.site(of: schema, in: document), name)
     }
+  }
+
+  /// The contract of an object whose members have contracts of this compiler, or none.
+  package func contract(
+    ofMembers members: [(name: String, contract: Contract?, isRequired: Bool)], named name: SchemaName
+  ) -> Contract {
+    let object = store.makeSchema(.object([:]), named: name)
+    for member in members {
+      object.subschemas.propertyNames.append(member.name)
+      object.subschemas.properties[Array(member.name.utf8)] =
+        member.contract?.root ?? store.makeSchema(.bool(true), named: name)
+      if member.isRequired { object.required.append(member.name) }
+    }
+    object.reachesSecret = object.subschemas.children.contains(where: \.reachesSecret)
+    return Contract(root: object, referenceTargets: [], store: store)
   }
 
   private func contract(root: () throws(Problem) -> (Site, SchemaName)) throws(Problems) -> Contract {

@@ -49,6 +49,22 @@ import WinnowCore
     fields.first { $0.name.equalsIgnoringCase(name.utf8) }?.value.text
   }
 
+  /// All the values of any name, as one list.
+  package func combinedValue(of name: Bytes, separator: UInt8 = .comma) -> ArraySlice<UInt8>? {
+    var combined: ArraySlice<UInt8>?
+    for line in lines where line.colon - line.start == name.count {
+      guard buffer.withUnsafeBufferPointer({ $0.slice(line.start, line.colon).equalsIgnoringCase(name) }) else {
+        continue
+      }
+      if combined == nil {
+        combined = value(of: line)
+      } else {
+        combined?.append(contentsOf: [separator] + value(of: line))
+      }
+    }
+    return combined
+  }
+
   package var fields: [Field] {
     lines.map { Field(known: $0.known, name: buffer[$0.start..<$0.colon], value: value(of: $0)) }
   }

@@ -1,3 +1,4 @@
+import WinnowContracts
 import WinnowCore
 import WinnowEngine
 import WinnowHAR
@@ -39,8 +40,16 @@ package struct RouteInference {
       type.contains("json") || entry.status == 304 && type.isEmpty, let (origin, target) = entry.address,
       let bytes = entry.response.body, let body = try? JSONNode(json: bytes, file: "")
     else { return }
-    let route = Route(method: entry.method, path: target.prefix { $0 != "?" })
+    var route = Route(method: entry.method, path: target.prefix { $0 != "?" })
     servers[origin, default: Server()].responses += 1
+    if body["data"] != nil || body["errors"] != nil {
+      let (query, sent) = (Array(target.utf8).drop { $0 != UInt8(ascii: "?") }.dropFirst(), entry.request.body ?? [])
+      route.operation = GraphQL.operationName(urlQuery: query, body: sent).flatMap {
+        $0.wholeMatch(of: /[A-Za-z0-9_]+/) == nil ? nil : $0
+      }
+      // A route for an operation without a name would apply to every other one too.
+      if route.operation == nil, GraphQL.hasDocument(urlQuery: query, body: sent) { return }
+    }
     servers[origin]?.collectIdentifiers(in: body)
     servers[origin]?.samples[route, default: Samples()].add(body)
   }
@@ -55,8 +64,11 @@ package struct RouteInference {
     let routes = Dictionary(grouping: found) { $0.key.folding(server.identifiers) }
       .sorted { $0.key.order.lexicographicallyPrecedes($1.key.order) }
       .map { route, groups in
-        JSONNode.object([
-          "match": .string(route.match), "schema": Column(values: groups.flatMap(\.value.bodies), notes: notes).draft,
+        let bodies = groups.flatMap(\.value.bodies)
+        return JSONNode.object([
+          "match": .string(route.match), "operation": route.operation.map(JSONNode.string),
+          "schema": route.operation == nil
+            ? Column(values: bodies, notes: notes).draft : Self.graphQLDraft(of: bodies, notes),
         ])
       }
     // A draft knows only its samples, so it must not delete until a person has read it.
@@ -65,12 +77,26 @@ package struct RouteInference {
       document: document, gathers: notes.gathers,
       omittedServers: ranked.dropFirst().map { ($0.key, $0.value.responses) })
   }
+
+  /// Beside errors, any part of the data may be null or missing. So the draft holds only for an answer without them.
+  private static func graphQLDraft(of bodies: [JSONNode], _ notes: Column.Notes) -> JSONNode {
+    let successes = bodies.filter { $0["errors"]?.items?.isEmpty ?? true }
+    let draft = Column(values: successes.map { .object(["data": $0["data"]]) }, notes: notes).draft
+    let hasErrors = JSONNode.object([
+      "required": .array([.string("errors")]),
+      "properties": .object(["errors": .object(["type": .string("array"), "minItems": .integer(1)])]),
+    ])
+    return .object([
+      "type": .string("object"), "if": successes.isEmpty ? nil : hasErrors, "else": successes.isEmpty ? nil : draft,
+    ])
+  }
 }
 
 private struct Route: Hashable {
   let method: String
   /// Nil for a parameter.
   private(set) var segments: [String?]
+  var operation: String?
 
   init(method: String, path: Substring) {
     self.method = method
@@ -99,7 +125,9 @@ private struct Route: Hashable {
   }
 
   /// The first matching route wins, so a literal segment sorts before a parameter.
-  var order: [String] { segments.map { $0.map { "1" + $0 } ?? "2" } + ["0" + method] }
+  var order: [String] {
+    segments.map { $0.map { "1" + $0 } ?? "2" } + ["0" + method, operation.map { "0" + $0 } ?? "1"]
+  }
 
   var match: String { "\(method) \(path)" }
 

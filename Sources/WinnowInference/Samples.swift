@@ -28,6 +28,7 @@ struct Samples {
         for format in Column.formats { kind.combine(format.accepts(bytes)) }
       }
     case .array(let items):
+      kind.combine(items.isEmpty)
       for item in items { note(item, at: place &* 31 &+ 1, depth: depth + 1) }
     case .object(let members):
       var keys: Set<Int> = []

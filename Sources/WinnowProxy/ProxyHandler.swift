@@ -15,6 +15,7 @@ final class ProxyHandler: RequestHandler {
   private var generation: Int
   /// A small body can still be a lot of work, as under a pattern that backtracks.
   private let filter = BodyFilter(workLimit: 4_000_000)
+  let requestChecker = RequestChecker()
   private var lastPlainReport: (key: (Report.Outcome, Report.Reason?, Mode, String?), header: [UInt8])?
   private var lastReportID = UInt64.random(in: .min ... .max)
 
@@ -40,16 +41,27 @@ final class ProxyHandler: RequestHandler {
       refuse(error, request: request, responder: responder)
       return nil
     }
+    let requestMode = match.requestMode(under: override)
+    let findings = requestMode == .off ? nil : findings(inHead: request, match: match, mode: requestMode)
+    let isRefused = findings != nil && requestMode == .block
+    // A refusal waits for a body that is checked too, so that it lists every fault.
     if request.hasBody, case let steps = steps(for: request, match: match, debugMode: override), !steps.isEmpty,
-      RequestBody.mayBeJSON(request.headers)
+      RequestBody.mayBeJSON(request.headers), !isRefused || steps.contains(where: { $0 is RequestCheck })
     {
-      return HeldRequest(
+      let held = HeldRequest(
         request, steps: steps, match: match, debugMode: override, handler: self, gateway: gateway, upstream: client,
         responder: responder)
+      held.findings = findings
+      return held
     }
     let exchange = Exchange(
       request, match: match, debugMode: override, handler: self, gateway: gateway, upstream: client,
       responder: responder)
+    if let findings { exchange.note(findings) }
+    if isRefused, let issues = findings?.issues {
+      exchange.refuse(with: .refusal(of: issues), reason: .refused, detail: HTTPError.faultyRequest.detail)
+      return nil
+    }
     exchange.start(consume request)
     return exchange
   }
@@ -115,7 +127,7 @@ final class ProxyHandler: RequestHandler {
     guard let match = gateway.snapshot.match(request) else {
       throw HTTPError(400, "The path has a . or .. segment. Resolve it before sending the request.")
     }
-    if !match.hasContracts { proxy.noOperationMatched(request, in: gateway.snapshot) }
+    if !match.isDescribed { proxy.noOperationMatched(request, in: gateway.snapshot) }
     return match
   }
 

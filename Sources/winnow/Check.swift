@@ -103,7 +103,10 @@ private struct Check {
   private static func match(_ route: String?, in snapshot: Snapshot) throws(Problem) -> (method: String, Match) {
     let words = (route ?? "").split(separator: " ", maxSplits: 1).map { $0.trimmingCharacters(in: .whitespaces) }
     let (method, path) = (words.count == 2 ? words[0].uppercased() : "GET", words.last ?? "/")
-    guard path.hasPrefix("/"), let match = snapshot.match(method: method.utf8, path: path.utf8) else {
+    // A GraphQL operation's name follows the path, as it does in the route's own name.
+    let parts = path.split(separator: " ", maxSplits: 1)
+    let body = parts.count == 2 ? JSONNode.object(["operationName": .string(String(parts[1]))]).serialized : []
+    guard path.hasPrefix("/"), let match = snapshot.match(method: method.utf8, path: parts[0].utf8, body: body) else {
       throw Problem("--route: expected a method and a path without dot segments, such as \"GET /books\"")
     }
     let overview = snapshot.overview

@@ -66,10 +66,13 @@ struct InferenceTests {
     }
   }
 
-  private func entry(_ url: String, _ body: String, status: Int = 200, type: String = "application/json") -> JSONNode {
+  private func entry(
+    _ url: String, _ body: String, status: Int = 200, type: String = "application/json", sent: String? = nil
+  ) -> JSONNode {
     .object([
       "request": .object([
-        "method": .string("GET"), "url": .string(url),
+        "method": .string(sent == nil ? "GET" : "POST"), "url": .string(url),
+        "postData": sent.map { .object(["text": .string($0)]) },
         "headers": .array([.object(["name": .string("Authorization"), "value": .string("hunter2")])]),
       ]),
       "response": .object([
@@ -121,6 +124,24 @@ struct InferenceTests {
       ])
     #expect(text(settings["routes"]?.items?[1]["schema"]?["properties"]) == "{title:{type:[string,null]}}")
     #expect(!text(settings).contains("hunter2") && !text(settings).contains("ada"))
+  }
+
+  @Test func eachGraphQLOperationGetsARouteThatAcceptsErrors() throws {
+    let (url, failure) = ("https://a.example/graphql", #"{"data":{"me":null},"errors":[{"message":"no"}]}"#)
+    let har = archive([
+      entry(url, #"{"data":{"me":{"id":1}}}"#, sent: #"{"query":"query Me { me { id } }"}"#),
+      entry(url, failure, sent: #"{"operationName":"Me"}"#), entry(url, failure, sent: #"{"operationName":"Add"}"#),
+      entry(url, #"{"data":{"n":1}}"#, sent: #"{"query":"{ n }"}"#),
+      entry("https://a.example/search", #"{"data":[]}"#, sent: #"{"query":"red shoes"}"#),
+    ])
+    let routes = try #require(try settings(from: har)?.document["routes"]?.items)
+    #expect(
+      routes.map { text($0["match"]) + " " + text($0["operation"]) } == [
+        "POST /graphql Add", "POST /graphql Me", "POST /search ",
+      ])
+    let contract = try Contract.compile(try #require(routes[1]["schema"]))
+    let bodies = [#"{"data":{"me":{"id":2}}}"#, failure, #"{"errors":[{}]}"#, #"{"data":{"me":null}}"#]
+    #expect(bodies.map { Filtered($0, contract).report.hasFaults } == [false, false, false, true])
   }
 
   @Test func anArchiveWithoutBodiesGivesNoSettings() throws {

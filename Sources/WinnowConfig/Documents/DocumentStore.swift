@@ -17,6 +17,9 @@ final class DocumentStore {
   /// The URI that each OpenAPI document gives itself in `$self`, and the one that it was found at.
   private var aliases: [(name: String, found: String)] = []
 
+  /// Once a snapshot is in use, only what has been read already can be had.
+  var isSealed = false
+
   func watch(_ file: URL) { versions[file] = versions[file] ?? FileVersion(of: file) }
 
   /// The whole document at an absolute URI that has no fragment.
@@ -48,6 +51,7 @@ final class DocumentStore {
   }
 
   private func load(_ uri: String) throws(Problem) -> JSONNode {
+    guard !isSealed else { throw Problem("\(uri) was not read at start-up") }
     let (text, name) = try read(uri)
     digest &+= Digest.of(text)
     let root = try JSONNode.reading(document: text, file: name)

@@ -20,6 +20,9 @@ package struct Masking: Sendable {
     secretPaths = names.compactMap { [basePath] in SecretPath(name: $0, secrets: secrets, basePath: basePath) }
   }
 
+  /// For parameters and headers alone.
+  init(secrets: SecretNames) { (self.secrets, secretPaths, basePath) = (secrets, [], []) }
+
   /// The path without its JWTs, and without the parameters that a route or an operation gives a secret's name.
   package func path(_ path: ArraySlice<UInt8>, contract: String? = nil) -> ArraySlice<UInt8> {
     maskedPath(path, contract: contract) ?? path
@@ -50,11 +53,14 @@ package struct Masking: Sendable {
       let name = String(String.UnicodeScalarView(pair.prefix { $0 != "=" }))
       guard pair.contains("=") else { return hidesSecret(name.percentDecoded) ? SecretNames.mask : name }
       let value = String(String.UnicodeScalarView(pair.drop { $0 != "=" }.dropFirst()))
-      // OAuth's code is long, and a country's is not.
-      let isSecret =
-        isCredential(name.percentDecoded) || hidesSecret(value.percentDecoded) || name == "code" && value.count >= 16
+      let isSecret = isSecret(value.percentDecoded, ofParameter: name.percentDecoded)
       return name + "=" + (isSecret && !value.isEmpty ? SecretNames.mask : value)
     }.joined(separator: "&")
+  }
+
+  func isSecret(_ value: String, ofParameter name: String) -> Bool {
+    // OAuth's code is long, and a country's is not.
+    isCredential(name) || hidesSecret(value) || name == "code" && value.count >= 16
   }
 
   /// A header's value. A scheme such as `Bearer` stays, and so do the names and attributes of cookies.

@@ -66,6 +66,33 @@ struct OpenAPIDocument {
     throw Problem("$ref: these references never end", at: start.node.position)
   }
 
+  /// Whether a schema stands for a file's bytes. One that happens to hold JSON is no string.
+  func isFile(_ schema: Located) -> Bool {
+    guard let node = try? resolve(schema).node else { return false }
+    return node["type"]?.string == "file" || node["format"]?.string == "binary"
+  }
+
+  /// Reads every file that the document refers to, since requests are compiled later, when nothing may be read.
+  func readAllFiles() {
+    var seenFiles: Set = [base]
+    var pending = [(root: root, uri: base)]
+    func visit(_ node: JSONNode, in file: String) {
+      for item in node.items ?? [] { visit(item, in: file) }
+      for member in node.members ?? [] {
+        guard let text = member.value.string else {
+          if member.key != "responses" && member.key != "examples" { visit(member.value, in: file) }
+          continue
+        }
+        guard member.key == "$ref", text.utf8.first != UInt8(ascii: "#") else { continue }
+        let target = URIReference.split(URIReference.resolve(text, against: file)).document
+        if seenFiles.insert(target).inserted, let root = try? store.node(at: target, under: uri) {
+          pending.append((root, target))
+        }
+      }
+    }
+    while let (root, file) = pending.popLast() { visit(root, in: file) }
+  }
+
   /// The `$ref` that leads to a value from the document, as `amend` takes it.
   func reference(to value: Located) -> String {
     (value.uri == base ? "" : URIReference.relative(value.uri, to: base)) + "#" + JSONPointer.string(value.path)

@@ -29,11 +29,13 @@ struct OperationReader {
   private(set) var slips: [Problem] = []
   private let document: OpenAPIDocument
   private let compiler: SchemaCompiler
+  private let requests: RequestReader
   private var names: [Signature: String] = [:]
 
-  init(_ document: OpenAPIDocument, compiler: SchemaCompiler) throws(Problem) {
+  init(_ document: OpenAPIDocument, compiler: SchemaCompiler, requests: RequestReader) throws(Problem) {
     self.document = document
     self.compiler = compiler
+    self.requests = requests
     let root = document.root
     let servers =
       document.isSwagger ? Servers(swagger: root) : Servers(list: root["servers"], document: document.uri) ?? Servers()
@@ -81,9 +83,11 @@ struct OperationReader {
           overview.uncovered.append(Overview.Entry(name: name, detail: "\(earlier) matches the same requests"))
         } else {
           names[signature] = name
-          let responses = try readResponses(of: operation, named: name)
           var path = path
           if (items + [operation]).contains(where: hasMatrixParameter) { path.hasSemicolon = true }
+          let source = RequestReader.Source(name: name, template: member.key, path: path, owners: [operation] + items)
+          let responses = try readResponses(
+            of: operation, named: name, request: LazyRequestContract(source, reader: requests))
           operations.append(Operation(method: method, path: path, servers: servers, responses: responses))
         }
       }
@@ -97,7 +101,9 @@ struct OperationReader {
     }
   }
 
-  private mutating func readResponses(of operation: Located, named name: String) throws(Problem) -> Responses {
+  private mutating func readResponses(of operation: Located, named name: String, request: LazyRequestContract)
+    throws(Problem) -> Responses
+  {
     let listed = try document.resolve(operation.child("responses", operation.node["responses"] ?? .null))
     reviewExtension(in: operation.node)
     var all: [Responses.Response] = []
@@ -110,7 +116,7 @@ struct OperationReader {
       all.append(Responses.Response(status: status, contents: contents))
       if problems.count > known { faults.append("\(member.key) is unchecked: \(problems[known])") }
     }
-    let responses = Responses(name: name, all)
+    let responses = Responses(name: name, all, request: request)
     if let reason = faults.isEmpty ? responses.lackOfContract : faults.joined(separator: "; ") {
       overview.uncovered.append(Overview.Entry(name: name, detail: reason))
     } else {
@@ -138,7 +144,7 @@ struct OperationReader {
       let type = Array(written.mediaTypeEssence)
       var expectation = Expectation()
       if type.isJSONMediaType || type.last == UInt8(ascii: "*"), let schema = holder["schema"],
-        !schema.node.isNull, !isFile(schema)
+        !schema.node.isNull, !document.isFile(schema)
       {
         do throws(Problems) {
           let pointer = document.reference(to: schema)
@@ -178,12 +184,6 @@ struct OperationReader {
   private mutating func reviewExtension(in node: JSONNode) {
     guard let stray = node.members?.first(where: { $0.key == "x-winnow" }) else { return }
     slips.append(Problem("x-winnow does nothing here; it belongs inside a schema", at: stray.position))
-  }
-
-  /// Whether a schema stands for a download's bytes. One that happens to hold JSON is no string.
-  private func isFile(_ schema: Located) -> Bool {
-    guard let node = try? document.resolve(schema).node else { return false }
-    return node["type"]?.string == "file" || node["format"]?.string == "binary"
   }
 }
 

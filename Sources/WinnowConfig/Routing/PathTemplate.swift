@@ -48,6 +48,22 @@ struct PathTemplate: Hashable {
       return first.startsIgnoringCase(with: parts[0]) && last.suffix(parts[1].count).equalsIgnoringCase(parts[1])
     }
 
+    /// What one of its parameters stands for in a segment. An earlier one takes as much as it can, as in `{name}.{ext}`.
+    func value(ofParameter index: Int, in text: Bytes) -> Bytes? {
+      let start = parts[0].count
+      var end = text.count - parts[parts.count - 1].count
+      guard start < end else { return nil }
+      if parts.count == 2, end - start == text.count { return text }
+      guard matches(text, ignoringCase: true) else { return nil }
+      for later in stride(from: parts.count - 2, through: max(index, 1), by: -1) {
+        let places = stride(from: end - parts[later].count - 1, to: start, by: -1)
+        guard let place = places.first(where: { text[$0...].starts(with: parts[later]) }) else { return nil }
+        if later == index { return text.slice(place + parts[later].count, end) }
+        end = place
+      }
+      return text.slice(start, end)
+    }
+
     /// Whether some text could match both.
     func overlaps(_ other: Segment) -> Bool {
       if let text = other.literal { return text.withUnsafeBufferPointer { matches($0, ignoringCase: true) } }

@@ -52,11 +52,14 @@ final class Responses: Sendable {
   let successes: [Response]
   let expectsOnlyJSON: Bool
   let hasLookups: Bool
+  /// Only an operation has one.
+  let request: LazyRequestContract?
   private let all: [Response]
   private let hasParameters: Bool
 
-  init(name: String, _ responses: [Response]) {
+  init(name: String, _ responses: [Response], request: LazyRequestContract? = nil) {
     self.name = name
+    self.request = request
     all = responses.sorted { $0.status < $1.status }
     hasParameters = all.contains { $0.contents.contains { !$0.parameters.isEmpty } }
     let declared = all.filter(\.status.isSuccess)

@@ -1,19 +1,24 @@
+import WinnowCore
 import WinnowEngine
 
 /// The settings that say what is done to a body, with their contracts not yet loaded.
 struct Rules {
   struct Route {
-    let name: String
+    private(set) var name: String
     let method: String?
     let path: PathTemplate
     let position: SourcePosition
+    /// The name of a GraphQL operation.
+    private(set) var operation: String?
     var schema: Field?
     var options: FilterOptions
     var treatAsRead = false
+    var requests = RequestMode.report
   }
 
   var options = FilterOptions()
   var assertsFormats = true
+  var requests = RequestMode.report
   var schema: Field?
   var openAPI: Field?
   var amend: Field?
@@ -42,7 +47,7 @@ extension Rules.Route {
     + ["SEARCH", "REPORT", "PROPFIND", "PURGE", "LINK", "UNLINK", "COPY", "MOVE", "LOCK", "UNLOCK"]
 
   /// Reads `[METHOD] /path`.
-  init(match: Field, options: FilterOptions) throws(Problem) {
+  init(match: Field, operation: Field?, options: FilterOptions) throws(Problem) {
     let text = try match.word()
     guard let slash = text.firstIndex(of: "/"), !text[..<slash].contains(":"),
       slash == text.startIndex || text[text.index(before: slash)].isWhitespace
@@ -68,10 +73,18 @@ extension Rules.Route {
     self.init(
       name: verb.isEmpty ? String(written) : "\(verb) \(written)", method: verb.isEmpty ? nil : verb, path: path,
       position: match.node.position, options: options)
+    guard let operation else { return }
+    let word = try operation.word()
+    guard !word.isEmpty, word.utf8.allSatisfy({ $0.isLetter || $0.isDigit || $0 == UInt8(ascii: "_") }) else {
+      throw operation.problem("expected the name of one GraphQL operation, such as GetUser")
+    }
+    self.operation = word
+    name += " " + word
   }
 
   /// Whether this route, placed first, leaves no request for `other`.
   func hides(_ other: Self) -> Bool {
     (method == other.method || (method == nil && other.method != "OPTIONS")) && path.covers(other.path)
+      && (operation == nil || operation == other.operation)
   }
 }

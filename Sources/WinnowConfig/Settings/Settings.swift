@@ -72,7 +72,8 @@ package struct Settings: Sendable {
   package static let keys = [
     "upstream", "listen", "tls", "admin", "publicURL", "workers", "mode", "text", "convert", "formats", "tolerate",
     "schema",
-    "openapi", "amend", "schemaRoots", "routes", "mapURLs", "insecureCookies", "debug", "log", "webhook", "limits",
+    "openapi", "requests", "amend", "schemaRoots", "routes", "mapURLs", "insecureCookies", "debug", "log", "webhook",
+    "limits",
     "timeouts", "mask", "capture",
   ]
 

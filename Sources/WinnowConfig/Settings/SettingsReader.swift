@@ -35,6 +35,7 @@ final class SettingsReader {
         "tolerate": { self.rules.options.tolerate = self.tolerance($0) },
         "schema": { self.rules.schema = $0 },
         "openapi": { self.rules.openAPI = $0 },
+        "requests": { self.rules.requests = try $0.choice() },
         "amend": { self.rules.amend = $0 },
         "schemaRoots": readSchemaRoots,
         "routes": { routes = $0 },
@@ -53,6 +54,7 @@ final class SettingsReader {
     // These take their defaults from the rest, wherever they stand in the file.
     settings.mode = mode(given: nil, schema: nil)
     rules.options.mode = settings.mode
+    rules.requests = capped(rules.requests)
     rules.options.maxDepth = settings.limits.jsonDepth
     rules.options.maxMemory = settings.limits.buffered
     rules.options.secrets = settings.secrets
@@ -111,6 +113,11 @@ final class SettingsReader {
   /// Unless a mode is given, only a schema that was written for winnow may delete. A document lags behind its API.
   private func mode(given: Mode?, schema: Field?) -> Mode {
     settings.capping(given ?? givenMode ?? ((schema ?? rules.schema) == nil ? .mend : .repair))
+  }
+
+  /// Under `--mode report` nothing changes, so no request is refused.
+  private func capped(_ requests: RequestMode) -> RequestMode {
+    requests == .block && settings.modeCeiling == .report ? .report : requests
   }
 
   private func readUpstream(_ section: Field) throws {
@@ -246,19 +253,22 @@ final class SettingsReader {
         guard item.members != nil else { throw section.problem(example) }
         var (schema, options, treatAsRead): (Field?, FilterOptions, Bool) = (nil, rules.options, false)
         var routeMode: Mode?
+        var (operation, requests): (Field?, RequestMode) = (nil, rules.requests)
         read(
           section,
           [
             "match": { _ in },
+            "operation": { operation = $0 },
             "schema": { schema = $0 },
             "mode": { routeMode = try $0.choice() as Mode },
             "text": { options.text = try $0.choice() },
             "tolerate": { options.tolerate = self.tolerance($0) },
+            "requests": { requests = self.capped(try $0.choice()) },
             "treatAsRead": { treatAsRead = try $0.bool() },
           ])
         options.mode = mode(given: routeMode, schema: schema)
-        var route = try Rules.Route(match: require("match", in: section), options: options)
-        (route.schema, route.treatAsRead) = (schema, treatAsRead)
+        var route = try Rules.Route(match: require("match", in: section), operation: operation, options: options)
+        (route.schema, route.treatAsRead, route.requests) = (schema, treatAsRead, requests)
         rules.routes.append(route)
       }
     }

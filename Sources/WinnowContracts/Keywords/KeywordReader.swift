@@ -61,11 +61,12 @@ struct KeywordReader {
     case "$ref": schema.subschemas.always.insert(try referenced(by: keyword), at: 0)
     case "$dynamicRef" where dialect == .draft2020, "$recursiveRef" where dialect == .draft2019:
       schema.subschemas.always.insert(try referenced(by: keyword, isDynamic: true), at: 0)
-    case "x-winnow": try readExtension(keyword)
+    case "x-winnow": if !compiler.isForRequests { try readExtension(keyword) }
+    case "readOnly" where compiler.isForRequests: schema.isReadOnly = keyword.value.bool == true
     case "default": schema.defaultValue = keyword.value
     case "writeOnly" where keyword.value.bool == true:
       schema.isSecret = true
-      schema.isWriteOnly = reading.isOpenAPI
+      schema.isWriteOnly = reading.isOpenAPI && !compiler.isForRequests
       if !reading.isOpenAPI { review(maskingWriteOnly: keyword) }
     case "nullable" where reading.isOpenAPI, "x-nullable" where reading.isOpenAPI:
       if keyword.value.bool == true { schema.isNullable = true }

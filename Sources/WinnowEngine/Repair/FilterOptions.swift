@@ -48,5 +48,5 @@ package struct Tolerance: Sendable, Equatable {
     allowsNulls = allowsNulls || other.allowsNulls
   }
 
-  func allows(_ rule: Rule) -> Bool { rules & rule.bit != 0 }
+  package func allows(_ rule: Rule) -> Bool { rules & rule.bit != 0 }
 }

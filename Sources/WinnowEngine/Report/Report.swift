@@ -113,6 +113,8 @@ package struct Report: Sendable {
   }
 
   package var hasIssues: Bool { stored != nil }
+  /// How many faults the request has. They are not among the other counts, groups and issues.
+  package var requestIssueCount: Int { request?.issues.count ?? 0 }
 
   /// Whether some issue is more than cleaned text or a warning.
   package var hasFaults: Bool { groups.contains { $0.action != .sanitized && $0.action != .warned } }

@@ -38,6 +38,7 @@ extension Report {
       output += JSONNode.array(issues.map(\.node)).serialized
       if issues.count < issueCount { output.appendMember("more", issueCount - issues.count) }
     }
+    request?.issues.write(to: &output, as: "request")
     output.append(.closeBrace)
     return output
   }
@@ -61,8 +62,9 @@ extension Report {
       }
     }
     if let restored = request?.restored, restored > 0 { output.appendMember("restored", restored) }
+    if requestIssueCount > 0 { output.appendMember("requestIssues", requestIssueCount) }
+    if let id, hasIssues || requestIssueCount > 0 { output.appendMember("id", id) }
     guard hasIssues else { return output }
-    if let id { output.appendMember("id", id) }
     output.appendMember("rejected", rejected)
     output.appendMember("repaired", repaired)
     if mode == .mend { output.appendMember("kept", kept) }

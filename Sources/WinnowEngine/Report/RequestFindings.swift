@@ -2,6 +2,7 @@
 package struct RequestFindings: Sendable {
   /// How many values write-back put back.
   package var restored = 0
+  package var issues = RequestIssues()
 
   package init() {}
 }

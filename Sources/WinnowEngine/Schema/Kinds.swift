@@ -8,7 +8,7 @@ package struct Kinds: OptionSet, BitwiseCopyable, Sendable {
   /// A number such as `1.0` or `1e3`, which is an integer in every draft but the fourth.
   package static var wholeDecimal: Kinds { Kinds(rawValue: 0x80) }
   static var number: Kinds { [Kinds(.integer), Kinds(.decimal), .wholeDecimal] }
-  static var all: Kinds { Kinds(rawValue: 0xFF) }
+  package static var all: Kinds { Kinds(rawValue: 0xFF) }
 
   package static let named: KeyValuePairs<String, Kinds> = [
     "object": Kinds(.object), "array": Kinds(.array), "string": Kinds(.string), "number": .number,

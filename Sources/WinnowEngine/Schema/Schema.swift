@@ -20,6 +20,8 @@ package final class Schema {
   package var isNullable = false
   /// OpenAPI's `writeOnly`: never required, and dropped if sent.
   package var isWriteOnly = false
+  /// `readOnly` in the schema of a request: never required.
+  package var isReadOnly = false
   package var isSecret = false
   /// Whether it extends the schema whose union lists it, as OpenAPI's `Cat` extends `Pet`.
   package var isVariant = false
@@ -36,7 +38,13 @@ package final class Schema {
   package var position: SourcePosition { node.position }
 
   /// Whether it says anything by itself, beyond pointing at schemas that apply to the same value.
-  var speaksForItself: Bool { hasRules || defaultValue != nil || isNullable || isVariant || joinsParts }
+  var speaksForItself: Bool { hasRules || defaultValue != nil || isNullable || isVariant || joinsParts || isReadOnly }
+
+  /// Whether a member under it may be missing even where it is `required`.
+  var isOneWay: Bool { isWriteOnly || isReadOnly }
+
+  /// The kinds of value that can pass it.
+  package var possibleKinds: Kinds { AllowedKinds(Schema.closure(of: [self])).possible }
 
   var allowsAnything: Bool { !hasRules && subschemas.choices.isEmpty }
 

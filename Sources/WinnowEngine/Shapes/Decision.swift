@@ -64,7 +64,7 @@ final class Decision {
     let children = Self.children(in: choice, of: parts)
     for (index, schema) in choice.outcomes.enumerated() {
       let schema = children?.open.contains(index) == false ? nil : schema
-      let shape = schema.map { table.shape(of: [$0] + Self.writeOnlyMembers(requiredBy: $0, among: parts)) }
+      let shape = schema.map { table.shape(of: [$0] + Self.oneWayMembers(requiredBy: $0, among: parts)) }
       outcomes.append(Outcome(shape: shape ?? .open))
     }
     switch choice {
@@ -99,13 +99,13 @@ final class Decision {
   }
 
   /// A branch is tested alone, and must not miss a member that the schemas around it say is never sent.
-  private static func writeOnlyMembers(requiredBy branch: Schema, among parts: [Schema]) -> [Schema] {
+  private static func oneWayMembers(requiredBy branch: Schema, among parts: [Schema]) -> [Schema] {
     Schema.closure(of: [branch]).flatMap(\.required).compactMap { name in
-      let writeOnly = parts.compactMap { $0.subschemas.properties[Array(name.utf8)] }
-        .first { Schema.closure(of: [$0], through: \.withBranches).contains(where: \.isWriteOnly) }
-      guard let writeOnly else { return nil }
-      let schema = Schema(writeOnly.node, named: branch.name)
-      (schema.subschemas.propertyNames, schema.subschemas.properties) = ([name], [Array(name.utf8): writeOnly])
+      let member = parts.compactMap { $0.subschemas.properties[Array(name.utf8)] }
+        .first { Schema.closure(of: [$0], through: \.withBranches).contains(where: \.isOneWay) }
+      guard let member else { return nil }
+      let schema = Schema(member.node, named: branch.name)
+      (schema.subschemas.propertyNames, schema.subschemas.properties) = ([name], [Array(name.utf8): member])
       return schema
     }
   }

@@ -112,7 +112,7 @@ extension ShapeTable {
       var member = unnamed
       (member.name, member.isProperty) = (KeyPattern(merged.names[index]), !declarations.isEmpty)
       if let part = parts.first(where: { $0.required.contains(name) }),
-        !declarations.contains(where: \.isWriteOnly)
+        !declarations.contains(where: \.isOneWay)
       {
         member.tally = .required
         let names = (merged.names[index], rules.from ?? merged.names[index])

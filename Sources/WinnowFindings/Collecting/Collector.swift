@@ -24,7 +24,7 @@ package final class Collector {
   /// - Parameter place: Where a recorded exchange stands in its file.
   package func add(_ record: ExchangeRecord, place: String? = nil) {
     guard let match = record.match, let status = record.upstreamStatus else { return }
-    let operation = snapshot.operation(for: match, method: record.method, path: record.path)
+    let operation = match.documentedOperation
     var endpoint: String {
       Coverage.endpoint(record.method, masking.path(record.path, contract: record.report.contract).text)
     }

@@ -71,7 +71,9 @@ package final class RecordedTraffic {
     var path = target.prefix { $0 != "?" && $0 != ";" }
     if let base, path.hasPrefix(base.path + "/") { path = path.dropFirst(base.path.count) }
     let query = target.drop { $0 != "?" }
-    guard let match = snapshot.match(method: entry.method.utf8, path: (path + query).utf8) else { return nil }
+    guard
+      let match = snapshot.match(method: entry.method.utf8, path: (path + query).utf8, body: entry.request.body ?? [])
+    else { return nil }
     var record = ExchangeRecord(method: "", path: [], status: entry.status, report: Report(outcome: .unchecked))
     // Tools write an empty text for a body that they did not keep.
     if let body = entry.response.body, !body.isEmpty {

@@ -113,6 +113,9 @@ final class Exchange {
   private func addReport(to head: inout ResponseHead) {
     if call != nil { noteUpstreamTime() }
     machine.record.status = head.status
+    if machine.record.report.id == nil, machine.record.report.requestIssueCount > 0 {
+      machine.record.report.id = handler.nextReportID()
+    }
     // A cache would store a 304's report over that of the body it holds.
     if head.status != 304 { head.headers.add(.xValidationReport, handler.header(for: machine.record.report)) }
     if head.headers.contains(.accessControlAllowOrigin) {

@@ -2,6 +2,7 @@ import WinnowConfig
 import WinnowCore
 import WinnowEngine
 import WinnowHTTP
+import WinnowNet
 
 /// A request that waits for its JSON body, and then for its steps, before an exchange takes it upstream.
 ///
@@ -32,6 +33,9 @@ final class HeldRequest {
   private var replacement: (head: RequestHead, body: [UInt8])?
   private var hasBodyEnded = false
   private var state = State.receiving
+  private var quietTimer: LoopTimer?
+
+  private static let smallestUpload = 1 << 20
 
   init(
     _ head: consuming RequestHead, steps: [any RequestStep], match: Match, debugMode: DebugMode?,
@@ -46,6 +50,11 @@ final class HeldRequest {
     self.gateway = gateway
     self.upstream = upstream
     self.responder = responder
+    guard body.buffer.declaredLength.map({ $0 > Self.smallestUpload }) != false,
+      !steps.contains(where: \.needsWholeBody)
+    else { return }
+    quietTimer = LoopTimer(on: handler.loop) { [weak self] in self?.clientWentQuiet() }
+    quietTimer?.start(after: StreamDetector.quietTime)
   }
 
   // MARK: For steps
@@ -92,6 +101,12 @@ final class HeldRequest {
       contract: nil, options: gateway.snapshot.options)
   }
 
+  private func clientWentQuiet() {
+    guard case .receiving = state else { return }
+    body.stopWaiting()
+    examine()
+  }
+
   private func examine() {
     state = .examining(by: nil)
     if let fault = body.fault {
@@ -125,6 +140,7 @@ final class HeldRequest {
       head, match: match, debugMode: debugMode, handler: handler, gateway: gateway, upstream: upstream,
       responder: responder)
     if let findings { exchange.note(findings) }
+    quietTimer?.cancel()
     // Nothing has been started, so only the transcript takes these.
     for piece in [body.buffer.bytes, body.overflow] { piece.withSpan(exchange.requestBody) }
     if case .examining(let step) = state { step?.cancel() }
@@ -140,6 +156,7 @@ extension HeldRequest: RequestObserver {
   func requestBody(_ bytes: Span<UInt8>) {
     if case .handedOn(let exchange) = state { return exchange.requestBody(bytes) }
     body.append(bytes)
+    if case .receiving = state { quietTimer?.start(after: StreamDetector.quietTime) }
     if case .receiving = state, body.fault != nil { examine() }
   }
 

@@ -18,17 +18,25 @@ struct RequestBody {
     let type = headers[.contentType] ?? []
     return switch BodyFormat(contentType: type) {
     case .json, .vague: true
-    case .other: type.mediaTypeEssence.equalsIgnoringCase("application/x-www-form-urlencoded")
+    case .other: type.mediaTypeEssence.equalsIgnoringCase("application/x-www-form-urlencoded") || isGraphQL(headers)
     case .stream: false
     }
+  }
+
+  private static func isGraphQL(_ headers: borrowing Headers) -> Bool {
+    headers[.contentType]?.mediaTypeEssence.equalsIgnoringCase("application/graphql") == true
   }
 
   init(of request: borrowing RequestHead, budget: MemoryBudget, limits: Settings.Limits) {
     let length: Int? = if case .length(let length) = request.framing { length } else { nil }
     // No room is reserved for the length, since a client need never send what it declares.
     buffer = BodyBuffer(declaredLength: length, budget: budget, limits: limits)
-    isInDoubt = request.headers[.contentType]?.isJSONMediaType != true && ContentCoding(request.headers) == .identity
+    isInDoubt =
+      request.headers[.contentType]?.isJSONMediaType != true && ContentCoding(request.headers) == .identity
+      && !Self.isGraphQL(request.headers)
   }
+
+  mutating func stopWaiting() { fault = fault ?? .stream }
 
   mutating func append(_ bytes: Span<UInt8>) {
     if isInDoubt, fault == nil, let first = bytes.indices.first(where: { !bytes[$0].isJSONSpace }) {

@@ -9,15 +9,22 @@ protocol RequestStep: AnyObject {
   func run(on request: HeldRequest)
   /// The client has left while the step was running.
   func cancel()
+  /// Without this, a large body, or one of unknown length, is sent on as a stream once the client goes quiet.
+  var needsWholeBody: Bool { get }
 }
 
 extension RequestStep {
   func cancel() {}
+  var needsWholeBody: Bool { true }
 }
 
 extension ProxyHandler {
   /// The steps that a request with a body needs, in order. With none, its body streams.
   func steps(for request: borrowing RequestHead, match: Match, debugMode: DebugMode?) -> [any RequestStep] {
-    []
+    var steps: [any RequestStep] = match.dependsOnBody ? [OperationMatch()] : []
+    if let check = RequestCheck(of: request, match: match, mode: match.requestMode(under: debugMode)) {
+      steps.append(check)
+    }
+    return steps
   }
 }

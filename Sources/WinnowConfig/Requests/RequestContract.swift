@@ -1,0 +1,56 @@
+import Synchronization
+import WinnowContracts
+import WinnowCore
+import WinnowEngine
+import WinnowHTTP
+
+/// What an operation asks of a request.
+package final class RequestContract: Sendable {
+  struct Content {
+    /// Without parameters. It may end in `*`.
+    let mediaType: [UInt8]
+    let contract: Contract?
+  }
+
+  /// In the order of their locations.
+  let parameters: [RequestParameter]
+  /// For an object with a member for each location, which holds its parameters. Nil if there are none.
+  let parameterContract: Contract?
+  /// Empty if the document does not describe the body.
+  let contents: [Content]
+  package let isBodyRequired: Bool
+
+  init(parameters: [RequestParameter], contract: Contract?, contents: [Content], isBodyRequired: Bool) {
+    self.parameters = parameters
+    parameterContract = contract
+    self.contents = contents
+    self.isBodyRequired = isBodyRequired
+  }
+
+  func content(for headers: borrowing Headers) -> Content? {
+    let type = headers[.contentType]?.mediaTypeEssence ?? []
+    return contents.first { $0.mediaType.equalsIgnoringCase(type) }
+      ?? contents.first {
+        $0.mediaType.count > 3 && $0.mediaType.last == UInt8(ascii: "*")
+          && type.startsIgnoringCase(with: $0.mediaType.dropLast())
+      }
+      ?? contents.first { $0.mediaType.first == UInt8(ascii: "*") }
+  }
+
+  /// The contract of a request's body. Nil unless that is JSON, of a type that the document has a schema for.
+  package func bodyContract(for request: borrowing RequestHead) -> Contract? {
+    guard request.hasBody, request.headers[.contentType]?.isJSONMediaType == true else { return nil }
+    return content(for: request.headers)?.contract
+  }
+}
+
+/// An operation's request contract, compiled when a request first needs it. Most operations of a document are never used.
+final class LazyRequestContract: Sendable {
+  private let reader: RequestReader
+  private let source: RequestReader.Source
+  private let compiled = AtomicLazyReference<RequestContract>()
+
+  init(_ source: RequestReader.Source, reader: RequestReader) { (self.source, self.reader) = (source, reader) }
+
+  var value: RequestContract { compiled.load() ?? compiled.storeIfNil(reader.contract(for: source)) }
+}
