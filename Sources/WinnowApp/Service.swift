@@ -52,8 +52,7 @@ package final class Service: Sendable {
       handler: proxy.handler)
     adminServer = try adminListener.map { [admin] in try Server($0.socket, handler: admin.handler) }
     startUpLines =
-      snapshot.overview.startUpLines
-      + ["winnow: forwarding to \(initial.upstream?.url.description ?? ""), \(snapshot.modes(givenBy: modeSource))"]
+      snapshot.remarks + snapshot.destinations(modesGivenBy: modeSource)
       + (certificate?.instructions(port: listener.socket.port, adminPort: adminListener?.socket.port) ?? [])
     certificate?.keepCurrent(settings: { [reloader] in reloader.currentSettings }, use: server.update)
   }
@@ -81,7 +80,7 @@ package final class Service: Sendable {
       try proxy.update(snapshot)
       server.update(ServerLimits(settings))
       admin.update(snapshot)
-      Terminal.write(snapshot.overview.startUpLines)
+      Terminal.write(snapshot.remarks)
       if (settings.listen, settings.admin?.listen, settings.workers) != (
         initial.listen, initial.admin?.listen, initial.workers
       ) {
@@ -111,7 +110,9 @@ package final class Service: Sendable {
   }
 
   private static func requireUpstream(in snapshot: Snapshot) throws(Problems) {
-    guard snapshot.settings.upstream == nil else { return }
+    guard snapshot.settings.upstream == nil, snapshot.services.all.isEmpty, snapshot.overview.madeUpRoutes == 0 else {
+      return
+    }
     var lines = ["no upstream: give the API's base URL with --upstream URL, WINNOW_UPSTREAM or the upstream setting"]
     if let document = snapshot.overview.openAPI, !document.servers.isEmpty {
       lines += ["\(document.file) offers these servers:"] + document.servers.map { "  --upstream \($0)" }
@@ -128,26 +129,5 @@ package final class Service: Sendable {
     } catch {
       throw Problem("\(error); \(hint)")
     }
-  }
-}
-
-extension Snapshot {
-  fileprivate func modes(givenBy source: String?) -> String {
-    let others = overview.routesInOtherModes
-    return "in \(settings.mode.rawValue) mode" + (source.map { " as \($0) says" } ?? "")
-      + (others > 0 ? ", but for \(others.counting("route"))" : "")
-  }
-}
-
-extension Overview {
-  fileprivate var startUpLines: [String] {
-    let gaps = openAPI?.uncovered.map { "not covered: \($0.name): \($0.detail)" } ?? []
-    return (gaps + slips.map(\.description) + [openAPI?.summary].compactMap(\.self)).map { "winnow: " + $0 }
-  }
-}
-
-extension Overview.OpenAPI {
-  package var summary: String {
-    "\(file): \(covered.count) of \((covered.count + uncovered.count).counting("operation")) covered"
   }
 }

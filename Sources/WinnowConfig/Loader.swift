@@ -12,24 +12,49 @@ package final class Loader {
 
   private let invocation: Invocation
   private let fetch: Fetch
+  private let outage: (Settings) -> Outage?
+  /// One for each service, since an amendment changes the documents of its store.
+  private var serviceLoaders: [Loader] = []
   private let store = DocumentStore()
   private var problems: [Problem] = []
   private var overview = Overview()
   private var compilers: [SchemaCompiler] = []
 
-  /// `fetch` gets the body at an OpenAPI document's URL.
-  package init(_ invocation: Invocation, fetch: @escaping Fetch) {
+  /// - Parameters:
+  ///   - fetch: Gets the body at an OpenAPI document's URL.
+  ///   - outage: Gives the failure of `fetch`, if any, that a service is to wait out in place of failing the load.
+  package init(_ invocation: Invocation, fetch: @escaping Fetch, outage: @escaping (Settings) -> Outage? = { _ in nil })
+  {
+    self.outage = outage
     self.invocation = invocation
     self.fetch = fetch
   }
 
   /// The files whose change could change the result, also after a load that failed.
-  package var versions: [URL: FileVersion] { store.versions }
+  package var versions: [URL: FileVersion] {
+    serviceLoaders.reduce(store.versions) { $0.merging($1.versions) { first, _ in first } }
+  }
 
   package func load() throws(Problems) -> Snapshot {
     guard let file = attempt({ () throws(Problem) in try settingsFile() }) else { throw Problems(problems) }
     let written = invocation.overriding(file)
-    let reader = SettingsReader(written, invocation: invocation)
+    let list = ServiceList(in: written)
+    problems += list.problems
+    let services = list.entries.compactMap { entry -> (mount: Mount, value: Snapshot)? in
+      let loader = Loader(invocation, fetch: fetch, outage: outage)
+      serviceLoaders.append(loader)
+      do throws(Problems) { return (entry.mount, try loader.snapshot(of: entry.written, at: entry.mount)) } catch {
+        problems += error.all
+      }
+      return nil
+    }
+    return try snapshot(of: written, at: nil, services: Mounted(services))
+  }
+
+  private func snapshot(of written: JSONNode, at mount: Mount?, services: Mounted<Snapshot> = Mounted())
+    throws(Problems) -> Snapshot
+  {
+    let reader = SettingsReader(written, invocation: invocation, mount: mount)
     let (settings, rules) = (reader.settings, reader.rules)
     problems += reader.problems
     store.schemaRoots = rules.schemaRoots
@@ -37,7 +62,7 @@ package final class Loader {
     // This comes first, as a route's schema may be one that `amend` changes.
     let operations = attempt { () throws(Problem) in try self.operations(rules, settings) }
     let compiler = SchemaCompiler(assertsFormats: rules.assertsFormats, load: store.document)
-    let routes = routes(rules, compiler, upstreamPath: settings.upstream?.url.path ?? "")
+    let routes = routes(rules, compiler, settings)
     let everywhere = rules.schema.flatMap { schema in
       let name = schema.node.string.map { String($0.split(separator: "/").last ?? "") } ?? "schema"
       return contract(schema, compiler, named: name).map { Responses(name: name, contract: $0, isOnlyJSON: false) }
@@ -49,7 +74,7 @@ package final class Loader {
       let reviewed = Set(overview.slips.filter { $0.message.hasPrefix("amend.") }.map(\.position))
       overview.slips += compiler.slips.filter { !reviewed.contains($0.position) }
     }
-    for route in rules.routes where route.schema == nil && rules.schema == nil {
+    for route in rules.routes where route.schema == nil && rules.schema == nil && route.respond == nil {
       guard let operations, !operations.isEmpty, !operations.hasOperation(under: route) else { continue }
       let message = "the route \(route.name) has no schema, and matches no operation of the document"
       overview.slips.append(Problem(message, at: route.position))
@@ -57,11 +82,16 @@ package final class Loader {
     overview.slips = overview.slips.inReadingOrder
     compilers = []
     store.isSealed = true
-    guard let operations, problems.isEmpty else { throw Problems(problems.inReadingOrder) }
+    let outage = outage(settings)
+    if let outage { problems.removeAll { $0.message.contains(outage.problem.message) } }
+    guard problems.isEmpty else { throw Problems(problems.inReadingOrder) }
     return Snapshot(
-      settings: settings, revision: revision(of: written, rules, settings), overview: overview, routes: routes,
-      fallback: Snapshot.Route(name: nil, options: rules.options, requests: rules.requests, responses: everywhere),
-      operations: operations)
+      settings: settings, revision: revision(of: written, rules, settings, services), overview: overview,
+      routes: routes,
+      fallback: Snapshot.Route(
+        name: nil, options: rules.options, requests: rules.requests, responses: everywhere,
+        answering: Answering(under: settings)), operations: operations ?? OperationRouter(), services: services,
+      outage: outage)
   }
 
   private func attempt<Value>(_ step: () throws(Problem) -> Value) -> Value? {
@@ -112,7 +142,8 @@ package final class Loader {
     let requests = RequestReader(
       document, store: store, assertsFormats: rules.assertsFormats,
       addedHeaders: settings.upstream?.headers.map(\.name) ?? [])
-    let reader = try OperationReader(document, compiler: compiler, requests: requests)
+    let reader = try OperationReader(
+      document, compiler: compiler, requests: requests, readsExamples: rules.routes.contains { $0.respond != nil })
     document.readAllFiles()
     overview.openAPI = reader.overview
     // A flaw in the document takes down only what reaches it, but one in `amend` is a fault in the settings.
@@ -136,20 +167,28 @@ package final class Loader {
     }
   }
 
-  private func routes(_ rules: Rules, _ compiler: SchemaCompiler, upstreamPath: String) -> RouteTable {
+  private func routes(_ rules: Rules, _ compiler: SchemaCompiler, _ settings: Settings) -> RouteTable {
     var router = RouteTable()
     for (index, route) in rules.routes.enumerated() {
       let contract = route.schema.flatMap { self.contract($0, compiler, named: route.name) }
       let responses = contract.map { Responses(name: route.name, contract: $0, isOnlyJSON: true) }
+      let madeUp = route.respond.flatMap { field in
+        attempt { () throws(Problem) in try MadeUpAnswer(field, store: store) }
+      }
+      if madeUp != nil { overview.madeUpRoutes += 1 }
+      if madeUp != nil || route.delay != nil { overview.hasStandIns = true }
       let target = Snapshot.Route(
         name: route.name, options: route.options, treatAsRead: route.treatAsRead, requests: route.requests,
-        responses: responses)
+        responses: responses, answering: Answering(under: settings, madeUp: madeUp, delay: route.delay))
       router.add(target, as: route)
 
       let source = (rules.schema ?? route.schema).map { $0.node.string ?? "inline schema" } ?? "no schema of its own"
-      overview.routes.append(Overview.Entry(name: route.name, detail: "\(source), mode \(route.options.mode.rawValue)"))
+      let detail =
+        "\(source), mode \(route.options.mode.rawValue)"
+        + (madeUp.map { ", answers \($0.head.status) by itself" } ?? "")
+      overview.routes.append(Overview.Entry(name: route.name, detail: detail))
       if route.options.mode != rules.options.mode { overview.routesInOtherModes += 1 }
-      if let slip = rules.slip(inRoute: index, upstreamPath: upstreamPath) {
+      if let slip = rules.slip(inRoute: index, upstreamPath: settings.upstream?.url.path ?? "", mount: settings.mount) {
         overview.slips.append(Problem("the route \(route.name) \(slip)", at: route.position))
       }
     }
@@ -177,14 +216,17 @@ package final class Loader {
     return nil
   }
 
-  private func revision(of written: JSONNode, _ rules: Rules, _ settings: Settings) -> String {
+  private func revision(of written: JSONNode, _ rules: Rules, _ settings: Settings, _ services: Mounted<Snapshot>)
+    -> String
+  {
     let inline = rules.schema.flatMap { $0.node.string == nil ? $0.node : nil }
     let mapping =
       settings.mapURLs ? "\(settings.upstream?.url.path ?? "") \(settings.publicURL?.description ?? "")" : ""
     let parts = Self.ruleKeys.map { written[$0] ?? .null } + [inline ?? .null]
     let rest = [Winnow.version, mapping, settings.modeCeiling?.rawValue ?? "", String(store.digest)].map(
       JSONNode.string)
-    let digest = Digest.of(JSONNode.array(parts + rest).serialized)
+    let mounted = services.all.map { JSONNode.string($0.mount.path + " " + $0.value.revision) }
+    let digest = Digest.of(JSONNode.array(parts + rest + mounted).serialized)
     // The extra bit keeps leading zeros.
     return String(String(digest >> 32 | 1 << 32, radix: 16).dropFirst())
   }

@@ -4,7 +4,7 @@ import WinnowEngine
 import WinnowHTTP
 
 /// Settings and compiled contracts as they were at one moment. A reload makes a new one, and each exchange keeps the
-/// one that it began with.
+/// one that it began with. Each service has a snapshot of its own, which matches paths that have lost their mount.
 package final class Snapshot: Sendable {
   /// How the requests that one route matches are treated.
   final class Route: Sendable {
@@ -15,9 +15,13 @@ package final class Snapshot: Sendable {
     let requestOptions: FilterOptions
     /// Nil leaves the contract to the OpenAPI document.
     let responses: Responses?
+    let answering: Answering
 
-    init(name: String?, options: FilterOptions, treatAsRead: Bool = false, requests: RequestMode, responses: Responses?)
-    {
+    init(
+      name: String?, options: FilterOptions, treatAsRead: Bool = false, requests: RequestMode, responses: Responses?,
+      answering: Answering
+    ) {
+      self.answering = answering
       self.name = name
       self.options = options
       self.treatAsRead = treatAsRead
@@ -31,20 +35,36 @@ package final class Snapshot: Sendable {
   /// A hash of the rules and the program's version, equal on every instance that has the same ones.
   package let revision: String
   package let overview: Overview
+  /// Empty but at the top level.
+  package let services: Mounted<Snapshot>
+  /// While this is set, the rules are incomplete and no request may pass.
+  package let outage: Outage?
   private let routes: RouteTable
   private let fallback: Route
   private let operations: OperationRouter
 
   init(
     settings: Settings, revision: String, overview: Overview, routes: RouteTable, fallback: Route,
-    operations: OperationRouter
+    operations: OperationRouter, services: Mounted<Snapshot>, outage: Outage?
   ) {
+    self.services = services
+    self.outage = outage
     self.settings = settings
     self.revision = revision
     self.overview = overview
     self.routes = routes
     self.fallback = fallback
     self.operations = operations
+  }
+
+  /// The top level, and then each service.
+  package var withServices: [Snapshot] {
+    [self] + services.values.sorted { $0.settings.mount?.path ?? "" < $1.settings.mount?.path ?? "" }
+  }
+
+  /// The service that a client's target leads to, and the target as that service matches it.
+  package func service(for target: ArraySlice<UInt8>) -> (snapshot: Snapshot, target: ArraySlice<UInt8>) {
+    services.find(target).map { ($0.value, $0.rest) } ?? (self, target)
   }
 
   /// The options for a request that no route matches.
@@ -127,6 +147,13 @@ package struct Match: Sendable {
   package var request: RequestContract? { operation?.request?.value }
   package var requestMode: RequestMode { operation == nil ? .off : route.requests }
   package var requestOptions: FilterOptions { route.requestOptions }
+
+  package var provenance: Provenance? { route.answering.provenance }
+  package var madeUp: MadeUpAnswer? { route.answering.madeUp }
+  package var delay: Duration? { route.answering.delay }
+
+  /// The document's example of an answer.
+  package func example(forStatus status: Int) -> MadeUpAnswer.Content? { operation?.response(for: status)?.example }
 
   /// Whether an error may stand in for a response. A 401 must reach the app, and a payment that went through must not
   /// look failed.

@@ -3,11 +3,16 @@ import WinnowEngine
 import WinnowHTTP
 import WinnowNet
 
-/// A snapshot, with what every exchange needs from it worked out once.
+/// One service's snapshot, with what every exchange needs from it worked out once.
 final class Gateway: Sendable {
   let snapshot: Snapshot
-  let origin: Origin
+  /// Nil if no server is called.
+  let origin: Origin?
   let upstream: BaseURL
+  /// Nil at the top level, which alone has `services`.
+  let mount: Mount?
+  let services: Mounted<Gateway>
+  let serviceMap: ServiceMap
   let publicURL: BaseURL?
   let basePath: [UInt8]
   let entityTags: EntityTags
@@ -16,31 +21,55 @@ final class Gateway: Sendable {
   let addedNames: Set<[UInt8]>
   /// Whether requests gain credentials here that the client does not have.
   let lendsCredentials: Bool
+  /// Whether those of any service do, which a lookup could reach.
+  let mayLookUpWithCredentials: Bool
+  /// Whether some request is not simply passed to the upstream.
+  let stagesRequests: Bool
+  /// The answer to every request, for as long as the service's document cannot be fetched.
+  let outage: HTTPError?
   let limits: Settings.Limits
   let isDebugging: Bool
   let mapsURLs: Bool
 
-  init(_ snapshot: Snapshot) throws(Problem) {
+  convenience init(_ snapshot: Snapshot) throws(Problem) { try self.init(snapshot, under: snapshot) }
+
+  private init(_ snapshot: Snapshot, under top: Snapshot) throws(Problem) {
     let settings = snapshot.settings
-    guard let upstream = settings.upstream else { throw Problem("serving needs an upstream: pass --upstream URL") }
+    let url = settings.upstream?.url ?? .nowhere
     do {
-      origin = try Origin(
-        isSecure: upstream.url.isSecure, authority: upstream.url.authority, tls: TLSOptions(upstream),
-        connectTimeout: settings.timeouts.connect, responseTimeout: settings.timeouts.response)
+      origin = try settings.upstream.map { upstream throws(NetError) in
+        try Origin(
+          isSecure: upstream.url.isSecure, authority: upstream.url.authority, tls: TLSOptions(upstream),
+          connectTimeout: settings.timeouts.connect, responseTimeout: settings.timeouts.response)
+      }
     } catch {
-      throw Problem(error.description)
+      throw Problem((settings.mount.map { "the service \($0.name): " } ?? "") + error.description)
     }
     self.snapshot = snapshot
-    self.upstream = upstream.url
+    upstream = url
+    mount = settings.mount
+    services = try snapshot.services.map { service throws(Problem) in try Gateway(service, under: top) }
+    let all = top.withServices.map(\.settings)
+    serviceMap = ServiceMap(
+      ServiceMap.Site(url, at: mount),
+      among: all.map { ServiceMap.Site($0.upstream?.url ?? .nowhere, at: $0.mount) })
     publicURL = settings.publicURL
-    basePath = Array(upstream.url.path.utf8)
+    basePath = Array(url.path.utf8)
     entityTags = EntityTags(revision: snapshot.revision)
     var headers = Headers()
-    for header in upstream.headers { headers.add(header.name, header.value) }
+    for header in settings.upstream?.headers ?? [] { headers.add(header.name, header.value) }
     headers.removeHopByHop()
     addedHeaders = headers
     addedNames = Set(headers.fields.map(\.name.lowercased))
-    lendsCredentials = !upstream.headers.isEmpty || upstream.clientCert != nil
+    lendsCredentials = settings.upstream?.hasCredentials ?? false
+    mayLookUpWithCredentials = all.contains { $0.upstream?.hasCredentials == true }
+    stagesRequests = snapshot.overview.hasStandIns
+    outage = snapshot.outage.map {
+      HTTPError(
+        503,
+        "Requests wait for the OpenAPI document, so that nothing passes unchecked: \($0.cause). The proxy tries again every second."
+      )
+    }
     var limits = settings.limits
     // Stacks and code take addresses too, and a failed allocation ends the process.
     limits.buffered = min(limits.buffered, Machine.addressSpace / 3)

@@ -10,13 +10,13 @@ final class ProxyHandler: RequestHandler {
   /// Those that no exchange is using.
   var spareTimers: [QuietTimer] = []
 
-  private(set) var gateway: Gateway
-  private var client: UpstreamClient
+  private(set) var upstreams: Upstreams
   private var generation: Int
   /// A small body can still be a lot of work, as under a pattern that backtracks.
   private let filter = BodyFilter(workLimit: 4_000_000)
   let requestChecker = RequestChecker()
-  private var lastPlainReport: (key: (Report.Outcome, Report.Reason?, Mode, String?), header: [UInt8])?
+  private var lastPlainReport:
+    (key: (Report.Outcome, Report.Reason?, Mode, String?, ObjectIdentifier?), header: [UInt8])?
   private var lastReportID = UInt64.random(in: .min ... .max)
 
   /// A request that has passed through this many proxies of our name is going round in a circle.
@@ -26,19 +26,20 @@ final class ProxyHandler: RequestHandler {
     self.proxy = proxy
     self.loop = loop
     generation = proxy.generation.load(ordering: .acquiring)
-    gateway = proxy.current.withLock { $0 }
-    client = UpstreamClient(origin: gateway.origin, on: loop)
+    upstreams = Upstreams(proxy.current.withLock { $0 }, on: loop)
   }
 
   func handle(_ request: consuming RequestHead, responder: any Responder) -> (any RequestObserver)? {
     noticeReload()
+    let way = upstreams.way(for: &request.target)
+    let gateway = way.gateway
     let match: Match
     let override: DebugMode?
     do {
-      match = try admit(request)
+      match = try admit(request, to: gateway)
       override = try gateway.isDebugging ? DebugMode(request.headers) : nil
     } catch {
-      refuse(error, request: request, responder: responder)
+      refuse(error, request: request, at: gateway, responder: responder)
       return nil
     }
     let requestMode = match.requestMode(under: override)
@@ -49,13 +50,14 @@ final class ProxyHandler: RequestHandler {
       RequestBody.mayBeJSON(request.headers), !isRefused || steps.contains(where: { $0 is RequestCheck })
     {
       let held = HeldRequest(
-        request, steps: steps, match: match, debugMode: override, handler: self, gateway: gateway, upstream: client,
+        request, steps: steps, match: match, debugMode: override, handler: self, gateway: gateway,
+        upstream: way.upstream,
         responder: responder)
       held.findings = findings
       return held
     }
     let exchange = Exchange(
-      request, match: match, debugMode: override, handler: self, gateway: gateway, upstream: client,
+      request, match: match, debugMode: override, handler: self, gateway: gateway, upstream: way.upstream,
       responder: responder)
     if let findings { exchange.note(findings) }
     if isRefused, let issues = findings?.issues {
@@ -67,7 +69,7 @@ final class ProxyHandler: RequestHandler {
   }
 
   func refuse(_ error: HTTPError, responder: any Responder) {
-    refuse(error, request: RequestHead(method: "", target: []), responder: responder)
+    refuse(error, request: RequestHead(method: "", target: []), at: upstreams.top.gateway, responder: responder)
   }
 
   /// Runs a job that needs a filter here on the loop. Nil if it is too much work for that.
@@ -86,7 +88,9 @@ final class ProxyHandler: RequestHandler {
   /// The value of the report header. Runs of responses without issues have the same one.
   func header(for report: Report) -> [UInt8] {
     guard !report.hasIssues, report.request == nil else { return report.header }
-    let key = (report.outcome, report.reason, report.mode, report.contract)
+    let key = (
+      report.outcome, report.reason, report.mode, report.contract, report.provenance.map(ObjectIdentifier.init)
+    )
     if let lastPlainReport, lastPlainReport.key == key { return lastPlainReport.header }
     let header = report.header
     lastPlainReport = (key, header)
@@ -108,17 +112,17 @@ final class ProxyHandler: RequestHandler {
     let latest = proxy.generation.load(ordering: .acquiring)
     guard latest != generation else { return }
     generation = latest
-    gateway = proxy.current.withLock { $0 }
-    client.retire()
-    client = UpstreamClient(origin: gateway.origin, on: loop)
+    lastPlainReport = nil
+    upstreams.retire()
+    upstreams = Upstreams(proxy.current.withLock { $0 }, on: loop)
   }
 
-  private func admit(_ request: RequestHead) throws(HTTPError) -> Match {
+  private func admit(_ request: RequestHead, to gateway: Gateway) throws(HTTPError) -> Match {
     let method = request.method.utf8
     if method.equalsIgnoringCase("TRACE") || method.equalsIgnoringCase("CONNECT") {
       throw HTTPError(405, "TRACE and CONNECT are not forwarded. Use the proxy as a base URL, not as an HTTP proxy.")
     }
-    if gateway.lendsCredentials { try admitToCredentials(request.headers) }
+    if gateway.lendsCredentials { try admitToCredentials(request.headers, of: gateway) }
     if request.headers.contains(.via),
       request.headers.list(.via).count(where: { $0.suffix(7).equalsIgnoringCase(" winnow") }) >= Self.hopLimit
     {
@@ -127,11 +131,13 @@ final class ProxyHandler: RequestHandler {
     guard let match = gateway.snapshot.match(request) else {
       throw HTTPError(400, "The path has a . or .. segment. Resolve it before sending the request.")
     }
+    if let outage = gateway.outage { throw outage }
+    if gateway.mayLookUpWithCredentials, match.hasLookups { try admitToCredentials(request.headers, of: gateway) }
     if !match.isDescribed { proxy.noOperationMatched(request, in: gateway.snapshot) }
     return match
   }
 
-  private func admitToCredentials(_ headers: Headers) throws(HTTPError) {
+  private func admitToCredentials(_ headers: Headers, of gateway: Gateway) throws(HTTPError) {
     let host = headers[.host]
     guard host.map(gateway.trusts) != false else {
       throw HTTPError(
@@ -145,14 +151,16 @@ final class ProxyHandler: RequestHandler {
     }
   }
 
-  private func refuse(_ error: HTTPError, request: RequestHead, responder: any Responder) {
-    let report = Report(outcome: .unchecked, reason: .refused, mode: gateway.snapshot.options.mode)
+  private func refuse(_ error: HTTPError, request: RequestHead, at gateway: Gateway, responder: any Responder) {
+    var report = Report(outcome: .unchecked, reason: .refused, mode: gateway.snapshot.options.mode)
+    report.provenance = Provenance(service: gateway.mount?.name, source: nil)
     var headers = Headers()
     if error.status == 405 { headers.add(.allow, "GET, HEAD, POST, PUT, PATCH, DELETE, OPTIONS") }
     headers.add(.xValidationReport, report.header)
     responder.send(error, headers: headers)
     proxy.sink?.record(
       ExchangeRecord(
-        method: request.method, path: request.path, status: error.status, report: report, failure: error.detail))
+        method: request.method, path: gateway.serviceMap.own.prefix + request.path, status: error.status,
+        report: report, failure: error.detail))
   }
 }

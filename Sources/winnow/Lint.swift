@@ -1,5 +1,6 @@
 import WinnowApp
 import WinnowConfig
+import WinnowCore
 import WinnowEngine
 
 extension Command {
@@ -18,9 +19,13 @@ extension Command {
     }
     let problems: [Problem]
     do throws(Problems) {
-      let overview = try Loader(invocation, fetch: fetchDocument).load().overview
-      _ = show(overview.listing)
-      problems = overview.problems
+      let services = try Loader(invocation, fetch: fetchDocument).load().withServices
+      _ = show(
+        services.flatMap { service in
+          service.settings.mount.map { ["Service \($0.name):"] + service.overview.listing.map { "  " + $0 } }
+            ?? service.overview.listing
+        })
+      problems = services.flatMap(\.overview.problems).distinct
     } catch {
       // A wrong flag or variable is wrong usage, not a finding.
       let given = Option.allCases.compactMap { invocation[$0]?.position }

@@ -58,8 +58,9 @@ func fuzzHeaders(_ input: [UInt8]) {
 
   var headers = head.headers
   let address = PublicAddress(headers, publicURL: nil)
-  URLMapping(from: upstream, to: address).apply(to: &headers)
-  _ = CookieMapping(from: upstream, to: address, removesSecure: input.count.isMultiple(of: 2)).apply(to: &headers)
+  URLMapping(from: ServiceMap(.init(upstream)), to: address).apply(to: &headers)
+  _ = CookieMapping(from: ServiceMap(.init(upstream)), to: address, removesSecure: input.count.isMultiple(of: 2)).apply(
+    to: &headers)
   let tags = EntityTags(revision: "0123abcd")
   if let sent = tags.unmapConditions(in: &headers, isRead: true) { tags.restoreTag(in: &headers, from: sent) }
   tags.mapTag(in: &headers)

@@ -26,6 +26,8 @@ struct EditorSchemaTests {
       contentsOf: Shared.checkout.appending(path: "Sources/WinnowConfig/Settings/SettingsReader.swift"))
     #expect(described.sorted() == source.string.matches(of: /"([$\w]+)": (?:\{|read)/).map { String($0.1) }.sorted())
     #expect(Set(properties(of: schema).map(\.key)) == Set(Settings.keys + ["$schema"]))
+    let ownKeys = Settings.keys.filter { !ServiceList.sharedKeys.contains($0) }
+    #expect(Set(properties(of: schema["$defs"]?["service"] ?? .null).map(\.key)) == Set(ownKeys + ["mount"]))
     #expect(choices(schema["$defs"]?["mode"]) == Mode.allCases.map(\.rawValue))
     #expect(choices(schema["$defs"]?["text"]) == TextProfile.allCases.map(\.rawValue))
     #expect(choices(schema["properties"]?["log"]) == Settings.Log.allCases.map(\.rawValue))

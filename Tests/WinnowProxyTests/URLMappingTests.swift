@@ -14,7 +14,7 @@ struct URLMappingTests {
     request.headers.add(.host, "app.example:81")
     let address = PublicAddress(request, publicURL: try publicURL.map(BaseURL.init))
     var answer = Headers(["Location": url])
-    URLMapping(from: try BaseURL(upstream), to: address).apply(to: &answer, answering: request.path)
+    URLMapping(from: ServiceMap(.init(try BaseURL(upstream))), to: address).apply(to: &answer, answering: request.path)
     return answer["Location"]
   }
 
@@ -45,7 +45,9 @@ struct URLMappingTests {
     let request = RequestHead(method: "GET", target: "/".bytes, headers: Headers(["Host": "app.example"]))
     func mappings(upstream: String, publicURL: String? = nil) throws -> [String] {
       let address = PublicAddress(request, publicURL: try publicURL.map(BaseURL.init))
-      return URLMapping(from: try BaseURL(upstream), to: address).inBodies.map { "\($0.from) \($0.to)" }
+      return URLMapping(from: ServiceMap(.init(try BaseURL(upstream))), to: address).inBodies.map {
+        "\($0.from) \($0.to)"
+      }
     }
     check(
       try mappings(upstream: "https://api.example/v1"),

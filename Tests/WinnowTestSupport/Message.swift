@@ -35,6 +35,8 @@ public struct ReportSummary: Decodable, Sendable {
   public let reason: String?
   public let mode: String?
   public let contract: String?
+  public let service: String?
+  public let source: String?
   public let id: String?
   public let rejected: Int?
   public let repaired: Int?

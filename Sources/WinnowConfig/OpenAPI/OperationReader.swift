@@ -30,9 +30,13 @@ struct OperationReader {
   private let document: OpenAPIDocument
   private let compiler: SchemaCompiler
   private let requests: RequestReader
+  private let readsExamples: Bool
   private var names: [Signature: String] = [:]
 
-  init(_ document: OpenAPIDocument, compiler: SchemaCompiler, requests: RequestReader) throws(Problem) {
+  init(_ document: OpenAPIDocument, compiler: SchemaCompiler, requests: RequestReader, readsExamples: Bool)
+    throws(Problem)
+  {
+    self.readsExamples = readsExamples
     self.document = document
     self.compiler = compiler
     self.requests = requests
@@ -113,7 +117,9 @@ struct OperationReader {
       let known = problems.count
       let contents = readContents(
         of: listed.child(member.key, member.value), in: operation.node, named: "\(name) \(member.key)")
-      all.append(Responses.Response(status: status, contents: contents))
+      let example =
+        readsExamples ? ExampleReader.example(of: listed.child(member.key, member.value), in: document) : nil
+      all.append(Responses.Response(status: status, contents: contents, example: example))
       if problems.count > known { faults.append("\(member.key) is unchecked: \(problems[known])") }
     }
     let responses = Responses(name: name, all, request: request)

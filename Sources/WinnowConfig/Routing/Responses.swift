@@ -45,6 +45,8 @@ final class Responses: Sendable {
   struct Response {
     let status: Status
     let contents: [Content]
+    /// Read only if some route may answer with it.
+    var example: MadeUpAnswer.Content?
   }
 
   let name: String

@@ -81,5 +81,12 @@ package struct BaseURL: Sendable, Hashable, CustomStringConvertible {
     path = url.path.split(separator: "/").map { "/" + $0 }.joined()
   }
 
+  private init(host: String) {
+    (isSecure, self.host, port, authority, origin, path) = (false, host, 80, host, "http://" + host, "")
+  }
+
+  /// In the place of an upstream that there is not. No server can have this name (RFC 6761).
+  package static let nowhere = BaseURL(host: "upstream.invalid")
+
   package var description: String { origin + path }
 }

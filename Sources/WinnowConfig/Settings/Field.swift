@@ -23,6 +23,24 @@ struct Field {
     Field(name: name.isEmpty ? key : "\(name).\(key)", node: value, environment: environment)
   }
 
+  /// Nil for a member that is absent or has no value.
+  subscript(key: String) -> Field? { node[key].flatMap { $0.isNull ? nil : child(key, $0) } }
+
+  func member(_ key: String) throws(Problem) -> Field {
+    guard let member = self[key] else { throw problem("\"\(key)\" is missing") }
+    return member
+  }
+
+  func requireKeys(among keys: [String]) throws(Problem) {
+    guard let unknown = node.members?.first(where: { !keys.contains($0.key) }) else { return }
+    throw problem(unknown: unknown, among: keys, meant: keys.nearest(to: unknown.key))
+  }
+
+  func problem(unknown member: JSONNode.Member, among keys: [String], meant: String?) -> Problem {
+    let hint = meant.map { "did you mean \"\($0)\"?" } ?? "use \(keys.alternatives)"
+    return Problem("unknown key \"\(member.key)\"\(name.isEmpty ? "" : " in \(name)"); \(hint)", at: member.position)
+  }
+
   func text() throws(Problem) -> String {
     guard let written = node.string ?? node.number ?? node.bool.map(String.init) else {
       throw problem(node.isNull ? "it has no value" : "expected a single value, not a list or a mapping")

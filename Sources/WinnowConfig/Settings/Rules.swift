@@ -11,6 +11,8 @@ struct Rules {
     /// The name of a GraphQL operation.
     private(set) var operation: String?
     var schema: Field?
+    var respond: Field?
+    var delay: Duration?
     var options: FilterOptions
     var treatAsRead = false
     var requests = RequestMode.report
@@ -27,13 +29,16 @@ struct Rules {
   var routes: [Route] = []
 
   /// Why a route cannot do what it seems to.
-  func slip(inRoute index: Int, upstreamPath: String) -> String? {
+  func slip(inRoute index: Int, upstreamPath: String, mount: Mount?) -> String? {
     let route = routes[index]
     if let earlier = routes[..<index].first(where: { $0.hides(route) }) {
       return "is never used: \(earlier.name) on line \(earlier.position.line) comes first and matches the same requests"
     }
     if let schema, schema.isFromFile, route.schema != nil {
       return "never uses its schema: the one on line \(schema.node.position.line) applies to every response"
+    }
+    if let mount, !mount.path.isEmpty, route.path.segments.map(\.literal).starts(with: mount.segments) {
+      return "begins with its service's mount, \(mount.name), which is taken off the path before routes are matched"
     }
     guard let base = try? PathTemplate(upstreamPath).segments, !base.isEmpty, route.path.segments.starts(with: base)
     else { return nil }

@@ -16,6 +16,9 @@ package struct Settings: Sendable {
     package var caFile: String?
     package var clientCert: String?
     package var clientKey: String?
+
+    /// Whether requests gain credentials that the client does not have.
+    package var hasCredentials: Bool { !headers.isEmpty || clientCert != nil }
   }
 
   package struct Admin: Sendable, Equatable {
@@ -74,9 +77,11 @@ package struct Settings: Sendable {
     "schema",
     "openapi", "requests", "amend", "schemaRoots", "routes", "mapURLs", "insecureCookies", "debug", "log", "webhook",
     "limits",
-    "timeouts", "mask", "capture",
+    "timeouts", "mask", "capture", "services",
   ]
 
+  /// Set if these are a service's settings.
+  package var mount: Mount?
   /// Only `serve` needs one.
   package var upstream: Upstream?
   package var listen = ListenAddress(host: "127.0.0.1", port: 4800)

@@ -14,7 +14,13 @@ final class SettingsReader {
   private let needsSecrets: Bool
   private var givenMode: Mode?
 
-  init(_ root: JSONNode, invocation: Invocation) {
+  /// - Parameter mount: Set if `root` is a service, written out as whole settings.
+  init(_ root: JSONNode, invocation: Invocation, mount: Mount? = nil) {
+    settings.mount = mount
+    // A service's own mode has taken the flag's place in `root`, and is still held under it.
+    if mount != nil, let flag = invocation[.mode] {
+      settings.modeCeiling = try? Field(name: "", node: flag).choice() as Mode
+    }
     environment = invocation.environment
     isServing = invocation.needsSecrets
     needsSecrets = isServing || root["openapi"]?.string?.contains("://") == true
@@ -39,6 +45,7 @@ final class SettingsReader {
         "amend": { self.rules.amend = $0 },
         "schemaRoots": readSchemaRoots,
         "routes": { routes = $0 },
+        "services": { _ in },
         "mapURLs": { self.settings.mapURLs = try $0.bool() },
         "insecureCookies": { self.settings.insecureCookies = try $0.bool() },
         "debug": { self.settings.debug = try $0.bool() },
@@ -74,11 +81,8 @@ final class SettingsReader {
     for member in members {
       guard let reader = readers.first(where: { $0.key == member.key })?.value else {
         let keys = readers.map(\.key).filter { $0 != "$schema" }
-        let hint =
-          Self.key(meantBy: member.key, among: keys).map { "did you mean \"\($0)\"?" } ?? "use \(keys.alternatives)"
-        let place = section.name.isEmpty ? "" : " in \(section.name)"
         problems.append(
-          Problem("unknown key \"\(member.key)\"\(place); \(hint)", at: member.position))
+          section.problem(unknown: member, among: keys, meant: Self.key(meantBy: member.key, among: keys)))
         continue
       }
       if !member.value.isNull { attempt { try reader(section.child(member.key, member.value)) } }
@@ -94,11 +98,6 @@ final class SettingsReader {
     let guessed = Option.allCases.filter { $0.otherNames.contains(typed.bareName) }.flatMap(\.keys)
     let nested = Self.nestedKeys.first { $0.value.contains(typed) && keys.contains($0.key) }
     return nested.map { "\($0.key).\(typed)" } ?? guessed.first(where: keys.contains) ?? keys.nearest(to: typed)
-  }
-
-  private func require(_ key: String, in section: Field) throws(Problem) -> Field {
-    guard let value = section.node[key], !value.isNull else { throw section.problem("\"\(key)\" is missing") }
-    return section.child(key, value)
   }
 
   private func withVariables(_ section: Field) -> Field {
@@ -123,7 +122,7 @@ final class SettingsReader {
   private func readUpstream(_ section: Field) throws {
     guard needsSecrets else {
       // The base path still helps to match OpenAPI paths, where it can be had.
-      return settings.upstream = try? Settings.Upstream(url: require("url", in: section).parsed(by: BaseURL.init))
+      return settings.upstream = try? Settings.Upstream(url: section.member("url").parsed(by: BaseURL.init))
     }
     var (url, headers): (BaseURL?, [Settings.Upstream.Header]) = (nil, [])
     var (caFile, clientCert, clientKey): (String?, String?, String?)
@@ -136,7 +135,7 @@ final class SettingsReader {
         "clientCert": { clientCert = try $0.readableFile() },
         "clientKey": { clientKey = try $0.readableFile() },
       ])
-    if clientKey != nil { _ = try require("clientCert", in: section) }
+    if clientKey != nil { _ = try section.member("clientCert") }
     settings.upstream = url.map {
       Settings.Upstream(url: $0, headers: headers, caFile: caFile, clientCert: clientCert, clientKey: clientKey)
     }
@@ -164,7 +163,7 @@ final class SettingsReader {
       return settings.tls = isOn ? .localAuthority : nil
     }
     read(section, ["cert": { _ in }, "key": { _ in }])
-    let (cert, key) = (try require("cert", in: section), try require("key", in: section))
+    let (cert, key) = (try section.member("cert"), try section.member("key"))
     // A command that only fetches a document needs the upstream's secrets, and not these.
     if isServing { settings.tls = .files(cert: try cert.readableFile(), key: try key.readableFile()) }
   }
@@ -195,7 +194,7 @@ final class SettingsReader {
     }
     var every: Duration?
     read(section, ["url": { _ in }, "every": { every = try $0.duration() }])
-    var webhook = Settings.Webhook(url: try require("url", in: section).parsed(by: WebURL.init))
+    var webhook = Settings.Webhook(url: try section.member("url").parsed(by: WebURL.init))
     webhook.every = every ?? webhook.every
     settings.webhook = webhook
   }
@@ -254,6 +253,7 @@ final class SettingsReader {
         var (schema, options, treatAsRead): (Field?, FilterOptions, Bool) = (nil, rules.options, false)
         var routeMode: Mode?
         var (operation, requests): (Field?, RequestMode) = (nil, rules.requests)
+        var (respond, delay): (Field?, Duration?)
         read(
           section,
           [
@@ -265,10 +265,13 @@ final class SettingsReader {
             "tolerate": { options.tolerate = self.tolerance($0) },
             "requests": { requests = self.capped(try $0.choice()) },
             "treatAsRead": { treatAsRead = try $0.bool() },
+            "respond": { respond = $0 },
+            "delay": { delay = ["0", "0s", "0ms"].contains(try $0.word()) ? nil : try $0.duration() },
           ])
         options.mode = mode(given: routeMode, schema: schema)
-        var route = try Rules.Route(match: require("match", in: section), operation: operation, options: options)
+        var route = try Rules.Route(match: section.member("match"), operation: operation, options: options)
         (route.schema, route.treatAsRead, route.requests) = (schema, treatAsRead, requests)
+        (route.respond, route.delay) = (respond, delay)
         rules.routes.append(route)
       }
     }

@@ -53,6 +53,7 @@ package struct Report: Sendable {
   package var contract: String?
   /// Finds the full report on the admin port. It is written only when there are issues.
   package var id: String?
+  package var provenance: Provenance?
 
   /// Behind one reference, since most reports have none and every exchange copies its report.
   private var stored: Box<Findings>?
@@ -98,9 +99,10 @@ package struct Report: Sendable {
     self.contract = contract
   }
 
-  /// Takes the place of an earlier account of the response, and keeps what that said of the request.
+  /// Takes the place of an earlier account of the response, and keeps its provenance and what it said of the request.
   package mutating func replace(with report: consuming Report) {
     report.storedRequest = storedRequest.take()
+    report.provenance = provenance.take()
     self = report
   }
 

@@ -5,7 +5,7 @@ import WinnowHTTP
 
 /// Single requests that block the calling thread, for use off the event loops.
 package enum Fetch {
-  /// Follows redirects. The headers go only to the URL's own origin.
+  /// Follows redirects. The headers and the client certificate go only to the URL's own origin.
   package static func get(
     _ url: String, headers: [(String, String)] = [], tls: TLSOptions = TLSOptions(), timeout: Duration,
     limit: Int = 256 << 20
@@ -13,7 +13,9 @@ package enum Fetch {
     func origin(_ url: String) -> [Substring] { Array(url.lowercased().split(separator: "/").prefix(2)) }
     var next = url
     for _ in 0...5 {
-      let lines = origin(next) == origin(url) ? headers.map { "\($0): \($1)" } : []
+      let isOwn = origin(next) == origin(url)
+      let lines = isOwn ? headers.map { "\($0): \($1)" } : []
+      let tls = isOwn ? tls : TLSOptions(caFile: tls.caFile)
       let answer = try perform(next, headers: lines, body: nil, tls: tls, timeout: timeout, limit: limit)
       guard let location = answer.location else { return (answer.status, answer.body) }
       next = location

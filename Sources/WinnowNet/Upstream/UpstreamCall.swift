@@ -38,11 +38,19 @@ package struct UpstreamFailure: Error, Sendable {
     case incomplete = "http_response_incomplete"
     case responseTimeout = "http_response_timeout"
     case outOfDescriptors = "connection_limit_reached"
+    case unanswered = "destination_not_found"
   }
 
   package let kind: Kind
   /// For the log: it can name internal hosts.
   package let detail: String
+  /// For the client, where what stands in for an upstream has no answer.
+  package private(set) var answer: HTTPError?
+
+  package init(answering answer: HTTPError, detail: String) {
+    self.init(.unanswered, detail)
+    self.answer = answer
+  }
 
   init(_ kind: Kind, _ detail: String) {
     self.kind = kind
@@ -67,5 +75,5 @@ package struct UpstreamFailure: Error, Sendable {
   }
 
   static let timedOut = UpstreamFailure(.responseTimeout, "no complete response within timeouts.response")
-  static let outOfDescriptors = UpstreamFailure(.outOfDescriptors, "out of file descriptors")
+  package static let outOfDescriptors = UpstreamFailure(.outOfDescriptors, "out of file descriptors")
 }

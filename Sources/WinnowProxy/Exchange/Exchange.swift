@@ -24,23 +24,23 @@ final class Exchange {
     upstream: any Upstream, responder: any Responder
   ) {
     self.handler = handler
-    self.upstream = upstream
+    self.upstream = gateway.stagesRequests ? handler.staging(upstream, for: match, at: gateway) : upstream
     self.responder = responder
     if handler.proxy.keepsDetails { transcript = Transcript(copy request) }
     let address = PublicAddress(request, publicURL: gateway.publicURL)
     let policy = ResponsePolicy(
       match: match, mode: debugMode?.mode(inPlaceOf: match.mode, under: gateway.snapshot.settings) ?? match.mode,
       limits: gateway.limits, purpose: debugMode == .explain ? .explanation : .answer, isHEAD: request.method == "HEAD",
-      urls: gateway.mapsURLs ? URLMapping(from: gateway.upstream, to: address) : nil, keepsBodies: transcript != nil)
+      urls: gateway.mapsURLs ? URLMapping(from: gateway.serviceMap, to: address) : nil, keepsBodies: transcript != nil)
     mapping = HeaderMapping(gateway: gateway, address: address, policy: policy, debugMode: debugMode)
     machine = ExchangeMachine(request, policy: policy, budget: handler.proxy.budget, entityTags: gateway.entityTags)
   }
 
   func start(_ request: consuming RequestHead) {
-    mapping.map(&request, from: responder.peerAddress, mayChangeBody: machine.policy.mayChangeBody)
     if machine.policy.match.hasLookups {
-      lookups = Lookups(like: copy request, handler: handler, gateway: mapping.gateway, upstream: upstream)
+      lookups = Lookups(like: copy request, from: responder.peerAddress, handler: handler, gateway: mapping.gateway)
     }
+    mapping.map(&request, from: responder.peerAddress, mayChangeBody: machine.policy.mayChangeBody)
     perform(machine.start(consume request))
   }
 
@@ -138,6 +138,9 @@ final class Exchange {
     }
     if let transcript = transcript.take() {
       (machine.record.transcript, machine.record.match) = (transcript, machine.policy.match)
+    }
+    if machine.record.report.provenance != nil {
+      machine.record.path = mapping.gateway.serviceMap.own.prefix + machine.record.path
     }
     handler.proxy.sink?.record(machine.record)
   }

@@ -14,7 +14,8 @@ struct ExchangeMachine: ~Copyable {
   private let entityTags: EntityTags
 
   init(_ request: borrowing RequestHead, policy: ResponsePolicy, budget: MemoryBudget, entityTags: EntityTags) {
-    let report = Report(outcome: .unchecked, mode: policy.mode)
+    var report = Report(outcome: .unchecked, mode: policy.mode)
+    report.provenance = policy.match.provenance
     record = ExchangeRecord(method: request.method, path: request.path, status: 0, report: report)
     self.policy = policy
     self.budget = budget

@@ -7,32 +7,38 @@ import WinnowHTTP
 /// Gets the responses that a contract's `references` point into, as the client itself would get them.
 final class Lookups {
   private let handler: ProxyHandler
-  private let gateway: Gateway
-  private let upstream: any Upstream
-  /// All of a lookup's request but its target.
-  private var template: RequestHead
+  private let upstreams: Upstreams
+  /// The mount of the service that refers, which its routes are written without.
+  private let prefix: [UInt8]
+  private let peer: [UInt8]
+  /// All of a lookup's request but its target, before any service has added its own headers.
+  private let template: RequestHead
   private var subrequests: [Subrequest] = []
   /// For the values that have been collected, which stay in memory until the exchange ends.
   private var claims: [MemoryClaim] = []
 
-  /// `request` is the client's, as it goes upstream.
-  init(like request: RequestHead, handler: ProxyHandler, gateway: Gateway, upstream: any Upstream) {
+  /// `request` is as the client sent it.
+  init(like request: consuming RequestHead, from peer: [UInt8], handler: ProxyHandler, gateway: Gateway) {
     self.handler = handler
-    self.gateway = gateway
-    self.upstream = upstream
+    self.peer = peer
+    (upstreams, prefix) = (handler.upstreams, gateway.serviceMap.own.prefix)
+    request.headers.removeHopByHop()
     template = request.asBodilessGET
   }
 
   /// Calls `found` once for each route, with nil if its lookup failed.
   func start(for referrer: Contract, found: @escaping (String, Lookup?) -> Void) {
     for route in referrer.lookupRoutes {
-      guard let match = gateway.snapshot.match(method: "GET".utf8, path: route.utf8) else {
+      var request = template
+      request.target =
+        prefix + route.utf8.flatMap { $0 > 0x20 && $0 < 0x7F ? [$0] : Array(String(format: "%%%02X", $0).utf8) }
+      let way = upstreams.way(for: &request.target)
+      let gateway = way.gateway
+      guard gateway.outage == nil, let match = gateway.snapshot.match(request) else {
         found(route, nil)
         continue
       }
-      let target = route.utf8.flatMap { $0 > 0x20 && $0 < 0x7F ? [$0] : Array(String(format: "%%%02X", $0).utf8) }
-      var request = template
-      request.target = gateway.basePath + target
+      gateway.prepare(&request, from: peer, at: PublicAddress(request, publicURL: gateway.publicURL))
       let policy = ResponsePolicy(match: match, mode: match.mode, limits: gateway.limits, purpose: .lookup)
       let machine = ExchangeMachine(
         request, policy: policy, budget: handler.proxy.budget, entityTags: gateway.entityTags)
@@ -41,7 +47,7 @@ final class Lookups {
         collect(from: job, route: route, for: referrer) { found(route, $0) }
       }
       subrequests.append(subrequest)
-      subrequest.start(request, to: upstream)
+      subrequest.start(request, to: handler.standIn(for: match) ?? way.upstream)
     }
   }
 

@@ -69,6 +69,7 @@ extension HTTPError {
       case .responseTimeout:
         HTTPError(504, "The upstream took too long to answer. Try again, or raise timeouts.response.")
       case .outOfDescriptors: .outOfDescriptors
+      case .unanswered: failure.answer ?? HTTPError(502, failure.detail)
       }
   }
 }

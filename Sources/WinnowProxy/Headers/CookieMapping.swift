@@ -5,12 +5,12 @@ import WinnowHTTP
 
 /// Rewrites the attributes of `Set-Cookie` (RFC 6265) that would stop a client from sending the cookie to the proxy.
 struct CookieMapping {
-  private let basePath: [UInt8]
+  private let services: ServiceMap
   private let address: PublicAddress
   private let removesSecure: Bool
 
-  init(from upstream: BaseURL, to address: PublicAddress, removesSecure: Bool) {
-    basePath = Array(upstream.path.utf8)
+  init(from services: ServiceMap, to address: PublicAddress, removesSecure: Bool) {
+    self.services = services
     self.address = address
     self.removesSecure = removesSecure
   }
@@ -29,13 +29,14 @@ struct CookieMapping {
     for attribute in cookie.parameters {
       var spelling = Array(attribute.spelling)
       switch attribute.name.lowercased.text {
-      case "domain" where !coversClientHost(attribute.value): continue
+      case "domain" where !Self.domain(attribute.value, covers: address.authority[...].hostName): continue
       // The last two are valid only beside Secure.
       case "secure" where !staysSecure, "partitioned" where !staysSecure,
         "samesite" where !staysSecure && attribute.value.equalsIgnoringCase("none"):
         continue
       case "path" where !isBoundToHost:
-        if let path = mapPath(attribute.value) { spelling = attribute.spelling[..<attribute.value.startIndex] + path }
+        let path = mapPath(attribute.value, domain: cookie.parameter("domain"))
+        if let path { spelling = attribute.spelling[..<attribute.value.startIndex] + path }
       default: break
       }
       output += ";".utf8 + spelling
@@ -43,18 +44,35 @@ struct CookieMapping {
     return output
   }
 
-  private func coversClientHost(_ domain: ArraySlice<UInt8>) -> Bool {
+  private static func domain(_ domain: ArraySlice<UInt8>, covers host: String) -> Bool {
     let domain = domain.drop { $0 == .period }.lowercased.text
-    let host = address.authority[...].hostName
     return host == domain || host.hasSuffix("." + domain)
   }
 
-  private func mapPath(_ path: ArraySlice<UInt8>) -> [UInt8]? {
-    guard path.count > 1 else { return nil }
-    // A path above the base path covered the whole API, as the proxy's root does.
-    let isAbove = basePath[...].removingPathPrefix(path.dropLast(path.last == .slash ? 1 : 0)) != nil
-    guard let rest = path.removingPathPrefix(basePath) ?? (isAbove ? [] : nil) else { return nil }
-    let mapped = address.path + rest
+  /// The narrowest of the proxy's paths that covers each service to which a client would have sent the cookie.
+  private func mapPath(_ path: ArraySlice<UInt8>, domain: ArraySlice<UInt8>?) -> [UInt8]? {
+    guard path.first == .slash else { return nil }
+    let own = services.own
+    let covered = services.sites.compactMap { site -> [UInt8]? in
+      guard
+        site.upstream.origin == own.upstream.origin
+          || domain.map({ Self.domain($0, covers: site.upstream.host) }) == true
+      else { return nil }
+      // A path above the base path covered the whole API, as its mount does.
+      let base = ArraySlice(site.upstream.path.utf8)
+      if base.removingPathPrefix(path.dropLast(path.last == .slash ? 1 : 0)) != nil,
+        path.count == 1 || !path.starts(with: base)
+      {
+        return site.prefix
+      }
+      return path.removingPathPrefix(base).map { site.prefix + $0 }
+    }
+    guard var common = covered.first else { return own.prefix.isEmpty ? nil : address.path + own.prefix + path }
+    while !covered.allSatisfy({ $0[...].removingPathPrefix(common) != nil }) {
+      common.removeSubrange((common.lastIndex(of: .slash) ?? 0)...)
+    }
+    guard path.count > 1 || !common.isEmpty else { return nil }
+    let mapped = address.path + common
     return mapped.isEmpty ? [.slash] : mapped
   }
 }

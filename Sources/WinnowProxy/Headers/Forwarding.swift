@@ -42,7 +42,12 @@ extension Gateway {
       request.headers.remove(spelled: addedNames)
       for field in addedHeaders.fields { request.headers.add(field) }
     }
-    if !basePath.isEmpty, request.target.first == .slash { request.target = basePath + request.target }
+    if request.target.first == .slash {
+      if !basePath.isEmpty { request.target = basePath + request.target }
+    } else if request.target != [UInt8(ascii: "*")] {
+      // The client has asked for a service's mount itself.
+      request.target = (basePath.isEmpty ? [.slash] : basePath) + request.target
+    }
   }
 
   /// Servers such as Jupyter and Django compare a page's origin with `Host`, so a page that came through the proxy must
@@ -52,7 +57,9 @@ extension Gateway {
     let (own, upstreams) = (address.baseURL, Array(upstream.origin.utf8))
     headers.rewrite(.origin) { $0.equalsIgnoringCase(own) ? upstreams : nil }
     headers.rewrite(.referer) {
-      $0.startsIgnoringCase(with: own + [.slash]) ? upstreams + basePath + $0.dropFirst(own.count) : nil
+      guard $0.startsIgnoringCase(with: own + [.slash]) else { return nil }
+      let page = $0.dropFirst(own.count)
+      return upstreams + basePath + (mount.map { $0.removed(from: page) ?? [.slash] } ?? page)
     }
   }
 }

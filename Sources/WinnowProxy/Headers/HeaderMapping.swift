@@ -50,7 +50,7 @@ struct HeaderMapping: ~Copyable {
     if let upgrade { head.headers.add(.upgrade, upgrade) }
     head.headers.remove(.xValidationReport)
     if head.headers.carriesURLs {
-      URLMapping(from: gateway.upstream, to: address).apply(to: &head.headers, answering: path)
+      URLMapping(from: gateway.serviceMap, to: address).apply(to: &head.headers, answering: path)
     }
     if head.status == 304 { describeCachedCopy(in: &head.headers) }
     if forbidsRanges { head.headers.remove(.acceptRanges) }
@@ -61,7 +61,7 @@ struct HeaderMapping: ~Copyable {
     }
     guard head.headers.contains(.setCookie) else { return false }
     let isInsecure = gateway.snapshot.settings.insecureCookies
-    let cookies = CookieMapping(from: gateway.upstream, to: address, removesSecure: isInsecure)
+    let cookies = CookieMapping(from: gateway.serviceMap, to: address, removesSecure: isInsecure)
     return cookies.apply(to: &head.headers) && !address.isSecure
   }
 

@@ -11,9 +11,12 @@ struct PublicAddress {
   let path: [UInt8]
   /// The `X-Forwarded-Host` of a proxy in front, which the upstream may build its URLs from.
   private(set) var forwardedHost: [UInt8]?
+  /// Whether the upstream gets an `X-Forwarded-Host`.
+  let isToldToUpstream: Bool
 
   init(_ request: borrowing RequestHead, publicURL: BaseURL?) {
     let headers = request.headers
+    isToldToUpstream = publicURL != nil || headers.contains(.xForwardedHost)
     if let publicURL {
       (isSecure, authority, path) = (publicURL.isSecure, Array(publicURL.authority.utf8), Array(publicURL.path.utf8))
     } else {

@@ -3,32 +3,45 @@ import WinnowCore
 import WinnowEngine
 import WinnowHTTP
 
-/// Points URLs that lie under the upstream's base URL at the proxy. An upstream builds them from `Host` or
+/// Points URLs that lie under an upstream's base URL at the proxy. An upstream builds them from `Host` or
 /// `X-Forwarded-Host`, with a scheme that it often gets wrong.
 struct URLMapping {
-  private let upstream: BaseURL
+  private typealias Site = ServiceMap.Site
+
+  private let services: ServiceMap
   private let address: PublicAddress
 
-  init(from upstream: BaseURL, to address: PublicAddress) {
-    self.upstream = upstream
+  init(from services: ServiceMap, to address: PublicAddress) {
+    self.services = services
     self.address = address
   }
 
   /// What the filter replaces at the start of strings.
   var inBodies: [(from: String, to: String)] {
+    let own = services.own
     // A start alone cannot tell the upstream's base path from a public path that lies under it.
-    let isAmbiguous = hasLongerPublicPath && address.path[...].removingPathPrefix(upstream.path.utf8) != nil
+    let isAmbiguous =
+      hasLongerPublicPath && (address.path + own.prefix)[...].removingPathPrefix(own.upstream.path.utf8) != nil
     let publicHosts = isAmbiguous ? [] : [address.authority, address.forwardedHost ?? []].filter { !$0.isEmpty }
-    return ([upstream.authority] + publicHosts.map(\.text)).flatMap { authority in
+    let bases =
+      services.sites.map { $0.upstream.authority + $0.upstream.path } + publicHosts.map { $0.text + own.upstream.path }
+    // The part of an upstream that another service's mount hides keeps its URLs.
+    let hidden = services.sites.flatMap { site in
+      services.sites.compactMap { $0.prefix[...].removingPathPrefix(site.prefix) }.filter { !$0.isEmpty }
+        .map { site.upstream.authority + site.upstream.path + $0.text }
+    }
+    return (hidden.isEmpty ? bases : (hidden + bases).sorted { $0.utf8.count > $1.utf8.count }).flatMap { base in
       ["https://", "http://"].compactMap { scheme in
-        let start = scheme + authority + upstream.path
-        guard let mapped = map(ArraySlice(start.utf8))?.text, mapped != start else { return nil }
-        return (start, mapped == "/" ? "" : mapped)
+        let start = scheme + base
+        let mapped = map(ArraySlice(start.utf8))?.text ?? start
+        return mapped == start && !hidden.contains(base) ? nil : (start, mapped == "/" ? "" : mapped)
       }
     }
   }
 
-  private var hasLongerPublicPath: Bool { address.path.count > upstream.path.utf8.count }
+  private var hasLongerPublicPath: Bool {
+    address.path.count + services.own.prefix.count > services.own.upstream.path.utf8.count
+  }
 
   /// `path` is the one that the client asked for.
   func apply(to headers: inout Headers, answering path: ArraySlice<UInt8>) {
@@ -41,33 +54,57 @@ struct URLMapping {
   private func map(_ url: ArraySlice<UInt8>, redirecting requested: ArraySlice<UInt8>? = nil) -> [UInt8]? {
     let isSecure = url.startsIgnoringCase(with: "https://".utf8)
     let rest = url.dropFirst(isSecure ? 6 : url.startsIgnoringCase(with: "http://".utf8) ? 5 : 0)
-    guard rest.starts(with: "//".utf8) else {
-      return rest.first == .slash ? rest.removingPathPrefix(upstream.path.utf8).map(rootRelative) : nil
-    }
+    guard rest.starts(with: "//".utf8) else { return rest.first == .slash ? map(path: rest) : nil }
     let authority = rest.dropFirst(2).prefix { !"/?#".utf8.contains($0) }
     let target = rest[authority.endIndex...]
-    guard let tail = target.removingPathPrefix(upstream.path.utf8) else { return nil }
-    let asksForTLS = isSecure && !upstream.isSecure
-    if [upstream.authority, "\(upstream.host):\(upstream.port)"].contains(where: {
-      authority.equalsIgnoringCase($0.utf8)
-    }) {
-      // A plain upstream's `https` is only an echo if we told it that the client's is. If it insists on it, a URL that
-      // led back here would loop.
-      if asksForTLS, !address.isSecure || tail.prefix(while: { !"?#".utf8.contains($0) }) == requested { return nil }
-      return address.authority.isEmpty ? rootRelative(tail) : address.baseURL + tail
+    let found = site(of: target) { upstream in
+      [upstream.authority, "\(upstream.host):\(upstream.port)"].contains { authority.equalsIgnoringCase($0.utf8) }
     }
-    guard isPublic(authority) else { return nil }
+    guard let (site, tail) = found else { return map(target, atPublic: authority, isSecure: isSecure) }
+    // A plain upstream's `https` is only an echo if we told it that the client's is. If it insists on it, a URL that
+    // led back here would loop.
+    if isSecure, !site.upstream.isSecure,
+      !address.isSecure || site == services.own && tail.prefix(while: { !"?#".utf8.contains($0) }) == requested
+    {
+      return nil
+    }
+    return address.authority.isEmpty ? rootRelative(site.prefix + tail) : address.baseURL + site.prefix + tail
+  }
+
+  private func map(path: ArraySlice<UInt8>) -> [UInt8]? {
+    let origin = services.own.upstream.origin
+    if let (site, tail) = site(of: path, where: { $0.origin == origin }) { return rootRelative(site.prefix + tail) }
+    // As it stands, it would take the client, and whatever its query holds, to another service.
+    return services.sites.count > 1 && origin != BaseURL.nowhere.origin ? Array(origin.utf8) + path : nil
+  }
+
+  private func map(_ target: ArraySlice<UInt8>, atPublic authority: ArraySlice<UInt8>, isSecure: Bool) -> [UInt8]? {
+    let own = services.own
+    guard isPublic(authority), let tail = target.removingPathPrefix(own.upstream.path.utf8) else { return nil }
+    // A service that was not told the public host has this URL from the client, as a login has its way back.
+    guard own.prefix.isEmpty || address.isToldToUpstream else { return nil }
     // An upstream that knows its public URL has put that path there itself.
-    let isMapped = hasLongerPublicPath && target.removingPathPrefix(address.path) != nil
-    let scheme: StaticString = asksForTLS ? "https" : address.scheme
-    return Array(scheme.bytes) + "://".utf8 + authority + (isMapped ? target : address.path + tail)
+    let publicPath = address.path + own.prefix
+    let isMapped = hasLongerPublicPath && target.removingPathPrefix(publicPath) != nil
+    let scheme: StaticString = isSecure && !own.upstream.isSecure ? "https" : address.scheme
+    return Array(scheme.bytes) + "://".utf8 + authority + (isMapped ? target : publicPath + tail)
+  }
+
+  /// The service that leads to a target on a server, and what follows its base path.
+  private func site(of target: ArraySlice<UInt8>, where isServer: (BaseURL) -> Bool) -> (Site, ArraySlice<UInt8>)? {
+    for site in services.sites where isServer(site.upstream) {
+      if let tail = target.removingPathPrefix(site.upstream.path.utf8), services.reaches(site, at: tail) {
+        return (site, tail)
+      }
+    }
+    return nil
   }
 
   private func isPublic(_ authority: ArraySlice<UInt8>) -> Bool {
     [address.authority, address.forwardedHost ?? []].contains { !$0.isEmpty && authority.equalsIgnoringCase($0) }
   }
 
-  private func rootRelative(_ tail: ArraySlice<UInt8>) -> [UInt8] {
+  private func rootRelative(_ tail: [UInt8]) -> [UInt8] {
     let path = address.path + tail
     guard path.first == .slash else { return "/".utf8 + path }
     // A path that now starts with two slashes would be read as another host.

@@ -9,7 +9,8 @@ extension ResponsePolicy {
     self.init(match: match, mode: match.mode, limits: limits, isHEAD: method == "HEAD", keepsBodies: true)
     guard settings.mapURLs, let upstream = settings.upstream?.url else { return }
     let request = RequestHead(method: method, target: [], headers: Headers(["Host": settings.listen.description]))
-    urls = URLMapping(from: upstream, to: PublicAddress(request, publicURL: settings.publicURL))
+    let services = ServiceMap(ServiceMap.Site(upstream, at: settings.mount))
+    urls = URLMapping(from: services, to: PublicAddress(request, publicURL: settings.publicURL))
   }
 
   /// Takes a whole response through the policy and the filter, with no lookups. The output is nil for a body that

@@ -1,0 +1,44 @@
+import WinnowConfig
+import WinnowCore
+
+extension Snapshot {
+  /// What a load found, for each service.
+  var remarks: [String] {
+    withServices.flatMap { service in
+      let overview = service.overview
+      if let outage = service.outage {
+        let place = service.settings.mount.map { " under \($0.name)" } ?? ""
+        return ["\(outage.problem); requests\(place) get 503 until it is there, and it is tried every second"]
+      }
+      let gaps = overview.openAPI?.uncovered.map { "not covered: \($0.name): \($0.detail)" } ?? []
+      return gaps + overview.slips.map(\.description) + [overview.openAPI?.summary].compactMap(\.self)
+    }.map { "winnow: " + $0 }
+  }
+
+  /// Where requests go.
+  func destinations(modesGivenBy source: String?) -> [String] {
+    withServices.flatMap { service in
+      let (settings, madeUp) = (service.settings, service.overview.madeUpRoutes)
+      let place = settings.mount.map { " \($0.name)" } ?? ""
+      return [
+        settings.upstream.map { "forwarding\(place) to \($0.url), \(service.modes(givenBy: source))" },
+        madeUp > 0
+          ? "making up the answers of \(madeUp.counting("route"))\(place.isEmpty ? "" : " under" + place)" : nil,
+      ]
+    }.compactMap { $0.map { "winnow: " + $0 } }
+  }
+
+  /// - Parameter source: The flag or variable that overrides the file's mode.
+  func modes(givenBy source: String?) -> String {
+    let others = overview.routesInOtherModes
+    let given = settings.mode == settings.modeCeiling ? source : nil
+    return "in \(settings.mode.rawValue) mode" + (given.map { " as \($0) says" } ?? "")
+      + (others > 0 ? ", but for \(others.counting("route"))" : "")
+  }
+}
+
+extension Overview.OpenAPI {
+  package var summary: String {
+    "\(file): \(covered.count) of \((covered.count + uncovered.count).counting("operation")) covered"
+  }
+}
