@@ -7,7 +7,8 @@ extension Command {
   static let serve = Command(
     name: "serve", summary: "Run the proxy", flags: Flag.serving,
     details: """
-      With only an upstream it checks syntax and cleans text. With a contract it repairs what breaks that too.
+      With only an upstream it checks syntax and cleans text. With a contract it also deals with what breaks that, as far
+      as the mode allows: report changes nothing, mend converts values, repair also removes them, and block refuses.
 
         winnow serve --upstream https://api.example/v1
         winnow serve --upstream https://api.example/v1 --openapi api.yaml --mode report
@@ -51,6 +52,7 @@ extension Command {
       ["", "Try:"] + columns(suggestions) + [""] + (service.adminURL.map { ["Watch it live at \($0)"] } ?? [])
         + [
           "The rules are in \(invocation.flags[.config].map { URL(filePath: $0).displayPath } ?? ""); edits apply as you save.",
+          "Try its mode there: report changes nothing, mend converts values, repair also removes them, and block refuses.",
           "",
         ])
     withExtendedLifetime(upstream.server) { service.run() }

@@ -37,8 +37,22 @@ HOSTILE_BOOKS = [
 
 ATTACK = f"{MARKUP} '\"$(touch hacked)`touch hacked`\\'; touch hacked #"
 TASKS = [
-    {"id": 1, "title": "Water the plants", "status": "open", "due": "2026-03-01T09:00:00", "assignee": None, "tags": []},
-    {"id": 2, "title": "Return the drill", "status": "snoozed", "due": "2026-03-02T18:30:00", "estimate": "45", "tags": []},
+    {
+        "id": 1,
+        "title": "Water the plants",
+        "status": "open",
+        "due": "2026-03-01T09:00:00",
+        "assignee": None,
+        "tags": [],
+    },
+    {
+        "id": 2,
+        "title": "Return the drill",
+        "status": "snoozed",
+        "due": "2026-03-02T18:30:00",
+        "estimate": "45",
+        "tags": [],
+    },
     {"id": 3, "title": "Book the dentist", "status": "done", "assignee": "ada", "estimate": 10, "tags": ["health"]},
 ]
 TASK = {

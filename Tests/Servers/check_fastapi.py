@@ -19,7 +19,9 @@ def use(url: str, certificate: str) -> list[object]:
         seen: list[object] = [redirected.json(), str(redirected.url).removeprefix(url), client.get("/link").json()]
         for path, headers in [("/download", {}), ("/download", {"Range": "bytes=1000-"}), ("/image", {})]:
             answer = client.get(path, headers=headers)
-            seen.append([answer.status_code, answer.headers["Content-Type"], hashlib.sha256(answer.content).hexdigest()])
+            seen.append(
+                [answer.status_code, answer.headers["Content-Type"], hashlib.sha256(answer.content).hexdigest()]
+            )
         with client.stream("GET", "/events") as stream:
             seen += [[line, client.post("/acknowledge").status_code] for line in stream.iter_lines() if line]
         return seen

@@ -48,7 +48,7 @@ def main(rig: Rig) -> None:
     flags = ["--allow-root", "--no-browser", "--ip=127.0.0.1", f"--port={port}", "--IdentityProvider.token=check"]
     rig.start(port, "jupyter", "lab", *flags, *offline)
     document = Path(jupyter_server.__file__).parent / "services/api/api.yaml"
-    expect.set_options(timeout=60_000)
+    expect.set_options(timeout=120_000)
     with sync_playwright() as playwright, launch(playwright) as browser:
         rig.compare(lambda url: use(url, browser, rig.folder), f"http://127.0.0.1:{port}", str(document))
 

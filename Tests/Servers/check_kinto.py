@@ -2,6 +2,7 @@
 
 import logging
 import subprocess
+from functools import partial
 
 import kinto_http
 
@@ -20,7 +21,7 @@ def use(url: str) -> list[object]:
     client.update_record(data={**stale, "name": "Zoë"}, safe=True)
     client.patch_record(id="r2", data={"number": "two"})
     seen: list[object] = []
-    for attempt in [lambda: client.update_record(data=stale, safe=True), lambda: client.get_record(id="absent")]:
+    for attempt in [partial(client.update_record, data=stale, safe=True), partial(client.get_record, id="absent")]:
         try:
             attempt()
         except kinto_http.KintoException as error:

@@ -10,8 +10,11 @@ from Tests.Servers.rig import Rig, wait_until
 
 LABELS = {"app": "web"}
 PROBE = {"httpGet": {"path": "/", "port": 8080}}
-POD = {"metadata": {"labels": LABELS}, "spec": {"containers": [{"name": "web", "image": "web", "livenessProbe": PROBE}]}}
-OBJECTS = [
+POD = {
+    "metadata": {"labels": LABELS},
+    "spec": {"containers": [{"name": "web", "image": "web", "livenessProbe": PROBE}]},
+}
+OBJECTS: list[tuple[str, str, dict[str, object]]] = [
     ("v1", "ConfigMap", {"data": {"prompt": "\x1b[32m$\x1b[0m ", "table.csv": "\ufeffa,b\r\n", "empty": ""}}),
     ("v1", "Service", {"spec": {"clusterIP": "None", "ports": [{"port": 80, "targetPort": 8080}]}}),
     ("apps/v1", "Deployment", {"spec": {"selector": {"matchLabels": LABELS}, "template": POD}}),
@@ -27,7 +30,9 @@ def use(url: str, rig: Rig) -> list[object]:
 
     def kubectl(line: str) -> list[str]:
         script = f'kubectl() {{ command kubectl {flags} "$@"; }}; kubectl {line}'
-        done = subprocess.run(["bash", "-c", script], cwd=rig.folder, capture_output=True, text=True, timeout=180)
+        done = subprocess.run(
+            ["bash", "-c", script], cwd=rig.folder, capture_output=True, text=True, timeout=180, check=False
+        )
         if done.returncode:
             raise SystemExit(f"FAILED: kubectl {line}: {done.stderr}")
         return re.sub(VARYING, "", done.stdout + done.stderr).splitlines()
@@ -71,8 +76,18 @@ def main(rig: Rig) -> None:
         --token-auth-file tokens.csv --service-account-key-file {key} --service-account-signing-key-file {key}
         --service-account-issuer {url} --service-cluster-ip-range 127.1.0.0/24""".split(),
     )
-    probe = ["kubectl", "--server", url, "--certificate-authority", certificate, "--token", "check", "get", "ns/default"]
-    wait_until("the cluster is ready", lambda: subprocess.run(probe, capture_output=True).returncode == 0)
+    probe = [
+        "kubectl",
+        "--server",
+        url,
+        "--certificate-authority",
+        certificate,
+        "--token",
+        "check",
+        "get",
+        "ns/default",
+    ]
+    wait_until("the cluster is ready", lambda: subprocess.run(probe, capture_output=True, check=False).returncode == 0)
     headers = {"Authorization": "Bearer check"}
     rig.compare(lambda base: use(base, rig), url, f"{url}/openapi/v2", caFile=certificate, headers=headers)
 

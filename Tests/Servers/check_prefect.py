@@ -35,7 +35,9 @@ print(json.dumps([seen, Variable.get("limits"), Variable.unset("limits"), Variab
 
 def use(url: str) -> object:
     environment = {**os.environ, "PREFECT_API_URL": f"{url}/api"}
-    done = subprocess.run([sys.executable, "-c", FLOWS], env=environment, capture_output=True, text=True, timeout=300)
+    done = subprocess.run(
+        [sys.executable, "-c", FLOWS], env=environment, capture_output=True, text=True, timeout=300, check=False
+    )
     if done.returncode:
         raise SystemExit(f"FAILED: {done.stderr[-3000:]}")
     # Its workers for logs and events only complain when they cannot get through.

@@ -77,14 +77,17 @@ rect {fill: var(--tone);}
 .pairs dt::after {content: ": ";font: 12.5px var(--mono);}
 .note-box {margin: 0;padding: 10px 12px;border: 1px dashed var(--line);border-radius: 8px;color: var(--quiet);}
 .share {white-space: nowrap;font-variant-numeric: tabular-nums;}
-.share meter {display: block;width: 96px;height: 10px;}
+.share progress {display: block;width: 96px;height: 12px;accent-color: var(--accent);}
+#drift table {table-layout: fixed;}
+#drift th:first-child {width: 52%;}
 .lines > * {display: block;}
 .subject code {font-weight: 600;overflow-wrap: break-word;}
 .amendments {margin: 0;padding: 10px 14px;border: 1px solid var(--line);border-radius: 8px;background: var(--panel);}
-.amendments code {display: block;min-height: 1.6em;}
+.amendments code {display: block;min-height: 1.6em;padding-left: var(--indent);text-indent: calc(var(--indent) * -1);}
 .amendments .comment {color: var(--quiet);}
 .names {columns: 320px;margin: 0;padding: 0;list-style: none;}
-.exchange i {color: var(--quiet);font-style: normal;}</style>
+.exchange i {color: var(--quiet);font-style: normal;}
+.exchange .error {color: var(--red);font-weight: 600;}</style>
 <style nonce="NONCE">header,#filters,nav,#outcomes,.title {display: flex;align-items: center;gap: 6px 8px;flex-wrap: wrap;}
 header,#filters {padding: 9px 16px;border-bottom: 1px solid var(--line);}
 header {background: var(--panel);}
@@ -108,6 +111,7 @@ main {flex: 1;min-height: 0;}
 .exchange .quiet {font-size: 12px;}
 .exchange > :nth-child(even) {justify-self: end;align-self: center;}
 .columns {display: grid;grid-template-columns: minmax(0, 3fr) minmax(0, 2fr);gap: 0 22px;align-items: start;}
+#drift .columns {grid-template-columns: repeat(auto-fit, minmax(min(480px, 100%), 1fr));}
 @media (max-width: 1150px) {.columns {grid-template-columns: minmax(0, 1fr);}
 }
 @media (max-width: 1150px) {.keys {display: none;}
@@ -344,7 +348,7 @@ element(
 "span",
 { className: "share" },
 howOften(item),
-item.total ? element("meter", { max: item.total, value: item.count, optimum: 0, high: item.total / 2 }) : "",
+item.total ? element("progress", { max: item.total, value: item.count }) : "",
 );
 const lines = (...parts) => element("div", { className: "lines" }, parts);
 const subject = (name) => element("span", { className: "subject" }, code(name));
@@ -426,7 +430,12 @@ const unreached = drift.unreached.filter((name) => isWanted([], name));
 const amendments = (drift.amendments ?? "")
 .trimEnd()
 .split("\n")
-.map((line) => element("code", { className: line.trimStart().startsWith("#") ? "comment" : "" }, visible(line)));
+.map((line) => {
+const text = line.trimStart();
+const node = element("code", { className: text.startsWith("#") ? "comment" : "" }, visible(line));
+node.style.setProperty("--indent", `${line.length - text.length + 2}ch`);
+return node;
+});
 byID("drift-title").textContent = `What the contracts lack, from ${basis(drift)}`;
 byID("drift-list").replaceChildren(
 element(
@@ -811,7 +820,10 @@ requestJSON && [heading("Request body"), new Difference(parseBody(requestJSON)).
 fieldList("Request body", requestForm),
 requestNote && [heading("Request body"), noteBox(requestNote)],
 fieldList("Request headers", requestHeaders),
-fieldList("Response headers", responseHeaders),
+fieldList(
+"Response headers",
+responseHeaders.filter(({ name }) => name !== "X-Validation-Report"),
+),
 );
 }
 function exchangeMarkdown(exchange, { issues = [], more = 0 }) {
@@ -904,7 +916,10 @@ visible(exchange.path),
 exchange.query && element("i", {}, visible(`?${exchange.query}`)),
 ),
 badge(exchange.outcome),
-quiet(`${new Date(exchange.time).toLocaleTimeString()} · ${exchange.status}`),
+quiet([
+`${new Date(exchange.time).toLocaleTimeString()} · `,
+element("span", { className: exchange.status >= 400 ? "error" : "" }, String(exchange.status)),
+]),
 quiet(exchange.issues ? counted(exchange.issues, "issue") : exchange.reason),
 );
 this.#rows.set(exchange, row);

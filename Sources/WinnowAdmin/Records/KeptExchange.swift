@@ -24,7 +24,7 @@ final class KeptExchange: @unchecked Sendable {
     self.record = copy record
     if record.transcript?.request.hasBody != true { self.record.match = nil }
     if let maskedPath { self.record.path = maskedPath }
-    if keepingBody { self.record.replay?.shrink() }
+    if keepingBody { self.record.replay = record.replay?.shrunk }
     if !keepingBody || byteCount > Self.byteLimit { self.record.replay = nil }
   }
 

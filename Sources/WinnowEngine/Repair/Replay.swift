@@ -1,9 +1,9 @@
 /// A body with all that filtering it again takes.
 ///
 /// Hardly any report is ever opened. So its issues are listed, and the changed body is made again, only when one is.
-package struct Replay: Sendable {
+package final class Replay: Sendable {
   /// Unmasked.
-  package private(set) var body: [UInt8]
+  package let body: [UInt8]
   /// Whether the filter changed it.
   package let isChanged: Bool
   package let contract: Contract?
@@ -20,8 +20,10 @@ package struct Replay: Sendable {
   package var byteCount: Int { body.capacity + options.lookups.values.reduce(0) { $0 + $1.byteCount } }
 
   /// For a replay that is to be kept: a decoder may have made far more room than the body needed.
-  package mutating func shrink() {
-    if body.capacity > 2 * body.count + 4096 { body = body.withUnsafeBufferPointer(Array.init) }
+  package var shrunk: Replay {
+    guard body.capacity > 2 * body.count + 4096 else { return self }
+    return Replay(
+      body: body.withUnsafeBufferPointer(Array.init), isChanged: isChanged, contract: contract, options: options)
   }
 
   /// The report that this body got, with its issues listed.

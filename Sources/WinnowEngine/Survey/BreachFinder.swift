@@ -5,6 +5,7 @@ struct BreachFinder {
   private struct Key: Hashable {
     let fault: FaultID
     let slot: Census.Slot?
+    let isRoot: Bool
     let isNull: Bool
     /// Of a member that is not allowed.
     var name: [UInt8]?
@@ -24,8 +25,12 @@ struct BreachFinder {
       guard let action = entry.action, action != .warned, action != .sanitized, !isExcused(entry, &walker) else {
         continue
       }
-      var key = Key(fault: entry.fault, slot: census.slot(of: entry.node), isNull: entry.kind == .null)
       let rule = walker.shapes.rule(of: entry.fault)
+      // A repeated item is logged where it stands, but the rule is its list's.
+      let node = rule == .uniqueItems ? walker.tape.parent(of: entry.node) : entry.node
+      var key = Key(
+        fault: entry.fault, slot: census.slot(of: node), isRoot: node == .root,
+        isNull: node == entry.node && entry.kind == .null)
       if rule == .additionalProperties || rule == .unevaluatedProperties {
         let name = walker.tape.key(of: entry.node)
         let isHidden = try walker.tape.isWithinSecret(walker.tape.parent(of: entry.node), walker.options.secrets)
@@ -55,7 +60,7 @@ struct BreachFinder {
   private func breach(_ entry: IssueLog.Entry, _ key: Key, _ walker: inout Walker) -> Breach {
     let fault = walker.shapes[entry.fault]
     var breach = Breach(rule: fault.rule, name: fault.origin?.description)
-    guard let origin = fault.origin, key.slot != nil || entry.node == .root else { return breach }
+    guard let origin = fault.origin, key.slot != nil || key.isRoot else { return breach }
     if let name = key.name, let slot = key.slot,
       let owner = Census.owner(among: walker.shapes.schemas(of: slot.container).parts)
     {
@@ -78,9 +83,10 @@ struct BreachFinder {
       (breach.site, breach.declaring) = (WrittenSchema(site), WrittenSchema(declaring))
       breach.isNull = key.isNull && fault.rule != .writeOnly && !fault.rule.isExtension && site.node.members != nil
       // A rule about a whole object is that object's schema's, wherever the object stands.
-      breach.isOfObject = entry.kind == .object && fault.rule != .type && declaring.speaksForItself
+      let isAboutObject = entry.kind == .object && fault.rule != .type && fault.rule != .uniqueItems
+      breach.isOfObject = isAboutObject && declaring.speaksForItself
       if breach.member == nil {
-        breach.name = (entry.kind == .object && fault.rule != .type ? declaring : site).name.description
+        breach.name = (isAboutObject ? declaring : site).name.description
       }
       break
     }

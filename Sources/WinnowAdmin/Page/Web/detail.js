@@ -196,7 +196,11 @@ function requestAndHeaders({ query, requestHeaders, requestJSON, requestForm, re
     fieldList("Request body", requestForm),
     requestNote && [heading("Request body"), noteBox(requestNote)],
     fieldList("Request headers", requestHeaders),
-    fieldList("Response headers", responseHeaders),
+    // The page itself spells the report out.
+    fieldList(
+      "Response headers",
+      responseHeaders.filter(({ name }) => name !== "X-Validation-Report"),
+    ),
   );
 }
 

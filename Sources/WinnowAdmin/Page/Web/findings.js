@@ -17,7 +17,7 @@ const share = (item) =>
     "span",
     { className: "share" },
     howOften(item),
-    item.total ? element("meter", { max: item.total, value: item.count, optimum: 0, high: item.total / 2 }) : "",
+    item.total ? element("progress", { max: item.total, value: item.count }) : "",
   );
 
 /** @param {Content[]} parts */
@@ -111,7 +111,12 @@ export function showDrift(drift, isWanted) {
   const amendments = (drift.amendments ?? "")
     .trimEnd()
     .split("\n")
-    .map((line) => element("code", { className: line.trimStart().startsWith("#") ? "comment" : "" }, visible(line)));
+    .map((line) => {
+      const text = line.trimStart();
+      const node = element("code", { className: text.startsWith("#") ? "comment" : "" }, visible(line));
+      node.style.setProperty("--indent", `${line.length - text.length + 2}ch`);
+      return node;
+    });
   byID("drift-title").textContent = `What the contracts lack, from ${basis(drift)}`;
   byID("drift-list").replaceChildren(
     element(

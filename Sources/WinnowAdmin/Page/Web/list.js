@@ -99,7 +99,10 @@ export class ExchangeList {
           exchange.query && element("i", {}, visible(`?${exchange.query}`)),
         ),
         badge(exchange.outcome),
-        quiet(`${new Date(exchange.time).toLocaleTimeString()} · ${exchange.status}`),
+        quiet([
+          `${new Date(exchange.time).toLocaleTimeString()} · `,
+          element("span", { className: exchange.status >= 400 ? "error" : "" }, String(exchange.status)),
+        ]),
         quiet(exchange.issues ? counted(exchange.issues, "issue") : exchange.reason),
       );
     this.#rows.set(exchange, row);

@@ -1,6 +1,6 @@
 """Measures how well `winnow drift --amend` makes real servers' documents true of their recorded traffic.
 
-    python3 -m Tests.Servers.amend .build/release/winnow FOLDER...
+    python3 -m Tests.Drift.amend .build/release/winnow FOLDER...
 
 Each folder has an openapi.* and an exchanges.jsonl, whose lines hold method, path, status, content_type and body. The
 recordings are served on loopback and read through a proxy in repair mode. Damage is one seeded change to one value of
@@ -24,6 +24,7 @@ from Benchmarks.harness import free_port, running
 from Tests.checks import EVERY_CORE
 
 DAMAGES_PER_RESPONSE = 6
+CHANGES: list[object] = ["remove", None, "nonsense", [[]], {"a": {}}, 7.5]
 
 
 @dataclass(frozen=True)
@@ -105,7 +106,7 @@ def damage(recording: Recording, chance: random.Random) -> Recording | None:
         return None
     holder, key = chance.choice(found)
     assert isinstance(holder, dict | list)
-    change = chance.choice(["remove", None, "nonsense", [[]], {"a": {}}, 7.5])
+    change = chance.choice(CHANGES)
     if change == "remove":
         del holder[key]  # type: ignore[arg-type]
     else:
