@@ -1,7 +1,7 @@
 FROM swift:6.3-bookworm AS build
 WORKDIR /source
 COPY .ci/require .ci/
-RUN .ci/require make libcurl4-openssl-dev libyaml-dev libpcre2-dev libdeflate-dev libssl-dev
+RUN .ci/require make libcurl4-openssl-dev libyaml-dev libpcre2-dev libdeflate-dev zlib1g-dev libssl-dev
 COPY . .
 RUN make install DESTDIR=/staged
 

@@ -82,7 +82,7 @@ dependencies:
 ifeq ($(SYSTEM),darwin)
 	@$(AS_USER) brew list $(FORMULAS) > /dev/null 2>&1 || $(AS_USER) brew install $(FORMULAS)
 else
-	@.ci/require libcurl4-openssl-dev libyaml-dev libpcre2-dev libdeflate-dev libssl-dev
+	@.ci/require libcurl4-openssl-dev libyaml-dev libpcre2-dev libdeflate-dev zlib1g-dev libssl-dev
 endif
 
 clean:

@@ -75,6 +75,11 @@ package final class Admin: ExchangeSink {
     log.write(masked)
   }
 
+  package func record(stream progress: StreamTally.Progress) {
+    guard address != nil || rules.withLock({ $0 }).settings.webhook != nil else { return }
+    ledger.count(progress, keepingReport: address != nil)
+  }
+
   /// Gives the last log lines and the last period's totals a moment to get out.
   package func shutDown() {
     let pending = DispatchGroup()

@@ -74,7 +74,8 @@ package final class Loader {
       let reviewed = Set(overview.slips.filter { $0.message.hasPrefix("amend.") }.map(\.position))
       overview.slips += compiler.slips.filter { !reviewed.contains($0.position) }
     }
-    for route in rules.routes where route.schema == nil && rules.schema == nil && route.respond == nil {
+    for route in rules.routes
+    where route.schema == nil && route.each == nil && rules.schema == nil && route.respond == nil {
       guard let operations, !operations.isEmpty, !operations.hasOperation(under: route) else { continue }
       let message = "the route \(route.name) has no schema, and matches no operation of the document"
       overview.slips.append(Problem(message, at: route.position))
@@ -177,17 +178,19 @@ package final class Loader {
       }
       if madeUp != nil { overview.madeUpRoutes += 1 }
       if madeUp != nil || route.delay != nil { overview.hasStandIns = true }
+      let each = route.each.map { ItemContract(self.contract($0.schema, compiler, named: route.name), mode: $0.mode) }
       let target = Snapshot.Route(
         name: route.name, options: route.options, treatAsRead: route.treatAsRead, requests: route.requests,
-        responses: responses, answering: Answering(under: settings, madeUp: madeUp, delay: route.delay))
+        responses: responses, each: each, answering: Answering(under: settings, madeUp: madeUp, delay: route.delay))
       router.add(target, as: route)
 
       let source = (rules.schema ?? route.schema).map { $0.node.string ?? "inline schema" } ?? "no schema of its own"
       let detail =
         "\(source), mode \(route.options.mode.rawValue)"
+        + (route.each.map { "; each item: \($0.schema.node.string ?? "inline schema"), mode \($0.mode.rawValue)" } ?? "")
         + (madeUp.map { ", answers \($0.head.status) by itself" } ?? "")
       overview.routes.append(Overview.Entry(name: route.name, detail: detail))
-      if route.options.mode != rules.options.mode { overview.routesInOtherModes += 1 }
+      if route.each?.mode ?? route.options.mode != rules.options.mode { overview.routesInOtherModes += 1 }
       if let slip = rules.slip(inRoute: index, upstreamPath: settings.upstream?.url.path ?? "", mount: settings.mount) {
         overview.slips.append(Problem("the route \(route.name) \(slip)", at: route.position))
       }

@@ -15,13 +15,15 @@ package final class Snapshot: Sendable {
     let requestOptions: FilterOptions
     /// Nil leaves the contract to the OpenAPI document.
     let responses: Responses?
+    let each: ItemContract?
     let answering: Answering
 
     init(
       name: String?, options: FilterOptions, treatAsRead: Bool = false, requests: RequestMode, responses: Responses?,
-      answering: Answering
+      each: ItemContract? = nil, answering: Answering
     ) {
       self.answering = answering
+      self.each = each
       self.name = name
       self.options = options
       self.treatAsRead = treatAsRead
@@ -139,6 +141,7 @@ package struct Match: Sendable {
   package var isDescribed: Bool { responses != nil }
   /// Whether every 2xx body is JSON under a contract.
   package var expectsOnlyJSON: Bool { responses?.expectsOnlyJSON ?? false }
+  package var hasItemContracts: Bool { route.each != nil || responses?.hasItemContracts == true }
   package var hasLookups: Bool { responses?.hasLookups ?? false }
 
   /// The document's operation, even where a route's own schema takes its place.
@@ -163,6 +166,11 @@ package struct Match: Sendable {
     var options = route.options
     options.neverRefuses = !mayReplace(status: status)
     return options
+  }
+
+  /// What each item is held to, if the response is a stream.
+  package func itemContract(status: Int, mediaType: ArraySlice<UInt8>) -> ItemContract? {
+    (status / 100 == 2 ? route.each : nil) ?? responses?.itemContract(status: status, mediaType: mediaType)
   }
 
   /// `mediaType` is the value of `Content-Type`, or empty.

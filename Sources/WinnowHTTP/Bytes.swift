@@ -67,7 +67,7 @@ extension Bytes {
     return take(length)
   }
 
-  @inlinable func offset(of byte: UInt8) -> Int? {
+  @inlinable package func offset(of byte: UInt8) -> Int? {
     guard let start = baseAddress, let found = memchr(start, CInt(byte), count) else { return nil }
     return UnsafeRawPointer(found) - UnsafeRawPointer(start)
   }

@@ -72,6 +72,9 @@ final class ProxyHandler: RequestHandler {
     refuse(error, request: RequestHead(method: "", target: []), at: upstreams.top.gateway, responder: responder)
   }
 
+  /// For work here on the loop, which it gives up if there is too much.
+  var engine: Filter { filter.filter }
+
   /// Runs a job that needs a filter here on the loop. Nil if it is too much work for that.
   func filterAtOnce<Result>(_ job: FilterJob, _ work: (BodyFilter) -> Result) -> Result? {
     guard job.isSmall, case let result = work(filter), !filter.gaveUp else { return nil }
@@ -87,7 +90,7 @@ final class ProxyHandler: RequestHandler {
 
   /// The value of the report header. Runs of responses without issues have the same one.
   func header(for report: Report) -> [UInt8] {
-    guard !report.hasIssues, report.request == nil else { return report.header }
+    guard !report.hasIssues, report.id == nil, report.request == nil else { return report.header }
     let key = (
       report.outcome, report.reason, report.mode, report.contract, report.provenance.map(ObjectIdentifier.init)
     )

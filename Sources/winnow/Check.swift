@@ -59,7 +59,7 @@ private struct Check {
         hasArchive = true
         try traffic.read(reader, operand: source)
       case .other(let body):
-        let (_, record, flaw) = try filter(body)
+        let (_, record, flaw) = try filter(body, from: source)
         if let flaw { throw Problem(flaw) }
         traffic.add(record, place: source.operandName)
         errors += record.report.whyUnread(source)
@@ -75,7 +75,7 @@ private struct Check {
   }
 
   private func checkAlone(_ body: [UInt8], from source: String) throws -> ExitStatus {
-    let (output, record, flaw) = try filter(body)
+    let (output, record, flaw) = try filter(body, from: source)
     try arguments.write(record.report.full + [.newline], to: .report)
     Terminal.write(record.report.account(of: source.operandName, isRefused: output == nil))
     try output?.writeToStandardOutput()
@@ -89,13 +89,15 @@ private struct Check {
   }
 
   /// The flaw says why the OpenAPI document's schema for the body could not be compiled.
-  private func filter(_ body: [UInt8]) throws -> (output: [UInt8]?, record: ExchangeRecord, flaw: String?) {
+  private func filter(_ body: [UInt8], from source: String) throws -> (
+    output: [UInt8]?, record: ExchangeRecord, flaw: String?
+  ) {
     let snapshot = rules.snapshot
     let (method, match) = try Self.match(arguments[.route], in: snapshot)
     let isBroken = match.expectation(status: status, mediaType: "application/json".utf8).isBroken
     let flaw = snapshot.overview.openAPI?.uncovered.first { isBroken && $0.name == match.name }?.detail
     let policy = ResponsePolicy(match, method: method, settings: snapshot.settings, limits: rules.limits)
-    var (output, record) = policy.apply(to: body, status: status)
+    var (output, record) = policy.apply(to: body, status: status, contentType: body.mediaType(inFile: source))
     record.method = method
     return (output, record, flaw)
   }
@@ -125,10 +127,22 @@ private struct Check {
   }
 }
 
+extension [UInt8] {
+  /// A file has no `Content-Type`, but a stream shows in its first bytes or its name.
+  fileprivate func mediaType(inFile name: String) -> String {
+    let text = dropFirst(starts(with: "\u{FEFF}".utf8) ? 3 : 0).drop(while: "\r\n".utf8.contains)
+    if ["data:", "event:", "id:", "retry:", ":"].contains(where: { text.starts(with: $0.utf8) }) {
+      return "text/event-stream"
+    }
+    if text.first == 0x1E { return "application/json-seq" }
+    return [".ndjson", ".jsonl"].contains(where: name.lowercased().hasSuffix) ? "application/jsonl" : "application/json"
+  }
+}
+
 extension Report {
   /// A line for a body that would have passed without being read.
   fileprivate func whyUnread(_ source: String) -> [String] {
-    guard let reason, [.tooLarge, .tooComplex, .stream].contains(reason) else { return [] }
+    guard let reason, itemCount == 0, [.tooLarge, .tooComplex, .stream, .notJSON].contains(reason) else { return [] }
     return ["\(source.operandName) was not checked: \(reason.rawValue)."]
   }
 }

@@ -34,7 +34,8 @@ extension Report {
       case .noContract: "no contract applies, so only syntax and text were checked"
       case .tooLarge: "it is past limits.jsonBody or limits.buffered"
       case .tooComplex: "it is past limits.jsonDepth, or needs more work than its size allows"
-      case .stream: "it is a stream of JSON lines, and not one JSON text"
+      case .stream where itemCount > 0: "a stream of \(itemCount.counting("item"))"
+      case .stream, .notJSON: "it is a stream, and no each or itemSchema applies to its items"
       default: reason?.rawValue
       }
     return [outcome.rawValue + (isRefused ? ", and refused" : ""), isRefused ? nil : notes, cause]

@@ -116,12 +116,23 @@ struct ExchangeMachineTests {
       return ([Self.chunkedJSON] + events).flatMap { script.play($0) }.filter { $0 != "wait" && $0 != "watch" }
     }
     check(try play(.quiet, .body(line), .end, .filtered), ["begin 200: ", "filter", "end \(clean)"])
-    check(try play(.quiet, .body(line), .body(line)), ["begin 200: ", "abort"])
-    check(try play(.quiet, .body(line), .quiet, .filtered, .body("\n"), .end).suffix(2), ["write \(clean)", "end "])
-    check(try play(.body(line), .quiet, .filtered, .body(line)), ["filter", "begin 200: \(clean)", "abort"])
-    check(try play(.body(line), .quiet, .end, .filtered), ["filter", "send 200 \(clean)"])
-    check(try play(.body(line), .quiet, .body("{"), .filtered), ["filter", "send 502"])
-    check(try play(.body(line + line)), ["send 502"])
+    check(try play(.quiet, .body(line), .body(line)), ["begin 200: ", "items \(clean)\(clean)"])
+    check(try play(.body(line), .quiet, .body(line), .end), ["begin 200, items \(clean)", "items \(clean)", "items "])
+    check(try play(.quiet, .body("Warning: " + line), .quiet), ["begin 200: ", "abort"])
+    check(try play(.body("Warning: " + line), .quiet), ["send 502"])
+  }
+
+  @Test func aLateBodyUnderEachMayBeAnything() throws {
+    func delivered(_ events: Script.Event...) throws -> String {
+      let script = try Script("GET /each")
+      for event in [Self.chunkedJSON, .quiet] + events { _ = script.play(event) }
+      return script.delivered
+    }
+    let long = String(repeating: "1", count: 120)
+    check(try delivered(.body("\"1\"\n"), .quiet, .body("true\n2"), .end), "1\n2")
+    check(try delivered(.body("{\n}\n"), .quiet, .end, .filtered), "{\n}\n")
+    check(try delivered(.body("some"), .quiet, .body(" text"), .end), "some text")
+    check(try delivered(.body("["), .body(long), .body("]"), .end), "[\(long)]")
   }
 
   @Test func aRangeByDateIsAskedForAgainWhole() throws {
@@ -152,6 +163,7 @@ private final class Script {
       limits: {jsonBody: 100}
       routes:
         - {match: /own, schema: {required: [id], properties: {id: {type: integer}}}}
+        - {match: /each, each: {type: integer}}
         - match: /refers
           schema:
             prefixItems: [{x-winnow: {references: {route: /a, in: /*}}}, {x-winnow: {references: {route: /b, in: /*}}}]
@@ -166,6 +178,7 @@ private final class Script {
   /// All of the body that the client has been given.
   private(set) var delivered = ""
   private var job: FilterJob?
+  private var items: ItemFilter?
 
   init(_ line: String, _ headers: KeyValuePairs<String, String> = [:]) throws {
     let (snapshot, words) = (try Self.snapshot.get(), line.split(separator: " ").map(String.init))
@@ -218,6 +231,12 @@ private final class Script {
       return head.status >= 500 ? "send \(head.status)" : "send \(head.status) \(deliver(body))"
     case .begin(let head, let length, let pieces, _):
       return "begin \(head.status)\(length.map { " of \($0)" } ?? ""): \(deliver(pieces.flatMap(\.self)))"
+    case .beginLate(let head): return "begin \(head.status): "
+    case .filterItems(let start):
+      items = ItemFilter(start.rules, report: machine.record.report, budget: MemoryBudget())
+      return (start.head.map { "begin \($0.status), " } ?? "") + describe(.relayItems(start.bytes, start.ending))
+    case .relayItems(let bytes, let ending):
+      return "items \(deliver(items?.run(bytes, ending: ending, with: Filter(), isOnLoop: false).output ?? []))"
     case .write(let bytes): return "write \(deliver(bytes))"
     case .end(let last, _): return "end \(deliver(last))"
     case .abort: return "abort"

@@ -36,11 +36,10 @@ struct WithholdingTests {
     func padded(_ count: Int) -> [UInt8] { (user + String(repeating: " ", count: count)).bytes }
     let cases: [(headers: [String], body: [UInt8], refusal: Int)] = [
       ([json], (user + ",").bytes, 502), ([json], #"{"pin":"4711","a":[[[[[[]]]]]]}"#.bytes, 502),
-      ([json], padded(1_100_000), 502), ([json], padded(900_000), 503), ([json], "\(user)\n\(user)\n".bytes, 502),
+      ([json], padded(1_100_000), 502), ([json], padded(900_000), 503),
       ([json, "Content-Encoding: br"], user.bytes, 502), ([json, "Content-Encoding: gzip"], user.bytes, 502),
       ([json + "; charset=klingon"], user.bytes + [0xFF], 502),
-      (["Content-Type: application/x-ndjson"], user.bytes, 502),
-      (["Content-Type: text/event-stream"], "data: \(user)\n\n".bytes, 502),
+      (["Content-Type: application/x-ndjson", "Content-Encoding: br"], user.bytes, 502),
       (["Content-Type: text/csv"], user.bytes, 502),
     ]
     for (headers, body, refusal) in cases {
@@ -52,6 +51,25 @@ struct WithholdingTests {
         if status != 200 {
           check([response.text, response["Location"], response["Content-Type"]], ["", "/next", nil], note)
         }
+      }
+    }
+  }
+
+  @Test(arguments: ["mend", "repair"]) func aStreamLosesOnlyItsSecrets(mode: String) throws {
+    let (rig, user) = (try serve("mode: \(mode)"), Self.user)
+    let cases = [
+      ("application/json", "\(user)\n\(user)\n7\n", "{}\n{}\n7\n"),
+      ("application/x-ndjson", "\(user),\n{\n\"pin\": 4711\n}\n\(user)", "{}"),
+      (
+        "text/event-stream", "data: \(user)\n\nid: 2\ndata: a \(user)\n\ndata: [DONE]\n\n",
+        "data: {}\n\nid: 2\n\ndata: [DONE]\n\n"
+      ),
+      ("text/event-stream", user, ""),
+    ]
+    for (type, body, expected) in cases {
+      for (line, status) in [("GET /secret", 200), ("POST /secret", 201), ("GET /secret", 401)] {
+        let response = try reflect(rig, line, status, ["Content-Type: \(type)"], body.bytes)
+        check("\(response.status) \(response.text)", "\(status) \(expected)", type)
       }
     }
   }

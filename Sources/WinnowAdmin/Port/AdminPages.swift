@@ -50,7 +50,9 @@ struct AdminPages {
       admin.ledger.clear()
       admin.collector?.clear()
       return Answer(body: Array("{}\n".utf8))
-    case ("reports", 2): return Answer(body: try exchange(at: path).fullReport.full + [.newline])
+    case ("reports", 2):
+      if let report = admin.ledger.reportOfOpenStream(id: path[1]) { return Answer(body: report.full + [.newline]) }
+      return Answer(body: try exchange(at: path).fullReport.full + [.newline])
     case ("exchanges", 2): return Answer(body: try masked(exchange(at: path)).details.serialized)
     case ("reports", 3), ("exchanges", 3):
       guard path[2] == "before" || path[2] == "after" else { fallthrough }

@@ -9,6 +9,8 @@ final class Ledger: Sendable {
   private struct State {
     var totals = Totals(since: Date())
     var history = History()
+    /// The reports of the streams that have not ended, by id.
+    var openStreams: [String: Report] = [:]
     var whenCleared: (totals: Totals, time: Date)?
   }
 
@@ -20,8 +22,19 @@ final class Ledger: Sendable {
     state.withLock { state in
       state.totals.add(exchange.record, at: TimeStep(exchange.time))
       state.history.add(exchange)
+      if !state.openStreams.isEmpty, let id = exchange.record.report.id { state.openStreams[id] = nil }
     }
   }
+
+  /// A report that is kept stays until `countAndKeep` gets its exchange.
+  func count(_ progress: StreamTally.Progress, keepingReport: Bool) {
+    state.withLock { state in
+      state.totals.add(progress, at: TimeStep(Date()))
+      if keepingReport, let id = progress.report.id { state.openStreams[id] = progress.report }
+    }
+  }
+
+  func reportOfOpenStream(id: String) -> Report? { state.withLock { $0.openStreams[id] } }
 
   var totals: Totals { state.withLock { $0.totals } }
 

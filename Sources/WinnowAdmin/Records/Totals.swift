@@ -33,25 +33,46 @@ struct Totals {
   init(since: Date) { self.since = since }
 
   mutating func add(_ record: ExchangeRecord, at step: TimeStep) {
-    var contract = record.report.contract ?? ""
-    if requests.count >= Self.labelLimit && requests[contract] == nil { contract = Self.overflowLabel }
-    requests[contract, default: OutcomeCounts()][record.report.outcome] += 1
-    timeline.update(at: step) { $0[record.report.outcome] += 1 }
     if let duration = record.upstreamTime { upstreamTime.add(duration) }
     if let duration = record.filterTime { filterTime.add(duration) }
+    // A stream's items have been counted in its place.
+    guard record.report.itemCount == 0 else { return }
+    let contract = label(for: record.report)
+    add(1, record.report.outcome, under: contract, at: step)
+    if record.report.hasIssues { add(record.report.groups.map { ($0, 1) }, under: contract) }
+  }
 
+  /// Counts each new item of a stream as a response.
+  mutating func add(_ progress: StreamTally.Progress, at step: TimeStep) {
+    let contract = label(for: progress.report)
+    for (outcome, items) in progress.outcomes { add(items, outcome, under: contract, at: step) }
+    add(progress.groups, under: contract)
+  }
+
+  private func label(for report: borrowing Report) -> String {
+    let contract = report.contract ?? ""
+    return requests.count >= Self.labelLimit && requests[contract] == nil ? Self.overflowLabel : contract
+  }
+
+  private mutating func add(_ count: Int, _ outcome: Report.Outcome, under contract: String, at step: TimeStep) {
+    requests[contract, default: OutcomeCounts()][outcome] += count
+    timeline.update(at: step) { $0[outcome] += count }
+  }
+
+  private mutating func add(_ groups: [(group: Report.Group, items: Int)], under contract: String) {
     // Several groups can overflow into one key, and are still one response.
-    var overflow: [IssueKey: Int] = [:]
-    for group in record.report.groups {
+    var overflow: [IssueKey: IssueTotal] = [:]
+    for (group, responses) in groups {
       var key = IssueKey(contract: contract, path: group.path, rule: group.rule, action: group.action)
       if group.path.utf8.count > Self.longestPath || issues.count >= Self.labelLimit && issues[key] == nil {
         key.path = Self.overflowLabel
-        overflow[key, default: 0] += group.count
+        let known = overflow[key] ?? IssueTotal()
+        overflow[key] = IssueTotal(count: known.count + group.count, responses: max(known.responses, responses))
       } else {
-        issues[key, default: IssueTotal()].add(group.count)
+        issues[key, default: IssueTotal()].add(IssueTotal(count: group.count, responses: responses))
       }
     }
-    for (key, count) in overflow { issues[key, default: IssueTotal()].add(count) }
+    for (key, total) in overflow { issues[key, default: IssueTotal()].add(total) }
   }
 
   /// The requests and issues that were counted after `earlier`, which was taken at `time`.
@@ -82,8 +103,8 @@ struct Totals {
 }
 
 extension Totals.IssueTotal {
-  fileprivate mutating func add(_ amount: Int) {
-    count += amount
-    responses += 1
+  fileprivate mutating func add(_ other: Self) {
+    count += other.count
+    responses += other.responses
   }
 }

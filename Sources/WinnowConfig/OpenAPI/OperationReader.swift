@@ -163,9 +163,18 @@ struct OperationReader {
           expectation.isBroken = true
         }
       }
+      var items: ItemContract?
+      do throws(Problems) {
+        items = try ItemSchemaReader(document: document, compiler: compiler).contract(in: holder, mediaType: type) {
+          SchemaName(isShared ? document.reference(to: $0) : name, reference: document.reference(to: $0))
+        }
+        expectation.isStream = items != nil && holder["schema"] == nil
+      } catch {
+        problems += error.all
+      }
       // In Swagger 2.0 every type has the same schema.
       let parameters = document.isSwagger ? [] : Responses.Content.parameters(of: written[...])
-      return Responses.Content(mediaType: type, parameters: parameters, expectation: expectation)
+      return Responses.Content(mediaType: type, parameters: parameters, expectation: expectation, items: items)
     }
   }
 
@@ -214,7 +223,9 @@ extension Responses {
     let withBody = successes.filter { $0.status != .exact(204) && $0.status != .exact(205) }
     let contents = withBody.flatMap(\.contents)
     if successes.isEmpty { return "it declares no 2xx response" }
-    if withBody.isEmpty || contents.contains(where: { $0.expectation.contract != nil }) { return nil }
+    if withBody.isEmpty || contents.contains(where: { $0.expectation.contract != nil || $0.items != nil }) {
+      return nil
+    }
     if contents.isEmpty || contents.contains(where: \.mediaType.isJSONMediaType) { return "its 2xx has no JSON schema" }
     return "its 2xx is \(contents.map(\.mediaType.text).distinct.alternatives), with no JSON schema"
   }

@@ -9,6 +9,8 @@ package struct Expectation: Sendable {
   package var isBroken = false
   /// The body is to be read as JSON whatever type it claims.
   package var isOnlyJSON = false
+  /// It is labelled as JSON, and only its items are described.
+  package var isStream = false
 }
 
 /// The contracts of a route or an operation, by status and media type.
@@ -35,6 +37,7 @@ final class Responses: Sendable {
     /// Those that can tell it from another of its type, each as `name=value` in lower case.
     var parameters: Set<[UInt8]> = []
     let expectation: Expectation
+    var items: ItemContract?
 
     static func parameters(of mediaType: ArraySlice<UInt8>) -> Set<[UInt8]> {
       let telling = mediaType.parameters.filter { !$0.name.equalsIgnoringCase("charset") }
@@ -54,6 +57,7 @@ final class Responses: Sendable {
   let successes: [Response]
   let expectsOnlyJSON: Bool
   let hasLookups: Bool
+  let hasItemContracts: Bool
   /// Only an operation has one.
   let request: LazyRequestContract?
   private let all: [Response]
@@ -69,6 +73,7 @@ final class Responses: Sendable {
     let contents = successes.flatMap(\.contents)
     expectsOnlyJSON =
       contents.contains(where: \.expectation.isOnlyJSON) && contents.allSatisfy(\.mediaType.isJSONMediaType)
+    hasItemContracts = all.contains { $0.contents.contains { $0.items != nil } }
     hasLookups = all.flatMap(\.contents).contains { $0.expectation.contract?.lookupRoutes.isEmpty == false }
   }
 
@@ -83,6 +88,17 @@ final class Responses: Sendable {
     (status / 100 == 2 ? successes : all).first {
       $0.status == .exact(status) || $0.status == .range(status / 100) || $0.status == .other
     }
+  }
+
+  /// JSON lines go by many names, so the contract of one serves for the others.
+  func itemContract(status: Int, mediaType: ArraySlice<UInt8>) -> ItemContract? {
+    guard let contents = response(for: status)?.contents else { return nil }
+    let own = contents.filter { $0.mediaType.equalsIgnoringCase(mediaType.mediaTypeEssence) }
+    if let items = own.lazy.compactMap(\.items).first { return items }
+    guard own.isEmpty || mediaType.isJSONMediaType else { return nil }
+    let isEvents = StreamFormat(mediaType: mediaType) == .events
+    return contents.first { $0.items != nil && (StreamFormat(mediaType: $0.mediaType[...]) == .events) == isEvents }?
+      .items
   }
 
   func expectation(status: Int, mediaType: Bytes) -> Expectation {

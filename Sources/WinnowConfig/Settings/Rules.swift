@@ -11,6 +11,8 @@ struct Rules {
     /// The name of a GraphQL operation.
     private(set) var operation: String?
     var schema: Field?
+    /// The schema for each item of a stream, and the mode for those items.
+    var each: (schema: Field, mode: Mode)?
     var respond: Field?
     var delay: Duration?
     var options: FilterOptions

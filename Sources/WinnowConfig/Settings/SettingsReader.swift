@@ -254,12 +254,14 @@ final class SettingsReader {
         var routeMode: Mode?
         var (operation, requests): (Field?, RequestMode) = (nil, rules.requests)
         var (respond, delay): (Field?, Duration?)
+        var each: Field?
         read(
           section,
           [
             "match": { _ in },
             "operation": { operation = $0 },
             "schema": { schema = $0 },
+            "each": { each = $0 },
             "mode": { routeMode = try $0.choice() as Mode },
             "text": { options.text = try $0.choice() },
             "tolerate": { options.tolerate = self.tolerance($0) },
@@ -272,6 +274,7 @@ final class SettingsReader {
         var route = try Rules.Route(match: section.member("match"), operation: operation, options: options)
         (route.schema, route.treatAsRead, route.requests) = (schema, treatAsRead, requests)
         (route.respond, route.delay) = (respond, delay)
+        route.each = each.map { ($0, mode(given: routeMode, schema: $0)) }
         rules.routes.append(route)
       }
     }

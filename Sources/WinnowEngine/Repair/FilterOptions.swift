@@ -2,6 +2,16 @@ import WinnowCore
 
 /// How one body is filtered.
 package struct FilterOptions: Sendable {
+  /// What the bytes are, and how much of the contract applies to them.
+  package enum Scope: Sendable {
+    case body
+    /// An item of a stream. It may hold part of a character, which stays as it is.
+    case item
+    /// The same, with nothing checked and only its `writeOnly` values removed.
+    case secretsOfItem
+  }
+
+  package var scope = Scope.body
   package var mode = Mode.repair
   /// For strings whose schema names no profile.
   package var text = TextProfile.safe

@@ -11,7 +11,8 @@ extension FilterResult {
     switch halt {
     case .syntax(let expected, let offset):
       let (line, column, cause) = body.withUnsafeBufferPointer { expected.describe(in: $0, at: Int(offset)) }
-      report.fail(.syntax, "the body is not JSON: at line \(line), column \(column), \(cause)", isKept: isMending)
+      report.fail(
+        .syntax, "the body is not JSON: at line \(line), column \(column), \(cause)", isMending ? .kept : .rejected)
     case .tooDeep where isMending, .tooComplex where isMending:
       report = Report(outcome: .unchecked, reason: .tooComplex)
     case .tooDeep:
@@ -34,11 +35,11 @@ extension FilterResult {
 
 extension Report {
   /// Makes a failure of the whole body the one issue.
-  fileprivate mutating func fail(_ rule: Rule, _ message: String, isKept: Bool = false) {
-    let action: Action = isKept ? .kept : .rejected
+  package mutating func fail(_ rule: Rule, _ message: String, _ action: Action = .rejected) {
     var issues = IssueList(faults: [Fault(rule: rule, message: message)])
     issues.append(0, action, path: Bytes(start: nil, count: 0), kind: .null, value: nil)
     let group = Group(path: "", rule: rule.rawValue, action: action, count: 1, first: "")
-    record(Findings(kept: isKept ? 1 : 0, groups: [group], issues: issues, groupCount: 1, issueCount: 1))
+    let (kept, warnings) = (action == .kept ? 1 : 0, action == .warned ? 1 : 0)
+    record(Findings(kept: kept, warnings: warnings, groups: [group], issues: issues, groupCount: 1, issueCount: 1))
   }
 }

@@ -5,8 +5,11 @@ struct InputRepair {
   private let cleansKeys: Bool
   /// Whether a key stays as it came if cleaning it would make it push out another member.
   private let sparesKeys: Bool
+  private let encodesText: Bool
 
-  init(_ options: FilterOptions) { (cleansKeys, sparesKeys) = (options.text != .raw, options.mode == .mend) }
+  init(_ options: FilterOptions) {
+    (cleansKeys, sparesKeys, encodesText) = (options.text != .raw, options.mode == .mend, options.scope == .body)
+  }
 
   func run(on tape: inout Tape, _ log: inout IssueLog, _ cleaner: inout TextCleaner) throws(Halt) {
     if tape.startsWithByteOrderMark {
@@ -17,7 +20,7 @@ struct InputRepair {
       let node = tape.irregular[index]
       if tape[node].kind == .object {
         try repairKeys(of: node, &tape, &log, &cleaner)
-      } else {
+      } else if encodesText {
         log.add(FaultID(.malformedText), at: node, tape[node], .replaced)
         try tape.replace(node, withText: try tape.text(of: node))
       }
@@ -30,7 +33,7 @@ struct InputRepair {
     tape.keys.reset()
     if sparesKeys { for member in tape.children(of: object) { tape.keys.insert(tape.key(of: member)) } }
     for member in tape.children(of: object) where tape[member].keyTraits.contains(.suspect) {
-      if tape[member].keyTraits.contains(.malformed) {
+      if encodesText, tape[member].keyTraits.contains(.malformed) {
         log.add(FaultID(.malformedKey), at: member, tape[member], .replaced)
         try tape.rename(member, to: tape.key(of: member))
       }

@@ -15,7 +15,7 @@ package struct IssueList: RandomAccessCollection, Sendable {
 
   private var rows: [Row] = []
   private var text: [UInt8] = []
-  private let faults: [Fault]
+  private var faults: [Fault]
 
   init(faults: [Fault] = [], capacity: Int = 0) {
     self.faults = faults
@@ -31,6 +31,21 @@ package struct IssueList: RandomAccessCollection, Sendable {
       Row(
         fault: fault, action: action, kind: kind, path: start..<start + path.count,
         valueEnd: value.map { _ in text.count }))
+  }
+
+  /// Adds the issues of a value that stands at `path`, while there are fewer than `limit`.
+  mutating func append(_ other: IssueList, under path: String, upTo limit: Int) {
+    for row in other.rows.prefix(limit - count) {
+      let fault = other.faults[row.fault]
+      let known = faults.lastIndex(of: fault)
+      if known == nil { faults.append(fault) }
+      other.text.withBytes { text in
+        let value = row.valueEnd.map { text.slice(row.path.upperBound, $0) }
+        (path.utf8 + other.text[row.path]).withBytes {
+          append(known ?? faults.count - 1, row.action, path: $0, kind: row.kind, value: value)
+        }
+      }
+    }
   }
 
   package var startIndex: Int { 0 }

@@ -51,9 +51,11 @@ package struct Report: Sendable {
   package var mode: Mode
   /// The name of the route or operation, such as `GET /books`.
   package var contract: String?
-  /// Finds the full report on the admin port. It is written only when there are issues.
+  /// Finds the full report on the admin port. Only a filtered stream, or a response with issues, has one.
   package var id: String?
   package var provenance: Provenance?
+  /// How many items of a stream it covers.
+  package internal(set) var itemCount = 0
 
   /// Behind one reference, since most reports have none and every exchange copies its report.
   private var stored: Box<Findings>?

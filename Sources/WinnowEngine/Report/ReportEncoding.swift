@@ -65,7 +65,8 @@ extension Report {
     }
     if let restored = request?.restored, restored > 0 { output.appendMember("restored", restored) }
     if requestIssueCount > 0 { output.appendMember("requestIssues", requestIssueCount) }
-    if let id, hasIssues || requestIssueCount > 0 { output.appendMember("id", id) }
+    if let id { output.appendMember("id", id) }
+    if itemCount > 0 { output.appendMember("items", itemCount) }
     guard hasIssues else { return output }
     output.appendMember("rejected", rejected)
     output.appendMember("repaired", repaired)

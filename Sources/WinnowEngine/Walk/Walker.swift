@@ -51,6 +51,7 @@ struct Walker: ~Copyable {
     if tape.needsInputRepair { try repairInput(under: root, hasSecrets: contract?.hasSecrets == true) }
     let hasWriteOnly = contract?.hasWriteOnly == true
     if hasWriteOnly { try removeWriteOnlyValues(in: .root, root) }
+    if options.scope == .secretsOfItem { return true }
     let start = log.mark
     var walksLeft = 4
     while true {
@@ -174,6 +175,12 @@ struct Walker: ~Copyable {
   @inline(never)
   private mutating func clean(_ string: NodeID, under shape: ShapeID, _ pass: Pass) throws(Halt) -> Bool {
     let profile = shapes[shape].text ?? options.text
+    // Only an item of a stream still has such text, and its contract has asked for clean text here.
+    if tape[string].traits.contains(.malformed) {
+      guard pass.edits else { return true }
+      try note(string, FaultID(.malformedText), .replaced)
+      try tape.replace(string, withText: try tape.text(of: string))
+    }
     guard let cleaned = try cleanText(of: string, as: profile) else { return false }
     guard pass.edits else { return true }
     try markSecrets()

@@ -13,7 +13,7 @@ struct FilterJob: Sendable {
   var keepsBody = false
 
   /// Each is about three milliseconds of work. Up to here, the loop filters a body while it is still in the cache.
-  private static let smallSize = 1536 << 10
+  static let smallSize = 1536 << 10
   private static let smallGzipSize = 256 << 10
 
   var isSmall: Bool {

@@ -77,10 +77,15 @@ struct JSONLines {
   }
 
   private static func isValue(_ line: ArraySlice<UInt8>) -> Bool {
-    guard line.count <= longestRead else { return true }
+    line.count > longestRead || Filter().isWellFormed(Array(line))
+  }
+}
+
+extension Filter {
+  func isWellFormed(_ json: [UInt8]) -> Bool {
     var options = FilterOptions()
-    (options.mode, options.text, options.listsIssues) = (.report, .raw, false)
-    return !Filter().run(Array(line), contract: nil, options: options).report.isOfMalformedBody
+    (options.scope, options.mode, options.text, options.listsIssues) = (.item, .report, .raw, false)
+    return !run(json, contract: nil, options: options).report.isOfMalformedBody
   }
 }
 

@@ -31,6 +31,16 @@ struct StreamDetector {
     }
   }
 
+  /// Whether a body that is too large to hold begins with JSON lines, even in gzip that is never flushed.
+  static func beginsWithLines(_ bytes: [UInt8], coding: ContentCoding) -> Bool {
+    var (lines, text) = (JSONLines(), coding == .identity ? bytes : [])
+    if coding == .gzip, let reader = try? GzipReader() {
+      reader.append(bytes)
+      try? reader.read(upTo: 1 << 20, into: &text)
+    }
+    return lines.hasTwo(in: text)
+  }
+
   /// Whether the body cannot be JSON, so that more of it is no reason to wait longer.
   func isOtherText(_ bytes: [UInt8], coding: ContentCoding) -> Bool {
     coding == .identity && lines.beginsAsOtherText(bytes)

@@ -18,6 +18,10 @@ final class Exchange {
   /// Only on a route whose contract refers to others.
   private var lookups: Lookups?
   private var transcript: Transcript?
+  /// Only for a stream whose items are filtered.
+  private var items: ItemRelay?
+  /// The id in a head that went before its report was complete.
+  private var streamID: String?
 
   init(
     _ request: borrowing RequestHead, match: Match, debugMode: DebugMode?, handler: ProxyHandler, gateway: Gateway,
@@ -55,6 +59,18 @@ final class Exchange {
 
   func upstreamWentQuiet() { perform(machine.upstreamWentQuiet()) }
 
+  func itemsFiltered(_ batch: ItemBatch) {
+    // Recorded first, so that the full report has each item that the client has.
+    if let progress = batch.progress {
+      machine.record.report.replace(with: progress.report)
+      handler.proxy.sink?.record(stream: progress)
+    }
+    if !batch.output.isEmpty { responder.write(batch.output) }
+    perform(machine.itemsFiltered(batch.status))
+  }
+
+  func itemsCaughtUp() { call?.resume() }
+
   private func perform(_ action: consuming ExchangeAction) {
     switch consume action {
     case .wait: break
@@ -83,6 +99,9 @@ final class Exchange {
       call?.stopClock()
       responder.begin(head, length: length)
       for piece in pieces where !piece.isEmpty { responder.write(piece) }
+    case .beginLate(let head): beginStream(head, length: nil)
+    case .filterItems(let start): filterItems(from: start)
+    case .relayItems(let bytes, let ending): items?.take(bytes, ending: ending)
     case .write(let bytes): responder.write(bytes)
     case .end(let last, let claim):
       if let claim { responder.hold(claim) }
@@ -99,6 +118,22 @@ final class Exchange {
   private func forward(_ request: RequestHead) {
     call = upstream.call(request, expectsJSON: machine.policy.match.name != nil, delegate: self)
     if call == nil { perform(machine.requestFailed(.outOfDescriptors)) }
+  }
+
+  private func beginStream(_ head: ResponseHead, length: Int?) {
+    streamID = handler.nextReportID()
+    machine.record.report.id = streamID
+    handler.proxy.sink?.record(stream: StreamTally.opening(machine.record.report))
+    perform(.begin(head, length: length, pieces: [], nil))
+  }
+
+  private func filterItems(from start: StreamStart) {
+    if let head = start.head { beginStream(head, length: start.length) }
+    guard case .filteringItems = machine.phase else { return }
+    machine.record.report.id = streamID
+    let filter = ItemFilter(start.rules, report: machine.record.report, budget: handler.proxy.budget)
+    items = ItemRelay(filter, for: self, handler: handler, responder: responder, claim: start.claim)
+    items?.take(start.bytes, ending: start.ending)
   }
 
   private func filtered(_ result: Result<FilteredBody, BodyFault>) {
@@ -132,6 +167,8 @@ final class Exchange {
   private func finish() {
     call.take()?.cancel()
     lookups.take()?.cancel()
+    items.take()?.cancel()
+    if let streamID { machine.record.report.id = streamID }
     if let timer = quietTimer.take() {
       timer.cancel()
       handler.spareTimers.append(timer)
@@ -147,7 +184,9 @@ final class Exchange {
 }
 
 extension Exchange: UpstreamDelegate {
-  var isCongested: Bool { if case .streaming = machine.phase { responder.isCongested } else { false } }
+  var isCongested: Bool {
+    if case .streaming = machine.phase { responder.isCongested } else { items?.isCongested ?? false }
+  }
 
   func upstreamSent(interim head: ResponseHead) {
     // The client has had its 100 from the server.
@@ -184,7 +223,7 @@ extension Exchange: RequestObserver {
 
   func requestFailed(_ error: HTTPError) { perform(machine.requestFailed(error)) }
 
-  func responseDrained() { call?.resume() }
+  func responseDrained() { if let items { items.proceed() } else { call?.resume() } }
 
   func clientLeft() { perform(machine.clientLeft()) }
 }

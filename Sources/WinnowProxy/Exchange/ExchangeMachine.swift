@@ -47,18 +47,19 @@ struct ExchangeMachine: ~Copyable {
       phase = .awaitingHead
       return .forwardInstead(whole)
     case .awaitingHead, .awaitingRange: break
-    case .unsent, .buffering, .lookingUp, .filtering, .filteringFirstLine, .awaitingEndAfterFirstLine, .streaming,
-      .finished:
-      return .wait
+    case .unsent, .buffering, .lookingUp, .filtering, .filteringItems, .streaming, .finished: return .wait
     }
     switch policy.plan(for: head, length: length) {
     case .stream(let reason, let length):
       record.report.reason = reason
       return stream(head, length: length)
     case .cannotRead(let fault, let rules): return cannotRead(hold(head, length: length, under: rules), fault)
+    case .filterItems(let rules): return .filterItems(startItems(of: head, length: length, under: rules))
     case .read(let rules):
+      // JSON lines are not held, however long they say that they are.
+      let mayBeLines = policy.itemContract(for: head) != nil
       let response = hold(head, length: length, under: rules)
-      if let fault = response.body.reserve() { return cannotRead(response, fault) }
+      if !mayBeLines, let fault = response.body.reserve() { return cannotRead(response, fault) }
       return length == nil ? .watchForQuiet : .wait
     }
   }
@@ -67,11 +68,7 @@ struct ExchangeMachine: ~Copyable {
     switch phase {
     case .streaming: return .write(Array(copying: bytes))
     case .buffering(let response): return buffer(bytes, in: response)
-    case .filteringFirstLine(let response): return bytes.isBlank ? .wait : cannotRead(response, .stream)
-    case .awaitingEndAfterFirstLine:
-      guard !bytes.isBlank else { return .wait }
-      record.failure = "The stream was cut after its first line, since it could hold a writeOnly member."
-      return finish(.abort)
+    case .filteringItems: return .relayItems(Array(copying: bytes), nil)
     case .unsent, .awaitingHead, .awaitingRange, .lookingUp, .filtering, .finished: return .wait
     }
   }
@@ -82,15 +79,14 @@ struct ExchangeMachine: ~Copyable {
     switch response.detector.beginning(of: response.body.bytes, coding: rules.coding) {
     case .nothing where !policy.sendsHeadAlone || response.hasHeadLeft, .otherText where rules.mayRefuse, .undecided:
       return .wait
-    case .nothing where rules.guardsSecrets:
-      record.report.reason = .stream
-      return .begin(describingChange(response.releaseHead()), length: nil, pieces: [], nil)
-    case .line where rules.guardsSecrets:
-      // Unfinished gzip cannot be filtered, so that waits for its end or its second line.
-      guard rules.coding == .identity else { return .wait }
-      phase = .filteringFirstLine(response)
-      return .filter(policy.job(for: response))
-    case .nothing, .line, .lines, .otherText: return cannotRead(response, .stream)
+    case .nothing:
+      guard let items = policy.itemRules(for: response.head, .lines, rules) else {
+        return cannotRead(response, .stream)
+      }
+      record.report.replace(with: policy.report(forStreamIn: items.options.mode))
+      return .beginLate(items.mayChangeItems ? describingChange(response.releaseHead()) : response.releaseHead())
+    case .line, .lines: return foundLines(in: response)
+    case .otherText: return cannotRead(response, .stream)
     }
   }
 
@@ -102,10 +98,8 @@ struct ExchangeMachine: ~Copyable {
         return .lookUp(for: contract)
       }
       return filter(response, lookups: [:])
-    case .filteringFirstLine(let response):
-      phase = .filtering(response)
-      return .wait
-    case .streaming, .awaitingEndAfterFirstLine: return finish(.end(last: [], nil))
+    case .filteringItems: return .relayItems([], .complete)
+    case .streaming: return finish(.end(last: [], nil))
     case .unsent, .awaitingHead, .awaitingRange, .lookingUp, .filtering, .finished: return .wait
     }
   }
@@ -121,19 +115,33 @@ struct ExchangeMachine: ~Copyable {
 
   mutating func filtered(_ result: Result<FilteredBody, BodyFault>) -> Action {
     switch phase {
-    case .filtering(let response), .filteringFirstLine(let response):
+    case .filtering(let response):
       switch result {
       case .success(let body): return carryOut(policy.verdict(on: body, of: response, record: &record), on: response)
-      case .failure(let fault): return cannotRead(response, fault)
+      case .failure(.stream): return foundLines(in: response)
+      case .failure(let fault): return overflow(response, fault)
       }
-    case .unsent, .awaitingHead, .awaitingRange, .buffering, .lookingUp, .awaitingEndAfterFirstLine, .streaming,
-      .finished:
+    case .unsent, .awaitingHead, .awaitingRange, .buffering, .lookingUp, .filteringItems, .streaming, .finished:
       return .wait
+    }
+  }
+
+  /// The item filter has done a round, whose output has been written.
+  mutating func itemsFiltered(_ status: ItemBatch.Status) -> Action {
+    guard case .filteringItems = phase else { return .wait }
+    switch status {
+    case .needsInput, .hasBacklog: return .wait
+    case .ended: return finish(.end(last: [], nil))
+    case .cut(let failure):
+      if let failure { record.failure = failure }
+      return finish(.abort)
     }
   }
 
   mutating func upstreamFailed(_ failure: UpstreamFailure) -> Action {
     record.failure = failure.detail
+    // The items that came whole are still delivered.
+    if case .filteringItems = phase { return .relayItems([], .cutShort) }
     let reason: Report.Reason = failure.kind == .outOfDescriptors ? .refused : .upstreamError
     return fail(HTTPError(failure), reason: reason, proxyStatus: failure.kind)
   }
@@ -168,16 +176,46 @@ struct ExchangeMachine: ~Copyable {
   private mutating func buffer(_ bytes: Span<UInt8>, in response: HeldResponse) -> Action {
     let (coding, length) = (response.rules.coding, response.body.declaredLength)
     let keepsWaiting = length == nil && !response.detector.isOtherText(response.body.bytes, coding: coding)
-    if let fault = response.body.append(bytes) { return cannotRead(response, fault, unbuffered: Array(copying: bytes)) }
+    if let fault = response.body.append(bytes) { return overflow(response, fault, unbuffered: Array(copying: bytes)) }
     // The filter finds the lines of a body that is complete, which spares every other body the search.
     guard response.body.bytes.count != length else { return .wait }
-    if response.detector.isStream(response.body.bytes, coding: coding) { return cannotRead(response, .stream) }
+    if response.detector.isStream(response.body.bytes, coding: coding) { return foundLines(in: response) }
     return keepsWaiting ? .watchForQuiet : .wait
   }
 
   private mutating func filter(_ response: HeldResponse, lookups: [String: Lookup]) -> Action {
     phase = .filtering(response)
     return .filter(policy.job(for: response, lookups: lookups))
+  }
+
+  private mutating func foundLines(in response: HeldResponse, unbuffered: [UInt8] = []) -> Action {
+    guard let rules = policy.itemRules(for: response.head, .lines, response.rules) else {
+      return cannotRead(response, .stream, unbuffered: unbuffered)
+    }
+    let (body, isComplete) = (response.body, phase.hasWholeBody)
+    let start = startItems(of: response.takeHead(), length: body.declaredLength, under: rules)
+    if response.hasHeadLeft { start.head = nil }
+    (start.bytes, start.claim) = (unbuffered.isEmpty ? body.bytes : body.bytes + unbuffered, body.claim)
+    if isComplete { start.ending = .complete }
+    return .filterItems(start)
+  }
+
+  /// A body that cannot be read whole may still be read line by line.
+  private mutating func overflow(_ response: HeldResponse, _ fault: BodyFault, unbuffered: [UInt8] = []) -> Action {
+    guard fault.reason == .tooLarge, policy.itemContract(for: response.head) != nil,
+      StreamDetector.beginsWithLines(response.body.bytes.prefix(4 << 20) + unbuffered, coding: response.rules.coding)
+    else { return cannotRead(response, fault, unbuffered: unbuffered) }
+    return foundLines(in: response, unbuffered: unbuffered)
+  }
+
+  private mutating func startItems(of head: consuming ResponseHead, length: Int?, under rules: ItemRules) -> StreamStart
+  {
+    phase = .filteringItems
+    record.report.replace(with: policy.report(forStreamIn: rules.options.mode))
+    let start = StreamStart(rules)
+    if rules.mayChangeItems { detachFromBytes(&head) } else { start.length = length }
+    start.head = head
+    return start
   }
 
   private mutating func cannotRead(_ response: HeldResponse, _ fault: BodyFault, unbuffered: [UInt8] = []) -> Action {
@@ -187,6 +225,10 @@ struct ExchangeMachine: ~Copyable {
     // Only what is to be sent stays in memory from here on.
     body.claim.resize(to: body.bytes.count)
     guard case .buffering = phase else { return carryOut(verdict, on: response) }
+    guard !response.hasHeadLeft else {
+      phase = .streaming
+      return .write(body.bytes + unbuffered)
+    }
     return stream(response.takeHead(), length: body.declaredLength, pieces: [body.bytes, unbuffered], body.claim)
   }
 
@@ -202,11 +244,7 @@ struct ExchangeMachine: ~Copyable {
 
   private mutating func release(_ head: consuming ResponseHead, body: [UInt8], of response: HeldResponse) -> Action {
     let claim = response.body.claim
-    guard case .filteringFirstLine = phase else {
-      return response.hasHeadLeft ? finish(.end(last: body, claim)) : send(head, body: body, claim)
-    }
-    phase = .awaitingEndAfterFirstLine
-    return response.hasHeadLeft ? .write(body) : .begin(head, length: nil, pieces: [body], claim)
+    return response.hasHeadLeft ? finish(.end(last: body, claim)) : send(head, body: body, claim)
   }
 
   private mutating func replace(_ response: HeldResponse, with reply: Reply) -> Action {
@@ -244,13 +282,13 @@ struct ExchangeMachine: ~Copyable {
   }
 
   private func describingChange(_ head: consuming ResponseHead) -> ResponseHead {
-    head.headers.remove(.boundToBytes)
-    entityTags.mapTag(in: &head.headers)
+    detachFromBytes(&head)
     head.headers.rewrite(.contentType, with: Charset.relabelledAsUTF8)
     return head
   }
-}
 
-extension Span<UInt8> {
-  fileprivate var isBlank: Bool { indices.allSatisfy { self[$0].isJSONSpace } }
+  private func detachFromBytes(_ head: inout ResponseHead) {
+    head.headers.remove(.boundToBytes)
+    entityTags.mapTag(in: &head.headers)
+  }
 }

@@ -5,7 +5,7 @@ import WinnowHTTP
 /// How far an exchange has come, with all that it holds at that point.
 ///
 ///     unsent → awaitingHead → buffering → (lookingUp) → filtering → finished
-///                    └────────────┴─────→ streaming ──────────────────┘
+///                    └────────────┴─→ streaming or filteringItems ───┘
 enum ExchangePhase {
   case unsent
   case awaitingHead
@@ -14,25 +14,25 @@ enum ExchangePhase {
   case buffering(HeldResponse)
   indirect case lookingUp(HeldResponse, found: [String: Lookup], awaited: Int)
   case filtering(HeldResponse)
-  /// A body that may hold secrets has gone quiet after one line. That line is filtered, and nothing more may follow.
-  case filteringFirstLine(HeldResponse)
-  case awaitingEndAfterFirstLine
+  case filteringItems
   case streaming
   case finished
 
   var held: HeldResponse? {
     switch self {
-    case .buffering(let held), .lookingUp(let held, _, _), .filtering(let held), .filteringFirstLine(let held): held
-    case .unsent, .awaitingHead, .awaitingRange, .awaitingEndAfterFirstLine, .streaming, .finished: nil
+    case .buffering(let held), .lookingUp(let held, _, _), .filtering(let held): held
+    case .unsent, .awaitingHead, .awaitingRange, .filteringItems, .streaming, .finished: nil
     }
   }
+
+  var hasWholeBody: Bool { if case .buffering = self { false } else { held != nil } }
 
   /// Whether the client has had a head, so that no error can be sent in its place.
   var hasResponseBegun: Bool {
     switch self {
     case .unsent, .awaitingHead, .awaitingRange: false
-    case .buffering, .lookingUp, .filtering, .filteringFirstLine: held?.hasHeadLeft == true
-    case .awaitingEndAfterFirstLine, .streaming, .finished: true
+    case .buffering, .lookingUp, .filtering: held?.hasHeadLeft == true
+    case .filteringItems, .streaming, .finished: true
     }
   }
 }
@@ -51,6 +51,11 @@ enum ExchangeAction: ~Copyable {
   case send(ResponseHead, body: [UInt8], MemoryClaim?)
   /// Start a response with what there is of its body.
   case begin(ResponseHead, length: Int?, pieces: [[UInt8]], MemoryClaim?)
+  /// Start a response whose body is late, and may yet be a stream to filter.
+  case beginLate(ResponseHead)
+  case filterItems(StreamStart)
+  /// Give the item filter the upstream's next bytes, and the ending if there are no more.
+  case relayItems([UInt8], ItemFilter.Ending?)
   case write([UInt8])
   /// End a response that has begun, and finish.
   case end(last: [UInt8], MemoryClaim?)

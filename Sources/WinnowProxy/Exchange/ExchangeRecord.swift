@@ -7,6 +7,9 @@ package protocol ExchangeSink: Sendable {
   var wantsDetails: Bool { get }
 
   func record(_ exchange: ExchangeRecord)
+
+  /// Takes a stream's report as it grows, until the record of an exchange with the same id.
+  func record(stream progress: StreamTally.Progress)
 }
 
 package struct ExchangeRecord: Sendable {

@@ -45,7 +45,7 @@ enum BodyFault: Error {
     case .stream:
       HTTPError(
         502,
-        "The upstream's response is a stream, which could hold a writeOnly member of its contract. "
+        "The upstream's response is a stream of text that is not JSON, which could hold a writeOnly member of its contract. "
           + "Let it through with mode: report on its route.")
     case .partial:
       HTTPError(

@@ -11,9 +11,6 @@ enum BodyFormat {
   case other
 
   private static let vagueTypes: [StaticString] = ["", "text/plain", "text/html", "application/octet-stream"]
-  private static let streamEndings: [StaticString] = [
-    "/event-stream", "ndjson", "jsonl", "jsonlines", "json-lines", "json-seq", "/stream+json",
-  ]
 
   init(contentType: ArraySlice<UInt8>) { self = contentType.isJSONMediaType ? .json : Self(notJSON: contentType) }
 
@@ -21,9 +18,7 @@ enum BodyFormat {
     let type = contentType.mediaTypeEssence
     if Self.vagueTypes.contains(where: type.equalsIgnoringCase) {
       self = .vague
-    } else if type.startsIgnoringCase(with: "multipart/".utf8)
-      || Self.streamEndings.contains(where: { type.suffix($0.utf8CodeUnitCount).equalsIgnoringCase($0) })
-    {
+    } else if type.startsIgnoringCase(with: "multipart/".utf8) || StreamFormat(mediaType: type) != nil {
       self = .stream
     } else {
       self = .other

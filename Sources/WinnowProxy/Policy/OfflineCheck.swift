@@ -29,8 +29,13 @@ extension ResponsePolicy {
     case .stream(let reason, _):
       record.report.reason = reason
       return (body, record)
+    case .filterItems(let rules): return (filterItems(in: body, under: rules, record: &record), record)
     case .cannotRead(let fault, let rules): verdict = self.verdict(on: fault, of: hold(under: rules), record: &record)
-    case .read(let rules): verdict = filter(body, in: hold(under: rules), record: &record)
+    case .read(let rules):
+      if let items = itemRules(for: head, .lines, rules), JSONLines.areFound(in: body) {
+        return (filterItems(in: body, under: items, record: &record), record)
+      }
+      verdict = filter(body, in: hold(under: rules), record: &record)
     }
     switch verdict {
     case .original: return (body, record)

@@ -18,6 +18,7 @@ package struct ResponsePolicy {
   enum Plan {
     case stream(Report.Reason, length: Int?)
     case read(BodyRules)
+    indirect case filterItems(ItemRules)
     case cannotRead(BodyFault, BodyRules)
   }
 
@@ -54,7 +55,14 @@ package struct ResponsePolicy {
       return head.status / 100 == 2 && !head.isByteRange ? .read(rules) : .stream(.noContract, length: length)
     }
     let format = BodyFormat(contentType: type)
-    let mayBeJSON = format == .json || (format == .vague && (expectation.isOnlyJSON || rules.guardsSecrets))
+    if match.hasItemContracts || format == .stream,
+      let plan = planForItems(of: head, length: length, expectation, rules)
+    {
+      return plan
+    }
+    let mayBeJSON =
+      format == .json
+      || (format == .vague && (expectation.isOnlyJSON || rules.guardsSecrets || itemContract(for: head) != nil))
     if isHEAD || head.forbidsBody || head.status == 205 {
       // A GET might be answered with other bytes, so their length is unknown here.
       let describesGET = head.status == 304 || (isHEAD && mayBeJSON)
@@ -66,7 +74,6 @@ package struct ResponsePolicy {
       guard match.expectsOnlyJSON, rules.mayRefuse else { return .stream(.partial, length: length) }
     }
     guard mayBeJSON else {
-      if format == .stream, mustBeSeen { return .cannotRead(.stream, rules) }
       if format == .other, expectation.isOnlyJSON, rules.mayRefuse || mustBeSeen {
         return .cannotRead(.wrongType, rules)
       }
@@ -92,7 +99,9 @@ package struct ResponsePolicy {
   var sendsHeadAlone: Bool { mode < .repair }
 
   private func expectation(for head: borrowing ResponseHead, type: ArraySlice<UInt8>) -> Expectation {
-    let own = match.expectation(status: head.status, mediaType: type)
+    var own = match.expectation(status: head.status, mediaType: type)
+    // A stream of one item cannot be told from a body.
+    if own.contract == nil, let item = itemContract(for: head)?.contract, item.hasWriteOnly { own.contract = item }
     guard head.status == 206, own.contract?.hasWriteOnly != true else { return own }
     // Documents seldom declare a 206, which holds the same secrets as the 200 that it is part of.
     let isMultipart = type.startsIgnoringCase(with: "multipart/".utf8)
@@ -110,12 +119,18 @@ package struct ResponsePolicy {
 
   // MARK: From the body
 
-  func job(for response: HeldResponse, lookups: [String: Lookup] = [:]) -> FilterJob {
-    var options = match.options(forStatus: response.head.status)
+  @inline(always)
+  func options(forStatus status: Int) -> FilterOptions {
+    var options = match.options(forStatus: status)
     options.mode = mode
+    if let urls { options.urlMappings = urls.inBodies }
+    return options
+  }
+
+  func job(for response: HeldResponse, lookups: [String: Lookup] = [:]) -> FilterJob {
+    var options = options(forStatus: response.head.status)
     options.lookups = lookups
     options.listsIssues = purpose == .explanation
-    if let urls { options.urlMappings = urls.inBodies }
     let charset = response.head.headers[.contentType].flatMap(Charset.init)
     return FilterJob(
       body: response.body, coding: response.body.bytes.isEmpty ? .identity : response.rules.coding, charset: charset,

@@ -1,0 +1,139 @@
+import WinnowEngine
+
+/// A schema of a whole server-sent event (OpenAPI 3.2, §4.14.4), taken apart into schemas for its data and one for its
+/// other fields. Those refer to the parts of the document that they come from.
+struct EventSchema {
+  typealias Located = OpenAPIDocument.Located
+
+  /// One way through the schema's unions, with all that applies on it.
+  private struct Variant {
+    var properties: [String: [Located]] = [:]
+    var required: [String] = []
+
+    func joined(with other: Variant) -> Variant {
+      Variant(
+        properties: properties.merging(other.properties, uniquingKeysWith: +), required: required + other.required)
+    }
+  }
+
+  private static let fieldNames = ["event", "id", "retry"]
+  /// Spring describes an event's comment too.
+  private static let memberNames = Set(fieldNames + ["data", "comment"])
+  /// The keywords that no event can fail, given its syntax.
+  private static let idleKeywords: Set = ["type", "title", "description", "format", "minimum", "nullable", "example"]
+  private static let variantLimit = 1000
+
+  private let document: OpenAPIDocument
+  private let position: SourcePosition
+  private var variants: [Variant] = []
+  private var visitsLeft = 4 * variantLimit
+
+  /// Nil for a schema that describes the data itself.
+  init?(_ schema: Located, in document: OpenAPIDocument) {
+    self.document = document
+    position = schema.node.position
+    variants = variants(of: schema, within: [])
+    let data = variants.flatMap { $0.properties["data"] ?? [] }
+    let hasOnlyFields = variants.allSatisfy { variant in
+      Self.memberNames.isSuperset(of: variant.properties.keys)
+        && (variant.properties["id"] ?? []).allSatisfy { $0.node.types.isEmpty || $0.node.types.contains("string") }
+    }
+    guard visitsLeft >= 0, !data.isEmpty, hasOnlyFields || data.contains(where: { content(of: $0) != nil }) else {
+      return nil
+    }
+  }
+
+  /// The names of events that have variants of their own.
+  var names: [String] { variants.flatMap { names(of: $0) ?? [] }.distinct }
+
+  /// The schema for the data of events with one of `names`, or with any other name. Nil if it is plain text.
+  func data(named name: String?) -> JSONNode? {
+    let named = variants.filter { variant in
+      name.map { names(of: variant)?.contains($0) == true } ?? (names(of: variant) == nil)
+    }
+    return combining("anyOf", named.compactMap(data))
+  }
+
+  /// Allows any data, and still names every `writeOnly` member.
+  var anyData: JSONNode? { combining("anyOf", [.object([:])] + variants.compactMap(data)) }
+
+  /// The schema for the other fields. Nil if it would allow every event.
+  var fields: JSONNode? {
+    var schemas: [JSONNode] = []
+    for variant in variants {
+      let properties = Self.fieldNames.compactMap { name in
+        let telling = (variant.properties[name] ?? []).filter {
+          !Self.idleKeywords.isSuperset(of: resolved($0).node.members?.map(\.key) ?? [])
+        }
+        return combining("allOf", telling.map(reference)).map { JSONNode.Member(name, $0) }
+      }
+      let required = Self.fieldNames.filter(variant.required.contains).map(JSONNode.string)
+      if properties.isEmpty, required.isEmpty { return nil }
+      schemas.append(
+        .object(["properties": JSONNode(.object(properties)), "required": required.isEmpty ? nil : .array(required)]))
+    }
+    return combining("anyOf", schemas)
+  }
+
+  /// - Parameter outer: The schemas that led here. One that extends its own union would lead back to them.
+  private mutating func variants(of schema: Located, within outer: [JSONNode]) -> [Variant] {
+    visitsLeft -= 1
+    guard visitsLeft >= 0, outer.count < 32, !outer.contains(where: { $0 === schema.node }) else { return [Variant()] }
+    var own = Variant(required: schema.node["required"]?.items?.compactMap(\.string) ?? [])
+    if let properties = schema["properties"] {
+      for member in properties.node.members ?? [] {
+        own.properties[member.key] = [properties.child(member.key, member.value)]
+      }
+    }
+    let parts = (schema["$ref"] == nil ? [] : [resolved(schema)]) + branches("allOf", of: schema)
+    let unions = ["oneOf", "anyOf"].map { branches($0, of: schema) }.filter { !$0.isEmpty }
+    var found = [own]
+    for alternatives in parts.map({ [$0] }) + unions {
+      let choices = alternatives.flatMap { variants(of: $0, within: outer + [schema.node]) }
+      if found.count * choices.count > Self.variantLimit { visitsLeft = -1 }
+      guard visitsLeft >= 0 else { break }
+      found = found.flatMap { choices.map($0.joined) }
+    }
+    return found
+  }
+
+  /// Nil if it allows any name.
+  private func names(of variant: Variant) -> [String]? {
+    let lists = (variant.properties["event"] ?? []).compactMap { resolved($0).node.allowedStrings }
+    return lists.first?.filter { name in lists.allSatisfy { $0.contains(name) } }
+  }
+
+  /// Some generators write the data's JSON in place of its text.
+  private func data(of variant: Variant) -> JSONNode? {
+    let parts = (variant.properties["data"] ?? []).compactMap { data in
+      content(of: data) ?? (resolved(data).node.describesText ? nil : reference(to: data))
+    }
+    return combining("allOf", parts)
+  }
+
+  private func content(of data: Located) -> JSONNode? {
+    func own(_ schema: Located) -> JSONNode? {
+      (schema["contentSchema"] ?? resolved(schema)["contentSchema"]).map(reference)
+    }
+    let alternatives = ["oneOf", "anyOf", "allOf"].flatMap { branches($0, of: resolved(data)) }
+    return own(data) ?? combining("anyOf", alternatives.compactMap(own))
+  }
+
+  private func branches(_ keyword: String, of schema: Located) -> [Located] {
+    guard let list = schema[keyword] else { return [] }
+    return (list.node.items ?? []).enumerated().map { list.child(String($0), $1) }
+  }
+
+  /// The compiler reports a reference that leads nowhere.
+  private func resolved(_ schema: Located) -> Located { (try? document.resolve(schema)) ?? schema }
+
+  private func reference(to schema: Located) -> JSONNode {
+    let target = document.reference(to: schema).replacing("%", with: "%25")
+    return JSONNode(.object([JSONNode.Member("$ref", .string(target), at: position)]), at: position)
+  }
+
+  private func combining(_ keyword: String, _ schemas: [JSONNode]) -> JSONNode? {
+    guard schemas.count > 1 else { return schemas.first }
+    return JSONNode(.object([JSONNode.Member(keyword, .array(schemas), at: position)]), at: position)
+  }
+}

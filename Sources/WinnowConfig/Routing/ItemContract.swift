@@ -1,0 +1,22 @@
+import WinnowEngine
+
+/// What each item of a stream is held to.
+package final class ItemContract: Sendable {
+  /// For a line, or for the data of an event whose name is not in `byEvent`.
+  package let contract: Contract?
+  /// By the name of an event, the contract of its data. Nil where that is plain text.
+  package let byEvent: [[UInt8]: Contract?]
+  /// For an object of an event's `event`, `id` and `retry`.
+  package let fields: Contract?
+  /// Set for a route's `each`, whose default mode is not that of the document.
+  package let mode: Mode?
+  package let hasWriteOnly: Bool
+
+  package init(_ contract: Contract?, byEvent: [[UInt8]: Contract?] = [:], fields: Contract? = nil, mode: Mode? = nil) {
+    self.contract = contract
+    self.byEvent = byEvent
+    self.fields = fields
+    self.mode = mode
+    hasWriteOnly = ([contract] + byEvent.values).contains { $0?.hasWriteOnly == true }
+  }
+}

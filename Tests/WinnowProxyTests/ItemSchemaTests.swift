@@ -1,0 +1,67 @@
+import Testing
+import WinnowEngine
+
+/// The ways in which documents describe the items of a stream.
+struct ItemSchemaTests {
+  private static let item = "{$ref: '#/components/schemas/Item'}"
+  private static let json = "{type: string, contentMediaType: application/json, contentSchema: \(item)}"
+  private static let union = """
+    {itemSchema: {properties: {data: {type: string}}, oneOf: [
+          {required: [event], properties: {event: {const: count}, data: \(json)}},
+          {required: [event], properties: {event: {enum: [user, guest]}, data: {contentSchema: {$ref: '#/components/schemas/User'}}}},
+          {required: [event], properties: {event: {const: text}}}]}}
+    """
+
+  @Test(arguments: [
+    "{itemSchema: \(item)}", "{schema: \(item)}", "{schema: {type: array, items: \(item)}}",
+    "{itemSchema: \(item), schema: {type: array, items: {type: string}}}",
+    "{itemSchema: {required: [data], properties: {data: \(json), id: {type: string}, retry: {type: integer}}}}",
+    "{itemSchema: {properties: {data: \(item), event: {type: string}}}}",
+    "{schema: {type: array, items: {properties: {data: \(json)}}}}",
+    "{itemSchema: {oneOf: [{properties: {data: {const: '[DONE]'}}}, {properties: {data: \(json)}}]}}",
+    "{itemSchema: {properties: {data: {anyOf: [{const: '[DONE]'}, \(json)]}}}}",
+    "{itemSchema: {required: [n], properties: {n: {type: integer}, data: {type: object}}}}",
+  ])
+  func anEventsDataIsMended(content: String) throws {
+    let report = try StreamFixture("text/event-stream", content: content).expect(
+      "data: {\"n\":\"1\"}\n\ndata: {}\n\ndata: [DONE]\n\n", "data: {\"n\":1}\n\ndata: {}\n\ndata: [DONE]\n\n")
+    check([report.repaired, report.kept], [1, 1])
+  }
+
+  @Test(arguments: [
+    "{}", "{schema: {}}", "{itemSchema: {}}", "{schema: {type: string}}", "{schema: {format: binary}}",
+    "{schema: {type: array}}", "{itemSchema: {properties: {data: {type: string}, event: {type: string}}}}",
+  ])
+  func someSchemasSayNothingOfItems(content: String) throws {
+    check(try StreamFixture("text/event-stream", content: content).isFiltered, false)
+  }
+
+  @Test func onlyAnItemSchemaMakesJSONAStream() throws {
+    check(try StreamFixture("application/json", content: "{itemSchema: \(Self.item)}").isFiltered, true)
+    check(try StreamFixture("application/json", content: "{schema: {items: \(Self.item)}}").isFiltered, false)
+  }
+
+  @Test func anEventsNameChoosesItsContract() throws {
+    func event(_ name: String, _ data: String) -> String { "event: \(name)\ndata: \(data)\n\n" }
+    let (dirty, stripped) = (#"{"n":"1","pin":7}"#, #"{"n":"1"}"#)
+    let input = event("count", stripped) + event("guest", dirty) + event("text", "[1") + "id: 4\n" + event("new", dirty)
+    let known = event("count", #"{"n":1}"#) + event("guest", stripped) + event("text", "[1") + "id: 4\n"
+    let mended = try StreamFixture("text/event-stream", content: Self.union).expect(
+      input, known + event("new", stripped))
+    check(mended.issues.filter { $0.action == .kept }.map(\.path), ["/2"])
+    try StreamFixture("text/event-stream", content: Self.union, settings: "mode: repair").expect(input, known + "\n")
+  }
+
+  @Test func eachComesBeforeTheDocument() throws {
+    let settings = "routes: [{match: /s, each: {required: [m]}}]"
+    try StreamFixture("application/jsonl", content: "{itemSchema: \(Self.item)}", settings: settings)
+      .expect("{\"m\":1}\n{\"n\":1}\n", "{\"m\":1}\n")
+  }
+
+  @Test func anItemThatCannotBeReadKeepsItsSecrets() throws {
+    let content = "{itemSchema: {$ref: '#/components/schemas/User'}}"
+    let long = #"{"pin":"\#(String(repeating: "7", count: 40))"}"#
+    try StreamFixture("application/jsonl", content: content, settings: "limits: {jsonBody: 30}")
+      .expect("{\"pin\":7}\n\(long)\n{\"pin\":7\n[DONE]\n", "{}\n[DONE]\n")
+  }
+}
