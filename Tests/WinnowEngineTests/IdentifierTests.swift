@@ -14,6 +14,12 @@ struct IdentifierTests {
     }
   }
 
+  @Test(arguments: [("Ids", 2), ("Names", 0)])
+  func aLongNameGoesByItsEnd(end: String, warnings: Int) {
+    let name = String(repeating: "long", count: 100) + end
+    #expect(Filtered(#"{"\#(name)":["a\u200b","b\u200b"]}"#, nil).report.warnings == warnings)
+  }
+
   @Test(arguments: ["valid", "monkey", "idea", "id_name", "pathology"])
   func anyOtherIsCleaned(name: String) {
     #expect(Filtered(#"{"\#(name)":"a\u200b"}"#, nil).output == #"{"\#(name)":"a"}"#)

@@ -5,6 +5,9 @@ struct IdentifierFinder: ~Copyable {
   /// Keys of this body that name neither an identifier nor a secret. A list's items have the same few.
   private var ordinaryKeys = ByteSet()
 
+  /// Each item of a list asks about the list's name, so no more of a name than this is read.
+  private static var nameLimit: Int { 128 }
+
   mutating func reset() { if ordinaryKeys.count > 0 { ordinaryKeys.reset() } }
 
   /// A list of identifiers goes by the list's name.
@@ -15,14 +18,18 @@ struct IdentifierFinder: ~Copyable {
     while member != .root, tape[tape.parent(of: member)].kind == .array { member = tape.parent(of: member) }
     guard member != .root else { return try tape.isWithinSecret(string, secrets) }
     let (key, isRenamed) = (tape.key(of: member), tape[member].keyTraits.contains(.renamed))
+    if key.count > Self.nameLimit {
+      let end = key.slice(key.count - Self.nameLimit, key.count)
+      return end.namesIdentifier ? true : try tape.isWithinSecret(string, secrets)
+    }
     if !isRenamed, ordinaryKeys.index(of: key) != nil {
       tape[member].keyTraits.insert(.notSecret)
       return try tape.isWithinSecret(string, secrets)
     }
     if key.namesIdentifier { return true }
-    if isRenamed, try tape.upstreamKey(of: member).namesIdentifier { return true }
+    if isRenamed, try tape.upstreamKey(of: member, limit: Self.nameLimit.narrow).namesIdentifier { return true }
     if try tape.isWithinSecret(string, secrets) { return true }
-    ordinaryKeys.insert(key)
+    if !isRenamed { ordinaryKeys.insert(key) }
     return false
   }
 }
