@@ -92,7 +92,8 @@ struct LimitTests {
 
   @Test(arguments: [
     #"{"items":{"if":{"required":["to"]},"then":LINK}}"#, #"{"if":{"type":"array"},"then":{"items":LINK}}"#,
-    #"{"items":{"anyOf":[LINK,{"required":["none"]}]}}"#,
+    #"{"items":{"anyOf":[LINK,{"required":["none"]}]}}"#, #"{"items":{"if":LINK,"else":false}}"#,
+    #"{"items":{"if":{"not":LINK},"then":false}}"#,
   ])
   func aChainUnderAChoiceFallsInOneGo(schema: String) async throws {
     let items = (0..<2000).map { #"{"id":\#($0),"to":\#($0 + 1)}"# }.joined(separator: ",")

@@ -30,12 +30,34 @@ struct WriteOnlyTests {
       (#"{"patternProperties":{"^p":{"writeOnly":true}}}"#, #"{"pin":"hush","a":1}"#, #"{"a":1}"#),
       (#"{"type":"array","items":{"properties":{"p":{"writeOnly":true}}}}"#, #"{"a":1,"p":"hush"}"#, #"{"a":1}"#),
       (#"{"type":"object","properties":{"p":{"writeOnly":true}}}"#, #"[{"p":"hush"}]"#, "[{}]"),
+      (#"{"properties":{"p":{"writeOnly":true}}}"#, #"[{"p":"hush"}]"#, "[{}]"),
+      (#"{"items":{"properties":{"p":{"writeOnly":true}}}}"#, #"{"a":1,"p":"hush"}"#, #"{"a":1}"#),
+      (#"{"properties":{"p":{"type":"array","items":{"writeOnly":true}}}}"#, #"{"p":"hush"}"#, "{}"),
+      (#"{"properties":{"p":{"type":"array","items":{"writeOnly":true}}}}"#, #"{"p":{"0":"hush"}}"#, "{}"),
+      (
+        #"{"if":{"properties":{"p":{"writeOnly":true}}},"then":{"required":["a"]}}"#, #"{"a":1,"p":"hush"}"#,
+        #"{"a":1}"#
+      ),
+      (#"{"contains":{"properties":{"p":{"writeOnly":true}}}}"#, #"[{"p":"hush"}]"#, "[{}]"),
+      (#"{"properties":{"p":{"writeOnly":true}}}"#, #"{"p":1,"p\u200b":"hush"}"#, "{}"),
     ], [Mode.mend, .repair])
   func noneLeaves(_ example: (schema: String, body: String, output: String), mode: Mode) throws {
     let options = FilterOptions { ($0.mode, $0.neverRefuses) = (mode, true) }
     let filtered = Filtered(example.body, try .compile(asOpenAPI: JSONNode(text: example.schema)), options)
     #expect(filtered.output == example.output)
     #expect(!String(decoding: filtered.report.full, as: UTF8.self).contains("hush"))
+  }
+
+  @Test func aListThatIsSentAsAnObjectLosesThemToo() throws {
+    let schema = #"{"type":"array","items":{"type":"object","properties":{"p":{"writeOnly":true}}}}"#
+    let contract = try Contract.compile(asOpenAPI: JSONNode(text: schema))
+    let filtered = Filtered(#"{"2":{"a":1,"p":"hush"}}"#, contract, FilterOptions { $0.mode = .mend })
+    #expect(filtered.output == #"{"2":{"a":1}}"#)
+  }
+
+  @Test func aListOfThemMayBeEmpty() throws {
+    let contract = try Contract.compile(asOpenAPI: JSONNode(text: #"{"minItems":1,"items":{"writeOnly":true}}"#))
+    #expect(Filtered(#"["hush"]"#, contract).output == "[]")
   }
 
   @Test(arguments: [#"{"p":"hush""#, #"{"p":"hush","a":[[[1]]]}"#])

@@ -38,12 +38,15 @@ extension Walker {
       return text.count <= most ? true : try length(of: text, verdict.shape) <= most
     case .text(let check): return try passes(check, node)
     case .among(let set): return try isAmong(node, set)
-    case .minCount(let least, _): return count >= least
+    case .minCount(let least, _): return count >= least ? true : try hasOnlyWriteOnlyItems(node, verdict.shape)
     case .maxCount(let most, _): return count <= most || !verdict.hasFailedChild && references.postponesCount()
     case .minContains(let least, _): return try matchingItems(of: node, step, upTo: least) >= least
     case .maxContains(let most, _): return try matchingItems(of: node, step, upTo: min(most, count) + 1) <= most
     case .propertyNames: return try keysHold(of: node, shapes.steps[step].shape)
-    case .not: return try !probe(node, shapes.steps[step].shape, .test).holds
+    case .not:
+      let negated = try probe(node, shapes.steps[step].shape, .test)
+      if negated.needsWork, references.isTracking { verdict.needsWork = true }
+      return !negated.holds
     case .assert(let assertion): return isReadable ? try satisfies(node, assertion, pass, &verdict) : true
     case .references(let reference):
       verdict.needsWork = true
@@ -118,9 +121,13 @@ extension Walker {
 
   @inline(never)
   private mutating func keysHold(of object: NodeID, _ shape: ShapeID) throws(Halt) -> Bool {
+    let referrers = references.referrers.count
     for member in tape.children(of: object) {
       let key = try tape.appendValue(tape.quoted(tape.key(of: member)))
-      defer { tape.nodes.truncate(to: key.index) }
+      defer {
+        tape.nodes.truncate(to: key.index)
+        references.referrers.truncate(to: referrers)
+      }
       guard try probe(key, shape, .test).holds else { return false }
     }
     return true

@@ -63,7 +63,12 @@ extension Walker {
       if references.local.isEmpty { try references.collectTargets(&tape, budget) }
       if pass == .warn || references.targets(of: reference, lookups: [:])?.object.values.count == 0 { return }
     }
-    guard let (message, isFatal) = try complaint(about: node, reference) else { return }
+    guard let (message, isFatal) = try complaint(about: node, reference) else {
+      guard reference.isLocal, pass == .test, references.isTracking, references.stage != .first else { return }
+      // The test will go the other way if this target is lost.
+      references.referrers.append(.init(reference: Unretained(reference), node: node, fault: fault))
+      return
+    }
     if isFatal {
       try fail(node, shapes.fault(fault, after: message), pass, &verdict)
     } else if pass == .repair || pass == .warn {

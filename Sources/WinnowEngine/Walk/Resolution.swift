@@ -10,13 +10,15 @@ struct Resolution {
   var hasHeldBranch = false
   /// Whether only the value's type and tags decided, so that no repair inside it leads elsewhere.
   var isForced = true
+  /// Whether a condition may go the other way once references have been followed.
+  var awaitsReferences = false
   /// Whether its kind alone decided.
   fileprivate var isByKind = true
   /// The shape and all that the choices added to it, as a path in the table.
   fileprivate var path: Int32
 
   var fails: Bool { failure != nil }
-  var isClear: Bool { !fails && overlap == nil }
+  var isClear: Bool { !fails && overlap == nil && !awaitsReferences }
 }
 
 extension Walker {
@@ -106,7 +108,9 @@ extension Walker {
     switch decision.question {
     case .condition(let test):
       resolution.isForced = false
-      return try probe(node, test, .test).holds ? 0 : 1
+      let verdict = try probe(node, test, .test)
+      if verdict.needsWork, references.isTracking { resolution.awaitsReferences = true }
+      return verdict.holds ? 0 : 1
     case .dependency(let name):
       resolution.isForced = false
       try budget.spend(4)
@@ -139,6 +143,7 @@ extension Walker {
 
   mutating func report(_ resolution: Resolution, on node: NodeID, _ pass: Pass, _ verdict: inout Verdict) throws(Halt) {
     if let fault = resolution.failure { try fail(node, fault, pass, &verdict) }
+    if resolution.awaitsReferences { verdict.needsWork = true }
     guard let overlap = resolution.overlap else { return }
     verdict.needsWork = true
     if pass == .repair { try note(node, overlap, .warned) }

@@ -6,15 +6,25 @@ extension Walker {
     if tape[container].kind.isContainer { try removeWriteOnlyChildren(of: container, widened) }
   }
 
+  /// Such a list is sent empty, whatever its `minItems` says.
+  mutating func hasOnlyWriteOnlyItems(_ node: NodeID, _ shape: ShapeID) throws(Halt) -> Bool {
+    guard tape[node].kind == .array, shapes[shape].reachesWriteOnly else { return false }
+    return try isWriteOnly(shapes[shape].otherItems)
+  }
+
+  private mutating func isWriteOnly(_ shape: ShapeID) throws(Halt) -> Bool {
+    try shapes.prepare(shape, budget)
+    return shapes[shape].isWriteOnly
+  }
+
   private mutating func removeWriteOnlyChildren(of container: NodeID, _ shape: ShapeID) throws(Halt) {
     try budget.checkStack()
     guard shapes[shape].reachesWriteOnly else { return }
     let isObject = tape[container].kind == .object
-    let allowed = shapes.allowedKinds(shape).typed
-    // One item in place of a list, or the reverse, is a fault that `mend` keeps.
-    if isObject, !allowed.contains(Kinds(.object)),
-      case let items = try widen(shapes[shape].otherItems, for: container),
-      shapes.allowedKinds(items).typed.contains(Kinds(.object))
+    let isMisplaced = isMisplaced(container, under: shape)
+    // An object in place of a list is one item, or holds the items by their numbers, as PHP writes a list with gaps.
+    if isObject, isMisplaced, case let items = try widen(shapes[shape].otherItems, for: container),
+      shapes.allowedKinds(items).typed.contains(Kinds(.object)), !self.isMisplaced(container, under: items)
     {
       try removeWriteOnlyChildren(of: container, items)
     }
@@ -31,29 +41,88 @@ extension Walker {
       defer { position += 1 }
       var own: ShapeID
       if isObject {
-        guard shapes[shape].mayHideWriteOnly(underKeyOfLength: tape[child].keyLength) else { continue }
-        own = try shapes.memberShape(for: tape.key(of: child), in: shape, budget)
-        if let unevaluated { own = try applying(unevaluated, toMember: child, own) }
-        if shapes.entry(for: tape.key(of: child), in: shape) != nil { tape[child].keyTraits.insert(.declared) }
+        own = try shapeHiding(member: child, in: shape, unevaluated)
+        if isMisplaced { own = shapes.join(own, shapes[shape].otherItems) }
+        guard own != .open else { continue }
       } else {
-        own = allowed.contains(Kinds(.array)) ? shapes.itemShape(at: position, in: shape) : shape
-        if let unevaluated { own = try applying(unevaluated, toItem: child, at: position, own) }
+        own = isMisplaced ? shape : try shapeHiding(item: child, at: position, in: shape, unevaluated)
       }
       own = try widen(own, for: child)
-      if !shapes[own].isWriteOnly {
-        if tape[child].kind.isContainer { try removeWriteOnlyChildren(of: child, own) }
-      } else if !isObject, position < shapes[shape].prefixItems.count {
-        // Taking it out of a tuple would shift the others.
-        guard tape[child].kind != .null else { continue }
-        try note(child, shapes[own].writeOnlyFault, .replaced)
-        try tape.replace(child, with: ("null" as StaticString).bytes)
-      } else if !isObject {
-        try note(child, shapes[own].writeOnlyFault, .rejected)
-        tape.cut(child, after: previous)
-      } else if tape[child].kind != .null || tape.upstreamKeySpan(of: child) != nil {
-        try note(child, shapes[own].writeOnlyFault, .dropped)
-        tape.remove(child)
+      // What stands in place of a list of write-only items is one too.
+      let judge = !shapes[own].isWriteOnly && self.isMisplaced(child, under: own) ? shapes[own].otherItems : own
+      if try isWriteOnly(judge) {
+        let isInTuple = !isObject && position < shapes[shape].prefixItems.count
+        try remove(child, after: previous, under: judge, isInTuple: isInTuple)
+      } else if tape[child].kind.isContainer {
+        try removeWriteOnlyChildren(of: child, own)
       }
+    }
+  }
+
+  /// Whether a value is of another kind than its shape describes. `mend` keeps such a value, and a shape without a
+  /// `type` does not even mind it.
+  private mutating func isMisplaced(_ node: NodeID, under shape: ShapeID) -> Bool {
+    guard shapes[shape].reachesWriteOnly, tape[node].kind != .null else { return false }
+    let allowed = shapes.allowedKinds(shape).typed
+    guard allowed == .all else { return !tape.value(node, isOf: allowed) }
+    let describesList = shapes[shape].otherItems != .open || !shapes[shape].prefixItems.isEmpty
+    let describesObject = shapes[shape].memberCount > 0 || shapes[shape].otherMembers != .open
+    guard describesList != describesObject, !shapes[shape].hasChoice, !shapes[shape].hasUnevaluated else {
+      return false
+    }
+    return tape[node].kind != (describesList ? .array : .object)
+  }
+
+  /// Open for a member under which nothing is write-only.
+  private mutating func shapeHiding(
+    member: NodeID, in shape: ShapeID, _ unevaluated: [UnevaluatedRule]?
+  ) throws(Halt) -> ShapeID {
+    var key = tape.key(of: member)
+    // `mend` leaves a key uncleaned where it would repeat another.
+    if tape[member].keyTraits.contains(.suspect), options.text != .raw { key = cleaner.clean(key, as: .safe) ?? key }
+    guard shapes[shape].mayHideWriteOnly(underKeyOfLength: key.count.narrow) else { return .open }
+    let own = try shapes.memberShape(for: key, in: shape, budget)
+    if shapes.entry(for: tape.key(of: member), in: shape) != nil { tape[member].keyTraits.insert(.declared) }
+    guard let unevaluated else { return own }
+    return try applying(unevaluated, toMember: member, own)
+  }
+
+  private mutating func shapeHiding(
+    item: NodeID, at position: Int, in shape: ShapeID, _ unevaluated: [UnevaluatedRule]?
+  ) throws(Halt) -> ShapeID {
+    var own = shapes.itemShape(at: position, in: shape)
+    for step in shapes[shape].arraySteps.indices {
+      guard case .minContains = shapes.steps[step].check, case let wanted = shapes.steps[step].shape,
+        try hidesSomething(wanted), try probe(item, wanted, .test).holds
+      else { continue }
+      own = shapes.join(own, wanted)
+    }
+    guard let unevaluated else { return own }
+    return try applying(unevaluated, toItem: item, at: position, own)
+  }
+
+  private mutating func hidesSomething(_ shape: ShapeID) throws(Halt) -> Bool {
+    try shapes.prepare(shape, budget)
+    return shapes[shape].reachesWriteOnly
+  }
+
+  private mutating func remove(
+    _ node: NodeID, after previous: NodeID?, under shape: ShapeID, isInTuple: Bool
+  ) throws(Halt) {
+    let fault = shapes[shape].writeOnlyFault
+    // Its other issues must not show it either.
+    tape[node].state.insert(.secret)
+    if isInTuple {
+      // Taking it out would shift the others.
+      guard tape[node].kind != .null else { return }
+      try note(node, fault, .replaced)
+      try tape.replace(node, with: ("null" as StaticString).bytes)
+    } else if tape[tape.parent(of: node)].kind == .array {
+      try note(node, fault, .rejected)
+      tape.cut(node, after: previous)
+    } else if tape[node].kind != .null || tape.upstreamKeySpan(of: node) != nil {
+      try note(node, fault, .dropped)
+      tape.remove(node)
     }
   }
 
@@ -67,8 +136,8 @@ extension Walker {
     var widened = shape
     for index in shapes[shape].decisions.indices {
       let decision = shapes.decisions[index].object
-      for outcome in try possibleOutcomes(of: decision, for: node) {
-        let added = try widen(decision.outcomes[outcome].shape, for: node)
+      for possible in try possibleShapes(of: decision, for: node) {
+        let added = try widen(possible, for: node)
         if shapes[added].reachesWriteOnly { widened = shapes.join(widened, added) }
       }
     }
@@ -76,14 +145,16 @@ extension Walker {
     return widened
   }
 
-  private mutating func possibleOutcomes(of decision: Decision, for node: NodeID) throws(Halt) -> [Int] {
-    guard decision.reachesWriteOnly else { return [] }
-    switch decision.question {
-    case .condition(let test): return try probe(node, test, .test).holds ? [0] : [1]
-    case .dependency(let name): return tape[node].kind == .object && tape.member(name, of: node) != nil ? [0] : []
-    case .union:
-      let reader = TagReader(decision, profile: options.text, budget)
-      return decision.isForegone ? [] : try branches.possible(for: node, reader, &tape, &cleaner)
+  private mutating func possibleShapes(of decision: Decision, for node: NodeID) throws(Halt) -> [ShapeID] {
+    if case .condition(let test) = decision.question, try hidesSomething(test) || decision.reachesWriteOnly {
+      return try probe(node, test, .test).holds ? [test, decision.outcomes[0].shape] : [decision.outcomes[1].shape]
     }
+    guard decision.reachesWriteOnly else { return [] }
+    if case .dependency(let name) = decision.question {
+      return tape[node].kind == .object && tape.member(name, of: node) != nil ? [decision.outcomes[0].shape] : []
+    }
+    guard !decision.isForegone else { return [] }
+    let reader = TagReader(decision, profile: options.text, budget)
+    return try branches.possible(for: node, reader, &tape, &cleaner).map { decision.outcomes[$0].shape }
   }
 }
