@@ -7,6 +7,7 @@ package struct Drift: Codable, Sendable {
   /// Those of them that the counts below come from. A busy proxy takes a sample.
   package var surveyed = 0
   package var upstreamFailures = 0
+  package var lastFailure: String?
   /// Most frequent first.
   package var findings: [Finding] = []
   /// The routes that had checked responses.

@@ -35,7 +35,9 @@ extension Command {
     guard let drift = service.finish() else { return .unusable }
 
     let failures = drift.upstreamFailures
-    var errors = failures > 0 ? ["The upstream failed \(failures.counting("request"))."] : []
+    var errors =
+      drift.lastFailure.map { ["The upstream failed \(failures.counting("request")), the last as follows: \($0)"] }
+      ?? []
     if drift.checked == 0 {
       let hint =
         failures > 0 ? "" : " Does the command call WINNOW_URL, and do its requests match a route or an operation?"

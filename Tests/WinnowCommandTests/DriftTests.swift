@@ -68,7 +68,7 @@ struct DriftTests {
     ("{oneOf: [{type: integer, maximum: 1}, {type: array}]}", ["2", "{}"], "3"),
     ("{additionalProperties: {type: integer}}", [#"{"b":null}"#], #"{"b":[]}"#),
     ("{properties: {password: {enum: [a]}, b: {type: array}}}", [#"{"password":"hunter2"}"#], #"{"b":1}"#),
-    ("{type: string}", [], "[]"),
+    ("{type: string, enum: [a]}", ["{}", #""b""#, #""a""#], "[]"), ("{type: string}", [], "[]"),
   ])
   func amendmentsAllowWhatWasSeenAndNoMore(schema: String, seen: [String], damage: String) throws {
     let document = """

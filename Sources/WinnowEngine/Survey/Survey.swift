@@ -59,11 +59,11 @@ package struct Breach: Equatable {
 extension Replay {
   /// Nil without a contract, or if the body cannot be read.
   /// - Parameter withBreaches: False for a body that is known to have none.
-  package func survey(withBreaches: Bool, using filter: Filter) -> Survey? {
+  package func survey(withBreaches: Bool, using filter: Filter, memoryLimit: Int) -> Survey? {
     guard let contract else { return nil }
     // Where nothing is removed, no fault follows from the repair of another.
     var mending = options
-    mending.mode = .mend
+    (mending.mode, mending.maxMemory) = (.mend, min(options.maxMemory, memoryLimit))
     return try? filter.work(on: body, contract, mending) { walker, root throws(Halt) in
       if contract.hasSecrets {
         try SecretMarker(budget: walker.budget, names: options.secrets).mark(.root, root, &walker.tape, &walker.shapes)

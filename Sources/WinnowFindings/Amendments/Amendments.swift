@@ -80,8 +80,10 @@ struct Amendments {
   }
 
   private static func datesCure(for breach: Breach, _ seen: Evidence) -> String? {
-    guard breach.declaring?.node["format"]?.string == "date-time" else { return nil }
-    if breach.rule == .type, let highest = seen.highest?.number.flatMap(Double.init) {
+    guard let schema = breach.declaring?.node,
+      ([schema] + (schema["anyOf"]?.items ?? [])).contains(where: { $0["format"]?.string == "date-time" })
+    else { return nil }
+    if breach.rule == .type || breach.rule == .anyOf, let highest = seen.highest?.number.flatMap(Double.init) {
       // A count of seconds stays below this until the year 5138.
       return "dates: {epoch: \(highest < 1e11 ? "seconds" : "milliseconds")}"
     }

@@ -20,27 +20,29 @@ struct Loosening {
       let added = JSONNode.object(["type": seen.types.asType])
       (schema, keywords) = (site, [("$ref", .null), ("anyOf", .array(branches + [added]))])
     } else {
-      let changes = Self.changes(for: breach, seen) { current(declaring, $0) }
+      let changes = Self.changes(for: breach, seen, written: declaring.node) { current(declaring, $0) }
       guard !changes.isEmpty, declaring.node.members != nil else { return nil }
       (schema, keywords) = (declaring, changes)
     }
   }
 
+  /// Members that share a schema each change it in turn, so `current` may lack a rule that is `written`.
   private static func changes(
-    for breach: Breach, _ seen: Evidence, current: (String) -> JSONNode?
+    for breach: Breach, _ seen: Evidence, written: JSONNode, current: (String) -> JSONNode?
   ) -> [(String, JSONNode)] {
     let keyword = breach.rule.rawValue
-    let removal = current(keyword) == nil ? [] : [(keyword, JSONNode.null)]
+    let removal = written[keyword] == nil ? [] : [(keyword, JSONNode.null)]
     switch breach.rule {
     case .type:
-      let written = current("type").map { ($0.items ?? [$0]).map { $0.string ?? "null" } } ?? []
-      return [("type", (written + seen.types).asType)]
+      let types = current("type").map { ($0.items ?? [$0]).map { $0.string ?? "null" } } ?? []
+      return [("type", (types + seen.types).asType)]
     case .required:
       let rest = current(keyword)?.items?.filter { $0.string != breach.member } ?? []
       return [(keyword, rest.isEmpty ? .null : .array(rest))]
     case .enum, .const:
-      guard let values = seen.allValues else { return removal }
-      let known = current("enum")?.items ?? current("const").map { [$0] } ?? []
+      guard let values = seen.allValues, let known = current("enum")?.items ?? current("const").map({ [$0] }) else {
+        return removal + (breach.rule == .const && current("enum") != nil ? [("enum", .null)] : [])
+      }
       let spellings = Set(known.map(\.serialized))
       let all = known + values.filter { !spellings.contains($0.serialized) }
       return (breach.rule == .const ? removal : []) + [("enum", .array(all))]
@@ -53,7 +55,9 @@ struct Loosening {
     case .format where current(keyword)?.string == "int32" && seen.fitsInt64: return [(keyword, .string("int64"))]
     case .format, .pattern:
       // Many servers write an empty string for a value that they do not have.
-      guard seen.isOnlyEmptyText, current("anyOf") == nil, let rule = current(keyword) else { return removal }
+      let hasMoved = written["anyOf"] == nil && current("anyOf") != nil
+      guard seen.isOnlyEmptyText else { return removal + (hasMoved ? [("anyOf", .null)] : []) }
+      guard current("anyOf") == nil, let rule = current(keyword) else { return removal }
       let branches = [JSONNode(.object([JSONNode.Member(keyword, rule)])), .object(["enum": .array([.string("")])])]
       return removal + [("anyOf", .array(branches))]
     case .anyOf, .oneOf:
@@ -68,7 +72,7 @@ struct Loosening {
     _ keyword: String, _ exclusive: String?, to extreme: JSONNode?, _ current: (String) -> JSONNode?
   ) -> [(String, JSONNode)] {
     let strict = exclusive.flatMap { current($0) == nil ? nil : [($0, JSONNode.null)] } ?? []
-    guard let extreme else { return strict + [(keyword, .null)] }
+    guard let extreme, current(keyword) != nil || !strict.isEmpty else { return strict + [(keyword, .null)] }
     // Another member that shares the schema may have moved it further already.
     let (old, new) = (current(keyword)?.number.flatMap(Double.init), extreme.number.flatMap(Double.init) ?? 0)
     let isFurther = old.map { keyword.hasPrefix("min") ? $0 < new : $0 > new } ?? false
@@ -76,8 +80,9 @@ struct Loosening {
   }
 
   private static func branch(for seen: Evidence, tag: String?) -> JSONNode {
-    guard let values = seen.allValues else { return .object(["type": seen.types.asType]) }
-    guard let tag, seen.types == ["object"] else { return .object(["type": seen.types.asType]) }
+    guard let tag, let values = seen.allValues, seen.types == ["object"] else {
+      return .object(["type": seen.types.asType])
+    }
     let properties = JSONNode(.object([JSONNode.Member(tag, .object(["enum": .array(values)]))]))
     return .object(["type": .string("object"), "required": .array([.string(tag)]), "properties": properties])
   }

@@ -15,7 +15,9 @@ package final class BackgroundCollector: Sendable {
     var waitingBytes = 0
     var isCleared = true
     var isScheduled = false
-    var lastRound = Instant.now
+
+    /// Past this, a sampled exchange adds only what its report says. Surveys are outside the proxy's memory budget.
+    var waitingLimit: Int { min(8 << 20, snapshot.settings.limits.buffered / 32) }
   }
 
   /// Belongs to the pool's one thread.
@@ -28,9 +30,6 @@ package final class BackgroundCollector: Sendable {
   private let pool = WorkerPool(threads: 1) {}
   private let takesAll: Bool
 
-  /// Past this, a sampled exchange adds only what its report says.
-  private static var waitingLimit: Int { 8 << 20 }
-
   /// - Parameter takesAll: Takes no sample, and makes requests wait when surveys fall behind.
   package init(_ snapshot: Snapshot, takesAll: Bool) {
     state = Locked(State(snapshot: snapshot))
@@ -40,15 +39,16 @@ package final class BackgroundCollector: Sendable {
   package func add(_ record: borrowing ExchangeRecord) {
     let (isFirst, isFull) = state.withLock { state in
       state.tally.add(record)
+      if !state.isScheduled { state.sampler.creditWaiting() }
       guard takesAll || state.sampler.wants(record) else { return (state.isScheduled.turnOn(), false) }
       var kept = copy record
       kept.transcript = nil
-      if !takesAll, state.waitingBytes + (kept.replay?.byteCount ?? 0) > Self.waitingLimit { kept.replay = nil }
+      if !takesAll, state.waitingBytes + (kept.replay?.byteCount ?? 0) > state.waitingLimit { kept.replay = nil }
       let size = 512 + (kept.replay?.byteCount ?? 0)
       state.sampler.charge(Self.estimate(forBytes: size))
       state.waitingBytes += size
       state.waiting.append(kept)
-      return (state.isScheduled.turnOn(), takesAll && state.waitingBytes > Self.waitingLimit)
+      return (state.isScheduled.turnOn(), takesAll && state.waitingBytes > state.waitingLimit)
     }
     if isFull {
       onThread { _ in }
@@ -78,6 +78,13 @@ package final class BackgroundCollector: Sendable {
   /// Charged at once, so that no more is queued than the credit allows, and corrected after the survey.
   private static func estimate(forBytes count: Int) -> Duration { .nanoseconds(count * 20) }
 
+  /// Unlike the clock's, it does not grow while a busy machine runs something else.
+  private static var threadTime: Duration {
+    var time = timespec()
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time)
+    return .seconds(time.tv_sec) + .nanoseconds(time.tv_nsec)
+  }
+
   private func onThread<Result: Sendable>(_ work: @escaping @Sendable (Collector?) -> Result?) -> Result? {
     let (result, done) = (Locked<Result?>(nil), DispatchSemaphore(value: 0))
     pool.submit { [self] in
@@ -91,20 +98,17 @@ package final class BackgroundCollector: Sendable {
   }
 
   private func catchUp() {
-    let started = Instant.now
+    let started = Self.threadTime
     let (records, bytes, snapshot, isCleared) = state.withLock { state in
       defer { (state.waiting, state.waitingBytes, state.isCleared, state.isScheduled) = ([], 0, false, false) }
       return (state.waiting, state.waitingBytes, state.snapshot, state.isCleared)
     }
     if isCleared { collected.collector = Collector(snapshot) }
     collected.collector?.snapshot = snapshot
-    for record in records { collected.collector?.add(record) }
-    let ended = Instant.now
-    state.withLock { state in
-      state.sampler.charge(ended - started - Self.estimate(forBytes: bytes))
-      state.sampler.credit(waiting: ended - state.lastRound)
-      state.lastRound = ended
-    }
+    let memory = takesAll ? .max : snapshot.settings.limits.buffered / 8
+    for record in records { collected.collector?.add(record, memoryLimit: memory) }
+    let correction = Self.threadTime - started - Self.estimate(forBytes: bytes)
+    state.withLock { $0.sampler.charge(correction) }
   }
 }
 

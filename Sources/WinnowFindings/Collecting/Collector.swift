@@ -22,7 +22,7 @@ package final class Collector {
 
   /// A record needs its `match`, and without its `replay` it adds only what its report says.
   /// - Parameter place: Where a recorded exchange stands in its file.
-  package func add(_ record: ExchangeRecord, place: String? = nil) {
+  package func add(_ record: ExchangeRecord, place: String? = nil, memoryLimit: Int = .max) {
     guard let match = record.match, let status = record.upstreamStatus else { return }
     let operation = match.documentedOperation
     var endpoint: String {
@@ -42,7 +42,9 @@ package final class Collector {
       surveyed += 1
       routes.insert(route)
     }
-    guard let survey = record.replay?.survey(withBreaches: record.report.hasFaults, using: filter) else {
+    guard
+      let survey = record.replay?.survey(withBreaches: record.report.hasFaults, using: filter, memoryLimit: memoryLimit)
+    else {
       return findings.add(record.report, failure: record.failure, from: source)
     }
     findings.add(survey, from: source)
@@ -51,7 +53,9 @@ package final class Collector {
 
   /// - Parameter tally: Of all the traffic, of which this collector may have had a sample.
   package func drift(of tally: Tally) -> Drift {
-    var drift = Drift(checked: tally.checked, surveyed: surveyed, upstreamFailures: tally.upstreamFailures)
+    var drift = Drift(
+      checked: tally.checked, surveyed: surveyed, upstreamFailures: tally.upstreamFailures,
+      lastFailure: tally.lastFailure)
     (drift.findings, drift.enumValues, drift.routes) = (findings.all, findings.enumValues, routes.sorted())
     (drift.endpoints, drift.statuses) = (coverage.endpoints, coverage.statuses)
     drift.members = members.lacks(total: findings.objectCount)
@@ -65,21 +69,6 @@ package final class Collector {
   }
 }
 
-/// The counts that are taken of every exchange.
-package struct Tally: Sendable {
-  package private(set) var checked = 0
-  package private(set) var upstreamFailures = 0
-
-  package init() {}
-
-  package mutating func add(_ record: borrowing ExchangeRecord) {
-    if record.wasChecked { checked += 1 }
-    // A load balancer answers for an API that is down, and a document may also promise such an answer.
-    let isDown = (502...504).contains(record.upstreamStatus ?? 0) && record.report.outcome != .valid
-    if isDown || record.report.outcome == .unchecked && record.report.reason == .upstreamError { upstreamFailures += 1 }
-  }
-}
-
 extension ExchangeRecord {
-  fileprivate var wasChecked: Bool { report.contract != nil && (report.outcome != .unchecked || report.hasFaults) }
+  var wasChecked: Bool { report.contract != nil && (report.outcome != .unchecked || report.hasFaults) }
 }

@@ -7,32 +7,47 @@ import WinnowProxy
 struct Sampler {
   /// Time that surveys may still take. Traffic adds to it, and so does waiting.
   private var credit = Self.mostCredit
+  private var lastCredited = Instant.now
   private var kinds: Set<Int> = []
+  private var lastValid: (route: String?, status: Int?)
 
   private static var mostCredit: Duration { .milliseconds(100) }
-  private static var kindLimit: Int { 20_000 }
+  /// Anyone can make up paths, which must leave room for the contracts' own kinds.
+  private static var kindLimits: (described: Int, other: Int) { (20_000, 2000) }
   /// About what the proxy spends on a request, apart from filtering it.
-  private static var relayTime: Duration { .microseconds(20) }
+  private static var relayNanoseconds: Int { 20_000 }
 
   mutating func wants(_ record: borrowing ExchangeRecord) -> Bool {
-    let worked = (record.filterTime ?? .zero) + Self.relayTime
-    // A 64th, without a division of 128 bits for each request.
-    credit = min(credit + .nanoseconds(worked.nanoseconds >> 6), Self.mostCredit)
+    add(.nanoseconds(((record.filterTime?.nanoseconds ?? 0) + Self.relayNanoseconds) / 64))
     return isFirstOfItsKind(record) || credit > .zero
   }
 
-  /// Allows half a percent of one core.
-  mutating func credit(waiting time: Duration) { credit = min(credit + time / 200, Self.mostCredit) }
+  /// Allows half a percent of one core under steady traffic, and a tenth of a pause in it.
+  mutating func creditWaiting() {
+    let now = Instant.now
+    let waited = now - lastCredited
+    add(waited / (waited > .milliseconds(200) ? 10 : 200))
+    lastCredited = now
+  }
 
-  mutating func charge(_ time: Duration) { credit = max(credit - time, .zero - Self.mostCredit * 10) }
+  mutating func charge(_ time: Duration) { credit = max(credit - time, .zero - Self.mostCredit) }
+
+  private mutating func add(_ time: Duration) { credit = min(credit + time, Self.mostCredit) }
 
   /// A kind is a route with a status, or with a fault.
   private mutating func isFirstOfItsKind(_ record: borrowing ExchangeRecord) -> Bool {
-    guard kinds.count < Self.kindLimit else { return false }
-    let route = record.match?.isDescribed == true ? record.match?.name.hashValue ?? 0 : Self.shape(of: record.path)
+    if record.report.outcome == .valid {
+      guard lastValid != (record.report.contract, record.upstreamStatus) else { return false }
+      lastValid = (record.report.contract, record.upstreamStatus)
+    }
+    let name = record.match?.isDescribed == true ? record.match?.name : nil
+    guard kinds.count < (name == nil ? Self.kindLimits.other : Self.kindLimits.described) else { return false }
+    let route = name?.hashValue ?? Self.shape(of: record.path) &+ record.method.hashValue
     var isFirst = kinds.insert(route &+ (record.upstreamStatus ?? 0)).inserted
-    guard record.report.outcome != .valid else { return isFirst }
-    isFirst = kinds.insert(route &+ record.method.hashValue &+ record.report.reason.hashValue).inserted || isFirst
+    guard record.report.outcome == .invalid || record.report.hasIssues else { return isFirst }
+    if record.report.outcome == .invalid {
+      isFirst = kinds.insert(route &+ record.report.reason.hashValue).inserted || isFirst
+    }
     for group in record.report.groups where group.action != .sanitized && group.action != .warned {
       isFirst = kinds.insert(route &+ group.path.hashValue &+ group.rule.hashValue).inserted || isFirst
     }
