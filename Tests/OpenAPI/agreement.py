@@ -117,6 +117,7 @@ class Upstream(http.server.BaseHTTPRequestHandler):
     case: Case
 
     def answer(self) -> None:
+        self.rfile.read(int(self.headers.get("Content-Length", 0)))
         self.send_response(self.case.status)
         self.send_header("Content-Type", "application/json")
         self.end_headers()

@@ -88,7 +88,7 @@ class Rig(contextlib.ExitStack):
         entries = [json.loads(line) for line in output.read_text().splitlines() if line.startswith("{")]
         print("   ", dict(collections.Counter(entry.get("reason", entry["outcome"]) for entry in entries)))
         notes = {
-            f"{entry['method']} {entry['path']}: {entry.get('failure') or entry.get('requestIssues')}"
+            f"{entry['method']} {entry['path']}: {entry.get('failure') or entry.get('request')}"
             for entry in entries
             if "failure" in entry or "requestIssues" in entry
         }

@@ -24,7 +24,11 @@ struct RequestTests {
     var request = RequestHead(method: "POST", target: Array(target.utf8), headers: headers)
     if hasBody { request.framing = .length(2) }
     let match = try #require(snapshot.match("POST " + target))
-    return RequestChecker().issues(inHead: request, under: try #require(match.request), match: match)?.list ?? []
+    let (checker, contract) = (RequestChecker(), try #require(match.request))
+    let found = checker.issues(inHead: request, under: contract, match: match)?.list ?? []
+    checker.takesShortcut = false
+    #expect(found.count == checker.issues(inHead: request, under: contract, match: match)?.list.count ?? 0, "\(target)")
+    return found
   }
 
   private func rules(_ snapshot: Snapshot, _ target: String, _ headers: Headers = Headers(), hasBody: Bool = false)
@@ -182,6 +186,23 @@ struct RequestTests {
     let view = SchemaView(contract)
     #expect(["id", "pin", "n", "old", "new"].map(view.allowsWriting) == [false, true, true, false, false])
     #expect(["a", "at", "new"].map(view.member("tags").item.allowsWriting) == [true, false, true])
+  }
+
+  @Test func theShortcutChangesNoVerdict() throws {
+    let rules = [
+      "type: integer", "type: string", "type: boolean", "type: number", "type: [integer, string]", "minimum: 2",
+      "exclusiveMaximum: 10", "maximum: 2.5", "multipleOf: 2", "minLength: 2", "maxLength: 1", "enum: [a, '1', 2, true]",
+      "pattern: '^a'", "format: int32", "format: date", "not: {const: 1}", "anyOf: [{type: 'null'}, {maxLength: 2}]",
+    ]
+    let texts = ["", "1", "2", "10", "01", "3000000000", "a", "ab", "%61", "a+", "%C3%A9", "true", "2030-01-01", "1,2"]
+    var random = SeededGenerator(seed: 3)
+    for _ in 0..<80 {
+      let scalar = "{allOf: [{\(random.pick(rules))}, {\(random.pick(rules))}]}"
+      let schema = random.pick([scalar, scalar, "{type: array, items: \(scalar)}"])
+      let parameter = "{name: p, in: query, explode: \(random.pick([true, false])), schema: \(schema)}"
+      let snapshot = try snapshot("{parameters: [\(parameter)]}", version: "openapi: 3.1.0")
+      for text in texts { _ = try issues(snapshot, "/a?p=\(text)" + random.pick(["", "", "&p=" + random.pick(texts)])) }
+    }
   }
 
   @Test func anyTargetGetsAVerdict() throws {

@@ -69,18 +69,29 @@ struct LogFormat {
       line.append(milliseconds: duration)
     }
     if let failure = record.failure { line.appendMember("failure", failure) }
+    if report.hasAnyIssues, let id = report.id { line.appendMember("id", id) }
+    if let issues = report.request?.issues, !issues.isEmpty {
+      line.appendMember("requestIssues", issues.count)
+      line.append(#","request":"#)
+      Self.append(issues.groups.prefix(50), to: &line)
+    }
     if report.hasIssues {
-      if let id = report.id { line.appendMember("id", id) }
       for (name, count) in Self.counts(in: report) { line.appendMember(name, count) }
       let listed = report.groups.prefix(50)
-      for (index, group) in listed.enumerated() {
-        line.append(index == 0 ? #","issues":["# : ",")
-        group.write(to: &line, withFirst: false)
-      }
-      line.append("]")
+      line.append(#","issues":"#)
+      Self.append(listed, to: &line)
       if listed.count < report.groupCount { line.appendMember("more", report.groupCount - listed.count) }
     }
     line.append("}")
+  }
+
+  private static func append(_ groups: ArraySlice<Report.Group>, to line: inout [UInt8]) {
+    line.append("[")
+    for (index, group) in groups.enumerated() {
+      if index > 0 { line.append(",") }
+      group.write(to: &line, withFirst: false)
+    }
+    line.append("]")
   }
 
   private func appendText(_ record: ExchangeRecord, to line: inout [UInt8]) {
@@ -105,7 +116,7 @@ struct LogFormat {
       line.append(" ")
       paint(.red, &line) { $0.append(printable: failure.utf8) }
     }
-    if report.hasIssues { appendIssues(of: report, to: &line) }
+    if report.hasAnyIssues { appendIssues(of: report, to: &line) }
   }
 
   private func appendIssues(of report: Report, to line: inout [UInt8]) {
@@ -113,14 +124,20 @@ struct LogFormat {
       line.append(" id=")
       line += (report.id ?? "").utf8
     }
-    let listed = report.groups.prefix(8)
+    if let groups = report.request?.issues.groups { append(groups, of: groups.count, label: "request", to: &line) }
+    append(report.groups, of: report.groupCount, to: &line)
+  }
+
+  /// - Parameter label: Stands in place of the action.
+  private func append(_ groups: [Report.Group], of total: Int, label: String? = nil, to line: inout [UInt8]) {
+    let listed = groups.prefix(8)
     var action: Report.Action?
     for group in listed {
       if group.action == action {
         line.append(",")
       } else {
         line.append(" | ")
-        paint(Self.colour(of: group.action), &line) { $0 += group.action.rawValue.utf8 }
+        paint(Self.colour(of: group.action), &line) { $0 += (label ?? group.action.rawValue).utf8 }
         action = group.action
       }
       line.append(" ")
@@ -131,7 +148,7 @@ struct LogFormat {
       line.append(" x")
       line.append(decimal: group.count)
     }
-    if listed.count < report.groupCount { line += " | \(report.groupCount - listed.count) more".utf8 }
+    if listed.count < total { line += " | \(total - listed.count) more".utf8 }
   }
 
   private func paint(_ colour: Colour?, _ line: inout [UInt8], text: (inout [UInt8]) -> Void) {

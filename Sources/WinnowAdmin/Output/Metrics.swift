@@ -12,18 +12,21 @@ struct Metrics {
         sample("winnow_requests_total", ["contract": contract, "outcome": outcome.rawValue], counts[outcome])
       }
     }
-    family("winnow_issues_total", "counter", "Issues found in response bodies.")
-    for (key, total) in totals.rankedIssues {
-      sample(
-        "winnow_issues_total",
-        ["contract": key.contract, "path": key.path, "rule": key.rule, "action": key.action.rawValue], total.count)
-    }
+    issues("winnow_issues_total", "Issues found in response bodies.", totals.rankedIssues(ofRequests: false))
+    issues("winnow_request_issues_total", "Issues found in requests.", totals.rankedIssues(ofRequests: true))
     histogram("winnow_upstream_duration_seconds", "Time spent waiting for the upstream.", totals.upstreamTime)
     histogram("winnow_filter_duration_seconds", "Time spent checking and repairing a body.", totals.filterTime)
     family("winnow_log_lines_dropped_total", "counter", "Log lines lost because standard output was blocked.")
     sample("winnow_log_lines_dropped_total", [:], droppedLogLines)
     family("winnow_webhook_failures_total", "counter", "Webhook calls that failed.")
     sample("winnow_webhook_failures_total", [:], webhookFailures)
+  }
+
+  private mutating func issues(_ name: String, _ help: String, _ all: [(key: Totals.IssueKey, value: Totals.IssueTotal)]) {
+    family(name, "counter", help)
+    for (key, total) in all {
+      sample(name, ["contract": key.contract, "path": key.path, "rule": key.rule, "action": key.action.rawValue], total.count)
+    }
   }
 
   private mutating func histogram(_ name: String, _ help: String, _ histogram: Histogram) {

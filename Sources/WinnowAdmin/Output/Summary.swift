@@ -17,17 +17,23 @@ extension Totals {
         "contract": name(contract), "requests": .integer(counts.sum), "outcomes": byOutcome { .integer(counts[$0]) },
       ])
     }
-    let listed = rankedIssues.prefix(issueLimit).map { key, total in
-      JSONNode.object([
-        "contract": name(key.contract), "path": .string(key.path), "rule": .string(key.rule),
-        "action": .string(key.action.rawValue), "count": .integer(total.count), "responses": .integer(total.responses),
-      ])
+    func rows(_ issues: [(key: IssueKey, value: IssueTotal)], counting unit: String) -> JSONNode {
+      .array(
+        issues.prefix(issueLimit).map { key, total in
+          let row = JSONNode.object([
+            "contract": name(key.contract), "path": .string(key.path), "rule": .string(key.rule),
+            "action": .string(key.action.rawValue), "count": .integer(total.count),
+          ])
+          return JSONNode(.object((row.members ?? []) + [.init(unit, .integer(total.responses))]))
+        })
     }
+    let ofResponses = rankedIssues(ofRequests: false)
     return .object([
       "since": .string(since.ISO8601Format()), "until": .string(time.ISO8601Format()),
       "requests": .integer(outcomes.sum), "outcomes": byOutcome { .integer(outcomes[$0]) },
-      "contracts": .array(contracts), "issues": .array(listed),
-      "more": listed.count < issues.count ? .integer(issues.count - listed.count) : nil,
+      "contracts": .array(contracts), "issues": rows(ofResponses, counting: "responses"),
+      "more": ofResponses.count > issueLimit ? .integer(ofResponses.count - issueLimit) : nil,
+      "requestIssues": rows(rankedIssues(ofRequests: true), counting: "requests"),
       "timelines": withTimelines ? byOutcome { outcome in series(steps.map { $0[outcome] }) } : nil,
     ])
   }

@@ -14,12 +14,12 @@ struct History {
   mutating func add(_ exchange: KeptExchange) {
     count += 1
     exchange.sequence = count
-    if exchange.record.report.hasIssues { withIssues.add(exchange) } else { clean.add(exchange) }
+    if exchange.record.report.hasAnyIssues { withIssues.add(exchange) } else { clean.add(exchange) }
   }
 
   /// Overwrites the exchange of the same number, if that is still kept.
   mutating func replace(with exchange: KeptExchange) {
-    if exchange.record.report.hasIssues { withIssues.replace(with: exchange) } else { clean.replace(with: exchange) }
+    if exchange.record.report.hasAnyIssues { withIssues.replace(with: exchange) } else { clean.replace(with: exchange) }
   }
 
   mutating func removeAll() { (clean, withIssues) = (History().clean, History().withIssues) }

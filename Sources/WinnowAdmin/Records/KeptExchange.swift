@@ -61,7 +61,8 @@ final class KeptExchange: @unchecked Sendable {
       match.expectation(status: $0, mediaType: "application/json".utf8).contract
     }
     let filter = Filter()
-    return contracts.reduce(body) { json, contract in
+    let own = record.transcript.flatMap { match.request?.bodyContract(for: $0.request) }
+    return ([own] + contracts).reduce(body) { json, contract in
       json.flatMap { filter.masked($0, contract: contract, secrets: secrets) }
     }
   }

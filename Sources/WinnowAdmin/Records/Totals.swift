@@ -10,6 +10,7 @@ struct Totals {
     var path: String
     let rule: String
     let action: Report.Action
+    var isOfRequest = false
   }
 
   struct IssueTotal {
@@ -35,6 +36,9 @@ struct Totals {
   mutating func add(_ record: ExchangeRecord, at step: TimeStep) {
     if let duration = record.upstreamTime { upstreamTime.add(duration) }
     if let duration = record.filterTime { filterTime.add(duration) }
+    if let request = record.report.request, !request.issues.isEmpty {
+      add(request.issues.groups.map { ($0, 1) }, under: request.operation ?? "", isOfRequest: true)
+    }
     // A stream's items have been counted in its place.
     guard record.report.itemCount == 0 else { return }
     let contract = label(for: record.report)
@@ -59,11 +63,11 @@ struct Totals {
     timeline.update(at: step) { $0[outcome] += count }
   }
 
-  private mutating func add(_ groups: [(group: Report.Group, items: Int)], under contract: String) {
+  private mutating func add(_ groups: [(group: Report.Group, items: Int)], under contract: String, isOfRequest: Bool = false) {
     // Several groups can overflow into one key, and are still one response.
     var overflow: [IssueKey: IssueTotal] = [:]
     for (group, responses) in groups {
-      var key = IssueKey(contract: contract, path: group.path, rule: group.rule, action: group.action)
+      var key = IssueKey(contract: contract, path: group.path, rule: group.rule, action: group.action, isOfRequest: isOfRequest)
       if group.path.utf8.count > Self.longestPath || issues.count >= Self.labelLimit && issues[key] == nil {
         key.path = Self.overflowLabel
         let known = overflow[key] ?? IssueTotal()
@@ -92,9 +96,9 @@ struct Totals {
   }
 
   /// Worst action first, then the most frequent.
-  var rankedIssues: [(key: IssueKey, value: IssueTotal)] {
+  func rankedIssues(ofRequests: Bool) -> [(key: IssueKey, value: IssueTotal)] {
     Report.Action.allCases.flatMap { action in
-      issues.filter { $0.key.action == action }.sorted {
+      issues.filter { $0.key.action == action && $0.key.isOfRequest == ofRequests }.sorted {
         ($1.value.count, $0.key.contract, $0.key.path, $0.key.rule)
           < ($0.value.count, $1.key.contract, $1.key.path, $1.key.rule)
       }

@@ -68,7 +68,7 @@ struct ParameterJSON: ~Copyable {
       && (parameter.location == .query || parameter.location == .cookie || parameter.style == .matrix)
     let pieces = repeatsName ? values : values.flatMap { Self.pieces(of: $0, at: separator, in: parameter) }
     if parameter.style == .json, parameter.schema != nil,
-      let value = try? JSONNode(json: decoded(last, of: parameter), file: "")
+      let value = try? JSONNode(json: parameter.decoded(last), file: "")
     {
       begin(parameter)
       separate()
@@ -79,14 +79,14 @@ struct ParameterJSON: ~Copyable {
       begin(parameter)
       list(repeatsName && values.count == 1 && last.isEmpty ? [] : pieces, of: parameter, schema: nil, depth: 1)
     } else if !repeatsName, let members = Self.members(among: pieces, of: parameter) {
-      write(parameter, nested: members.map { ([decoded($0.name, of: parameter)], $0.value) })
+      write(parameter, nested: members.map { ([parameter.decoded($0.name)], $0.value) })
     } else {
       write(parameter, scalar: last)
     }
   }
 
   /// An object's members are `a=1,b=2` if it is exploded, and otherwise `a,1,b,2`.
-  private static func members(among pieces: [Bytes], of parameter: RequestParameter) -> [ParameterWriter.Pair]? {
+  private static func members(among pieces: [Bytes], of parameter: RequestParameter) -> [ParameterPair]? {
     guard parameter.kinds.contains(Kinds(.object)), parameter.style != .deepObject else { return nil }
     guard parameter.explodes else {
       guard pieces.count.isMultiple(of: 2) else { return nil }
@@ -94,7 +94,7 @@ struct ParameterJSON: ~Copyable {
     }
     let members = pieces.compactMap { piece in
       piece.firstIndex(of: UInt8(ascii: "=")).map {
-        ParameterWriter.Pair(name: piece.slice(0, $0), value: piece.slice($0 + 1, piece.count))
+        ParameterPair(name: piece.slice(0, $0), value: piece.slice($0 + 1, piece.count))
       }
     }
     return members.count == pieces.count ? members : nil
@@ -169,14 +169,10 @@ struct ParameterJSON: ~Copyable {
     return parameter.location == .header ? pieces.map { Bytes(rebasing: $0.trimmed) } : pieces
   }
 
-  private func decoded(_ text: Bytes, of parameter: RequestParameter) -> [UInt8] {
-    parameter.location == .header ? Array(text) : text.percentDecoded(keepingPlus: parameter.keepsPlus)
-  }
-
   private mutating func scalar(_ text: Bytes, of parameter: RequestParameter, as kinds: Kinds) {
     separate()
-    guard text.contains(where: { $0 == UInt8(ascii: "%") || $0 == .plus }) else { return scalar(text, as: kinds) }
-    decoded(text, of: parameter).withUnsafeBufferPointer { scalar($0, as: kinds) }
+    guard text.isEncoded else { return scalar(text, as: kinds) }
+    parameter.decoded(text).withUnsafeBufferPointer { scalar($0, as: kinds) }
   }
 
   private mutating func scalar(_ text: Bytes, as kinds: Kinds) {
@@ -205,48 +201,5 @@ struct ParameterJSON: ~Copyable {
       return false
     }
     return true
-  }
-}
-
-extension Bytes {
-  /// The byte that a percent sign and two hex digits stand for.
-  fileprivate func escapedByte(at index: Int) -> UInt8? {
-    guard self[index] == UInt8(ascii: "%"), index + 2 < count, let high = self[index + 1].hexValue,
-      let low = self[index + 2].hexValue
-    else { return nil }
-    return high << 4 | low
-  }
-
-  /// A malformed escape stands for itself.
-  func percentDecoded(keepingPlus: Bool) -> [UInt8] {
-    var decoded: [UInt8] = []
-    decoded.reserveCapacity(count)
-    var index = 0
-    while index < count {
-      let escaped = escapedByte(at: index)
-      decoded.append(escaped ?? (self[index] == .plus && !keepingPlus ? .space : self[index]))
-      index += escaped == nil ? 1 : 3
-    }
-    return decoded
-  }
-
-  /// A number without its sign and leading zeros, which servers take and JSON does not. Nil if it is no number.
-  fileprivate var magnitudeAsJSON: Bytes? {
-    func endOfDigits(from start: Int) -> Int? {
-      var end = start
-      while end < count, self[end].isDigit { end += 1 }
-      return end > start ? end : nil
-    }
-    func skippingSign(at index: Int) -> Int {
-      index < count && (self[index] == .minus || self[index] == .plus) ? index + 1 : index
-    }
-    var start = skippingSign(at: 0)
-    guard var end = endOfDigits(from: start) else { return nil }
-    while start + 1 < end, self[start] == .digitZero { start += 1 }
-    if end < count, self[end] == .period { end = endOfDigits(from: end + 1) ?? end }
-    if end < count, self[end].lowercased == UInt8(ascii: "e") {
-      end = endOfDigits(from: skippingSign(at: end + 1)) ?? end
-    }
-    return end == count ? slice(start, end) : nil
   }
 }

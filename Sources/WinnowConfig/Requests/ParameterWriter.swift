@@ -7,23 +7,17 @@ import WinnowHTTP
 ///
 /// Text becomes a number or a boolean where its schema allows one and it reads as one. Otherwise it stays a string.
 struct ParameterWriter: ~Copyable {
-  /// Both are still percent-encoded.
-  struct Pair {
-    let name: Bytes
-    let value: Bytes
-  }
-
   var json = ParameterJSON()
   /// The path parameters that are not spelled in their style, each with what it should begin with.
   var misspelt: [(parameter: RequestParameter, expected: String)] = []
   /// Those of the location in hand.
-  private var pairs: [Pair] = []
+  private var pairs: [ParameterPair] = []
 
   mutating func write(_ parameters: [RequestParameter], of request: borrowing RequestHead, preferringText: Bool) {
     json.reset(preferringText: preferringText)
     if !misspelt.isEmpty { misspelt = [] }
     request.target.withUnsafeBufferPointer { target in
-      let pathEnd = target.firstIndex(of: UInt8(ascii: "?")) ?? target.count
+      let (path, query) = target.pathAndQuery
       json.open(.openBrace)
       var start = 0
       while start < parameters.count {
@@ -32,16 +26,14 @@ struct ParameterWriter: ~Copyable {
         while end < parameters.count, parameters[end].location == location { end += 1 }
         json.open(location)
         switch location {
-        case .path: for index in start..<end { write(parameters[index], inPath: target.slice(0, pathEnd)) }
+        case .path: for index in start..<end { write(parameters[index], inPath: path) }
         case .query:
           write(
-            parameters[start..<end], in: target.slice(min(pathEnd + 1, target.count), target.count),
+            parameters[start..<end], in: query,
             separator: UInt8(ascii: "&"))
         case .header: for index in start..<end { write(parameters[index], in: request.headers) }
         case .cookie:
-          let cookies = request.headers.combinedValue(
-            of: ("cookie" as StaticString).bytes, separator: UInt8(ascii: ";"))
-          (cookies ?? []).withUnsafeBufferPointer {
+          request.headers.cookies.withUnsafeBufferPointer {
             write(parameters[start..<end], in: $0, separator: UInt8(ascii: ";"))
           }
         }
@@ -53,21 +45,7 @@ struct ParameterWriter: ~Copyable {
   }
 
   private mutating func write(_ parameter: RequestParameter, inPath path: Bytes) {
-    guard let place = parameter.place, var text = Self.segment(of: path, fromEnd: place.fromEnd) else { return }
-    if !place.keepsSemicolon { text = text.slice(0, text.firstIndex(of: UInt8(ascii: ";")) ?? text.count) }
-    guard let value = place.segment.value(ofParameter: place.index, in: text) else { return }
-    write(parameter, whole: value)
-  }
-
-  private static func segment(of path: Bytes, fromEnd: Int) -> Bytes? {
-    var (start, end) = (path.count, path.count)
-    for _ in 0...fromEnd {
-      end = start
-      while end > 0, path[end - 1] == .slash { end -= 1 }
-      start = end
-      while start > 0, path[start - 1] != .slash { start -= 1 }
-    }
-    return start < end ? path.slice(start, end) : nil
+    if let text = parameter.text(inPath: path) { write(parameter, whole: text) }
   }
 
   private mutating func write(_ parameter: RequestParameter, in headers: Headers) {
@@ -88,7 +66,7 @@ struct ParameterWriter: ~Copyable {
     case .matrix:
       let expected = ";\(parameter.name.text)="
       guard text.first == UInt8(ascii: ";") else { return misspelt.append((parameter, expected)) }
-      split(text, at: UInt8(ascii: ";"))
+      pairs.replace(with: text, at: UInt8(ascii: ";"))
       if !write(parameter, amongPairsOf: []) { misspelt.append((parameter, expected)) }
       return
     }
@@ -96,27 +74,8 @@ struct ParameterWriter: ~Copyable {
   }
 
   private mutating func write(_ parameters: ArraySlice<RequestParameter>, in text: Bytes, separator: UInt8) {
-    split(text, at: separator)
+    pairs.replace(with: text, at: separator)
     for parameter in parameters { write(parameter, amongPairsOf: parameters) }
-  }
-
-  private mutating func split(_ text: Bytes, at separator: UInt8) {
-    pairs.removeAll(keepingCapacity: true)
-    var start = 0
-    while start < text.count {
-      var (equals, end) = (-1, start)
-      while end < text.count, text[end] != separator {
-        if equals < 0, text[end] == UInt8(ascii: "=") { equals = end }
-        end &+= 1
-      }
-      while start < end, text[start].isBlank { start &+= 1 }
-      if start < end {
-        pairs.append(
-          Pair(
-            name: text.slice(start, equals < 0 ? end : equals), value: text.slice(equals < 0 ? end : equals + 1, end)))
-      }
-      start = end + 1
-    }
   }
 
   /// Says whether the parameter was there.
@@ -150,21 +109,5 @@ struct ParameterWriter: ~Copyable {
       return false
     }
     return true
-  }
-}
-
-extension ParameterWriter.Pair {
-  fileprivate func isNamed(_ wanted: [UInt8]) -> Bool {
-    guard name.count >= wanted.count else { return false }
-    if wanted.withUnsafeBufferPointer(name.equals) { return true }
-    return name.contains { $0 == UInt8(ascii: "%") || $0 == .plus } && name.percentDecoded(keepingPlus: false) == wanted
-  }
-
-  /// The keys of a name such as `filter[size][max]`, with the value.
-  fileprivate func nested(in parent: [UInt8]) -> (keys: [[UInt8]], value: Bytes)? {
-    let whole = name.percentDecoded(keepingPlus: false)
-    guard whole.starts(with: parent + [.openBracket]), whole.last == .closeBracket else { return nil }
-    let keys = whole.dropFirst(parent.count + 1).split(separator: .openBracket, omittingEmptySubsequences: false)
-    return (keys.prefix(8).map { Array($0.dropLast()) }, value)
   }
 }

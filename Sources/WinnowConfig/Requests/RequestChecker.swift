@@ -13,6 +13,9 @@ package final class RequestChecker {
   /// A pattern that backtracks must not hold up the thread. Past this, the parameters go unchecked.
   private let filter = Filter(workLimit: 4_000_000)
   private var writer = ParameterWriter()
+  private var quickCheck = ParameterQuickCheck()
+  /// No shortcut may change a verdict, which the tests check by comparing.
+  var takesShortcut = true
 
   package init() {}
 
@@ -47,7 +50,9 @@ package final class RequestChecker {
   private func parameterIssues(
     in request: borrowing RequestHead, under contract: RequestContract, match: borrowing Match
   ) -> RequestIssues? {
-    guard let schema = contract.parameterContract else { return nil }
+    guard let schema = contract.parameterContract,
+      !takesShortcut || !quickCheck.passes(contract.parameters, of: request)
+    else { return nil }
     writer.write(contract.parameters, of: request, preferringText: false)
     let report = filter.run(writer.json.bytes, contract: schema, options: match.requestOptions).report
     guard report.hasIssues || !writer.misspelt.isEmpty, report.reason == nil else { return nil }

@@ -56,6 +56,10 @@ final class RequestParameter: Sendable {
   let itemKinds: Kinds
   /// Whether it is one value as it stands, as most are.
   let isPlainScalar: Bool
+  /// Whether it is a list and nothing else, in a query or a cookie.
+  let isPlainList: Bool
+  /// For its value, or for each item of a plain list. Nil where there is no schema.
+  let quickCheck: TextQuickCheck?
 
   /// - Parameter node: The parameter as the document has it.
   init(
@@ -85,6 +89,10 @@ final class RequestParameter: Sendable {
     kinds = schema?.kinds ?? Kinds(.string)
     itemKinds = schema?.item.kinds ?? .all
     isPlainScalar = style == .plain && (kinds == .all || kinds.isDisjoint(with: [Kinds(.array), Kinds(.object)]))
+    let isPlainList =
+      style == .plain && (location == .query || location == .cookie) && kinds.subtracting(Kinds(.null)) == Kinds(.array)
+    self.isPlainList = isPlainList
+    quickCheck = contract.map { TextQuickCheck($0, ofItems: isPlainList) }
   }
 
   private static func separator(_ style: String?) -> UInt8 {

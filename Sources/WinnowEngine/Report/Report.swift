@@ -117,6 +117,8 @@ package struct Report: Sendable {
   }
 
   package var hasIssues: Bool { stored != nil }
+  /// Whether the response or the request has issues, and so the report an id.
+  package var hasAnyIssues: Bool { hasIssues || requestIssueCount > 0 }
   /// How many faults the request has. They are not among the other counts, groups and issues.
   package var requestIssueCount: Int { request?.issues.count ?? 0 }
 

@@ -3,6 +3,8 @@ package struct RequestFindings: Sendable {
   /// How many values write-back put back.
   package var restored = 0
   package var issues = RequestIssues()
+  /// The operation that the issues are against. The report names it only if it has a contract for the answer.
+  package var operation: String?
 
   package init() {}
 }

@@ -49,7 +49,7 @@ final class RequestCheck: RequestStep {
     if mode == .block { issues.reject() }
     if !issues.isEmpty {
       var findings = request.findings ?? RequestFindings()
-      findings.issues = issues
+      (findings.issues, findings.operation) = (issues, request.match.documentedOperation?.name)
       request.findings = findings
     }
     guard mode == .block else { return request.proceed() }
@@ -74,7 +74,7 @@ extension ProxyHandler {
       let issues = requestChecker.issues(inHead: request, under: contract, match: match)
     else { return nil }
     var findings = RequestFindings()
-    findings.issues = issues
+    (findings.issues, findings.operation) = (issues, match.documentedOperation?.name)
     if mode == .block { findings.issues.reject() }
     return findings
   }

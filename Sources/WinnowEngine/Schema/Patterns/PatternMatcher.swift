@@ -5,7 +5,7 @@ import WinnowCore
 ///
 /// PCRE2's match limit restarts at each position and counts a scan of any length as one step, so it misses quadratic
 /// work. Instead the translator puts a callout wherever matching can loop or branch, and each one charges the meter.
-struct PatternMatcher: ~Copyable {
+package struct PatternMatcher: ~Copyable {
   private struct Meter {
     var budget = 0
     var position = 0
@@ -35,7 +35,7 @@ struct PatternMatcher: ~Copyable {
   /// A group that repeats over a long string takes some tens of bytes of stack each time.
   private static var largestStack: Int { 256 << 20 }
 
-  init() {
+  package init() {
     meter.initialize(to: Meter())
     pcre2_jit_stack_assign_8(context, nil, UnsafeMutableRawPointer(stack))
     pcre2_set_match_limit_8(context, .max)
