@@ -191,7 +191,8 @@ struct RequestTests {
   @Test func theShortcutChangesNoVerdict() throws {
     let rules = [
       "type: integer", "type: string", "type: boolean", "type: number", "type: [integer, string]", "minimum: 2",
-      "exclusiveMaximum: 10", "maximum: 2.5", "multipleOf: 2", "minLength: 2", "maxLength: 1", "enum: [a, '1', 2, true]",
+      "exclusiveMaximum: 10", "maximum: 2.5", "multipleOf: 2", "minLength: 2", "maxLength: 1",
+      "enum: [a, '1', 2, true]",
       "pattern: '^a'", "format: int32", "format: date", "not: {const: 1}", "anyOf: [{type: 'null'}, {maxLength: 2}]",
     ]
     let texts = ["", "1", "2", "10", "01", "3000000000", "a", "ab", "%61", "a+", "%C3%A9", "true", "2030-01-01", "1,2"]
@@ -201,7 +202,9 @@ struct RequestTests {
       let schema = random.pick([scalar, scalar, "{type: array, items: \(scalar)}"])
       let parameter = "{name: p, in: query, explode: \(random.pick([true, false])), schema: \(schema)}"
       let snapshot = try snapshot("{parameters: [\(parameter)]}", version: "openapi: 3.1.0")
-      for text in texts { _ = try issues(snapshot, "/a?p=\(text)" + random.pick(["", "", "&p=" + random.pick(texts)])) }
+      for text in texts {
+        _ = try issues(snapshot, "/a?p=\(text)" + random.pick(["", "", "&p=" + random.pick(texts)]))
+      }
     }
   }
 

@@ -22,10 +22,14 @@ struct Metrics {
     sample("winnow_webhook_failures_total", [:], webhookFailures)
   }
 
-  private mutating func issues(_ name: String, _ help: String, _ all: [(key: Totals.IssueKey, value: Totals.IssueTotal)]) {
+  private mutating func issues(
+    _ name: String, _ help: String, _ all: [(key: Totals.IssueKey, value: Totals.IssueTotal)]
+  ) {
     family(name, "counter", help)
     for (key, total) in all {
-      sample(name, ["contract": key.contract, "path": key.path, "rule": key.rule, "action": key.action.rawValue], total.count)
+      sample(
+        name, ["contract": key.contract, "path": key.path, "rule": key.rule, "action": key.action.rawValue], total.count
+      )
     }
   }
 

@@ -356,10 +356,19 @@ const basis = ({ checked, surveyed }) =>
 (surveyed < checked ? `a sample of ${surveyed.toLocaleString()} from ` : "") + counted(checked, "checked response");
 function showFindings(drift, summary, isWanted, open) {
 const findings = drift.findings.filter(({ routes, name, rule, id }) => isWanted(routes, `${name} ${rule} ${id}`));
-const others = summary.issues.filter(
-(issue) =>
-["warned", "sanitized"].includes(issue.action) && isWanted([routeName(issue)], `${issue.path} ${issue.rule}`),
-);
+const others = summary.issues.filter((issue) => ["warned", "sanitized"].includes(issue.action));
+const totals = (title, all, spell) => {
+const rows = all
+.filter((issue) => isWanted([routeName(issue)], `${issue.path} ${issue.rule}`))
+.map((issue) => [
+code(routeName(issue)),
+code(spell(issue.path)),
+visible(issue.rule),
+badge(issue.action),
+issue.count,
+]);
+return rows.length > 0 && [heading(title), table(["Route", "Field", "Rule", "Action", "Count"], rows)];
+};
 const title = `${counted(findings.length, "finding")} in ${basis(drift)}`;
 const row = ({ name, rule, message, routes, path, value, id, ...counts }) => [
 subject(name),
@@ -381,19 +390,8 @@ drift.checked
 ? "No response has broken its contract."
 : "No response has been checked against a contract yet.",
 ),
-others.length > 0 && [
-heading("Cleaned text and warnings"),
-table(
-["Route", "Field", "Rule", "Action", "Count"],
-others.map((issue) => [
-code(routeName(issue)),
-code(fieldName(issue.path)),
-visible(issue.rule),
-badge(issue.action),
-issue.count,
-]),
-),
-],
+totals("Requests that break the document", summary.requestIssues, (path) => path.slice(1)),
+totals("Cleaned text and warnings", others, fieldName),
 ),
 );
 const rows = findings.map((finding) => [
@@ -741,6 +739,13 @@ showIssues(exchange, details.report, container, (issue) =>
 difference?.rowsByPointer.get(issue.pointer ?? "")?.focus(),
 );
 }
+if (details.report.request) {
+const where = (issue) => code(issue.path.slice(1));
+container.append(
+heading(counted(exchange.requestIssues, "request issue")),
+issueTable(details.report.request, where),
+);
+}
 const sides = details.hasBody ? ["before", "after"].slice(0, details.isChanged ? 2 : 1) : [];
 const addresses = sides.map((side) => `exchanges/${exchange.sequence}/${side}`);
 const links = addresses.map((href, index) => [
@@ -770,6 +775,17 @@ code("capture: all"),
 ".",
 ];
 }
+const issueTable = (issues, where) =>
+table(
+["Action", "Where", "Rule", "Problem", "Value"],
+issues.map((issue) => [
+badge(issue.action),
+where(issue),
+visible(issue.rule),
+visible(issue.message),
+element("span", { className: "value" }, code(issue.value ?? "")),
+]),
+);
 function showIssues(exchange, report, container, jump) {
 const issues = report.issues ?? [];
 const counts = [
@@ -782,15 +798,8 @@ report.warnings && counted(report.warnings, "warning"),
 report.more && `worst ${issues.length.toLocaleString()} listed`,
 ];
 const title = heading(counts.filter(Boolean).join(" · "));
-const box = table(
-["Action", "Where", "Rule", "Problem", "Value"],
-issues.map((issue) => [
-badge(issue.action),
+const box = issueTable(issues, (issue) =>
 element("button", { className: "link", onclick: () => jump(issue) }, code(fieldName(issue.path))),
-visible(issue.rule),
-visible(issue.message),
-element("span", { className: "value" }, code(issue.value ?? "")),
-]),
 );
 container.append(title, box);
 if (box.scrollHeight <= box.clientHeight) return;
@@ -844,6 +853,11 @@ unlisted && `And ${unlisted.toLocaleString()} more.`,
 ];
 return `${paragraphs.filter(Boolean).join("\n\n")}\n`;
 }
+const hasIssues = ({ issues, requestIssues }) => issues + requestIssues > 0;
+const issueCounts = ({ issues, requestIssues }) =>
+[issues && counted(issues, "issue"), requestIssues && counted(requestIssues, "request issue")]
+.filter(Boolean)
+.join(", ");
 class ExchangeList {
 all = [];
 #selected;
@@ -883,8 +897,8 @@ this.pin(exchanges[Math.max((this.#selected ? exchanges.indexOf(this.#selected) 
 }
 show() {
 const exchanges = this.listed;
-if (!this.#isPinned && !(this.#selected?.issues && exchanges.includes(this.#selected))) {
-this.#selected = exchanges.find((exchange) => exchange.issues) ?? exchanges[0];
+if (!this.#isPinned && !(this.#selected && hasIssues(this.#selected) && exchanges.includes(this.#selected))) {
+this.#selected = exchanges.find(hasIssues) ?? exchanges[0];
 }
 const wanted = exchanges.map((exchange) => this.#row(exchange));
 const list = byID("list");
@@ -920,7 +934,7 @@ quiet([
 `${new Date(exchange.time).toLocaleTimeString()} · `,
 element("span", { className: exchange.status >= 400 ? "error" : "" }, String(exchange.status)),
 ]),
-quiet(exchange.issues ? counted(exchange.issues, "issue") : exchange.reason),
+quiet(issueCounts(exchange) || exchange.reason),
 );
 this.#rows.set(exchange, row);
 row.ariaSelected = String(exchange === this.#selected);

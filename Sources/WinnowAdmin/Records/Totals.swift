@@ -63,11 +63,14 @@ struct Totals {
     timeline.update(at: step) { $0[outcome] += count }
   }
 
-  private mutating func add(_ groups: [(group: Report.Group, items: Int)], under contract: String, isOfRequest: Bool = false) {
+  private mutating func add(
+    _ groups: [(group: Report.Group, items: Int)], under contract: String, isOfRequest: Bool = false
+  ) {
     // Several groups can overflow into one key, and are still one response.
     var overflow: [IssueKey: IssueTotal] = [:]
     for (group, responses) in groups {
-      var key = IssueKey(contract: contract, path: group.path, rule: group.rule, action: group.action, isOfRequest: isOfRequest)
+      var key = IssueKey(
+        contract: contract, path: group.path, rule: group.rule, action: group.action, isOfRequest: isOfRequest)
       if group.path.utf8.count > Self.longestPath || issues.count >= Self.labelLimit && issues[key] == nil {
         key.path = Self.overflowLabel
         let known = overflow[key] ?? IssueTotal()

@@ -37,7 +37,9 @@ extension [ParameterPair] {
       }
       while start < end, text[start].isBlank { start &+= 1 }
       if start < end {
-        append(ParameterPair(name: text.slice(start, equals < 0 ? end : equals), value: text.slice(equals < 0 ? end : equals + 1, end)))
+        append(
+          ParameterPair(
+            name: text.slice(start, equals < 0 ? end : equals), value: text.slice(equals < 0 ? end : equals + 1, end)))
       }
       start = end + 1
     }
@@ -45,7 +47,9 @@ extension [ParameterPair] {
 }
 
 extension RequestParameter {
-  func decoded(_ text: Bytes) -> [UInt8] { location == .header ? Array(text) : text.percentDecoded(keepingPlus: keepsPlus) }
+  func decoded(_ text: Bytes) -> [UInt8] {
+    location == .header ? Array(text) : text.percentDecoded(keepingPlus: keepsPlus)
+  }
 
   /// Nil if the path does not show it.
   func text(inPath path: Bytes) -> Bytes? {
@@ -115,5 +119,7 @@ extension Bytes {
 }
 
 extension Headers {
-  var cookies: ArraySlice<UInt8> { combinedValue(of: ("cookie" as StaticString).bytes, separator: UInt8(ascii: ";")) ?? [] }
+  var cookies: ArraySlice<UInt8> {
+    combinedValue(of: ("cookie" as StaticString).bytes, separator: UInt8(ascii: ";")) ?? []
+  }
 }

@@ -14,7 +14,10 @@ package struct TextQuickCheck: BitwiseCopyable, @unchecked Sendable {
   package init(_ contract: Contract, ofItems: Bool) {
     var parts = Self.parts(of: contract.root)
     if ofItems {
-      let isBare = parts?.allSatisfy { $0.constraints.isEmpty && !$0.hasUniqueItems && !$0.subschemas.hasUnevaluated && $0.subschemas.prefixItems.isEmpty }
+      let isBare = parts?.allSatisfy {
+        $0.constraints.isEmpty && !$0.hasUniqueItems && !$0.subschemas.hasUnevaluated
+          && $0.subschemas.prefixItems.isEmpty
+      }
       let items = parts?.compactMap(\.subschemas.items) ?? []
       parts = isBare == true && items.count == 1 ? Self.parts(of: items[0]) : nil
     }
@@ -29,8 +32,10 @@ package struct TextQuickCheck: BitwiseCopyable, @unchecked Sendable {
   private static func parts(of schema: Schema) -> [Schema]? {
     var parts = Schema.closure(of: [schema])
     for choice in parts.flatMap(\.subschemas.choices) {
-      guard case .union(let union) = choice, case let branches = union.branches.filter({ $0.possibleKinds != Kinds(.null) }),
-        branches.count == 1, case let added = Schema.closure(of: branches), added.allSatisfy(\.subschemas.choices.isEmpty)
+      guard case .union(let union) = choice,
+        case let branches = union.branches.filter({ $0.possibleKinds != Kinds(.null) }),
+        branches.count == 1, case let added = Schema.closure(of: branches),
+        added.allSatisfy(\.subschemas.choices.isEmpty)
       else { return nil }
       parts += added
     }

@@ -109,6 +109,13 @@ async function showMessages(exchange, details, container) {
       difference?.rowsByPointer.get(issue.pointer ?? "")?.focus(),
     );
   }
+  if (details.report.request) {
+    const where = (/** @type {Issue} */ issue) => code(issue.path.slice(1));
+    container.append(
+      heading(counted(exchange.requestIssues, "request issue")),
+      issueTable(details.report.request, where),
+    );
+  }
   const sides = details.hasBody ? ["before", "after"].slice(0, details.isChanged ? 2 : 1) : [];
   const addresses = sides.map((side) => `exchanges/${exchange.sequence}/${side}`);
   const links = addresses.map((href, index) => [
@@ -141,6 +148,19 @@ function whyNoBody({ issues, outcome, reason }) {
   ];
 }
 
+/** @type {(issues: Issue[], where: (issue: Issue) => Content) => HTMLElement} */
+const issueTable = (issues, where) =>
+  table(
+    ["Action", "Where", "Rule", "Problem", "Value"],
+    issues.map((issue) => [
+      badge(issue.action),
+      where(issue),
+      visible(issue.rule),
+      visible(issue.message),
+      element("span", { className: "value" }, code(issue.value ?? "")),
+    ]),
+  );
+
 /** @type {(exchange: Exchange, report: FullReport, container: HTMLElement, jump: (issue: Issue) => void) => void} */
 function showIssues(exchange, report, container, jump) {
   const issues = report.issues ?? [];
@@ -154,15 +174,8 @@ function showIssues(exchange, report, container, jump) {
     report.more && `worst ${issues.length.toLocaleString()} listed`,
   ];
   const title = heading(counts.filter(Boolean).join(" · "));
-  const box = table(
-    ["Action", "Where", "Rule", "Problem", "Value"],
-    issues.map((issue) => [
-      badge(issue.action),
-      element("button", { className: "link", onclick: () => jump(issue) }, code(fieldName(issue.path))),
-      visible(issue.rule),
-      visible(issue.message),
-      element("span", { className: "value" }, code(issue.value ?? "")),
-    ]),
+  const box = issueTable(issues, (issue) =>
+    element("button", { className: "link", onclick: () => jump(issue) }, code(fieldName(issue.path))),
   );
   container.append(title, box);
   if (box.scrollHeight <= box.clientHeight) return;

@@ -33,10 +33,20 @@ const basis = ({ checked, surveyed }) =>
 /** @type {(drift: Drift, summary: Summary, isWanted: Filter, open: (id: string) => void) => void} */
 export function showFindings(drift, summary, isWanted, open) {
   const findings = drift.findings.filter(({ routes, name, rule, id }) => isWanted(routes, `${name} ${rule} ${id}`));
-  const others = summary.issues.filter(
-    (issue) =>
-      ["warned", "sanitized"].includes(issue.action) && isWanted([routeName(issue)], `${issue.path} ${issue.rule}`),
-  );
+  const others = summary.issues.filter((issue) => ["warned", "sanitized"].includes(issue.action));
+  /** @type {(title: string, all: IssueTotal[], spell: (path: string) => string) => Content} */
+  const totals = (title, all, spell) => {
+    const rows = all
+      .filter((issue) => isWanted([routeName(issue)], `${issue.path} ${issue.rule}`))
+      .map((issue) => [
+        code(routeName(issue)),
+        code(spell(issue.path)),
+        visible(issue.rule),
+        badge(issue.action),
+        issue.count,
+      ]);
+    return rows.length > 0 && [heading(title), table(["Route", "Field", "Rule", "Action", "Count"], rows)];
+  };
   const title = `${counted(findings.length, "finding")} in ${basis(drift)}`;
   /** @param {Finding} finding */
   const row = ({ name, rule, message, routes, path, value, id, ...counts }) => [
@@ -59,19 +69,8 @@ export function showFindings(drift, summary, isWanted, open) {
               ? "No response has broken its contract."
               : "No response has been checked against a contract yet.",
           ),
-      others.length > 0 && [
-        heading("Cleaned text and warnings"),
-        table(
-          ["Route", "Field", "Rule", "Action", "Count"],
-          others.map((issue) => [
-            code(routeName(issue)),
-            code(fieldName(issue.path)),
-            visible(issue.rule),
-            badge(issue.action),
-            issue.count,
-          ]),
-        ),
-      ],
+      totals("Requests that break the document", summary.requestIssues, (path) => path.slice(1)),
+      totals("Cleaned text and warnings", others, fieldName),
     ),
   );
   const rows = findings.map((finding) => [

@@ -4,6 +4,15 @@ import { showDetail } from "./detail.js";
 import { badge, byID, element, empty, quiet } from "./dom.js";
 import { counted, visible } from "./text.js";
 
+/** @param {Exchange} exchange */
+const hasIssues = ({ issues, requestIssues }) => issues + requestIssues > 0;
+
+/** @param {Exchange} exchange */
+const issueCounts = ({ issues, requestIssues }) =>
+  [issues && counted(issues, "issue"), requestIssues && counted(requestIssues, "request issue")]
+    .filter(Boolean)
+    .join(", ");
+
 export class ExchangeList {
   /**
    * Newest first.
@@ -63,8 +72,8 @@ export class ExchangeList {
   show() {
     const exchanges = this.listed;
     // Until the reader picks one, the newest with issues is shown. It then stays, so that it can be read.
-    if (!this.#isPinned && !(this.#selected?.issues && exchanges.includes(this.#selected))) {
-      this.#selected = exchanges.find((exchange) => exchange.issues) ?? exchanges[0];
+    if (!this.#isPinned && !(this.#selected && hasIssues(this.#selected) && exchanges.includes(this.#selected))) {
+      this.#selected = exchanges.find(hasIssues) ?? exchanges[0];
     }
     const wanted = exchanges.map((exchange) => this.#row(exchange));
     const list = byID("list");
@@ -103,7 +112,7 @@ export class ExchangeList {
           `${new Date(exchange.time).toLocaleTimeString()} · `,
           element("span", { className: exchange.status >= 400 ? "error" : "" }, String(exchange.status)),
         ]),
-        quiet(exchange.issues ? counted(exchange.issues, "issue") : exchange.reason),
+        quiet(issueCounts(exchange) || exchange.reason),
       );
     this.#rows.set(exchange, row);
     row.ariaSelected = String(exchange === this.#selected);

@@ -28,6 +28,7 @@ interface Issue {
 
 interface FullReport {
   issues?: Issue[];
+  request?: Issue[];
   rejected?: number;
   repaired?: number;
   kept?: number;
@@ -49,6 +50,7 @@ interface Exchange {
   contract?: string;
   id?: string;
   issues: number;
+  requestIssues: number;
   failure?: string;
   upstreamMicroseconds?: number;
   filterMicroseconds?: number;
@@ -70,13 +72,16 @@ interface ExchangeDetails {
   isChanged: boolean;
 }
 
+type IssueTotal = { contract?: string; path: string; rule: string; action: string; count: number };
+
 interface Summary {
   since: string;
   until: string;
   requests: number;
   outcomes: Record<string, number>;
   contracts: { contract?: string }[];
-  issues: { contract?: string; path: string; rule: string; action: string; count: number }[];
+  issues: IssueTotal[];
+  requestIssues: IssueTotal[];
   timelines: Record<string, number[]>;
 }
 
