@@ -4,8 +4,6 @@
 
 Needs Linux, swiftc, 3 GB of temporary space, the Python packages requests, websockets and playwright, and Debian's
 curl, nginx, wrk, openssl, chromium, libnss3-tools, default-jdk-headless and libokhttp-java.
-
-URLSession has WebSockets only with a recent libcurl. SESSION_LIBCURL may name the lib folder of conda-forge's.
 """
 
 import argparse

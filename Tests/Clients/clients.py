@@ -66,18 +66,16 @@ def use_python(url: str, folder: Path, checksum: str) -> None:
 
 def use_url_session(url: str, folder: Path, checksum: str) -> None:
     command = "./session"
-    bundle = "/etc/ssl/certs/ca-certificates.crt"
-    if libraries := os.environ.get("SESSION_LIBCURL"):
-        command, bundle = f"env LD_LIBRARY_PATH={libraries} {command}", f"{libraries}/../ssl/cacert.pem"
     if url.startswith("https"):
         # On Linux it has no setting for its authorities, so it gets a view of its own of libcurl's file.
+        bundle = "/etc/ssl/certs/ca-certificates.crt"
         command = f"""unshare -rm sh -c 'mount --bind "$SSL_CERT_FILE" {bundle} && exec "$@"' - {command}"""
     *lines, echo, copy = run(f"cd '{folder}' && {command} {url} large copy && openssl sha256 -r copy").splitlines()
     (folder / "copy").unlink()
     is_right = lines == [f"{PROFILE} repaired", *EVENTS, checksum] and copy == f"{checksum} *copy"
     require(is_right, "URLSession: login, events, upload, download")
     if echo == "unsupported":
-        print("skipped: URLSession's WebSocket, which this libcurl lacks; see SESSION_LIBCURL in --help")
+        print("skipped: URLSession's WebSocket, which this toolchain's Foundation was built without")
     else:
         require(echo == "hello", "URLSession: WebSocket")
 

@@ -68,8 +68,9 @@ class App(http.server.BaseHTTPRequestHandler):
 
 
 def echo(connection: websockets.sync.server.ServerConnection) -> None:
-    for message in connection:
-        connection.send(message)
+    with contextlib.suppress(websockets.ConnectionClosed):
+        for message in connection:
+            connection.send(message)
 
 
 def nginx(folder: Path, name: str, site: str) -> list[str]:
