@@ -117,13 +117,21 @@ import WinnowCore
   /// A response may have spaces before the colon, which a proxy removes (RFC 9112 §5.1). libcurl would not
   /// recognise a framing header that has them, or that is folded, and would then frame the body otherwise than we do.
   mutating func add(line: Bytes, isResponse: Bool = false) -> Bool {
-    var rest = line
-    let name = rest.take(while: \.isToken)
-    if isResponse, !rest.take(while: \.isBlank).isEmpty, HeaderName(name)?.framesBody == true { return false }
-    guard !name.isEmpty, rest.take(1).first == .colon, Self.isHarmless(rest) else { return false }
+    guard let colon = line.offset(of: .colon) else { return false }
+    var (name, rest) = (line.slice(0, colon), line.slice(colon + 1, line.count))
+    var known = HeaderName(name)
+    // A name that is recognised needs no closer look.
+    if known == nil {
+      var gap = name
+      name = gap.take(while: \.isToken)
+      if !gap.isEmpty { known = HeaderName(name) }
+      guard !name.isEmpty, gap.isEmpty || (isResponse && gap.allSatisfy(\.isBlank)), known?.framesBody != true
+      else { return false }
+    }
+    guard Self.isHarmless(rest) else { return false }
     _ = rest.take(while: \.isBlank)
     let value = rest.last?.isBlank == true ? Bytes(rebasing: rest.trimmed) : rest
-    append(HeaderName(name), spelled: name, value)
+    append(known, spelled: name, value)
     return true
   }
 
