@@ -47,6 +47,17 @@ struct HTTPSTests {
     check(rig.upstream.requests.count, 0)
   }
 
+  @Test func runningOutOfDescriptorsStillGetsAnAnswer() throws {
+    let rig = try WinnowProcess.$usesTLS.withValue(true) { try Rig(descriptorLimit: 40) { try $1.reply() } }
+    var served: [RawSocket] = []
+    for _ in 0..<40 {
+      let client = try rig.winnow.connect()
+      let response = try client.request("GET /")
+      if response.status == 200 { served.append(client) } else { check(response.text, contains: "file descriptors") }
+    }
+    check((1..<40).contains(served.count), true)
+  }
+
   @Test func aStalledOrBrokenHandshakeIsDropped() throws {
     let rig = try secureRig(settings: "timeouts: {requestHead: 500ms}")
     let header: [UInt8] = [0x16, 3, 1, 0x30, 0]

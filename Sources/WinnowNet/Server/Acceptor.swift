@@ -10,6 +10,8 @@ final class Acceptor: Watcher, @unchecked Sendable {
   private var spare: CInt = -1
   private lazy var retry = LoopTimer(on: home.loop) { [weak self] in self?.start() }
 
+  private static let retryDelay = Duration.milliseconds(20)
+
   private var home: Worker { workers[0] }
 
   init(_ listener: Listener, workers: [Worker]) {
@@ -19,6 +21,8 @@ final class Acceptor: Watcher, @unchecked Sendable {
 
   func start() {
     reserveSpare()
+    // A client that took the last descriptor would leave none to turn the others away with.
+    guard spare >= 0 || errno != EMFILE else { return retry.start(after: Self.retryDelay) }
     for socket in sockets { home.loop.watch(socket.descriptor, for: .readable, by: self) }
   }
 
@@ -70,7 +74,7 @@ final class Acceptor: Watcher, @unchecked Sendable {
     guard spare < 0 else { return }
     // The listener stays readable, so watching it now would spin.
     for socket in sockets { home.loop.unwatch(socket.descriptor) }
-    retry.start(after: .milliseconds(20))
+    retry.start(after: Self.retryDelay)
   }
 
   private func reserveSpare() {
