@@ -1,4 +1,5 @@
 import Foundation
+import WinnowAdmin
 import WinnowConfig
 import WinnowCore
 import WinnowEngine
@@ -54,18 +55,26 @@ final class ServerCertificate: Sendable {
     }
   }
 
+  /// The file of the local authority, as one word of a shell command.
+  private var authorityFile: String? {
+    authority.map(\.rootFile.path).map { path in
+      let isPlain = path.utf8.allSatisfy { $0.isLetter || $0.isDigit || "/._-".utf8.contains($0) }
+      return isPlain ? path : path.shellWord
+    }
+  }
+
+  /// The start of a curl command that trusts the proxy.
+  var curl: String { "curl" + (authorityFile.map { " --cacert \($0)" } ?? "") }
+
   /// How each kind of client comes to trust the local authority. winnow itself changes no trust store.
   func instructions(port: Int, adminPort: Int?) -> [String] {
-    guard let authority, case .authority(let hosts, _) = initialSource else { return [] }
-    let path = authority.rootFile.path
-    let isPlain = path.utf8.allSatisfy { $0.isLetter || $0.isDigit || "/._-".utf8.contains($0) }
-    let file = isPlain ? path : "'\(path.replacing("'", with: #"'\''"#))'"
+    guard let file = authorityFile, case .authority(let hosts, _) = initialSource else { return [] }
     let download = adminPort.map {
       "open http://\(LocalNames.machineName):\($0)/ca.pem (this needs --listen :\(port) --admin :\($0))"
     }
     return [
       "winnow: the certificate is for \(hosts.joined(separator: ", ")); each client must trust its authority:",
-      "  curl              curl --cacert \(file) https://localhost:\(port)/",
+      "  curl              \(curl) https://localhost:\(port)/",
       "  iOS simulator     xcrun simctl keychain booted add-root-cert \(file)",
       "  Android emulator  adb push \(file) /sdcard/Download/winnow.crt, and install it as a CA certificate",
       "  a phone           \(download ?? "send it \(file)"), and install and trust it",

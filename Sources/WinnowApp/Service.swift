@@ -13,6 +13,8 @@ package final class Service: Sendable {
   package let adminURL: String?
   /// For a client on this machine, even if the proxy listens on every address.
   package let localURL: String
+  /// The start of a curl command that reaches it.
+  package let curl: String
 
   private let reloader: Reloader
   /// The settings at start-up. The ports and the workers stay as these say.
@@ -39,6 +41,7 @@ package final class Service: Sendable {
       try Self.bind($0.listen, hint: "choose another with --admin, or use --admin off")
     }
     url = (certificate == nil ? "http://" : "https://") + listener.address
+    curl = certificate?.curl ?? "curl"
     adminURL = adminListener.map { "http://" + $0.address }
     localURL = url.replacing("//0.0.0.0:", with: "//127.0.0.1:").replacing("//[::]:", with: "//[::1]:")
 

@@ -42,11 +42,11 @@ extension Command {
     service.start()
     let suggestions = [
       ("curl \(upstream.url)/books", "# the catalog as the API sends it"),
-      ("curl -i \(service.url)/books", "# cleaned, with a report in X-Validation-Report"),
-      ("curl -H 'X-Validation-Mode: explain' \(service.url)/books", "# every issue, one by one"),
-      ("curl -i \(service.url)/books/b3", "# a book beyond repair"),
-      ("curl -i \(service.url)/loans", "# loans, checked against the catalog"),
-      ("curl -i \(service.url)/lookup.php", "# a flat record, reshaped"),
+      ("\(service.curl) -i \(service.url)/books", "# cleaned, with a report in X-Validation-Report"),
+      ("\(service.curl) -H 'X-Validation-Mode: explain' \(service.url)/books", "# every issue, one by one"),
+      ("\(service.curl) -i \(service.url)/books/b3", "# a book beyond repair"),
+      ("\(service.curl) -i \(service.url)/loans", "# loans, checked against the catalog"),
+      ("\(service.curl) -i \(service.url)/lookup.php", "# a flat record, reshaped"),
     ]
     Terminal.write(
       ["", "Try:"] + columns(suggestions) + [""] + (service.adminURL.map { ["Watch it live at \($0)"] } ?? [])

@@ -47,7 +47,9 @@ struct CertificateTests {
     let keys = try shell(
       "cd '\(folder)' && find . -type f -perm 600 -exec grep -l 'PRIVATE KEY' {} + && grep -l PRIVATE *")
     check(keys.string, "./intermediate.key\nintermediate.key\n")
-    let names = ["DNS:a.local", "IP:192.168.1.9", "DNS:example.com", "DNS:notlocal", "IP:192.0.2.1", "IP:2001:db8::1"]
+    let names = [
+      "DNS:a.local", "IP:192.168.1.9", "DNS:example.com", "DNS:notlocal", "IP:203.0.113.1", "IP:2001:db8::1",
+    ]
     let verdicts = try names.map { name in
       try shell(
         """

@@ -31,7 +31,7 @@ extension MaskedExchange {
 
 extension String {
   /// A terminal acts on control characters even between quotes, and fish reads backslashes there. So neither stands there.
-  var shellWord: String {
+  package var shellWord: String {
     var word = "'"
     for byte in utf8 {
       switch byte {

@@ -10,10 +10,12 @@ package enum LocalNames {
   /// Each with all the names under it (RFC 6761, RFC 6762, RFC 8375, and ICANN's reservation of `internal`).
   private static let domains = ["localhost", "local", "home.arpa", "internal"]
 
-  /// Loopback, private, link-local, and the shared range that VPNs such as Tailscale use. Each has its mask.
+  /// Loopback, private and link-local networks with their masks, and the reserved ones that VPNs and virtual machines
+  /// borrow. None is routed on the internet (RFC 6890).
   private static let networks = [
     ("127.0.0.0", "255.0.0.0"), ("10.0.0.0", "255.0.0.0"), ("172.16.0.0", "255.240.0.0"),
     ("192.168.0.0", "255.255.0.0"), ("169.254.0.0", "255.255.0.0"), ("100.64.0.0", "255.192.0.0"),
+    ("192.0.2.0", "255.255.255.0"), ("198.18.0.0", "255.254.0.0"),
     ("::1", "ffff:ffff:ffff:ffff:ffff:ffff:ffff:ffff"), ("fc00::", "fe00::"),
   ]
 
