@@ -96,6 +96,15 @@ struct DriftTests {
     #expect(!amendments.contains("hunter2") && amendments.contains("dates: {zone") == schema.contains("date-time"))
   }
 
+  @Test func aNewMemberThatIsCloseToAnOldOneIsNoSlip() throws {
+    let archive = Tasks.archive([("GET /tasks/1", 200, #"{"id":1,"titles":[]}"#)])
+    let amendments = try WinnowProcess.finished("drift --amend --openapi api.yaml a.har", files: ["a.har": archive])
+      .standardOutput
+    let files = ["amend.yaml": amendments, "winnow.yaml": "{openapi: api.yaml, amend: amend.yaml}"]
+    #expect(try WinnowProcess.finished("lint --config winnow.yaml", files: files).exitStatus() == 0)
+    #expect(amendments.contains("titles: {type: array"))
+  }
+
   @Test func amendmentsKeepThoseInForceAndNeverFreeAWriteOnlyMember() throws {
     let winnow = try WinnowProcess.finished(
       "drift --amend --config winnow.yaml a.har",

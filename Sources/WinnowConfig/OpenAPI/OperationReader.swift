@@ -155,7 +155,8 @@ struct OperationReader {
         do throws(Problems) {
           let pointer = document.reference(to: schema)
           let contract = try compiler.contract(
-            schema.node, in: holder.uri, named: SchemaName(isShared ? pointer : name, reference: pointer))
+            schema.node, in: holder.uri,
+            named: SchemaName(isShared ? pointer.sharedResponseName : name, reference: pointer))
           // FastAPI writes an empty schema for every answer that it knows nothing about, downloads included.
           if !contract.allowsAnything { expectation = Expectation(contract: contract, isOnlyJSON: isOnlyJSON) }
         } catch {
@@ -166,7 +167,8 @@ struct OperationReader {
       var items: ItemContract?
       do throws(Problems) {
         items = try ItemSchemaReader(document: document, compiler: compiler).contract(in: holder, mediaType: type) {
-          SchemaName(isShared ? document.reference(to: $0) : name, reference: document.reference(to: $0))
+          SchemaName(
+            isShared ? document.reference(to: $0).sharedResponseName : name, reference: document.reference(to: $0))
         }
         expectation.isStream = items != nil && holder["schema"] == nil
       } catch {
@@ -228,5 +230,13 @@ extension Responses {
     }
     if contents.isEmpty || contents.contains(where: \.mediaType.isJSONMediaType) { return "its 2xx has no JSON schema" }
     return "its 2xx is \(contents.map(\.mediaType.text).distinct.alternatives), with no JSON schema"
+  }
+}
+
+extension String {
+  /// `NotFound` for a reference into the response of that name, and otherwise the reference itself.
+  fileprivate var sharedResponseName: String {
+    let segments = JSONPointer.segments(URIReference.split(self).fragment)?.drop { $0 == "components" } ?? []
+    return segments.first == "responses" ? segments.dropFirst().first ?? self : self
   }
 }

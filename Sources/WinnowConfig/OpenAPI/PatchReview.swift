@@ -56,7 +56,8 @@ struct PatchReview {
 
   private mutating func review(member: JSONNode.Member, of schema: Located, among declared: [String]) {
     if let old = schema["properties"]?[member.key] { return review(member.value, on: old) }
-    if noteNearMiss(member.key, among: declared, at: member) { return }
+    // Whoever describes a member means a new one, as `drift --amend` does.
+    if member.value["description"] == nil, noteNearMiss(member.key, among: declared, at: member) { return }
     if member.value.isNull || member.value.members?.contains(where: \.value.isNull) == true {
       add("'\(member.key)' is not declared here, so nothing is removed; amend the schema that declares it", at: member)
     }

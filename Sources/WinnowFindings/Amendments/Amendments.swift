@@ -1,4 +1,5 @@
 import WinnowConfig
+import WinnowContracts
 import WinnowCore
 import WinnowEngine
 
@@ -31,8 +32,11 @@ struct Amendments {
   mutating func add(member: String, to owner: WrittenSchema, types: [String], evidence: String) {
     let known = types.filter { $0 != "null" }
     // A member that was only ever null may be anything.
+    // Without a description, `lint` takes a name that is close to another for a slip.
+    let isNearMiss = owner.node["properties"]?.members?.map(\.key).member(misspeltAs: member) != nil
     let schema = JSONNode.object([
       "type": known.isEmpty ? nil : known.asType, "nullable": known.isEmpty || known == types ? nil : .bool(true),
+      "description": isNearMiss ? .string("Seen in traffic") : nil,
     ])
     keepReference(of: owner)
     patches.set((path(to: owner.name) + ["properties", member])[...], to: schema, because: [evidence])
@@ -47,7 +51,7 @@ struct Amendments {
       "# Strike out those that are really the server's bugs, and name this file in the amend setting.",
     ]
     let rest = advice.isEmpty ? [] : [["# No amendment answers these:"] + advice.map { "#   " + $0.harmless }]
-    return ([heading] + patches.entries + rest).map { $0.joined(separator: "\n") + "\n" }.joined(separator: "\n")
+    return ([heading] + patches.entries() + rest).map { $0.joined(separator: "\n") + "\n" }.joined(separator: "\n")
   }
 
   private func current(_ schema: WrittenSchema, _ keyword: String) -> JSONNode? {

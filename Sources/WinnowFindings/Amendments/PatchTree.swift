@@ -37,14 +37,26 @@ struct PatchTree {
   }
 
   /// One group of lines for each key.
-  var entries: [[String]] {
+  /// - Parameter areMembers: Whether the keys stand under `properties`.
+  func entries(areMembers: Bool = false) -> [[String]] {
     keys.compactMap { key in
-      guard let child = children[key] else { return nil }
+      guard let child = children[key].map({ areMembers ? $0.asOneLeaf ?? $0 : $0 }) else { return nil }
       let comments = child.comments.map { "# " + $0.harmless }
       guard let value = child.value else {
-        return comments + [JSONNode.string(key).yaml.dropLast() + ":"] + child.entries.joined().map { "  " + $0 }
+        let inner = child.entries(areMembers: key == "properties" && !areMembers).joined()
+        return comments + [JSONNode.string(key).yaml.dropLast() + ":"] + inner.map { "  " + $0 }
       }
       return comments + JSONNode(.object([JSONNode.Member(key, value)])).yaml.split(separator: "\n").map(String.init)
     }
+  }
+
+  /// A member with one amendment takes one line, which is easy to strike out.
+  private var asOneLeaf: PatchTree? {
+    let members = keys.compactMap { key in children[key]?.value.map { JSONNode.Member(key, $0) } }
+    let reasons = keys.compactMap { children[$0]?.comments }.filter { !$0.isEmpty }
+    guard !keys.isEmpty, members.count == keys.count, reasons.count <= 1 else { return nil }
+    var leaf = PatchTree()
+    leaf.set([], to: JSONNode(.object(members)), because: comments + reasons.joined())
+    return leaf
   }
 }
