@@ -8,7 +8,9 @@ package final class Loader {
   package typealias Fetch = (WebURL, Settings) throws(Problem) -> [UInt8]
 
   /// The settings that can change a body, beside the documents that they name.
-  private static let ruleKeys = ["mode", "text", "convert", "formats", "tolerate", "amend", "routes", "mapURLs"]
+  private static let ruleKeys = [
+    "mode", "text", "convert", "formats", "tolerate", "dates", "amend", "routes", "mapURLs",
+  ]
 
   private let invocation: Invocation
   private let fetch: Fetch

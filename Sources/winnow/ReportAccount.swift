@@ -49,7 +49,7 @@ extension Report.Action {
     case .rejected: "Faults that got their item or the whole body rejected"
     case .dropped: "Faults that got their value dropped"
     case .replaced: "Faults that got their value replaced"
-    case .converted: "Values of the wrong type, converted"
+    case .converted: "Values of the wrong type or spelling, converted"
     case .kept: "Faults that were left as they came"
     case .warned: "Warnings"
     case .sanitized: "Text that was sanitized"

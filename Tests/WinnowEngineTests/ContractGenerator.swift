@@ -20,9 +20,19 @@ struct ContractGenerator {
     "null", "true", "false", "0", "1", "2", "7", "-3", "1.0", "2.50", "1e1", "9007199254740993", #""""#, #"" ""#,
     #""x""#,
     #""y""#, #""xy""#, #""1""#, #""2.50""#, #""true""#, #""x\u202e""#, #"" x  y""#, #""\u0079""#, #""e\u0301""#,
+    #"" 2 ""#, #""1e1""#, #""FALSE""#, #"" X""#,
   ]
-  /// What a repair may put in: the defaults and the bounds below.
-  static let offered = ["null", #""x""#, "1", "0", "2", "5", "[]"]
+  /// By format, a value that is right, others that can be converted, and one that cannot.
+  private static let formatted = [
+    "date-time": [
+      #""2030-02-03T04:05:06.5+01:00""#, #""2030-02-03 04:05+0530""#, #""2030-02-03T00:00:00""#, "1896321906",
+      #""soon""#,
+    ],
+    "date": [#""2030-02-03""#, #""2030-02-03T00:00:00""#, #""2030-02-03 04:05+0530""#],
+    "uri": [#""http://a.example/""#, #""http://a.example/b c""#, #""/b c""#],
+  ]
+  /// What a repair may put in: the defaults, the bounds and the catch-all below.
+  static let offered = ["null", #""x""#, "1", "0", "2", "5", "[]", #""other""#]
 
   private static let otherRules = [
     #""x-winnow":{"references":{"in":"/*/a"}}"#, #""x-winnow":{"references":{"in":"/*"}}"#,
@@ -66,7 +76,9 @@ struct ContractGenerator {
           #""dependentSchemas":{"b":\#(first)}"#,
         ]))
     }
-    if extensions == .text {
+    if chance(8) {
+      keywords.append(#""default":\#(random.pick([#""x""#, "1", "[]"]))"#)
+    } else if extensions == .text {
       keywords += some([#""x-winnow":{"text":"\#(random.pick(["line", "raw"]))"}"#], each: 10)
     } else if extensions == .all, chance(20) {
       keywords.append(random.pick(Self.otherRules))
@@ -86,6 +98,8 @@ struct ContractGenerator {
   }
 
   private mutating func scalarKeywords() -> [String] {
+    if chance(15) { return [#""type":"string","format":"\#(random.pick(Self.formatted.keys.sorted()))""#] }
+    if chance(5) { return [#""enum":["x","other"]"#] }
     let type = random.pick([
       #""string""#, #""string""#, #""integer""#, #""number""#, #""boolean""#, #"["string","null"]"#,
       #"["integer","null"]"#,
@@ -138,14 +152,19 @@ struct ContractGenerator {
         let value = name == "k" && chance(60) ? random.pick([#""x""#, #""y""#]) : nil
         return #""\#(name)": \#(value ?? document(for: properties[name], in: root, depth: depth - 1))"#
       }
-      return "{" + members.joined(separator: ", ") + "}"
+      let object = "{" + members.joined(separator: ", ") + "}"
+      return chance(4) ? JSONNode.string(object).text : object
     }
     if schema["items"] != nil || schema["type"]?.string == "array" {
       let items = (0..<random.pick([0, 1, 2, 3, 6])).map { _ in
         document(for: schema["items"], in: root, depth: depth - 1)
       }
-      return "[" + items.joined(separator: ",") + "]"
+      if chance(8), let lone = items.first { return lone }
+      if chance(8) { return "{" + items.enumerated().map { #""\#($0 * 2)":\#($1)"# }.joined(separator: ",") + "}" }
+      let list = "[" + items.joined(separator: ",") + "]"
+      return chance(4) ? JSONNode.string(list).text : list
     }
+    if let values = schema["format"]?.string.flatMap({ Self.formatted[$0] }) { return random.pick(values) }
     let fitting = ["string": [#""x""#, #""y""#], "integer": ["1", "2"], "number": ["1.0", "2"], "boolean": ["true"]]
     return random.pick(chance(60) ? fitting[schema["type"]?.string ?? ""] ?? Self.scalars : Self.scalars)
   }

@@ -11,6 +11,7 @@ struct GuaranteeTests {
   /// `WINNOW_TEST_CONTRACTS` asks for more; `WINNOW_TEST_DUMP` names a file for the cases, for another validator.
   @Test func guaranteesHold() throws {
     let filter = Filter()
+    let options = FilterOptions { ($0.dates.zone, $0.dates.epoch) = (DateRules.Zone("UTC"), .seconds) }
     var dump: [UInt8] = []
     var outcomes: [Report.Outcome: Int] = [:]
     for seed in 0..<(Self.environment["WINNOW_TEST_CONTRACTS"].flatMap(UInt64.init) ?? 400) {
@@ -20,7 +21,7 @@ struct GuaranteeTests {
       guard let contract = try? Contract.compile(schema) else { continue }
       for _ in 0..<12 {
         let body = generator.document(for: schema, in: schema)
-        let result = filter.run(Array(body.utf8), contract: contract, options: FilterOptions())
+        let result = filter.run(Array(body.utf8), contract: contract, options: options)
         let filtered = Filtered(input: Array(body.utf8), result: result)
         outcomes[filtered.report.outcome, default: 0] += 1
         if let broken = try brokenGuarantee(filtered, contract, filter) {
@@ -28,7 +29,7 @@ struct GuaranteeTests {
             "not \(broken), seed \(seed)\n\(schema.text)\n\(body)\n\(filtered.output ?? "")\n\(filtered.issues)")
         }
         // What a contract has learnt from earlier bodies must make no difference.
-        let fresh = Filtered(body, try Contract.compile(schema))
+        let fresh = Filtered(body, try Contract.compile(schema), options)
         #expect(fresh.bytes == filtered.bytes && fresh.report.full == filtered.report.full, "\(schema.text)\n\(body)")
         let output = try filtered.output.map { try JSONNode(text: $0) }
         dump +=
@@ -84,54 +85,5 @@ struct GuaranteeTests {
     let filtered = Filtered("[" + books.joined(separator: ",") + "]", contract)
     #expect(try JSONNode(json: filtered.bytes ?? [], file: "").items?.compactMap { $0["id"]?.string } == survivors)
     #expect(filtered.report.rejected == 1000 - survivors.count)
-  }
-}
-
-/// Tells whether an output follows from an input by changes that the report lists and the contract allows.
-private struct Derivation {
-  let issues: [Report.Issue]
-
-  private func lists(_ actions: Set<Report.Action>, within path: String) -> Bool {
-    issues.contains { actions.contains($0.action) && ($0.path == path || $0.path.hasPrefix(path + "/")) }
-  }
-
-  func explains(_ after: JSONNode, from before: JSONNode?, at path: String) -> Bool {
-    if after.text == before?.text { return true }
-    let isReplaced = lists([.replaced], within: path)
-    if isReplaced, ContractGenerator.offered.contains(after.text) { return true }
-    switch (before?.value, after.value) {
-    case (.object(let old), .object(let new)):
-      let (oldKeys, newKeys) = (old.map(\.key), new.map(\.key))
-      let refilled = newKeys.filter { lists([.replaced], within: "\(path)/\($0)") }
-      let kept = newKeys.filter { !refilled.contains($0) }
-      return oldKeys.filter(kept.contains) == kept
-        && oldKeys.allSatisfy { newKeys.contains($0) || lists([.dropped, .sanitized], within: "\(path)/\($0)") }
-        && new.allSatisfy { explains($0.value, from: before?[$0.key], at: "\(path)/\($0.key)") }
-    case (.array(let old), .array(let new)): return explains(new[...], from: old[...], at: path)
-    case (.string(let old), .string(let new)):
-      var cleaner = TextCleaner()
-      let cleaned = [TextProfile.safe, .line].compactMap { profile in
-        old.withBytes { cleaner.clean($0, as: profile)?.string }
-      }
-      let sources = [old] + (lists([.sanitized], within: path) ? cleaned : [])
-      return sources.contains { $0 == new || isReplaced && $0.hasPrefix(new) }
-    case (.some, _):
-      let spelling = before?.string ?? before?.number ?? ""
-      let readings = [spelling, "\"\(spelling)\"", ["1": "true", "0": "false"][spelling]]
-      return lists([.converted], within: path) && (readings.contains(after.text) || isReplaced)
-    case (nil, _): return false
-    }
-  }
-
-  private func explains(_ new: ArraySlice<JSONNode>, from old: ArraySlice<JSONNode>, at path: String) -> Bool {
-    guard let first = old.first else { return new.isEmpty }
-    if new.isEmpty, issues.contains(where: { $0.path == path && $0.action == .replaced }) { return true }
-    let itemPath = "\(path)/\(old.startIndex)"
-    if let item = new.first, explains(item, from: first, at: itemPath),
-      explains(new.dropFirst(), from: old.dropFirst(), at: path)
-    {
-      return true
-    }
-    return lists([.rejected], within: itemPath) && explains(new, from: old.dropFirst(), at: path)
   }
 }

@@ -11,6 +11,8 @@ struct PropertyTests {
     let account: Comment
   }
 
+  private static let zone = DateRules.Zone("Europe/Oslo")
+
   /// `WINNOW_TEST_CONTRACTS` asks for more.
   private func samples(_ extensions: ContractGenerator.Extensions) throws -> [Sample] {
     let count = ProcessInfo.processInfo.environment["WINNOW_TEST_CONTRACTS"].flatMap(UInt64.init) ?? 250
@@ -30,8 +32,9 @@ struct PropertyTests {
 
   private func filter(_ body: String, _ contract: Contract, _ mode: Mode, _ filter: Filter) -> Filtered {
     let bytes = Array(body.utf8)
-    return Filtered(
-      input: bytes, result: filter.run(bytes, contract: contract, options: FilterOptions { $0.mode = mode }))
+    var options = FilterOptions { $0.mode = mode }
+    (options.dates.zone, options.dates.epoch) = (Self.zone, .seconds)
+    return Filtered(input: bytes, result: filter.run(bytes, contract: contract, options: options))
   }
 
   @Test func mendKeepsEverythingAndSaysWhetherItIsValid() throws {
@@ -64,6 +67,40 @@ struct PropertyTests {
       #expect(again.output == output, sample.account)
       #expect((again.report.outcome == .invalid) == (filtered.report.outcome == .invalid), sample.account)
     }
+  }
+
+  @Test(arguments: [Mode.repair, .mend]) func nearlyJSONEndsAsTheJSONThatItMeans(mode: Mode) throws {
+    let (engine, guardLine) = (Filter(), ")]}',\n")
+    func value(_ text: String?) throws -> String? { try text.map { try JSONNode(text: $0).text } }
+    // A string that holds JSON would be damaged inside.
+    for sample in try samples(.text) where !sample.body.contains(/"[\[{]/) {
+      let meant = filter(sample.body.replacing(#""xy""#, with: #""x\ny""#), sample.contract, mode, engine).output
+      let body = sample.body.replacing(#""xy""#, with: "\"x\ny\"").replacing("null", with: "NaN")
+      let guarded = filter(guardLine + body, sample.contract, mode, engine).output
+      #expect(guarded?.hasPrefix(guardLine) != false, sample.account)
+      #expect(try value(guarded.map { String($0.dropFirst(guardLine.count)) }) == value(meant), sample.account)
+      guard mode == .repair, meant?.contains(/^[\[{]/) == true, body.contains(/^[\[{]/) else { continue }
+      #expect(
+        try value(filter("Warning: x\n" + body, sample.contract, mode, engine).output) == value(meant), sample.account)
+    }
+  }
+
+  @Test(arguments: [Mode.repair, .mend]) func aFormatForDatesChangesOnlyTheirSpelling(mode: Mode) throws {
+    let engine = Filter()
+    let (time, cut) = ("04:05:06.5+01:00", "04:05:06+01:00")
+    var respelled = 0
+    for sample in try samples(.all) where sample.body.contains(time) {
+      let plain = Filtered(sample.body, sample.contract, FilterOptions { $0.mode = mode })
+      let options = FilterOptions { ($0.mode, $0.dates.format) = (mode, .seconds) }
+      let spelled = Filtered(
+        input: plain.input, result: engine.run(plain.input, contract: sample.contract, options: options))
+      let values = try [plain, spelled].map {
+        try $0.output.map { try JSONNode(text: $0).text.replacing(time, with: cut) }
+      }
+      #expect(values[0] == values[1] && spelled.issues == plain.issues, sample.account)
+      if spelled.output != plain.output { respelled += 1 }
+    }
+    #expect(respelled > 5)
   }
 
   @Test(arguments: [Mode.repair, .mend]) func noShortcutChangesAResult(mode: Mode) throws {

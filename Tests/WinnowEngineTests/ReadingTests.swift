@@ -12,7 +12,11 @@ struct ReadingTests {
       let kind = file.lastPathComponent.first ?? " "
       counts[kind, default: 0] += 1
       if kind == "y" { #expect(filtered.bytes != nil, "\(file.lastPathComponent)") }
-      if kind == "n" { #expect(filtered.issues == [" syntax rejected"], "\(file.lastPathComponent)") }
+      if kind == "n" {
+        let isNearlyJSON = file.lastPathComponent.contains(/^n_(number_(NaN|(minus_)?infinity)|string_unescaped_\w+)\./)
+        #expect(filtered.report.issues.first?.rule == "syntax", "\(file.lastPathComponent)")
+        #expect((filtered.bytes != nil) == isNearlyJSON, "\(file.lastPathComponent)")
+      }
       if let output = filtered.bytes { #expect(String(validating: output, as: UTF8.self) != nil) }
     }
     #expect(counts == ["y": 95, "n": 188, "i": 35])
@@ -20,7 +24,7 @@ struct ReadingTests {
 
   @Test(arguments: [
     ("{\n  \"é\": tru }", "line 2, column 8, expected a value"), ("[1,]", "no comma before"), ("", "it is empty"),
-    ("<html>", "HTML"), ("{\"a\":\"x\ny\"}", "must be escaped"), ("[1, // one\n2]", "no comments"),
+    ("<html>", "HTML"), ("{\"a\":\"x\ny\"}", "not escaped"), ("[1, // one\n2]", "no comments"),
     ("{\"a\":[1", "ends early"), ("[\0]\0", "UTF-16"),
   ])
   func syntaxErrorsNameTheirCause(body: String, cause: String) {

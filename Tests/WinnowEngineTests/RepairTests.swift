@@ -51,11 +51,11 @@ struct RepairTests {
     Example(
       "the branch with the fewest violations is repaired",
       #"{"anyOf":[{"additionalProperties":{"type":"array"}},{"additionalProperties":{"type":"object"}}]}"#,
-      #"{"a":{},"b":{},"c":[]}"#, #"{"a":{},"b":{}}"#, "/c type dropped"),
+      #"{"a":{},"b":{},"c":null}"#, #"{"a":{},"b":{}}"#, "/c type dropped"),
     Example(
       "a repair that satisfies two branches fails oneOf",
       #"{"items":{"oneOf":[{"properties":{"a":{"type":"array"}}},{"properties":{"a":{"type":"object"}}}]}}"#,
-      #"[{"a":1}]"#, "[]", "/0/a type dropped", "/0 oneOf rejected"),
+      #"[{"a":null}]"#, "[]", "/0/a type dropped", "/0 oneOf rejected"),
     Example(
       "the branch that holds says how text is cleaned",
       #"{"anyOf":[{"type":"null"},{"type":"string","x-winnow":{"text":"raw"}}]}"#, #""a\u202e""#, #""a\u202e""#),
@@ -88,7 +88,7 @@ struct RepairTests {
       #"[{"a":"x","b":"yz"},{"a":"xy","b":"z"},{"a":"x"},{"a":"x"}]"#, "/4 uniqueBy rejected"),
     Example(
       "a list that fails as a whole takes its items' issues along",
-      #"{"properties":{"l":{"items":{"type":"object"},"x-winnow":{"maxRejected":0}}}}"#, #"{"l":[{},[]]}"#, "{}",
+      #"{"properties":{"l":{"items":{"type":"object"},"x-winnow":{"maxRejected":0}}}}"#, #"{"l":[{},1]}"#, "{}",
       "/l/1 type dropped", "/l maxRejected dropped"),
     Example(
       "truncation cuts between graphemes, and after rejections",

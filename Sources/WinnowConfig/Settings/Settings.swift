@@ -74,6 +74,7 @@ package struct Settings: Sendable {
   /// The keys at the top of a settings file.
   package static let keys = [
     "upstream", "listen", "tls", "admin", "publicURL", "workers", "mode", "text", "convert", "formats", "tolerate",
+    "dates",
     "schema",
     "openapi", "requests", "amend", "schemaRoots", "routes", "mapURLs", "insecureCookies", "debug", "log", "webhook",
     "limits",

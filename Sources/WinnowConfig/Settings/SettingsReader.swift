@@ -39,6 +39,7 @@ final class SettingsReader {
         "convert": { self.rules.options.convert = try $0.bool() },
         "formats": { self.rules.assertsFormats = try $0.choice(of: ["assert", "ignore"]) == "assert" },
         "tolerate": { self.rules.options.tolerate = self.tolerance($0) },
+        "dates": { self.rules.options.dates = self.dates($0) },
         "schema": { self.rules.schema = $0 },
         "openapi": { self.rules.openAPI = $0 },
         "requests": { self.rules.requests = try $0.choice() },
@@ -227,11 +228,31 @@ final class SettingsReader {
     var tolerance = Tolerance()
     for item in list.node.items ?? [list.node] {
       attempt {
-        let name = try Field(name: list.name, node: item).choice(of: Tolerance.names)
+        // With a space after its colon, YAML reads `format:uri` as a mapping.
+        let format = item.members?.count == 1 ? item["format"]?.string : nil
+        let word = format.map { JSONNode(.string("format:\($0)"), at: item.position) } ?? item
+        let name = try Field(name: list.name, node: word).choice(of: Tolerance.names)
         if let one = Tolerance(name: name) { tolerance.formUnion(one) }
       }
     }
     return tolerance
+  }
+
+  private func dates(_ section: Field) -> DateRules {
+    var dates = DateRules()
+    read(
+      section,
+      [
+        "zone": { field in
+          dates.zone = DateRules.Zone(try field.word())
+          if dates.zone == nil {
+            throw field.problem("expected UTC, an offset such as \"+05:30\", or a name such as Europe/Oslo")
+          }
+        },
+        "epoch": { dates.epoch = try $0.choice() as DateRules.Unit },
+        "format": { dates.format = try $0.choice() as DateRules.Unit },
+      ])
+    return dates
   }
 
   private func readSchemaRoots(_ section: Field) throws {
@@ -266,6 +287,7 @@ final class SettingsReader {
             "text": { options.text = try $0.choice() },
             "tolerate": { options.tolerate = self.tolerance($0) },
             "requests": { requests = self.capped(try $0.choice()) },
+            "dates": { options.dates = self.dates($0) },
             "treatAsRead": { treatAsRead = try $0.bool() },
             "respond": { respond = $0 },
             "delay": { delay = ["0", "0s", "0ms"].contains(try $0.word()) ? nil : try $0.duration() },

@@ -55,8 +55,12 @@ extension KeywordReader {
       kinds.formUnion(named.value)
     }
     guard !kinds.isEmpty else { throw keyword.wrong("at least one type") }
-    if dialect == .draft4, !reading.isOpenAPI, !kinds.contains(Kinds(.decimal)) { kinds.remove(.wholeDecimal) }
-    schema.kinds = kinds
+    schema.kinds = asDialectReads(kinds)
+  }
+
+  /// In draft 4, and so in OpenAPI 2.0 and 3.0, `3.0` is no integer.
+  private func asDialectReads(_ kinds: Kinds) -> Kinds {
+    dialect == .draft4 && !kinds.contains(Kinds(.decimal)) ? kinds.subtracting(.wholeDecimal) : kinds
   }
 
   /// Kubernetes writes `type: string`, or no type, for a value that is either.
@@ -64,7 +68,7 @@ extension KeywordReader {
     guard site.node["format"]?.string == "int-or-string" || site.node["x-kubernetes-int-or-string"]?.bool == true,
       let written = schema.kinds ?? (schema.subschemas.choices.isEmpty ? [] : nil)
     else { return }
-    schema.kinds = written.union([Kinds(.string), Kinds(.integer), .wholeDecimal])
+    schema.kinds = asDialectReads(written.union([Kinds(.string), Kinds(.integer), .wholeDecimal]))
   }
 
   private func readValues(_ values: [JSONNode], _ rule: Rule) throws(Problem) {
@@ -111,15 +115,18 @@ extension KeywordReader {
     let name = try keyword.text()
     if name == "password" { schema.isSecret = true }
     guard compiler.assertsFormats || reading.vocabularies.contains(.formatAssertion) else { return }
+    func add(_ check: Check, _ message: String) {
+      schema.constraints.append(Constraint(check, .format, message, format: FormatName(name)))
+    }
     if let format = Format(rawValue: name) {
-      return add(.text(.format(reading.isOpenAPI ? format.inOpenAPI : format)), .format, "must be a valid \(name)")
+      return add(.text(.format(reading.isOpenAPI ? format.inOpenAPI : format)), "must be a valid \(name)")
     }
     guard name == "int32" || name == "int64" else { return review(format: name, at: keyword) }
     let range = name == "int32" ? Int64(Int32.min)...Int64(Int32.max) : Int64.min...Int64.max
     let (lowest, highest) = (store.keep(text: "\(range.lowerBound)"), store.keep(text: "\(range.upperBound)"))
-    add(.minimum(Bound(lowest), isExclusive: false), .format, "must fit an \(name)")
-    add(.maximum(Bound(highest), isExclusive: false), .format, "must fit an \(name)")
-    add(.multipleOf(Bound(("1" as StaticString).bytes)), .format, "must fit an \(name)")
+    add(.minimum(Bound(lowest), isExclusive: false), "must fit an \(name)")
+    add(.maximum(Bound(highest), isExclusive: false), "must fit an \(name)")
+    add(.multipleOf(Bound(("1" as StaticString).bytes)), "must fit an \(name)")
   }
 }
 

@@ -64,6 +64,8 @@ package struct Node: BitwiseCopyable {
     static var gathered: State { State(rawValue: 16) }
     /// A string that the `text` setting would have changed, had it not been an identifier.
     static var spared: State { State(rawValue: 32) }
+    /// A lone value that was made the one item of a list. In the body it stood where that list stands.
+    static var wrapped: State { State(rawValue: 64) }
     static var secret: State { State(rawValue: 128) }
   }
 

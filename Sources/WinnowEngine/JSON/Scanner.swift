@@ -1,6 +1,6 @@
 import WinnowCore
 
-/// The JSON grammar (RFC 8259), strictly, written onto the tape.
+/// The JSON grammar (RFC 8259), written onto the tape. It is strict, until it finds a fault that `isLenient` excuses.
 ///
 /// SAFETY: a pointer to a node is used only until the next node is appended, and each offset is compared with the
 /// input's length before it is read.
@@ -31,7 +31,7 @@ extension Tape {
     return lastNode
   }
 
-  private var lastNode: NodeID { NodeID(index: nodes.count &- 1) }
+  var lastNode: NodeID { NodeID(index: nodes.count &- 1) }
 
   /// Appends the one value that `input` holds from `start`.
   ///
@@ -75,13 +75,17 @@ extension Tape {
         }
         at = inside &+ 1
       } else if first == .minus {
-        at = try input.scanMagnitude(at: at &+ 1, into: &node.pointee)
+        do { at = try input.scanMagnitude(at: at &+ 1, into: &node.pointee) } catch {
+          at = try scanNotFinite(input, or: error)
+        }
         node.pointee.payload = 0 &- node.pointee.payload
       } else if first.isJSONSpace {
         at = input.skippingSpace(from: at)
         continue
       } else {
-        at = try input.scanLiteral(at: at, into: &node.pointee)
+        do { at = try input.scanLiteral(at: at, into: &node.pointee) } catch {
+          at = try scanNotFinite(input, or: error)
+        }
       }
 
       while true {
@@ -159,10 +163,11 @@ extension Tape {
 
   @inline(never)
   private mutating func scanUnusualString(_ input: Bytes, from start: Int) throws(Halt) -> Int {
-    let (quote, traits) = try StringSyntax.scan(input, from: start)
-    let string = lastNode
+    var (quote, traits) = try StringSyntax.scan(input, from: start)
+    let (string, hasRawControl) = (lastNode, input[quote] != .quote)
+    if _slowPath(hasRawControl) { (quote, traits) = try scanPastControls(input, from: quote, traits) }
     self[string].traits = traits
-    if traits.contains(.malformed) { irregular.append(string) }
+    if hasRawControl || traits.contains(.malformed) { irregular.append(string) }
     var container = parent(of: string)
     while traits.contains(.suspect), self[container].kind.isContainer, self[container].traits.insert(.suspect).inserted
     {
@@ -179,7 +184,8 @@ extension Tape {
     var start = offset
     guard input.finds(.quote, at: &start) else { throw .syntax(expected: .key, offset: start.narrow) }
     let member = lastNode
-    let (quote, traits) = try StringSyntax.scan(input, from: input.endOfPlainText(from: start &+ 1))
+    var (quote, traits) = try StringSyntax.scan(input, from: input.endOfPlainText(from: start &+ 1))
+    if _slowPath(input[quote] != .quote) { (quote, traits) = try scanPastControls(input, from: quote, traits) }
     var key = input.slice(start &+ 1, quote)
     self[member].keyTraits = traits
     if traits.contains(.suspect) { self[parent(of: member)].traits.insert(.malformed) }

@@ -2,8 +2,8 @@ import WinnowCore
 
 /// The inside of a JSON string (RFC 8259 §7): finding its end, and converting between its spelling and its text.
 enum StringSyntax {
-  /// Finds the closing quote of a string that is plain text up to `start`. It validates and classifies the scalars in
-  /// the same pass, so that most need no second look.
+  /// Finds the closing quote of a string that is plain text up to `start`, or else a control character that is not
+  /// escaped. It validates and classifies the scalars in the same pass, so that most need no second look.
   @inline(never)
   static func scan(_ input: Bytes, from start: Int) throws(Halt) -> (quote: Int, traits: Node.Traits) {
     var at = start
@@ -47,15 +47,13 @@ enum StringSyntax {
         if scalar.width == 0 { throw .syntax(expected: .escape, offset: at.narrow) }
         pass(scalar)
         while let unit = hex.codeUnit(input, at: at), unit >> 11 != 0x1B { pass(Scalar(value: unit, width: 6)) }
-      } else if byte == .quote {
+      } else if byte == .quote || byte < .space {
         break
-      } else if byte >= .space {
+      } else {
         // Between words of other scripts a lone space is not worth a vector.
         (at, marks) = (at &+ 1, 0)
         if at < input.count, input[at].isPlainText { at = input.endOfPlainText(from: at) }
         previous = Neighbour(value: UInt32(input[at &- 1]))
-      } else {
-        throw .syntax(expected: .closingQuote, offset: at.narrow)
       }
     }
     if !seen.isDisjoint(with: [.whitespace, .composable]) { traits.insert(.loose) }

@@ -25,7 +25,10 @@ struct Tape: ~Copyable {
   /// Whether any node may be marked as remembered.
   var hasRememberedNodes = false
 
-  /// Strings that are malformed, and objects with a key that is repeated, malformed or suspect.
+  /// Whether the scanner takes `NaN`, the infinities, and control characters that are not escaped.
+  var isLenient = false
+  var preamble = Preamble.none
+  /// Values that are malformed or not quite JSON, and objects with a key that is repeated, malformed or suspect.
   var irregular = Buffer<NodeID>()
   /// By the length of its key, the member that was walked last. A rule on an object finds its operands here.
   private var recent = Buffer<NodeID>()
@@ -63,6 +66,7 @@ struct Tape: ~Copyable {
     sortedMembers.reset()
     keys.reset()
     if !retired.isEmpty { retired = [] }
+    (isLenient, preamble) = (false, .none)
     (editCount, cancelledEdits, openTransactions, hasRememberedNodes) = (0, 0, 0, false)
   }
 

@@ -30,7 +30,7 @@ extension Tape {
   }
 
   @inline(always)
-  private mutating func willChange(_ node: NodeID) {
+  mutating func willChange(_ node: NodeID) {
     if openTransactions > 0 { journal.append((node, self[node])) }
   }
 
@@ -82,10 +82,10 @@ extension Tape {
   }
 
   /// Scans JSON into a node that nothing links to. New values pass through the scanner like any other.
-  mutating func appendValue(_ json: Bytes) throws(Halt) -> NodeID {
+  mutating func appendValue(_ json: Bytes, maxDepth: Int = Self.valueDepth) throws(Halt) -> NodeID {
     let start = Int(try store(json))
     let node = NodeID(index: nodes.count)
-    try scanText(Bytes(start: origin(for: start), count: start + json.count), from: start, maxDepth: Self.valueDepth)
+    try scanText(Bytes(start: origin(for: start), count: start + json.count), from: start, maxDepth: maxDepth)
     return node
   }
 
@@ -100,8 +100,8 @@ extension Tape {
   }
 
   /// Gives a node another value; its key and its place stay.
-  mutating func replace(_ node: NodeID, with json: Bytes) throws(Halt) {
-    let new = try appendValue(json)
+  mutating func replace(_ node: NodeID, with json: Bytes, maxDepth: Int = Self.valueDepth) throws(Halt) {
+    let new = try appendValue(json, maxDepth: maxDepth)
     if self[node].kind.isContainer {
       forgetRecent()
       for child in children(of: node) { markRemoved(child) }

@@ -18,6 +18,15 @@ extension Tape {
     return node != .root
   }
 
+  /// How many containers lie around a value.
+  func depth(of node: NodeID) -> Int {
+    var (node, depth) = (node, 0)
+    while node != .root { (node, depth) = (parent(of: node), depth + 1) }
+    return depth
+  }
+
+  func hasChildren(_ node: NodeID) -> Bool { children(of: node).contains { _ in true } }
+
   func count(of container: NodeID) -> Int { children(of: container).count { _ in true } }
 
   @inline(always)

@@ -10,6 +10,7 @@ extension Tape {
     defer { MemoryMeter.release(size) }
     var output: [UInt8] = []
     output.reserveCapacity(size)
+    if case .guardLine(let range) = preamble { output.append(contentsOf: source[range]) }
     write(.root, to: &output)
     output.append(contentsOf: space(before: source.count))
     return output

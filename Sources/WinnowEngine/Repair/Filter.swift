@@ -56,6 +56,8 @@ package final class Filter {
     for referrer: Contract
   ) -> Lookup? {
     try? work(on: body, contract, options, memory) { walker, root throws(Halt) -> Lookup? in
+      // The values that refer to these are checked before their times are spelled anew.
+      walker.options.dates.format = nil
       guard try walker.repairBody(under: root, of: contract) || options.mode == .mend else { return nil }
       let wanted = referrer.referenceTargets.filter { $0.route == route }
       return Lookup(try TargetSet.collect(wanted, &walker.tape, walker.budget))
@@ -66,7 +68,9 @@ package final class Filter {
   package func masked(_ body: [UInt8], contract: Contract?, secrets: SecretNames = SecretNames()) -> [UInt8]? {
     var options = FilterOptions()
     options.maxDepth = Self.depthLimit
-    return try? work(on: body, contract, options) { walker, root throws(Halt) in
+    return try? work(on: body, contract, options) { walker, root throws(Halt) -> [UInt8]? in
+      // Nothing tells which part of other text is a secret.
+      guard walker.tape.preamble != .lines, walker.tape.preamble != .bareText else { return nil }
       for node in walker.tape.irregular.all where walker.tape[node].kind == .object {
         try InputRepair(options).repairKeys(of: node, &walker.tape, &walker.log, &walker.cleaner)
       }
@@ -96,7 +100,7 @@ package final class Filter {
         defer { walker.reset() }
         return walker.borrowingShapes(of: contract, shortcuts) { walker, root in
           Result { () throws(Halt) in
-            try walker.tape.scan(maxDepth: min(options.maxDepth, Self.depthLimit))
+            try Self.scan(&walker, under: root)
             if shortcuts == .none { walker.tape.distrustScanner() }
             return try work(&walker, root)
           }
@@ -111,6 +115,20 @@ package final class Filter {
       meter.held = 0
     }
     return result
+  }
+
+  @inline(always)
+  private static func scan(_ walker: inout Walker, under root: ShapeID) throws(Halt) {
+    let maxDepth = min(walker.options.maxDepth, depthLimit)
+    walker.tape.isLenient = true
+    defer { walker.tape.isLenient = false }
+    do {
+      try walker.tape.scan(maxDepth: maxDepth)
+    } catch {
+      guard walker.options.scope == .body else { throw error }
+      let expected = walker.options.mode == .mend ? nil : walker.shapes.allowedKinds(root).possible
+      try walker.tape.scanPastPreamble(after: error, expected: expected, maxDepth: maxDepth)
+    }
   }
 
   private func makeResult(of walker: inout Walker, isSound: Bool, hasContract: Bool) throws(Halt) -> FilterResult {

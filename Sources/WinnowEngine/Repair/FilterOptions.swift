@@ -17,6 +17,7 @@ package struct FilterOptions: Sendable {
   package var text = TextProfile.safe
   package var convert = true
   package var tolerate = Tolerance()
+  package var dates = DateRules()
   /// At most `Filter.depthLimit`.
   package var maxDepth = 512
   /// The most bytes that filtering may take, beside the body itself.
@@ -37,9 +38,10 @@ package struct FilterOptions: Sendable {
 /// The failures that are only warnings, for a contract that lags behind its API.
 package struct Tolerance: Sendable, Equatable {
   private var rules: UInt64 = 0
+  private var formats: UInt32 = 0
   private(set) var allowsNulls = false
 
-  package static let names = ["nulls"] + Rule.keywords.map(\.rawValue)
+  package static let names = ["nulls"] + Rule.keywords.map(\.rawValue) + FormatName.all.map { "format:\($0)" }
 
   package init() {}
 
@@ -48,6 +50,8 @@ package struct Tolerance: Sendable, Equatable {
       allowsNulls = true
     } else if let rule = Rule.keywords.first(where: { $0.rawValue == name }) {
       rules = rule.bit
+    } else if name.hasPrefix("format:"), let format = FormatName(String(name.trimmingPrefix("format:"))) {
+      formats = format.bit
     } else {
       return nil
     }
@@ -55,8 +59,13 @@ package struct Tolerance: Sendable, Equatable {
 
   package mutating func formUnion(_ other: Tolerance) {
     rules |= other.rules
+    formats |= other.formats
     allowsNulls = allowsNulls || other.allowsNulls
   }
 
   package func allows(_ rule: Rule) -> Bool { rules & rule.bit != 0 }
+
+  var allowsNoUnlistedValue: Bool { !allows(.enum) && !allows(.const) && !allows(.type) && !allowsNulls }
+
+  func allows(_ format: FormatName?) -> Bool { formats & (format?.bit ?? 0) != 0 }
 }

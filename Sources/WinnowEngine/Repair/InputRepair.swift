@@ -16,15 +16,47 @@ struct InputRepair {
       tape.editCount += 1
       log.add(FaultID(.byteOrderMark), at: .root, Node(kind: .object), .sanitized)
     }
-    for index in 0..<tape.irregular.count {
+    if tape.preamble == .lines || tape.preamble == .bareText {
+      tape.editCount += 1
+      let (fault, action): (CommonFault, Report.Action) =
+        tape.preamble == .lines ? (.linesBeforeJSON, .dropped) : (.bareText, .converted)
+      log.add(FaultID(fault), at: .root, Node(kind: .object), action)
+    }
+    try repairValues(from: 0, on: &tape, &log, &cleaner)
+  }
+
+  /// - Parameter first: An index among the tape's irregular values.
+  func repairValues(
+    from first: Int, on tape: inout Tape, _ log: inout IssueLog, _ cleaner: inout TextCleaner
+  ) throws(Halt) {
+    for index in first..<tape.irregular.count {
       let node = tape.irregular[index]
-      if tape[node].kind == .object {
-        try repairKeys(of: node, &tape, &log, &cleaner)
-      } else if encodesText {
-        log.add(FaultID(.malformedText), at: node, tape[node], .replaced)
-        try tape.replace(node, withText: try tape.text(of: node))
+      switch tape[node].kind {
+      case .object: try repairKeys(of: node, &tape, &log, &cleaner)
+      case .string: try repairString(node, &tape, &log)
+      default:
+        log.add(FaultID(.notFinite), at: node, tape[node], .replaced)
+        try tape.replace(node, with: ("null" as StaticString).bytes)
       }
     }
+  }
+
+  private func repairString(_ node: NodeID, _ tape: inout Tape, _ log: inout IssueLog) throws(Halt) {
+    if tape.spelling(of: node).hasRawControl {
+      log.add(FaultID(.rawControl), at: node, tape[node], .converted)
+      tape.scratch.truncate(to: 0)
+      for byte in tape.spelling(of: node) {
+        if byte < .space {
+          spellJSONEscape(UInt16(byte)) { tape.scratch.append($0) }
+        } else {
+          tape.scratch.append(byte)
+        }
+      }
+      try tape.replace(node, with: tape.scratch.all)
+    }
+    guard encodesText, tape[node].traits.contains(.malformed) else { return }
+    log.add(FaultID(.malformedText), at: node, tape[node], .replaced)
+    try tape.replace(node, withText: try tape.text(of: node))
   }
 
   func repairKeys(
@@ -33,6 +65,10 @@ struct InputRepair {
     tape.keys.reset()
     if sparesKeys { for member in tape.children(of: object) { tape.keys.insert(tape.key(of: member)) } }
     for member in tape.children(of: object) where tape[member].keyTraits.contains(.suspect) {
+      if let span = tape.upstreamKeySpan(of: member), tape.bytes(at: span.start, count: span.count).hasRawControl {
+        log.add(FaultID(.rawControlInKey), at: member, tape[member], .converted)
+        try tape.rename(member, to: tape.key(of: member))
+      }
       if encodesText, tape[member].keyTraits.contains(.malformed) {
         log.add(FaultID(.malformedKey), at: member, tape[member], .replaced)
         try tape.rename(member, to: tape.key(of: member))
@@ -53,5 +89,9 @@ struct InputRepair {
 }
 
 extension Tape {
-  var needsInputRepair: Bool { !irregular.isEmpty || startsWithByteOrderMark }
+  var needsInputRepair: Bool { !irregular.isEmpty || startsWithByteOrderMark || preamble != .none }
+}
+
+extension Bytes {
+  fileprivate var hasRawControl: Bool { contains { $0 < .space } }
 }

@@ -73,6 +73,8 @@ struct IssueLog: ~Copyable {
     if !pending.isEmpty { settle(since: Mark(), as: action, at: .root, counting: action == .kept) }
   }
 
+  func hasKeptFault(since mark: Mark) -> Bool { kept.count > mark.kept }
+
   mutating func withdrawPending(since mark: Mark) { pending.truncate(to: mark.pending) }
 
   /// For a value that has been replaced, and has had the warnings that its new value deserves.

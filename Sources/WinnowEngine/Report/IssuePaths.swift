@@ -22,6 +22,7 @@ struct IssuePaths: ~Copyable {
   static func end(of entry: IssueLog.Entry, in walker: inout Walker) throws(Halt) -> End {
     let node = entry.node
     guard let (name, upstreamName) = walker.shapes.missingMember(of: entry.fault) else {
+      let node = walker.tape[node].state.contains(.wrapped) ? walker.tape.parent(of: node) : node
       return (walker.tape.parent(of: node), node == .root ? nil : try step(to: node, &walker.tape, walker.reshaper))
     }
     guard walker.tape[node].state.contains(.gathered) else { return (node, .key(upstreamName, isDeclared: true)) }
@@ -82,9 +83,10 @@ struct IssuePaths: ~Copyable {
     return Int32(truncatingIfNeeded: groups.insert(spelling.all).index + 1)
   }
 
-  /// The step on the way to something inside a node. What `gather` made is not in the upstream body.
+  /// The step on the way to something inside a node. The upstream body lacks those that gathering and wrapping add.
   private static func step(through node: NodeID, in walker: inout Walker) throws(Halt) -> PathStep? {
-    walker.tape[node].state.contains(.gathered) ? nil : try step(to: node, &walker.tape, walker.reshaper)
+    walker.tape[node].state.isDisjoint(with: [.gathered, .wrapped])
+      ? try step(to: node, &walker.tape, walker.reshaper) : nil
   }
 
   private static func step(to node: NodeID, _ tape: inout Tape, _ reshaper: borrowing Reshaper) throws(Halt) -> PathStep

@@ -111,7 +111,8 @@ struct ReportBuilder: ~Copyable {
     var (left, right) = (first.node, second.node)
     for _ in 0..<6 where left != right {
       let (leftParent, rightParent) = (tape.parent(of: left), tape.parent(of: right))
-      guard left != .root, right != .root, tape[left].state.union(tape[right].state).isDisjoint(with: .gathered),
+      guard left != .root, right != .root,
+        tape[left].state.union(tape[right].state).isDisjoint(with: [.gathered, .wrapped]),
         tape[left].keyTraits == tape[right].keyTraits, !tape[left].keyTraits.contains(.renamed),
         tape[leftParent].kind == tape[rightParent].kind,
         tape[leftParent].kind == .array || tape.key(of: left).equals(tape.key(of: right))
@@ -124,6 +125,8 @@ struct ReportBuilder: ~Copyable {
   /// A little more of a scalar than the report shows, valid until the tape is next used.
   private static func excerpt(of entry: IssueLog.Entry, in walker: inout Walker) throws(Halt) -> Bytes? {
     guard !entry.kind.isContainer, walker.shapes.rule(of: entry.fault) != .writeOnly else { return nil }
+    // What has become a list or an object may hold secrets that were not known as such.
+    guard entry.kind == .null || !walker.tape.hasChildren(entry.node) else { return nil }
     var text = walker.tape.bytes(at: entry.start, count: entry.end - entry.start)
     if try walker.tape.isWithinSecret(entry.node, walker.options.secrets) || SecretNames.holdsJWT(text) {
       return try walker.tape.keep(SecretNames.mask)

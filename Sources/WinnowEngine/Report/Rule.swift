@@ -28,6 +28,9 @@ struct Fault: Hashable {
   var message: String
   /// The schema that it comes from, or the member that a schema misses. Nil if no contract has a part in it.
   var origin: SchemaName?
+  var format: FormatName?
+  /// Whether the message lists values or types, so that it can go on to say what came instead.
+  var saysWhatIsAllowed = false
 }
 
 /// A fault by number, so that logging an issue touches no string.
@@ -41,7 +44,7 @@ struct FaultID: BitwiseCopyable, Hashable {
 /// The faults that do not depend on a contract.
 enum CommonFault: Int32, CaseIterable {
   case byteOrderMark, malformedText, malformedKey, repeatedKey, unsafeText, untidyText, unsafeKey, sparedText, sparedKey
-  case blank, unsettled, outsideDecimal
+  case blank, unsettled, outsideDecimal, notFinite, rawControl, rawControlInKey, linesBeforeJSON, bareText
 
   var fault: Fault {
     let (rule, message): (Rule, String) =
@@ -55,6 +58,11 @@ enum CommonFault: Int32, CaseIterable {
       case .unsafeKey: (.text, "its key held hidden characters or too many combining marks")
       case .sparedText: (.text, "is not clean, but was left as it is, since it may be sent back as an identifier")
       case .sparedKey: (.text, "its key is not clean, but was left as it is, since it would repeat another")
+      case .notFinite: (.syntax, "is NaN or infinite, which JSON cannot say")
+      case .rawControl: (.syntax, "held a line break or control character that was not escaped")
+      case .rawControlInKey: (.syntax, "its key held a line break or control character that was not escaped")
+      case .linesBeforeJSON: (.syntax, "the body had lines of other text before its JSON")
+      case .bareText: (.syntax, "the body was text without the quotes of a JSON string")
       case .blank: (.blank, "was blank")
       case .unsettled: (.allOf, "cannot be repaired: each repair changes which conditions apply")
       case .outsideDecimal: (.assert, "a rule was not checked: a number is too long or too large for exact arithmetic")

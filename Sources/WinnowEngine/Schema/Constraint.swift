@@ -5,9 +5,10 @@ package struct Constraint {
   package let check: Check
   let fault: Fault
 
-  package init(_ check: Check, _ rule: Rule, _ message: String) {
+  package init(_ check: Check, _ rule: Rule, _ message: String, format: FormatName? = nil) {
     self.check = check
-    fault = Fault(rule: rule, message: message)
+    let listsValues = if case .among = check { true } else { false }
+    fault = Fault(rule: rule, message: message, format: format, saysWhatIsAllowed: listsValues)
   }
 }
 

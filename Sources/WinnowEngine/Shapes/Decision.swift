@@ -35,6 +35,8 @@ final class Decision {
   private(set) var severalBranches = FaultID(index: 0)
   private(set) var isExclusive = false
   private(set) var toleratesOverlap = false
+  /// Whether the branches only list values, so that none is closer than another to a value that is not listed.
+  private(set) var spreadsConstants = false
   /// The member that names its object's branch, those names, and the branch of each.
   private(set) var discriminator: Bytes?
   private(set) var branchNames = ByteSet()
@@ -77,7 +79,7 @@ final class Decision {
       let owner = parts.first { part in
         part.subschemas.choices.contains { if case .union(let other) = $0 { other === union } else { false } }
       }
-      noBranch = table.fault(union.isExclusive ? .oneOf : .anyOf, "matches none of the alternatives", from: owner)
+      noBranch = table.identifier(of: union.mismatch(in: owner))
       severalBranches = table.fault(.oneOf, "matches more than one alternative", from: owner)
       describe(union, table: &table)
     }
@@ -119,6 +121,7 @@ final class Decision {
       branchByName.append(branch)
     }
     if isByTagOnly { return }
+    spreadsConstants = union.spreadsConstants
     for index in 0..<outcomes.count { describeBranch(index, table: &table) }
     for kind in Node.Kind.allCases where kind != .object || tags.isEmpty && union.discriminator == nil {
       let family: Kinds = kind == .decimal ? [Kinds(kind), .wholeDecimal] : Kinds(kind)

@@ -34,6 +34,7 @@ final class MergedSchemas {
   lazy var isSecret = parts.contains(where: \.isSecret)
   lazy var reachesSecret = parts.contains(where: \.reachesSecret)
   lazy var defaultJSON = parts.lazy.compactMap(\.defaultValue).first?.serialized
+  lazy var listedValues = ListedValues(partsAndBranches)
 
   /// The members that `if` and the dependencies read, here and in any branch.
   lazy var conditionOperands: Box<ByteSet> = {

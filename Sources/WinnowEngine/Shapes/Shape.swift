@@ -92,8 +92,9 @@ struct Shape: BitwiseCopyable {
   var hasUniqueItems = false
   var hasUniqueKeys = false
   var kinds = Kinds.all
-  /// Nil until it is asked for.
+  /// These two are nil until they are asked for.
   var allowedKinds: AllowedKinds?
+  var conversionTargets: ConversionTargets?
   var quickCheck = QuickCheck()
   /// Nil leaves it to the `text` setting.
   var text: TextProfile?

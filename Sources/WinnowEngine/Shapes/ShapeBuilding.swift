@@ -65,9 +65,9 @@ extension ShapeTable {
       if case .never = constraint.check, !given.insert(rule).inserted { continue }
       if constraint.check.checksTextAsItCame { shape.text = .raw }
       let subshape = constraint.check.subschema.map { self.shape(of: $0) } ?? .open
-      let step = Shape.Step(
-        check: constraint.check, fault: fault(rule, constraint.fault.message, from: part), shape: subshape)
-      all.append(step)
+      var fault = constraint.fault
+      fault.origin = part.name
+      all.append(Shape.Step(check: constraint.check, fault: identifier(of: fault), shape: subshape))
     }
     all.sort { $0.check.stage < $1.check.stage }
     shape.stringSteps = add(all, for: .string)

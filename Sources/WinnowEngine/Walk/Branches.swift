@@ -32,7 +32,8 @@ extension Walker {
       range = try branches.push(for: node, reader, excusing: options.tolerate, &tape, &cleaner)
     }
     defer { branches.pop(range) }
-    if range.count <= 1 { return range.isEmpty ? .none : .only(branches[range.lowerBound]) }
+    let needsExactBranch = decision.spreadsConstants && options.tolerate.allowsNoUnlistedValue
+    if range.count <= 1, !needsExactBranch { return range.isEmpty ? .none : .only(branches[range.lowerBound]) }
 
     var held: Int?
     for index in range {
@@ -46,7 +47,7 @@ extension Walker {
       if !decision.isExclusive { break }
     }
     if let held { return .held(held, isOneOfSeveral: false) }
-    return findsClosest ? .closest(try closestBranch(for: node, decision, among: range)) : .none
+    return findsClosest && !needsExactBranch ? .closest(try closestBranch(for: node, decision, among: range)) : .none
   }
 
   private mutating func closestBranch(

@@ -10,7 +10,7 @@ extension Walker {
     let onInvalid = shapes[verdict.shape].onInvalid
     if references.isTracking, verdict.needsWork { references.noteVisit(to: node, shape, at: place, onInvalid) }
     guard !verdict.holds else { return }
-    if shape != .open, try replace(node, shape, chosen: verdict.shape, since: mark) {
+    if shape != .open, try replace(node, at: place, shape, chosen: verdict.shape, since: mark) {
       verdict.violations = 0
       return
     }
@@ -48,7 +48,8 @@ extension Walker {
     let fate = Fate(
       at: .requiredMember, onInvalid: onInvalid == .keep ? nil : onInvalid, allowsNull: allowsNull(shape),
       mayDelete: options.mode != .mend)
-    let fallback = onInvalid == .default ? shapes.schemas(of: shape).defaultJSON : nil
+    let fallback =
+      onInvalid == .default || triesRemedies(under: onInvalid) ? shapes.schemas(of: shape).defaultJSON : nil
     for case let json? in [fallback, fate == .becomesNull ? Array(Self.null) : nil] {
       var member = NodeID.root
       let isFilled = try transact { walker throws(Halt) in
@@ -56,7 +57,8 @@ extension Walker {
           try walker.tape.appendMember(name, json: json, to: object)
         }
         walker.tape[member].keyTraits.insert(.declared)
-        return try walker.visit(member, shape, .repair).holds
+        return try onInvalid == .default
+          ? walker.visit(member, shape, .repair).holds : walker.holdsAsItIs(member, shape)
       }
       guard isFilled else { continue }
       log.settle(since: mark, as: .replaced, at: member)
@@ -106,129 +108,5 @@ extension Walker {
     try note(member, FaultID(.blank), nil)
     tape[member].traits.insert(.blank)
     remove(member, as: .sanitized, since: mark)
-  }
-
-  /// Gives a value a valid one in its place: its clean text, a conversion, or what its `onInvalid` names.
-  @inline(always)
-  private mutating func replace(
-    _ node: NodeID, _ shape: ShapeID, chosen: ShapeID, since mark: IssueLog.Mark
-  ) throws(Halt) -> Bool {
-    let attempts = log.mark
-    let action: Report.Action?
-    if tape[node].state.contains(.spared), try cleanSparedText(node, shape, chosen: chosen) {
-      action = tape[node].kind == .string ? nil : .converted
-    } else if try convert(node, shape, chosen: chosen) {
-      action = .converted
-    } else if try followOnInvalid(node, shape, chosen: chosen) {
-      action = .replaced
-    } else {
-      return false
-    }
-    log.withdrawWarnings(at: node, from: mark, to: attempts)
-    if let action { log.settle(since: mark, as: action, at: node) } else { log.withdrawPending(since: mark) }
-    return true
-  }
-
-  /// An identifier is cleaned after all, if that makes it valid.
-  @inline(never)
-  private mutating func cleanSparedText(_ node: NodeID, _ shape: ShapeID, chosen: ShapeID) throws(Halt) -> Bool {
-    try transact { walker throws(Halt) in
-      let profile = walker.options.text
-      guard let cleaned = try walker.cleanText(of: node, as: profile) else { return false }
-      try walker.replace(node, withClean: cleaned, as: profile)
-      return try walker.attempt(node, shape) { _ in } ? true : walker.convert(node, shape, chosen: chosen)
-    }
-  }
-
-  private mutating func convert(_ node: NodeID, _ shape: ShapeID, chosen: ShapeID) throws(Halt) -> Bool {
-    guard options.convert else { return false }
-    let conversion = Conversion(
-      allowed: shapes.allowedKinds(shape).possible, chosen: shapes.allowedKinds(chosen).possible)
-    for candidate in Conversion.Kind.allCases {
-      guard let json = try conversion.spelling(of: node, as: candidate, &tape) else { continue }
-      if try attempt(node, shape, json: json) { return true }
-    }
-    return false
-  }
-
-  @inline(always)
-  private mutating func followOnInvalid(_ node: NodeID, _ shape: ShapeID, chosen: ShapeID) throws(Halt) -> Bool {
-    switch shapes[chosen].onInvalid {
-    case .default: try useDefault(node, shape, chosen: chosen)
-    case .clamp: try clamp(node, shape, chosen: chosen)
-    case .truncate: try truncate(node, shape, chosen: chosen)
-    case .reject, .keep, .drop, nil: false
-    }
-  }
-
-  private mutating func useDefault(_ node: NodeID, _ shape: ShapeID, chosen: ShapeID) throws(Halt) -> Bool {
-    guard let json = shapes.schemas(of: chosen).defaultJSON, !tape.spelling(of: node).elementsEqual(json) else {
-      return false
-    }
-    return try json.withUnsafeBufferPointer { json throws(Halt) in try attempt(node, shape, json: json) }
-  }
-
-  @inline(never)
-  private mutating func clamp(_ node: NodeID, _ shape: ShapeID, chosen: ShapeID) throws(Halt) -> Bool {
-    guard tape[node].kind.isNumber else { return false }
-    for step in shapes[chosen].numberSteps.indices where shapes.rule(of: shapes.steps[step].fault) != .format {
-      switch shapes.steps[step].check {
-      case .minimum(let bound, false) where try compare(node, bound) < 0,
-        .maximum(let bound, false) where try compare(node, bound) > 0:
-        if try attempt(node, shape, json: bound.spelling) { return true }
-      default: break
-      }
-    }
-    return false
-  }
-
-  @inline(never)
-  private mutating func truncate(_ node: NodeID, _ shape: ShapeID, chosen: ShapeID) throws(Halt) -> Bool {
-    let isString = tape[node].kind == .string
-    guard isString || tape[node].kind == .array else { return false }
-    let limits = (isString ? shapes[chosen].stringSteps : shapes[chosen].arraySteps).indices.compactMap {
-      step -> Int? in
-      switch shapes.steps[step].check {
-      case .maxLength(let most), .maxCount(let most, _): most
-      default: nil
-      }
-    }
-    guard let limit = limits.min() else { return false }
-    if isString {
-      let text = try tape.text(of: node)
-      let kept = shapes[chosen].lengthUnit.prefixByteCount(of: text, limit: limit)
-      return kept < text.count ? try attempt(node, shape, json: tape.quoted(text.slice(0, kept))) : false
-    }
-    guard limit < tape.count(of: node) else { return false }
-    log.valueChanged(since: IssueLog.Mark())
-    return try attempt(node, shape) { $0.truncate(node, to: limit) }
-  }
-
-  private mutating func attempt(_ node: NodeID, _ shape: ShapeID, json: Bytes) throws(Halt) -> Bool {
-    try attempt(node, shape) { tape throws(Halt) in try tape.replace(node, with: json) }
-  }
-
-  /// Makes an edit, and takes it back unless the value then passes: only what passed a check may leave.
-  private mutating func attempt(
-    _ node: NodeID, _ shape: ShapeID, edit: (inout Tape) throws(Halt) -> Void
-  ) throws(Halt) -> Bool {
-    if tape[node].kind.isContainer { log.mayRepeat = true }
-    return try transact { walker throws(Halt) in
-      try edit(&walker.tape)
-      return try walker.visit(node, shape, .repair).holds
-    }
-  }
-
-  /// Takes back all that `work` edited and logged, unless it succeeds.
-  private mutating func transact(_ work: (inout Walker) throws(Halt) -> Bool) throws(Halt) -> Bool {
-    let (transaction, mark, referrers) = (tape.beginTransaction(), log.mark, references.referrers.count)
-    if try work(&self) {
-      tape.commit(transaction)
-      return true
-    }
-    tape.rollBack(transaction)
-    log.rollBack(to: mark)
-    references.referrers.truncate(to: referrers)
-    return false
   }
 }

@@ -68,6 +68,7 @@ struct Walker: ~Copyable {
       walksLeft -= 1
       guard walksLeft > 0, tape.editCount != editsOfWalk || log.mayKeepTooMuch else {
         log.settleAtRoot(as: options.mode == .mend ? .kept : .rejected)
+        if let unit = options.dates.format { try DateSpeller(unit: unit).spellTimes(in: .root, root, &self) }
         return isSound
       }
       log.expectAnotherWalk(since: start)
@@ -226,7 +227,9 @@ struct Walker: ~Copyable {
 
   private func isTolerated(_ fault: FaultID, at node: NodeID) -> Bool {
     guard options.tolerate != Tolerance() else { return false }
-    return options.tolerate.allows(shapes.rule(of: fault)) || options.tolerate.allowsNulls && tape[node].kind == .null
+    let rule = shapes.rule(of: fault)
+    return options.tolerate.allows(rule) || options.tolerate.allowsNulls && tape[node].kind == .null
+      || rule == .format && options.tolerate.allows(shapes[fault].format)
   }
 
   /// A clean body needs no marks. Any other gets them before its first repair, which might cut a secret off from the

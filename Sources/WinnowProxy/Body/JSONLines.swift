@@ -94,5 +94,7 @@ extension UInt8 {
 }
 
 extension Report {
-  var isOfMalformedBody: Bool { outcome == .invalid && groups.first?.rule == "syntax" }
+  var isOfMalformedBody: Bool {
+    groups.first.map { $0.rule == "syntax" && ($0.action == .rejected || $0.action == .kept) } == true
+  }
 }

@@ -206,5 +206,7 @@ extension HTTPError {
 
 extension Report {
   /// These messages hold a position or a limit, and nothing from the body.
-  fileprivate var whyUnreadable: String? { issues.first { $0.rule == "syntax" || $0.rule == "limit" }?.message }
+  fileprivate var whyUnreadable: String? {
+    issues.first { ($0.rule == "syntax" || $0.rule == "limit") && $0.action == .rejected }?.message
+  }
 }

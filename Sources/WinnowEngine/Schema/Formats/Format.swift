@@ -53,6 +53,21 @@ package enum Format: String, CaseIterable, BitwiseCopyable {
   }
 }
 
+/// A format that is checked, by the name that a contract gives it.
+package struct FormatName: Hashable, BitwiseCopyable {
+  static let all = Format.allCases.map(\.rawValue) + ["int32", "int64"]
+
+  private let index: UInt8
+
+  package init?(_ name: String) {
+    guard let index = Self.all.firstIndex(of: name) else { return nil }
+    self.index = UInt8(index)
+  }
+
+  var bit: UInt32 { 1 << index }
+  var stringFormat: Format? { Format(rawValue: Self.all[Int(index)]) }
+}
+
 extension FormatReader {
   /// RFC 6901.
   fileprivate mutating func jsonPointer() -> Bool {

@@ -29,6 +29,14 @@ struct FormatReader {
   @inline(__always)
   mutating func take(_ character: Unicode.Scalar) -> Bool { take { $0 == character.value } }
 
+  mutating func take(word: StaticString) -> Bool { take(word.bytes) }
+
+  mutating func take(_ word: Bytes) -> Bool {
+    guard text.slice(index, text.count).hasPrefix(word) else { return false }
+    index &+= word.count
+    return true
+  }
+
   /// Takes a letter, which is given in lower case, in either case.
   @inline(__always)
   mutating func take(letter: Unicode.Scalar) -> Bool { take { $0.lowercased == letter.value } }

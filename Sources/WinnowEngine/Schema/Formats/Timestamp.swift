@@ -26,15 +26,16 @@ extension FormatReader {
 
   @inline(__always)
   mutating func date() -> Timestamp? {
+    guard let date = calendarDate() else { return nil }
+    return Timestamp(seconds: date.daysFrom1970 * 86400, nanoseconds: 0)
+  }
+
+  @inline(__always)
+  mutating func calendarDate() -> CalendarDate? {
     guard let year = number(digits: 4, in: 0...9999), take("-"), let month = number(digits: 2, in: 1...12), take("-"),
-      let day = number(digits: 2, in: 1...31), day <= 28 || day <= Self.days(inMonth: month, of: year)
+      let day = number(digits: 2, in: 1...31)
     else { return nil }
-    // In years that begin in March the leap day comes last. One 400-year cycle is added to keep them positive.
-    let years = year + 400 - (month <= 2 ? 1 : 0)
-    let dayOfYear = (153 * ((month + 9) % 12) + 2) / 5 + day - 1
-    let daysTo1970 = 865_565
-    let days = years * 365 + years / 4 - years / 100 + years / 400 + dayOfYear - daysTo1970
-    return Timestamp(seconds: days * 86400, nanoseconds: 0)
+    return CalendarDate(year, month, day)
   }
 
   /// The time from midnight UTC of the local date, so it can be negative.
@@ -115,18 +116,10 @@ extension FormatReader {
   }
 
   @inline(__always)
-  private mutating func hoursAndMinutes() -> Int? {
+  mutating func hoursAndMinutes() -> Int? {
     guard let hour = number(digits: 2, in: 0...23), take(":"), let minute = number(digits: 2, in: 0...59) else {
       return nil
     }
     return hour * 60 + minute
-  }
-
-  private static func days(inMonth month: Int, of year: Int) -> Int {
-    switch month {
-    case 2: year % 4 == 0 && (year % 100 != 0 || year % 400 == 0) ? 29 : 28
-    case 4, 6, 9, 11: 30
-    default: 31
-    }
   }
 }

@@ -46,7 +46,7 @@ struct URIParts {
     return reader.isAtEnd || Self.endsSegment(reader.next)
   }
 
-  private static func endsSegment(_ byte: UInt8) -> Bool {
+  static func endsSegment(_ byte: UInt8) -> Bool {
     byte == .slash || byte == UInt8(ascii: "?") || byte == UInt8(ascii: "#")
   }
 }
@@ -71,7 +71,7 @@ extension FormatReader {
 
   /// Passes allowed bytes and whole percent-escapes, and returns how many.
   @inline(__always) @discardableResult
-  fileprivate mutating func skipEncoded(_ allowed: ByteClass) -> Int {
+  mutating func skipEncoded(_ allowed: ByteClass) -> Int {
     let start = index
     while true {
       skip(allowed)

@@ -1,0 +1,178 @@
+import WinnowCore
+
+/// A date and a time of day as a clock shows them, with that clock's offset from UTC if it is known.
+struct CalendarTime {
+  /// An offset as it is written.
+  enum Offset {
+    case utc
+    /// The sign is kept apart, since `-00:00` has a meaning of its own (RFC 3339, section 4.3).
+    case minutes(Int, isBehind: Bool)
+
+    var minutesAhead: Int { if case .minutes(let size, let isBehind) = self { isBehind ? -size : size } else { 0 } }
+  }
+
+  enum Fraction {
+    case none
+    /// Those after the point.
+    case digits(Bytes)
+    case milliseconds(Int)
+  }
+
+  var date: CalendarDate
+  var minuteOfDay: Int
+  /// Up to 60, for a leap second.
+  var second = 0
+  var fraction = Fraction.none
+  var offset: Offset?
+
+  var isMidnight: Bool {
+    guard minuteOfDay == 0, second == 0 else { return false }
+    return if case .digits(let digits) = fraction { digits.allSatisfy { $0 == .digitZero } } else { milliseconds == 0 }
+  }
+
+  /// The fraction, cut after three digits.
+  var milliseconds: Int {
+    switch fraction {
+    case .none: 0
+    case .digits(let digits): (0..<3).reduce(0) { $0 * 10 + ($1 < digits.count ? Int(digits[$1] - .digitZero) : 0) }
+    case .milliseconds(let milliseconds): milliseconds
+    }
+  }
+
+  /// As if the clock were in UTC.
+  var secondsFrom1970: Int { date.daysFrom1970 * 86400 + minuteOfDay * 60 + second }
+
+  /// A JSON string that replaces what `output` held.
+  func dateJSON(in output: inout Buffer<UInt8>) -> Bytes {
+    beginJSON(in: &output)
+    output.append(.quote)
+    return output.all
+  }
+
+  /// The same for all of it, as RFC 3339 spells it.
+  func dateTimeJSON(in output: inout Buffer<UInt8>) -> Bytes {
+    beginJSON(in: &output)
+    output.append(UInt8(ascii: "T"), then: minuteOfDay / 60, digits: 2)
+    output.append(.colon, then: minuteOfDay % 60, digits: 2)
+    output.append(.colon, then: second, digits: 2)
+    switch fraction {
+    case .none: break
+    case .milliseconds(let milliseconds): output.append(.period, then: milliseconds, digits: 3)
+    case .digits(let digits):
+      output.append(.period)
+      output.append(contentsOf: digits)
+    }
+    switch offset {
+    case nil: break
+    case .utc: output.append(UInt8(ascii: "Z"))
+    case .minutes(let minutes, let isBehind):
+      output.append(isBehind ? .minus : .plus, then: minutes / 60, digits: 2)
+      output.append(.colon, then: minutes % 60, digits: 2)
+    }
+    output.append(.quote)
+    return output.all
+  }
+
+  private func beginJSON(in output: inout Buffer<UInt8>) {
+    output.truncate(to: 0)
+    output.append(.quote, then: date.year, digits: 4)
+    output.append(.minus, then: date.month, digits: 2)
+    output.append(.minus, then: date.day, digits: 2)
+  }
+}
+
+extension CalendarTime {
+  /// What a clock with this offset shows at an instant. Nil outside the years 0 to 9999.
+  /// - Parameter millisecondsFrom1970: Of at most 18 digits.
+  init?(millisecondsFrom1970: Int, offset: Offset) {
+    let (local, day) = (millisecondsFrom1970 + offset.minutesAhead * 60_000, 86_400_000)
+    let ofDay = (local % day + day) % day
+    guard let date = CalendarDate(daysFrom1970: (local - ofDay) / day) else { return nil }
+    let fraction = ofDay % 1000 == 0 ? Fraction.none : .milliseconds(ofDay % 1000)
+    self.init(date: date, minuteOfDay: ofDay / 60_000, second: ofDay / 1000 % 60, fraction: fraction, offset: offset)
+  }
+
+  /// Reads ISO 8601 as databases and libraries write it, an HTTP date, or .NET's `/Date(…)/`.
+  @inline(always)
+  init?(anySpelling text: Bytes) {
+    var reader = FormatReader(text)
+    let time = reader.next.isDigit ? reader.isoTime() : reader.next == .slash ? reader.dotNetTime() : reader.httpTime()
+    guard let time, reader.isAtEnd else { return nil }
+    self = time
+  }
+}
+
+extension FormatReader {
+  @inline(always)
+  fileprivate mutating func isoTime() -> CalendarTime? {
+    guard let date = calendarDate(), take(letter: "t") || take(" ") else { return nil }
+    return timeOfDay(on: date)
+  }
+
+  /// `Sun, 03 Feb 2030 04:05:06 GMT` (RFC 9110, section 5.6.7).
+  fileprivate mutating func httpTime() -> CalendarTime? {
+    guard name(among: "MonTueWedThuFriSatSun") != nil, take(word: ", "), let day = number(digits: 2, in: 1...31),
+      take(" "),
+      let month = name(among: "JanFebMarAprMayJunJulAugSepOctNovDec"), take(" "),
+      let year = number(digits: 4, in: 0...9999), take(" "), let date = CalendarDate(year, month + 1, day)
+    else { return nil }
+    return timeOfDay(on: date)
+  }
+
+  /// `/Date(1896321906000+0530)/`, where the milliseconds count in UTC whatever the offset.
+  fileprivate mutating func dotNetTime() -> CalendarTime? {
+    guard take(word: "/Date(") else { return nil }
+    let start = index
+    _ = take("-")
+    guard (1...18).contains(skip(while: \.isDigit)), let milliseconds = Int(text[start..<index].text),
+      let offset = next == UInt8(ascii: ")") ? .utc : offset(), take(word: ")/")
+    else { return nil }
+    return CalendarTime(millisecondsFrom1970: milliseconds, offset: offset)
+  }
+
+  @inline(always)
+  private mutating func timeOfDay(on date: CalendarDate) -> CalendarTime? {
+    guard let minutes = hoursAndMinutes() else { return nil }
+    var time = CalendarTime(date: date, minuteOfDay: minutes)
+    if take(":") {
+      guard let second = number(digits: 2, in: 0...60) else { return nil }
+      time.second = second
+      if take(".") {
+        let count = skip(while: \.isDigit)
+        guard count > 0 else { return nil }
+        time.fraction = .digits(text.slice(index &- count, index))
+      }
+    }
+    if isAtEnd { return time }
+    _ = take(" ")
+    time.offset = offset()
+    return time.offset == nil ? nil : time
+  }
+
+  /// `Z`, `UTC`, `GMT`, `+05:30`, `+0530` or `-08`. Other names, such as `CST`, each stand for several zones.
+  mutating func offset() -> CalendarTime.Offset? {
+    if take(letter: "z") || take(word: "UTC") || take(word: "GMT") { return .utc }
+    let isBehind = take("-")
+    guard isBehind || take("+"), let hours = number(digits: 2, in: 0...23),
+      let minutes = take(":") || next.isDigit ? number(digits: 2, in: 0...59) : 0
+    else { return nil }
+    return .minutes(hours * 60 + minutes, isBehind: isBehind)
+  }
+
+  /// Takes one of several names of three letters, and returns its position.
+  private mutating func name(among names: StaticString) -> Int? {
+    (0..<names.utf8CodeUnitCount / 3).first { take(names.bytes.slice($0 * 3, $0 * 3 + 3)) }
+  }
+}
+
+extension Buffer<UInt8> {
+  @inline(always)
+  fileprivate mutating func append(_ separator: UInt8, then number: Int, digits: Int) {
+    append(separator)
+    append(atMost: digits) { space in
+      var rest = UInt32(truncatingIfNeeded: number)
+      for place in (0..<digits).reversed() { (space[place], rest) = (.digitZero &+ UInt8(rest % 10), rest / 10) }
+      return digits
+    }
+  }
+}
