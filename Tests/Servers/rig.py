@@ -19,6 +19,15 @@ from Tests.checks import require
 # Takes a base URL, does its work there, and returns all that it saw, in a form that is the same each time.
 Client = Callable[[str], object]
 
+# Where a real client does break its server's document, by path prefix, place and rule. Any other request issue is false.
+TRUE_REQUEST_ISSUES = [
+    # Jupyter's document lists no type "notebook", and says that a notebook's content is a string.
+    ("/api/contents/", "/query/type", "enum"),
+    ("/api/contents/", "/body/content", "type"),
+    # JupyterLab sends its sessions' JSON as text/plain.
+    ("/api/sessions", "/header/Content-Type", "content"),
+]
+
 
 def wait_until(what: str, condition: Callable[[], object], seconds: int = 180) -> None:
     deadline = time.monotonic() + seconds
@@ -34,6 +43,7 @@ class Rig(contextlib.ExitStack):
     def __init__(self) -> None:
         super().__init__()
         self.binary = sys.argv[1]
+        self.false_request_issues = 0
         self.folder = Path(self.enter_context(tempfile.TemporaryDirectory()))
         os.environ["HOME"] = str(self.folder)
 
@@ -83,10 +93,17 @@ class Rig(contextlib.ExitStack):
         finally:
             self.summarize(self.folder / f"{port}.log")
 
-    @staticmethod
-    def summarize(output: Path) -> None:
+    def summarize(self, output: Path) -> None:
         entries = [json.loads(line) for line in output.read_text().splitlines() if line.startswith("{")]
         print("   ", dict(collections.Counter(entry.get("reason", entry["outcome"]) for entry in entries)))
+        self.false_request_issues = sum(
+            not any(
+                entry["path"].startswith(prefix) and (issue["path"], issue["rule"]) == (place, rule)
+                for prefix, place, rule in TRUE_REQUEST_ISSUES
+            )
+            for entry in entries
+            for issue in entry.get("request", [])
+        )
         notes = {
             f"{entry['method']} {entry['path']}: {entry.get('failure') or entry.get('request')}"
             for entry in entries
@@ -110,3 +127,4 @@ class Rig(contextlib.ExitStack):
             for line in difflib.unified_diff(expected.splitlines(), seen.splitlines(), "direct", "winnow", lineterm=""):
                 print(line[:300])
             require(seen == expected, f"the client behaves as it does directly, {name} the document")
+        require(self.false_request_issues == 0, "its requests raise no false issue")

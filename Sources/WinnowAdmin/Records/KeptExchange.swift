@@ -48,6 +48,7 @@ final class KeptExchange: @unchecked Sendable {
     var count = 1024 + (record.replay?.byteCount ?? 0) + (record.transcript?.byteCount ?? record.path.count)
     count += maskedRequest?.capacity ?? 0
     if let masked { count += (masked.before?.capacity ?? 0) + (masked.after?.capacity ?? 0) }
+    count += record.report.request?.issues.byteCount ?? 0
     guard record.report.hasIssues else { return count }
     return record.report.groups.reduce(count + record.report.issues.byteCount) {
       $0 + 192 + $1.path.utf8.count + $1.first.utf8.count

@@ -54,7 +54,8 @@ struct OpenAPIDocument {
     var current = start
     for _ in 0..<Self.referenceLimit {
       guard let reference = current.node["$ref"], let text = reference.string else { return current }
-      let target = URIReference.resolve(text, against: current.uri)
+      // Nearly every reference stays in its file, and resolving one takes long.
+      let target = text.hasPrefix("#") ? current.uri + text : URIReference.resolve(text, against: current.uri)
       do {
         let (file, pointer) = URIReference.split(target)
         current = Located(

@@ -13,6 +13,12 @@ package struct RequestIssues: Sendable {
   package var isEmpty: Bool { groups.isEmpty }
   package var count: Int { groups.reduce(0) { $0 + $1.count } }
 
+  /// About how much memory it holds.
+  package var byteCount: Int {
+    list.reduce(0) { $0 + 256 + $1.path.utf8.count + $1.message.utf8.count }
+      + groups.reduce(0) { $0 + 192 + $1.path.utf8.count + $1.first.utf8.count }
+  }
+
   /// Takes the faults that a filter found in one part of a request.
   /// - Parameter place: Gives each one's path in the request, or nil if it does not count.
   package mutating func add(_ report: Report, at place: (String) -> String?) {
