@@ -38,6 +38,16 @@ struct GateTests {
     #expect(winnow.read("out/j.xml").contains("<failure") == requests.contains("GET /tasks/2"))
   }
 
+  @Test(arguments: [(#"{"id":2}"#, 0, "0 findings in 1 checked"), ("{}", 1, "1 of 3, in GET /export")])
+  func theItemsOfAStreamCount(item: String, status: Int, line: String) throws {
+    let upstream = try ScriptedUpstream { _, connection in
+      try connection.reply(
+        200, ["Content-Type: application/x-ndjson"], body: Array("{\"id\":1}\n\(item)\n{\"id\":3}\n".utf8))
+    }
+    let winnow = try run(["GET /export"], upstream: upstream.url)
+    #expect(try winnow.exitStatus() == status && winnow.standardOutput.contains(line), "\(winnow.standardOutput)")
+  }
+
   @Test func aSignalReachesTheCommand() throws {
     let script = "trap 'exit 9' TERM; : > ready; for i in $(seq 1200); do sleep 0.05; done"
     let winnow = try WinnowProcess(["run", "--upstream", "http://127.0.0.1:1", "--", "sh", "-c", script])

@@ -8,6 +8,7 @@ enum Tasks {
     openapi: 3.0.3
     paths:
       /tasks: {get: {responses: {200: {content: {application/json: {schema: {type: array, items: {$ref: '\(task)'}}}}}}}}
+      /export: {get: {responses: {200: {content: {application/x-ndjson: {schema: {$ref: '\(task)'}}}}}}}
       /tasks/{id}:
         get: {responses: {200: {content: {application/json: {schema: {$ref: '\(task)'}}}}}}
         delete: {responses: {204: {}}}

@@ -20,6 +20,8 @@ struct FindingTable {
 
   private struct Entry {
     var finding: Finding
+    /// The routes on which items of a stream had it.
+    var streamRoutes: Set<String> = []
     /// The ways in which the rule was broken, which can need different amendments.
     var breaches: [(breach: Breach, seen: Evidence, message: String, isOfDocument: Bool)] = []
   }
@@ -28,6 +30,8 @@ struct FindingTable {
   /// How many values each member's schema was tried on, and how many objects each object's schema was.
   private var valueCounts: [SchemaName: Int] = [:]
   private var objectCounts: [SchemaName: Int] = [:]
+  /// By route, the items of its streams.
+  private var itemCounts: [String: Int] = [:]
 
   private static var limit: Int { 2000 }
   private static var routeLimit: Int { 200 }
@@ -51,13 +55,16 @@ struct FindingTable {
 
   /// For a response that has no body to survey: a stream, or one that is malformed or very large.
   mutating func add(_ report: Report, failure: String?, from source: Source) {
+    if report.itemCount > 0, report.contract != nil { itemCounts[source.route, default: 0] += report.itemCount }
     let faults = report.groups.filter { $0.action != .sanitized && $0.action != .warned }
     for group in faults {
       let listed = report.issues.first { $0.path == group.first && $0.rule == group.rule }
       let example =
         listed.map(Example.init) ?? Example(rule: group.rule, message: "breaks this rule", path: group.first)
       let name = group.origin?.description ?? source.route
-      update(name, example, count: group.count, from: source) { _ in }
+      update(name, example, count: group.count, from: source) {
+        if report.itemCount > 0 { $0.streamRoutes.insert(source.route) }
+      }
     }
     guard faults.isEmpty, report.outcome == .invalid else { return }
     let example = Example(rule: report.reason?.rawValue ?? "syntax", message: failure ?? "cannot be read")
@@ -126,7 +133,9 @@ struct FindingTable {
     finding.routes.sort()
     let objects = Set(entry.breaches.compactMap { $0.breach.isOfObject ? $0.breach.declaring?.name : nil })
     let values = Set(entry.breaches.compactMap { $0.breach.isOfObject ? nil : $0.breach.site?.name })
-    let total = (objects.map { objectCounts[$0] ?? 0 } + values.map { valueCounts[$0] ?? 0 }).reduce(0, +)
+    var total = objects.reduce(0) { $0 + (objectCounts[$1] ?? 0) }
+    total = values.reduce(total) { $0 + (valueCounts[$1] ?? 0) }
+    total = entry.streamRoutes.reduce(total) { $0 + (itemCounts[$1] ?? 0) }
     finding.total = total >= finding.count ? total : nil
     return finding
   }
