@@ -26,6 +26,8 @@ TRUE_REQUEST_ISSUES = [
     ("/api/contents/", "/body/content", "type"),
     # JupyterLab sends its sessions' JSON as text/plain.
     ("/api/sessions", "/header/Content-Type", "content"),
+    # Prefect's client sends null for an unnamed run, where the server's model has a string.
+    ("/api/flow_runs/", "/body/name", "type"),
 ]
 
 
