@@ -31,6 +31,12 @@ struct LimitTests {
     #expect(large.reason == .tooLarge && large.issues.first?.message.contains("limits.buffered") == true)
   }
 
+  @Test func aPatternsStackCountsAsMemory() async throws {
+    let (body, schema) = ("\"" + String(repeating: "ab", count: 250_000) + "\"", #"{"pattern":"^(a|b)*$"}"#)
+    #expect(try await filter(body, schema: schema).report.outcome == .valid)
+    #expect(try await filter(body, schema: schema, FilterOptions { $0.maxMemory = 2 << 20 }).report.reason == .tooLarge)
+  }
+
   @Test func unionsThatNestWithoutEndDoNotOverflowTheStack() async throws {
     let link = ##""dN":{"anyOf":[{"$ref":"#/$defs/dM"},{"minProperties":9}]},"##
     let links = (0..<200).map { link.replacing("N", with: "\($0)").replacing("M", with: "\($0 + 1)") }.joined()

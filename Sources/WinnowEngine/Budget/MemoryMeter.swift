@@ -58,9 +58,12 @@ final class MemoryMeter {
     throw .tooLarge
   }
 
-  /// For memory that is taken in any case.
-  static func record(_ count: Int) {
-    if let meter = current, !meter.add(count) { meter.budget.runOutOfMemory() }
+  /// For memory that is taken in any case, or by code that cannot throw. Says whether there is room for it.
+  @discardableResult
+  static func record(_ count: Int) -> Bool {
+    guard let meter = current, !meter.add(count) else { return true }
+    meter.budget.runOutOfMemory()
+    return false
   }
 
   static func release(_ count: Int) { current?.subtract(count) }

@@ -68,7 +68,11 @@ package struct PatternMatcher: ~Copyable {
     defer { budget = meter.pointee.budget }
     guard meter.pointee.budget >= 0 else { return nil }
     var result = run(pattern, text)
-    if result == PCRE2_ERROR_JIT_STACKLIMIT { result = runOnLargeStack(pattern, text) }
+    var stackSize = 4 << 20
+    while result == PCRE2_ERROR_JIT_STACKLIMIT, stackSize <= Self.largestStack {
+      result = run(pattern, text, onStackOf: stackSize)
+      stackSize *= 4
+    }
     // Zero is a match whose captures did not fit.
     return result >= 0 ? true : result == PCRE2_ERROR_NOMATCH ? false : nil
   }
@@ -82,8 +86,10 @@ package struct PatternMatcher: ~Copyable {
   }
 
   /// The stack is given back at once, so that one long string does not hold memory for ever.
-  private func runOnLargeStack(_ pattern: Pattern, _ text: Bytes) -> CInt {
-    let largeStack = pcre2_jit_stack_create_8(1 << 20, Self.largestStack, nil)
+  private func run(_ pattern: Pattern, _ text: Bytes, onStackOf size: Int) -> CInt {
+    defer { MemoryMeter.release(size) }
+    guard MemoryMeter.record(size) else { return PCRE2_ERROR_NOMEMORY }
+    let largeStack = pcre2_jit_stack_create_8(1 << 20, size, nil)
     pcre2_jit_stack_assign_8(context, nil, UnsafeMutableRawPointer(largeStack))
     defer {
       pcre2_jit_stack_assign_8(context, nil, UnsafeMutableRawPointer(stack))
