@@ -8,6 +8,7 @@ from features import time_features
 from harness import HERE
 from load import measure_load
 from parsing import time_parsing
+from streams import measure_streams
 from tls import time_tls
 
 PACKAGES = ["wrk", "nginx", "libnginx-mod-http-lua", "lua-cjson", "libutf8proc-dev", "nodejs", "node-ajv", "openssl"]
@@ -23,3 +24,5 @@ print()
 time_tls(binary)
 print()
 measure_load(binary)
+print()
+measure_streams(binary)

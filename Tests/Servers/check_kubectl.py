@@ -6,6 +6,7 @@ import subprocess
 import threading
 
 from Benchmarks.harness import free_port
+from Tests.checks import require
 from Tests.Servers.rig import Rig, wait_until
 
 LABELS = {"app": "web"}
@@ -20,6 +21,7 @@ OBJECTS: list[tuple[str, str, dict[str, object]]] = [
     ("apps/v1", "Deployment", {"spec": {"selector": {"matchLabels": LABELS}, "template": POD}}),
 ]
 KINDS = "configmap/web service/web deployment/web"
+WATCH_EVENT = {"required": ["type", "object"], "properties": {"object": {"type": "object"}}}
 # What the server makes anew for each object.
 VARYING = r'(uid|resourceVersion|creationTimestamp)\\?": ?\\?"[^"]*"'
 
@@ -90,6 +92,9 @@ def main(rig: Rig) -> None:
     wait_until("the cluster is ready", lambda: subprocess.run(probe, capture_output=True, check=False).returncode == 0)
     headers = {"Authorization": "Bearer check"}
     rig.compare(lambda base: use(base, rig), url, f"{url}/openapi/v2", caFile=certificate, headers=headers)
+    upstream = {"url": url, "caFile": certificate, "headers": headers}
+    with rig.winnow({"upstream": upstream, "routes": [{"match": "/**", "each": WATCH_EVENT}]}) as proxy:
+        require(use(proxy, rig) == use(url, rig), "the client behaves as it does directly, with its watch filtered")
 
 
 if __name__ == "__main__":

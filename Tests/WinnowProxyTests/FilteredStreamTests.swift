@@ -55,11 +55,22 @@ struct FilteredStreamTests {
       [changed.text, changed["Content-Length"], changed["Content-Digest"], changed["Accept-Ranges"]],
       [good, nil, nil, nil])
     check(changed["ETag"], contains: "a-px.")
-    check(try rig.forwarded("GET /s", ["Range: bytes=3-"])["Range"], nil)
     let same = try reflect(try serve("mode: report"), headers, mendable.bytes)
     check(
       [same.text, same["Content-Length"], same["ETag"], same["Content-Digest"]],
       [mendable, "10", #""a""#, "sha-256=:x:"])
+  }
+
+  @Test func aRangeOfAStreamIsAnsweredWithAllOfIt() throws {
+    let rig = try Rig(settings: Self.routes) { [mendable] request, connection in
+      let type = "Content-Type: \(request["Accept"] ?? "")"
+      guard request["Range"] != nil else { return try connection.reply(200, [type], body: mendable.bytes) }
+      try connection.reply(206, [type, "Content-Range: bytes 0-0/10"], body: "{".bytes)
+    }
+    for (type, expected) in [("application/x-ndjson", "200 \(good)"), ("video/mp4", "206 {")] {
+      let response = try rig.winnow.request("GET /s", ["Range: bytes=0-0", "Accept: \(type)"])
+      check("\(response.status) \(response.text)", expected)
+    }
   }
 
   @Test func whatHasNoItemContractIsLeftAlone() throws {
@@ -81,6 +92,12 @@ struct FilteredStreamTests {
       let body = isGzip ? try shell("gzip -d", input: response.body) : response.body
       check(body.string == String(repeating: good, count: count), true, "\(count)")
     }
+  }
+
+  @Test(arguments: ["mend", "repair"]) func linesThatAreNearlyJSONAreAStream(mode: String) throws {
+    let body = String(repeating: #"{"n":1,"x":NaN}"# + "\n", count: 2)
+    let response = try reflect(try serve("mode: \(mode)"), ["Content-Type: application/json"], body.bytes)
+    check(response.text, body.replacing("NaN", with: "null"))
   }
 
   @Test func itemsKeepTheirOrderAroundALargeOne() throws {

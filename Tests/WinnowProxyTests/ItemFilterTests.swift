@@ -60,6 +60,16 @@ struct ItemFilterTests {
     }
   }
 
+  @Test func remediesKeepAnItemWithinItsFraming() throws {
+    let each = "{properties: {a: {type: object}}}"
+    let (wrapped, flat) = (#"{"a":"{\r\n\"b\":1\n}"}"#, #"{"a":{  "b":1 }}"#)
+    try StreamFixture(lines, each: each).expect("\(wrapped)\n{\"c\":NaN}\n", "\(flat)\n{\"c\":null}\n")
+    try StreamFixture(events, each: each).expect("data: \(wrapped)\n\n", "data: \(flat)\n\n")
+    try StreamFixture(events, each: each).expect("data: {\"c\":\"x\ndata: y\"}\n\n", #"data: {"c":"x\ny"}"# + "\n\n")
+    try StreamFixture(events, each: "{type: string}").expect(
+      "data: hello\n\ndata: [DONE]\n\ndata: NaN\n\ndata: -Infinity\n\n")
+  }
+
   @Test func modesApplyToEachItem() throws {
     let input = "\(good)\n\(mendable)\n\(bad)\n{\n"
     let outputs = [

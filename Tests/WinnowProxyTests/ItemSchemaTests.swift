@@ -13,7 +13,7 @@ struct ItemSchemaTests {
     """
 
   @Test(arguments: [
-    "{itemSchema: \(item)}", "{schema: \(item)}", "{schema: {type: array, items: \(item)}}",
+    "{itemSchema: \(item)}", "{itemSchema: \(json)}", "{schema: \(item)}", "{schema: {type: array, items: \(item)}}",
     "{itemSchema: \(item), schema: {type: array, items: {type: string}}}",
     "{itemSchema: {required: [data], properties: {data: \(json), id: {type: string}, retry: {type: integer}}}}",
     "{itemSchema: {properties: {data: \(item), event: {type: string}}}}",
@@ -30,7 +30,8 @@ struct ItemSchemaTests {
 
   @Test(arguments: [
     "{}", "{schema: {}}", "{itemSchema: {}}", "{schema: {type: string}}", "{schema: {format: binary}}",
-    "{schema: {type: array}}", "{itemSchema: {properties: {data: {type: string}, event: {type: string}}}}",
+    "{schema: {type: array}}", "{schema: {type: array, items: {type: string}}}", "{itemSchema: {type: string}}",
+    "{itemSchema: {properties: {data: {type: string}, event: {type: string}}}}",
   ])
   func someSchemasSayNothingOfItems(content: String) throws {
     check(try StreamFixture("text/event-stream", content: content).isFiltered, false)

@@ -14,7 +14,7 @@ struct ItemSchemaReader {
     -> ItemContract?
   {
     let format = StreamFormat(mediaType: mediaType[...])
-    guard format != nil || mediaType.isJSONMediaType, let schema = itemSchema(in: holder, isStream: format != nil)
+    guard format != nil || mediaType.isJSONMediaType, let schema = itemSchema(in: holder, format: format)
     else { return nil }
     if format == .events, let event = EventSchema(schema, in: document) {
       return try contract(of: event, named: name(schema))
@@ -22,14 +22,19 @@ struct ItemSchemaReader {
     return try compile(schema.node, in: schema.uri, named: name(schema)).map { ItemContract($0) }
   }
 
-  private func itemSchema(in holder: Located, isStream: Bool) -> Located? {
-    if let written = holder["itemSchema"], !written.node.isNull { return written }
-    guard isStream, let schema = holder["schema"], !schema.node.isNull else { return nil }
-    let resolved = (try? document.resolve(schema)) ?? schema
-    // A string stands for the text of the whole stream.
-    if schema.node.describesText || resolved.node.describesText { return nil }
-    guard resolved.node.types.contains("array") || resolved["items"] != nil else { return schema }
-    return resolved["items"].flatMap { $0.node.members == nil ? nil : $0 }
+  /// A string stands for the text of the stream or of an event. Held to it, the word `42` would get quotes.
+  private func itemSchema(in holder: Located, format: StreamFormat?) -> Located? {
+    func resolved(_ schema: Located) -> Located { (try? document.resolve(schema)) ?? schema }
+    func json(in schema: Located) -> Located? {
+      schema.node.describesText || resolved(schema).node.describesText ? resolved(schema)["contentSchema"] : schema
+    }
+    if let written = holder["itemSchema"], !written.node.isNull {
+      return format == .events ? json(in: written) : written
+    }
+    guard format != nil, let schema = holder["schema"], !schema.node.isNull else { return nil }
+    let whole = resolved(schema)
+    guard whole.node.types.contains("array") || whole["items"] != nil else { return json(in: schema) }
+    return whole["items"].flatMap { $0.node.members == nil ? nil : json(in: $0) }
   }
 
   private func contract(of event: EventSchema, named name: SchemaName) throws(Problems) -> ItemContract? {

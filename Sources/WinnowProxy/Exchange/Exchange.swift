@@ -223,7 +223,7 @@ extension Exchange: RequestObserver {
 
   func requestFailed(_ error: HTTPError) { perform(machine.requestFailed(error)) }
 
-  func responseDrained() { if let items { items.proceed() } else { call?.resume() } }
+  func responseDrained() { if let items { items.resume() } else { call?.resume() } }
 
   func clientLeft() { perform(machine.clientLeft()) }
 }

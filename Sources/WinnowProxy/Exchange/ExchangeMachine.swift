@@ -31,7 +31,9 @@ struct ExchangeMachine: ~Copyable {
       return send(ResponseHead(status: 200), body: [])
     }
     phase = .awaitingHead
-    if request.headers.resumesByDate, policy.mayChangeBody, request.method == "GET" {
+    let mayMixBytes =
+      request.headers.resumesByDate || (request.headers.contains(.range) && policy.match.hasItemContracts)
+    if mayMixBytes, policy.mayChangeBody, request.method == "GET" {
       var whole = copy request
       whole.headers.remove(.byteRange)
       // A request's body cannot be sent twice.

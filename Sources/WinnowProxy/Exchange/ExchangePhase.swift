@@ -9,7 +9,7 @@ import WinnowHTTP
 enum ExchangePhase {
   case unsent
   case awaitingHead
-  /// The client is resuming a body by its date. `whole` asks for all of it, in case the filter changed it.
+  /// The client is resuming a body by its date, or a stream. `whole` asks for all of it, in case the filter changed it.
   indirect case awaitingRange(whole: RequestHead)
   case buffering(HeldResponse)
   indirect case lookingUp(HeldResponse, found: [String: Lookup], awaited: Int)

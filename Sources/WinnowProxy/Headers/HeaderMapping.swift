@@ -27,7 +27,7 @@ struct HeaderMapping: ~Copyable {
     self.address = address
     self.debugMode = debugMode
     isUncacheable = debugMode != nil || (policy.mode != .off && policy.match.hasLookups)
-    forbidsRanges = policy.mode != .off && (policy.match.expectsOnlyJSON || policy.match.hasItemContracts)
+    forbidsRanges = policy.mode != .off && policy.match.expectsOnlyJSON
   }
 
   mutating func map(_ request: inout RequestHead, from peer: [UInt8], mayChangeBody: Bool) {

@@ -89,7 +89,7 @@ package struct ResponsePolicy {
     let type = part.headers[.contentType] ?? []
     return switch BodyFormat(contentType: type) {
     case .json: true
-    case .stream: type.startsIgnoringCase(with: "multipart/byteranges".utf8)
+    case .stream: type.startsIgnoringCase(with: "multipart/byteranges".utf8) || itemContract(for: part) != nil
     case .vague: match.expectation(status: 200, mediaType: type).contract != nil
     case .other: false
     }

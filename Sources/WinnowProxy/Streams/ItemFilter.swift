@@ -105,8 +105,9 @@ final class ItemFilter: @unchecked Sendable {
       return
     }
     reader.append(input)
-    guard !isFrameComplete, scanned == text.count else { return }
-    do { try reader.read(upTo: Self.roundSize, into: &text) } catch { fault = error }
+    if !isFrameComplete, scanned == text.count {
+      do { try reader.read(upTo: Self.roundSize, into: &text) } catch { fault = error }
+    }
     if ending == .complete, !reader.hasMore, !reader.isComplete { fault = .corruptGzip }
   }
 

@@ -38,23 +38,10 @@ final class ItemRelay {
     proceed()
   }
 
-  /// Starts the next round, if there is work for one and the client can take more.
-  func proceed() {
-    guard !isBusy, exchange != nil, !responder.isCongested else { return }
-    guard hasNews || hasBacklog else {
-      claims = []
-      exchange?.itemsCaughtUp()
-      return
-    }
-    (isBusy, hasNews) = (true, false)
-    var bytes: [UInt8] = []
-    swap(&bytes, &input)
-    guard hasBacklog else {
-      return finishRound(filter.run(bytes, ending: ending, with: handler.engine, isOnLoop: true))
-    }
-    handler.filterElsewhere(
-      { [filter, ending, bytes] in filter.run(bytes, ending: ending, with: $0.filter, isOnLoop: false) },
-      completion: finishRound)
+  /// For when the client can take more.
+  func resume() {
+    proceed()
+    if !isCongested { exchange?.itemsCaughtUp() }
   }
 
   func cancel() {
@@ -62,11 +49,29 @@ final class ItemRelay {
     if !claims.isEmpty { responder.hold(Box(claims)) }
   }
 
-  private func finishRound(_ batch: ItemBatch) {
+  /// Starts the next round, if there is work for one and the client can take more.
+  private func proceed() {
+    guard !isBusy, exchange != nil, !responder.isCongested else { return }
+    guard hasNews || hasBacklog else { return claims = [] }
+    (isBusy, hasNews) = (true, false)
+    var bytes: [UInt8] = []
+    swap(&bytes, &input)
+    guard hasBacklog else {
+      deliver(filter.run(bytes, ending: ending, with: handler.engine, isOnLoop: true))
+      return proceed()
+    }
+    handler.filterElsewhere { [filter, ending, bytes] in
+      filter.run(bytes, ending: ending, with: $0.filter, isOnLoop: false)
+    } completion: { [self] batch in
+      deliver(batch)
+      resume()
+    }
+  }
+
+  private func deliver(_ batch: ItemBatch) {
     hasBacklog = batch.status == .hasBacklog
     claims += batch.claims
     exchange?.itemsFiltered(batch)
     isBusy = false
-    proceed()
   }
 }

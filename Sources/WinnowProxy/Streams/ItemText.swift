@@ -25,7 +25,8 @@ extension Bytes {
   }
 
   var mayBeScalar: Bool {
-    first == .quote || first == .minus || first?.isDigit == true || equals("true") || equals("false") || equals("null")
+    first == .quote || dropFirst(first == .minus ? 1 : 0).first?.isDigit == true || equals("true") || equals("false")
+      || equals("null")
   }
 
   /// Whether text that cannot be read could carry a member of an object.
