@@ -8,8 +8,6 @@ from typing import Any
 from fastapi import FastAPI, Response
 from pydantic import AnyUrl, BaseModel, Field
 
-app = FastAPI()
-
 
 class Status(enum.StrEnum):
     OPEN = "open"
@@ -91,7 +89,6 @@ DEFECTS: dict[str, tuple[str, object, object]] = {
 PREFIXES = {"guard-line": ")]}',\n", "warning-first": "<br />\n<b>Warning</b>: Undefined index on line 3<br />\n"}
 
 
-@app.get("/tasks/{defect}", response_model=list[Task])
 def tasks(defect: str) -> Response:
     """A Response of its own skips the model, as a row straight from a database or a cache does."""
     member, sent, _ = DEFECTS[defect]
@@ -100,6 +97,10 @@ def tasks(defect: str) -> Response:
     return Response(PREFIXES.get(defect, "") + body, media_type="application/json")
 
 
-@app.get("/ping", response_model=str)
 def ping() -> Response:
     return Response("pong", media_type="application/json")
+
+
+app = FastAPI()
+app.get("/tasks/{defect}", response_model=list[Task])(tasks)
+app.get("/ping", response_model=str)(ping)

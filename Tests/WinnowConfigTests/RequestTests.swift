@@ -138,7 +138,7 @@ struct RequestTests {
   @Test func secretsAreMasked() throws {
     let parameters =
       ["api_key, in: query", "sig, in: query", "n, in: query", "sid, in: cookie", "X-Auth, in: header"]
-      .map { "{name: \($0), schema: {maxLength: 1}}" } + [
+      .map { "{name: \($0), schema: {enum: [a]}}" } + [
         "{name: q, in: query, schema: {format: password, maxLength: 1}}"
       ]
     let snapshot = try snapshot("{parameters: [\(parameters.joined(separator: ", "))]}")
@@ -146,6 +146,7 @@ struct RequestTests {
       snapshot, "/a?api_key=hunter2&sig=hunter2&n=plain&q=hunter2",
       Headers(["Cookie": "sid=hunter2", "X-Auth": "hunter2"]))
     #expect(found.count == 6 && found.compactMap(\.value).filter { $0 != SecretNames.mask } == ["plain"])
+    #expect(!found.contains { $0.message.contains("hunter2") })
   }
 
   @Test func theBodyMustBeThereAndOfAListedType() throws {

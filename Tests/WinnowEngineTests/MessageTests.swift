@@ -19,7 +19,7 @@ struct MessageTests {
     ),
     (
       #"{"format":"date-time"}"#, #""2030-02-03T04:05:06""#,
-      "must be a valid date-time, but has no time zone; the setting dates.zone can supply one"
+      "must be a valid date-time, but has no time zone; the setting dates.zone can supply one in responses"
     ),
     (#"{"format":"date-time"}"#, #""2030-02-03""#, "must be a valid date-time, but has no time of day"),
     (#"{"format":"uri"}"#, #""/a""#, "must be a valid uri, but is relative"),

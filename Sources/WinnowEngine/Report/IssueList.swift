@@ -55,10 +55,12 @@ package struct IssueList: RandomAccessCollection, Sendable {
     let row = rows[index]
     let fault = faults[row.fault]
     let value = row.valueEnd.map { String(decoding: text[row.path.upperBound..<$0], as: UTF8.self) }
-    let message = fault.message(about: value == SecretNames.mask ? nil : value, of: row.kind, row.action)
+    let shown = value == SecretNames.mask ? nil : value
+    let general = fault.message(about: shown, of: row.kind, row.action)
     return Report.Issue(
       path: String(decoding: text[row.path], as: UTF8.self), rule: fault.rule.rawValue, action: row.action,
-      message: message, value: value?.abridged(to: Self.excerptLength), origin: fault.origin)
+      message: shown.flatMap { fault.message(quoting: $0, of: row.kind) } ?? general, messageWithoutValue: general,
+      value: value?.abridged(to: Self.excerptLength), origin: fault.origin)
   }
 
   /// About how much memory it holds.

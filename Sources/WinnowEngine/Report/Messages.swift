@@ -1,18 +1,24 @@
 import WinnowCore
 
 extension Fault {
-  /// The message for one value. It is for the full report alone, since it may quote the value.
+  /// Says what is wrong with a value, without any part of it.
   /// - Parameter excerpt: Nil for a container or a secret.
   func message(about excerpt: String?, of kind: Node.Kind, _ action: Report.Action) -> String {
-    if rule == .type || saysWhatIsAllowed {
-      guard let shown = excerpt?.abridged(to: 40), kind != .null else { return "\(message), not \(kind.phrase)" }
-      let name = kind == .string ? "the string " : kind.isNumber ? "the number " : ""
-      return "\(message), not \(rule == .type ? name : "")\(kind == .string ? "\"\(shown)\"" : shown)"
+    if rule == .type || saysWhatIsAllowed && (kind == .null || kind.isContainer) {
+      return "\(message), not \(kind.phrase)"
     }
     guard let format = format?.stringFormat, let flaw = excerpt?.withBytes({ format.flaw(in: $0, action) }) else {
       return message
     }
     return "\(message), but \(flaw)"
+  }
+
+  /// Sets the value against what is allowed, so that `"3"` can be told from `3`. Nil if that would add nothing.
+  func message(quoting excerpt: String, of kind: Node.Kind) -> String? {
+    guard rule == .type || saysWhatIsAllowed, kind != .null else { return nil }
+    let shown = excerpt.abridged(to: 40)
+    let name = rule != .type ? "" : kind == .string ? "the string " : kind.isNumber ? "the number " : ""
+    return "\(message), not \(name)\(kind == .string ? "\"\(shown)\"" : shown)"
   }
 }
 
@@ -25,7 +31,7 @@ extension Format {
     case .dateTime:
       guard let time = CalendarTime(anySpelling: text) else { return nil }
       guard time.offset == nil else { return "is not spelled as RFC 3339 asks" }
-      return "has no time zone" + (action == .converted ? "" : "; the setting dates.zone can supply one")
+      return "has no time zone" + (action == .converted ? "" : "; the setting dates.zone can supply one in responses")
     case .time: return Format.isoTime.accepts(text) ? "has no time zone" : nil
     case .date: return CalendarTime(anySpelling: text) == nil ? nil : "has a time of day"
     case .uri where text.contains(.openBrace): return "has the braces of a template"

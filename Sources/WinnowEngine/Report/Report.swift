@@ -26,7 +26,9 @@ package struct Report: Sendable {
     package let path: String
     package let rule: String
     package let action: Action
+    /// It may quote the value, unless that is a secret.
     package let message: String
+    package let messageWithoutValue: String
     /// A short excerpt of a scalar, masked if it is a secret.
     package let value: String?
     /// The schema and member that the rule comes from. Nil if it needs no contract.

@@ -36,7 +36,10 @@ package struct RequestIssues: Sendable {
   /// For a fault that no schema finds.
   package mutating func add(path: String, rule: String, message: String, value: String? = nil) {
     let excerpt = value?.abridged(to: IssueList.excerptLength)
-    list.append(Report.Issue(path: path, rule: rule, action: .kept, message: message, value: excerpt, origin: nil))
+    list.append(
+      Report.Issue(
+        path: path, rule: rule, action: .kept, message: message, messageWithoutValue: message, value: excerpt,
+        origin: nil))
     groups.append(Report.Group(path: path, rule: rule, action: .kept, count: 1, first: path))
   }
 
@@ -64,7 +67,9 @@ package struct RequestIssues: Sendable {
 
 extension Report.Issue {
   fileprivate func with(path: String, action: Report.Action, value: String?) -> Self {
-    Self(path: path, rule: rule, action: action, message: message, value: value, origin: origin)
+    Self(
+      path: path, rule: rule, action: action, message: value == SecretNames.mask ? messageWithoutValue : message,
+      messageWithoutValue: messageWithoutValue, value: value, origin: origin)
   }
 }
 

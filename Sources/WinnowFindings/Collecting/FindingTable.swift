@@ -143,6 +143,6 @@ struct FindingTable {
 
 extension FindingTable.Example {
   fileprivate init(_ issue: Report.Issue) {
-    self.init(rule: issue.rule, message: issue.message, path: issue.path, value: issue.value)
+    self.init(rule: issue.rule, message: issue.messageWithoutValue, path: issue.path, value: issue.value)
   }
 }
