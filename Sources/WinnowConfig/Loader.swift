@@ -182,7 +182,8 @@ package final class Loader {
       if madeUp != nil || route.delay != nil { overview.hasStandIns = true }
       let each = route.each.map { ItemContract(self.contract($0.schema, compiler, named: route.name), mode: $0.mode) }
       let target = Snapshot.Route(
-        name: route.name, options: route.options, treatAsRead: route.treatAsRead, requests: route.requests,
+        name: route.name, options: route.options, treatAsRead: route.treatAsRead, writeBack: route.writeBack,
+        requests: route.requests,
         responses: responses, each: each, answering: Answering(under: settings, madeUp: madeUp, delay: route.delay))
       router.add(target, as: route)
 

@@ -11,6 +11,7 @@ package final class Snapshot: Sendable {
     let name: String?
     let options: FilterOptions
     let treatAsRead: Bool
+    let writeBack: WriteBackMode?
     let requests: RequestMode
     let requestOptions: FilterOptions
     /// Nil leaves the contract to the OpenAPI document.
@@ -19,7 +20,8 @@ package final class Snapshot: Sendable {
     let answering: Answering
 
     init(
-      name: String?, options: FilterOptions, treatAsRead: Bool = false, requests: RequestMode, responses: Responses?,
+      name: String?, options: FilterOptions, treatAsRead: Bool = false, writeBack: WriteBackMode? = nil,
+      requests: RequestMode, responses: Responses?,
       each: ItemContract? = nil, answering: Answering
     ) {
       self.answering = answering
@@ -27,6 +29,7 @@ package final class Snapshot: Sendable {
       self.name = name
       self.options = options
       self.treatAsRead = treatAsRead
+      self.writeBack = writeBack
       self.requests = options.mode == .off ? .off : requests
       requestOptions = options.forRequests
       self.responses = responses
@@ -84,6 +87,11 @@ package final class Snapshot: Sendable {
     match(method: request.method.utf8, path: request.target)
   }
 
+  /// The rules for a GET of a request's URL.
+  package func match(reading request: borrowing RequestHead) -> Match? {
+    match(method: "GET".utf8, path: request.target)
+  }
+
   private func match(methodBytes method: Bytes, target: Bytes, body: [UInt8]) -> Match? {
     RequestPath.reading(target) { path in
       var dependsOnBody = false
@@ -139,6 +147,12 @@ package struct Match: Sendable {
   package var mode: Mode { route.options.mode }
   /// Whether an operation, or a schema in the settings, describes the request's answers.
   package var isDescribed: Bool { responses != nil }
+  /// Nil leaves it to the setting.
+  package var writeBack: WriteBackMode? { route.writeBack }
+  /// That of a 200 in JSON.
+  package var usualContract: Contract? {
+    responses?.expectation(status: 200, mediaType: ("application/json" as StaticString).bytes).contract
+  }
   /// Whether every 2xx body is JSON under a contract.
   package var expectsOnlyJSON: Bool { responses?.expectsOnlyJSON ?? false }
   package var hasItemContracts: Bool { route.each != nil || responses?.hasItemContracts == true }

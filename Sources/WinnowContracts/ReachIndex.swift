@@ -55,12 +55,15 @@ struct ReachIndex {
   }
 
   private mutating func finish(_ component: ArraySlice<(schema: Schema, links: [Schema])>) {
-    var (hasSecret, hasWriteOnly) = (false, false)
+    var (hasSecret, hasWriteOnly, reshapes) = (false, false, false)
     var (problems, targets) = (Set<Problem>(), Set<Reference.Target>())
     var inherited: [ObjectIdentifier: Findings] = [:]
     for (schema, links) in component {
       hasSecret = hasSecret || schema.isSecret || links.contains(where: \.reachesSecret)
       hasWriteOnly = hasWriteOnly || schema.isWriteOnly || links.contains(where: \.reachesWriteOnly)
+      // A definition that nothing refers to reshapes nothing.
+      let used = links.dropLast(schema.subschemas.others.count)
+      reshapes = reshapes || schema.repair.reshapes || used.contains(where: \.reachesReshaping)
       problems.formUnion(schema.problems)
       for case .references(let reference) in schema.constraints.lazy.map(\.check) {
         targets.insert(reference.object.target)
@@ -76,7 +79,7 @@ struct ReachIndex {
       result = Findings(problems: problems, referenceTargets: targets)
     }
     for (schema, _) in component {
-      (schema.reachesSecret, schema.reachesWriteOnly) = (hasSecret, hasWriteOnly)
+      (schema.reachesSecret, schema.reachesWriteOnly, schema.reachesReshaping) = (hasSecret, hasWriteOnly, reshapes)
       if let result { findings[ObjectIdentifier(schema)] = result }
     }
   }

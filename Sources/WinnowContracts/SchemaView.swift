@@ -3,7 +3,7 @@ import WinnowEngine
 /// What a contract may say of one place in a value, under any of its branches.
 ///
 /// SAFETY: schemas never change once their contract is handed out, and the view keeps that contract alive.
-package struct SchemaView: @unchecked Sendable {
+package struct SchemaView: RequestSchema, @unchecked Sendable {
   private let contract: Contract
   private let schemas: [Schema]
 
@@ -31,11 +31,14 @@ package struct SchemaView: @unchecked Sendable {
     return SchemaView(contract, others.filter { !$0.possibleKinds.isEmpty })
   }
 
-  /// Whether a client may send this member of an object: it is neither forbidden nor `readOnly`.
-  package func allowsWriting(_ key: String) -> Bool {
+  /// Whether this member of an object is neither forbidden nor `readOnly`. What a response holds under the name of a
+  /// `writeOnly` one, such as a password's hash, must not be sent as that either.
+  package func allowsRestoring(_ key: String) -> Bool {
     let declared = declarations(of: key)
     guard declared.isEmpty else {
-      return !Schema.closure(of: declared, through: \.withBranches).contains(where: \.isReadOnly)
+      return !Schema.closure(of: declared, through: \.withBranches).contains {
+        $0.isReadOnly || $0.node["writeOnly"]?.bool == true
+      }
         && !declared.allSatisfy(Self.isForbidden)
     }
     return schemas.isEmpty || !schemas.allSatisfy { Self.isClosed($0) }

@@ -78,7 +78,7 @@ package struct ResponseHead: Sendable {
     100: "Continue", 200: "OK", 204: "No Content", 304: "Not Modified", 400: "Bad Request", 401: "Unauthorized",
     403: "Forbidden", 404: "Not Found", 405: "Method Not Allowed", 408: "Request Timeout", 413: "Content Too Large",
     415: "Unsupported Media Type", 417: "Expectation Failed",
-    421: "Misdirected Request", 422: "Unprocessable Content", 431: "Request Header Fields Too Large",
+    409: "Conflict", 421: "Misdirected Request", 422: "Unprocessable Content", 431: "Request Header Fields Too Large",
     500: "Internal Server Error",
     501: "Not Implemented", 502: "Bad Gateway", 503: "Service Unavailable", 504: "Gateway Timeout",
     505: "HTTP Version Not Supported", 508: "Loop Detected",

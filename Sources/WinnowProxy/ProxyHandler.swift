@@ -46,7 +46,8 @@ final class ProxyHandler: RequestHandler {
     let findings = requestMode == .off ? nil : findings(inHead: request, match: match, mode: requestMode)
     let isRefused = findings != nil && requestMode == .block
     // A refusal waits for a body that is checked too, so that it lists every fault.
-    if request.hasBody, case let steps = steps(for: request, match: match, debugMode: override), !steps.isEmpty,
+    if request.hasBody, case let steps = steps(for: request, match: match, debugMode: override, at: gateway),
+      !steps.isEmpty,
       RequestBody.mayBeJSON(request.headers), !isRefused || steps.contains(where: { $0 is RequestCheck })
     {
       let held = HeldRequest(

@@ -1,4 +1,4 @@
-"""JupyterLab's own page in Chromium: opens a notebook with a traceback, runs a cell and saves."""
+"""JupyterLab's own page in Chromium: opens a notebook with a traceback and backspaces, runs a cell and saves."""
 
 import json
 from pathlib import Path
@@ -8,10 +8,13 @@ from playwright.sync_api import Browser, expect, sync_playwright
 
 from Benchmarks.harness import free_port
 from Tests.browser import launch
+from Tests.checks import require
 from Tests.Servers.rig import Rig, wait_until
 
 TRACEBACK = ["\x1b[0;31m-----\x1b[0m", "\x1b[0;31mZeroDivisionError\x1b[0m: division by zero"]
 ERROR = {"output_type": "error", "ename": "ZeroDivisionError", "evalue": "division by zero", "traceback": TRACEBACK}
+# The filter takes the backspaces out of what the page gets, and saving must not lose them.
+PROGRESS = {"output_type": "stream", "name": "stdout", "text": ["10%\b\b\b50%\b\b\b99%\n", "fitted\a\n"]}
 NOTEBOOK = {
     "nbformat": 4,
     "nbformat_minor": 5,
@@ -19,6 +22,8 @@ NOTEBOOK = {
     "cells": [
         {"id": "a", "cell_type": "code", "metadata": {}, "source": "6 * 7", "execution_count": None, "outputs": []},
         {"id": "b", "cell_type": "code", "metadata": {}, "source": "1 / 0", "execution_count": 1, "outputs": [ERROR]},
+        {"id": "c", "cell_type": "code", "metadata": {}, "source": "fit()", "execution_count": 2, "outputs": [PROGRESS]},
+        {"id": "d", "cell_type": "markdown", "metadata": {}, "source": "b\bbold"},
     ],
 }
 
@@ -38,7 +43,9 @@ def use(url: str, browser: Browser, folder: Path) -> object:
         page.keyboard.press("Control+s")
         wait_until("the notebook is saved", lambda: '"42"' in file.read_text(), seconds=60)
         expect(page.locator(".jp-Dialog")).to_have_count(0)
-    return json.loads(file.read_text())["cells"]
+    cells = json.loads(file.read_text())["cells"]
+    require([cells[2]["outputs"], cells[3]["source"]] == [[PROGRESS], ["b\bbold"]], "the backspaces are saved")
+    return cells
 
 
 def main(rig: Rig) -> None:

@@ -185,8 +185,8 @@ struct RequestTests {
     #expect(rules(#"{"pin":"\u202e","n":1}"#) == [] && rules(#"{"id":1,"pin":1,"n":1}"#) == [])
     #expect(rules(#"{"n":"1"}"#) == ["/n type", "/pin required"])
     let view = SchemaView(contract)
-    #expect(["id", "pin", "n", "old", "new"].map(view.allowsWriting) == [false, true, true, false, false])
-    #expect(["a", "at", "new"].map(view.member("tags").item.allowsWriting) == [true, false, true])
+    #expect(["id", "pin", "n", "old", "new"].map(view.allowsRestoring) == [false, false, true, false, false])
+    #expect(["a", "at", "new"].map(view.member("tags").item.allowsRestoring) == [true, false, true])
   }
 
   @Test func theShortcutChangesNoVerdict() throws {

@@ -8,6 +8,8 @@ data:
   winnow.yaml: |
     upstream: http://api.staging.svc.cluster.local
     mode: report
+    # A replica cannot know what the others have shown. In report, nothing is read first.
+    writeBack: always
     log: json
     # Half of the container's memory limit.
     limits: {buffered: 512MB}

@@ -60,6 +60,7 @@ struct LogFormat {
     if let reason = report.reason { line.appendMember("reason", reason.rawValue) }
     if report.mode != .repair { line.appendMember("mode", report.mode.rawValue) }
     if let contract = report.contract { line.appendMember("contract", contract) }
+    if let restored = report.request?.restored, restored > 0 { line.appendMember("restored", restored) }
     if let duration = record.upstreamTime {
       line.append(#","upstreamMs":"#)
       line.append(milliseconds: duration)
@@ -107,6 +108,7 @@ struct LogFormat {
     paint(Self.colour(of: report.outcome), &line) { $0 += report.outcome.rawValue.utf8 }
     paint(.dim, &line) { line in
       if let reason = report.reason { line += " (\(reason.rawValue))".utf8 }
+      if let restored = report.request?.restored, restored > 0 { line += " restored=\(restored)".utf8 }
       guard let upstreamTime = record.upstreamTime else { return }
       line.append(" ")
       line.append(milliseconds: upstreamTime + (record.filterTime ?? .zero))

@@ -709,6 +709,7 @@ const all = [
 ["Status", String(exchange.status)],
 ["Contract", exchange.contract ? visible(exchange.contract) : "none"],
 ["Mode", exchange.mode],
+["Restored in the write", exchange.restored ? counted(exchange.restored, "value") : undefined],
 ["Time", new Date(exchange.time).toLocaleString()],
 ["Upstream", duration(exchange.upstreamMicroseconds)],
 ["Filter", duration(exchange.filterMicroseconds)],
@@ -854,8 +855,12 @@ unlisted && `And ${unlisted.toLocaleString()} more.`,
 return `${paragraphs.filter(Boolean).join("\n\n")}\n`;
 }
 const hasIssues = ({ issues, requestIssues }) => issues + requestIssues > 0;
-const issueCounts = ({ issues, requestIssues }) =>
-[issues && counted(issues, "issue"), requestIssues && counted(requestIssues, "request issue")]
+const issueCounts = ({ issues, requestIssues, restored }) =>
+[
+issues && counted(issues, "issue"),
+requestIssues && counted(requestIssues, "request issue"),
+restored && `${restored.toLocaleString()} restored`,
+]
 .filter(Boolean)
 .join(", ");
 class ExchangeList {

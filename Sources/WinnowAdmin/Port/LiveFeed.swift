@@ -26,6 +26,7 @@ enum LiveFeed {
       "mode": .string(report.mode.rawValue), "contract": report.contract.map(JSONNode.string),
       "id": report.hasAnyIssues ? report.id.map(JSONNode.string) : nil,
       "issues": .integer(report.issueCount), "requestIssues": .integer(report.requestIssueCount),
+      "restored": report.request.flatMap { $0.restored > 0 ? .integer($0.restored) : nil },
       "query": record.transcript.map { .string(String(masking.query($0.request.query.text).prefix(256))) },
       "failure": record.failure.map(JSONNode.string),
       "upstreamMicroseconds": record.upstreamTime.map { .integer($0.microseconds) },

@@ -44,6 +44,10 @@ package final class RequestContract: Sendable {
   }
 }
 
+extension Contract {
+  package var asRequestSchema: any RequestSchema { SchemaView(self) }
+}
+
 /// An operation's request contract, compiled when a request first needs it. Most operations of a document are never used.
 final class LazyRequestContract: Sendable {
   private let reader: RequestReader

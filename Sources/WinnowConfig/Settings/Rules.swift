@@ -8,6 +8,7 @@ struct Rules {
     let method: String?
     let path: PathTemplate
     let position: SourcePosition
+    var writeBack: WriteBackMode?
     /// The name of a GraphQL operation.
     private(set) var operation: String?
     var schema: Field?

@@ -78,7 +78,7 @@ package struct Settings: Sendable {
     "schema",
     "openapi", "requests", "amend", "schemaRoots", "routes", "mapURLs", "insecureCookies", "debug", "log", "webhook",
     "limits",
-    "timeouts", "mask", "capture", "services",
+    "timeouts", "writeBack", "mask", "capture", "services",
   ]
 
   /// Set if these are a service's settings.
@@ -97,6 +97,7 @@ package struct Settings: Sendable {
   package var mode = Mode.mend
   /// The mode that a flag or a variable gave. Neither a route nor a request may go above it.
   package var modeCeiling: Mode?
+  package var writeBack = WriteBackMode.auto
   package var mapURLs = false
   package var insecureCookies = false
   package var debug = false

@@ -45,6 +45,7 @@ final class SettingsReader {
         "requests": { self.rules.requests = try $0.choice() },
         "amend": { self.rules.amend = $0 },
         "schemaRoots": readSchemaRoots,
+        "writeBack": { self.settings.writeBack = try $0.choice() },
         "routes": { routes = $0 },
         "services": { _ in },
         "mapURLs": { self.settings.mapURLs = try $0.bool() },
@@ -273,6 +274,7 @@ final class SettingsReader {
         guard item.members != nil else { throw section.problem(example) }
         var (schema, options, treatAsRead): (Field?, FilterOptions, Bool) = (nil, rules.options, false)
         var routeMode: Mode?
+        var writeBack: WriteBackMode?
         var (operation, requests): (Field?, RequestMode) = (nil, rules.requests)
         var (respond, delay): (Field?, Duration?)
         var each: Field?
@@ -280,6 +282,7 @@ final class SettingsReader {
           section,
           [
             "match": { _ in },
+            "writeBack": { writeBack = try $0.choice() as WriteBackMode },
             "operation": { operation = $0 },
             "schema": { schema = $0 },
             "each": { each = $0 },
@@ -297,6 +300,7 @@ final class SettingsReader {
         (route.schema, route.treatAsRead, route.requests) = (schema, treatAsRead, requests)
         (route.respond, route.delay) = (respond, delay)
         route.each = each.map { ($0, mode(given: routeMode, schema: $0)) }
+        route.writeBack = writeBack
         rules.routes.append(route)
       }
     }

@@ -87,11 +87,13 @@ package final class Filter {
   }
 
   /// Scans a body, and lends a walker that holds it and the contract's shapes to `work`, with the root's shape.
+  /// - Parameter otherSize: That of another body which `work` reads.
   func work<Value>(
-    on body: [UInt8], _ contract: Contract?, _ options: FilterOptions, _ memory: MemoryShare? = nil,
+    on body: [UInt8], besides otherSize: Int = 0, _ contract: Contract?, _ options: FilterOptions,
+    _ memory: MemoryShare? = nil,
     _ work: (inout Walker, ShapeID) throws(Halt) -> Value
   ) -> Result<Value, Halt> {
-    let allowance = Budget.work(forBodyOf: body.count)
+    let allowance = Budget.work(forBodyOf: body.count + otherSize)
     meter.budget.begin(work: min(allowance, workLimit))
     let result = meter.measure(limit: options.maxMemory, share: memory) {
       body.withUnsafeBufferPointer { bytes in

@@ -93,5 +93,5 @@ extension Tape {
 }
 
 extension Bytes {
-  fileprivate var hasRawControl: Bool { contains { $0 < .space } }
+  var hasRawControl: Bool { contains { $0 < .space } }
 }

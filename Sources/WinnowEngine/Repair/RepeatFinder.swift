@@ -23,9 +23,11 @@ struct RepeatFinders: ~Copyable {
   private var finders: [RepeatFinder] = []
   private var inUse = 0
   private var hasher = ValueHasher()
+  /// Only for write-back.
+  var trace: RepeatTrace?
 
   mutating func reset() {
-    inUse = 0
+    (inUse, trace) = (0, nil)
     hasher.reset()
   }
 
@@ -33,6 +35,7 @@ struct RepeatFinders: ~Copyable {
   mutating func begin(
     _ array: NodeID, under schemas: MergedSchemas, comparingKeys: Bool, _ tape: inout Tape
   ) -> Unretained<RepeatFinder>? {
+    trace?.note(array, uniqueBy: schemas.uniqueKeys.all)
     let first = tape[array].firstChild
     guard first != .root, tape[first].next != .root else { return nil }
     if inUse == finders.count { finders.append(RepeatFinder()) }

@@ -27,6 +27,8 @@ package struct RepairRules {
   package var gather: Gathering?
   package var picks: Bool?
 
+  package var reshapes: Bool { from != nil || gather != nil || picks == true }
+
   var isEmpty: Bool {
     text == nil && lengthUnit == nil && onInvalid == nil && uniqueBy == nil && maxRejected == nil && from == nil
       && gather == nil && picks == nil

@@ -32,6 +32,8 @@ package final class Schema {
   /// Whether it, or any schema that it leads to, is write-only or a secret.
   package var reachesWriteOnly = false
   package var reachesSecret = false
+  /// The same for `from`, `gather` and `pick`.
+  package var reachesReshaping = false
 
   init(_ node: JSONNode, named name: SchemaName) { (self.node, self.name) = (node, name) }
 

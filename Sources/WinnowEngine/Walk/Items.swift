@@ -75,6 +75,7 @@ extension Walker {
       try conclude(copy, .open, &found, at: isInTuple ? .positionalItem : .item, since: mark)
     }
     verdict.include(found)
+    if tape[copy].isRemoved { repeats.trace?.note(copy, wentFor: isBetter ? item : repetition.earlier) }
     guard isMending, tape[copy].isRemoved else { return false }
     log.valueChanged(since: IssueLog.Mark())
     if isBetter { repetition.replaceEarlier(with: item) }

@@ -39,7 +39,7 @@ final class FilteredBody: @unchecked Sendable {
 /// Decodes a body, filters it and encodes it again. One for each thread.
 final class BodyFilter {
   let filter: Filter
-  private lazy var gzip = Gzip()
+  private(set) lazy var gzip = Gzip()
 
   /// A larger body, or one with lookups, may not be kept, so its issues are listed at once.
   private static let largestReplayed = 2 << 20

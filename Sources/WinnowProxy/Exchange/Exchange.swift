@@ -64,6 +64,7 @@ final class Exchange {
     if let progress = batch.progress {
       machine.record.report.replace(with: progress.report)
       handler.proxy.sink?.record(stream: progress)
+      if progress.report.tellsOfChange { handler.proxy.bodyWasChanged() }
     }
     if !batch.output.isEmpty { responder.write(batch.output) }
     perform(machine.itemsFiltered(batch.status))
@@ -138,6 +139,7 @@ final class Exchange {
 
   private func filtered(_ result: Result<FilteredBody, BodyFault>) {
     if case .success(let body) = result, body.report.hasIssues { body.report.id = handler.nextReportID() }
+    if case .success(let body) = result, body.outgoing != nil { handler.proxy.bodyWasChanged() }
     perform(machine.filtered(result))
   }
 

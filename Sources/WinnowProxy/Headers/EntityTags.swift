@@ -51,6 +51,11 @@ struct EntityTags {
     return sent
   }
 
+  /// Whether `If-Match` names a body that was changed, under any revision.
+  func isOfChangedBody(in headers: borrowing Headers) -> Bool {
+    headers.contains(.ifMatch) && headers.values(.ifMatch).flatMap(parse).contains { $0.revision != nil }
+  }
+
   /// A 304 must name the copy that the client holds.
   func restoreTag(in headers: inout Headers, from sent: ArraySlice<UInt8>) {
     func opaque(_ tag: some Collection<UInt8>) -> [UInt8] { Array(tag.dropFirst(tag.starts(with: "W/".utf8) ? 2 : 0)) }

@@ -70,10 +70,17 @@ extension RequestHead {
     var get = RequestHead(method: "GET", target: target, headers: headers)
     get.connection = connection
     get.headers.remove([.particularToRequest, .hopByHop])
-    get.headers.remove(spelled: Set(headers.fields.map(\.name.lowercased).filter { $0.starts(with: "content-".utf8) }))
+    get.headers.remove(spelled: Set(headers.fields.map(\.name.lowercased).filter(Self.isOfOneRequest)))
     // Such a proof is good once, and the connection that it logged in is used again.
     if logsInConnection { get.headers.remove(.authorization) }
     return get
+  }
+
+  /// A key for repeating a write would get the GET that write's answer, and an override would make it a write.
+  private static func isOfOneRequest(_ name: [UInt8]) -> Bool {
+    let name = name.text
+    return name == "if" || ["content-", "if-", "repeatability-", "x-http-method"].contains(where: name.hasPrefix)
+      || name.contains("idempoten") || name.hasSuffix("method-override")
   }
 
   var asksForWebSocket: Bool {

@@ -20,10 +20,15 @@ extension RequestStep {
 
 extension ProxyHandler {
   /// The steps that a request with a body needs, in order. With none, its body streams.
-  func steps(for request: borrowing RequestHead, match: Match, debugMode: DebugMode?) -> [any RequestStep] {
+  func steps(for request: borrowing RequestHead, match: Match, debugMode: DebugMode?, at gateway: Gateway)
+    -> [any RequestStep]
+  {
     var steps: [any RequestStep] = match.dependsOnBody ? [OperationMatch()] : []
     if let check = RequestCheck(of: request, match: match, mode: match.requestMode(under: debugMode)) {
       steps.append(check)
+    }
+    if let step = WriteBackStep(of: request, match: match, debugMode: debugMode, gateway: gateway, proxy: proxy) {
+      steps.append(step)
     }
     return steps
   }

@@ -74,6 +74,7 @@ function facts(exchange) {
     ["Status", String(exchange.status)],
     ["Contract", exchange.contract ? visible(exchange.contract) : "none"],
     ["Mode", exchange.mode],
+    ["Restored in the write", exchange.restored ? counted(exchange.restored, "value") : undefined],
     ["Time", new Date(exchange.time).toLocaleString()],
     ["Upstream", duration(exchange.upstreamMicroseconds)],
     ["Filter", duration(exchange.filterMicroseconds)],

@@ -8,8 +8,12 @@ import { counted, visible } from "./text.js";
 const hasIssues = ({ issues, requestIssues }) => issues + requestIssues > 0;
 
 /** @param {Exchange} exchange */
-const issueCounts = ({ issues, requestIssues }) =>
-  [issues && counted(issues, "issue"), requestIssues && counted(requestIssues, "request issue")]
+const issueCounts = ({ issues, requestIssues, restored }) =>
+  [
+    issues && counted(issues, "issue"),
+    requestIssues && counted(requestIssues, "request issue"),
+    restored && `${restored.toLocaleString()} restored`,
+  ]
     .filter(Boolean)
     .join(", ");
 

@@ -51,6 +51,7 @@ interface Exchange {
   id?: string;
   issues: number;
   requestIssues: number;
+  restored?: number;
   failure?: string;
   upstreamMicroseconds?: number;
   filterMicroseconds?: number;

@@ -1,0 +1,153 @@
+import WinnowCore
+
+/// A resource as the upstream has it, as the filter shows it, and as the app writes it.
+///
+/// No remedy has to say what it did. A value keeps its node while it is filtered, so comparing a node of `shown` with
+/// the same node of `upstream` tells whether it was removed, replaced or renamed, and a node beyond those was added.
+struct Versions: ~Copyable {
+  /// Its `writeOnly` values are removed, so that nothing restores them.
+  var upstream: ComparedTape
+  var shown = ComparedTape()
+  var written = ComparedTape()
+  let budget: Budget
+
+  private let scannedCount: Int
+  private let maxDepth: Int
+  private var writeOnlyValues = Buffer<NodeID>()
+  /// For the values that were read out of a string: the upstream's node by the shown one, and the reverse.
+  private var unwrapped = NodeNotes<NodeID>(.root)
+  private var rescanned = NodeNotes<NodeID>(.root)
+
+  init(upstream: consuming ComparedTape, takingShownFrom walker: inout Walker) {
+    scannedCount = upstream.tape.nodes.count
+    self.upstream = upstream
+    budget = walker.budget
+    maxDepth = min(walker.options.maxDepth, Filter.depthLimit)
+    swap(&shown.tape, &walker.tape)
+    for entry in walker.log.entries where walker.shapes.rule(of: entry.fault) == .writeOnly {
+      writeOnlyValues.append(entry.node)
+    }
+  }
+
+  mutating func giveShownBack(to walker: inout Walker) { swap(&shown.tape, &walker.tape) }
+
+  mutating func scan(written body: Bytes) throws(Halt) {
+    written.tape.reset(to: body)
+    written.tape.isLenient = true
+    try written.tape.scan(maxDepth: maxDepth)
+    for node in writeOnlyValues.all { if let origin = origin(of: node) { upstream.tape.remove(origin) } }
+    try tidyUpstream(from: 0)
+  }
+
+  /// Repeated keys and raw control characters hold no data, and the upstream might refuse them in a write.
+  private mutating func tidyUpstream(from first: Int) throws(Halt) {
+    for index in first..<upstream.tape.irregular.count {
+      let node = upstream.tape.irregular[index]
+      if upstream.tape[node].kind == .object {
+        upstream.tape.touch(node)
+        let hasMalformedKey = upstream.tape.children(of: node).contains {
+          upstream.tape[$0].keyTraits.contains(.malformed)
+        }
+        if !hasMalformedKey { upstream.tape.removeRepeatedKeys(of: node) }
+      } else if upstream.tape[node].kind == .string, upstream.tape.spelling(of: node).hasRawControl {
+        try upstream.tape.replace(node, withText: try upstream.tape.text(of: node))
+      }
+    }
+  }
+
+  // MARK: What the filter did
+
+  /// The upstream's value that a shown one stands for. Nil for one that the filter made.
+  mutating func origin(of node: NodeID) -> NodeID? {
+    var node = node
+    while shown.tape[node].state.contains(.wrapped), node.index >= scannedCount { node = shown.tape.parent(of: node) }
+    let origin = node.index < scannedCount ? node : unwrapped[node]
+    return origin == .root && node != .root || upstream.tape[origin].isRemoved ? nil : origin
+  }
+
+  /// The reverse, for a value that may be hidden.
+  func shownNode(madeFrom original: NodeID) -> NodeID { original.index < scannedCount ? original : rescanned[original] }
+
+  /// Whether a shown value as a whole took the place of its origin.
+  mutating func isReplaced(_ node: NodeID, origin: NodeID) -> Bool {
+    shown.tape[node].kind != upstream.tape[origin].kind
+      || !shown.tape.spelling(of: node).isSame(as: upstream.tape.spelling(of: origin))
+  }
+
+  /// Whether the filter did anything to a value, or inside it.
+  mutating func isChanged(_ node: NodeID) -> Bool {
+    guard !shown.tape[node].state.contains(.edited), let origin = origin(of: node) else { return true }
+    return isReplaced(node, origin: origin)
+  }
+
+  /// Lists the upstream's values that a shown container's children were made from, shown or not. False if the two cannot
+  /// be compared child by child.
+  mutating func listOriginals(in node: NodeID, origin: NodeID, into list: inout Buffer<NodeID>) throws(Halt) -> Bool {
+    list.truncate(to: 0)
+    let first = shown.tape[node].firstChild
+    if first != .root, shown.tape[first].state.contains(.wrapped) {
+      list.append(origin)
+      return true
+    }
+    var container = origin
+    if upstream.tape[origin].kind == .string {
+      guard let content = try unwrap(origin, shownAs: node) else { return false }
+      container = content
+    } else if !shown.tape.spelling(of: node).isSame(as: upstream.tape.spelling(of: origin)) {
+      // A default hides all that it stands for. One with items may be a tuple, to which nothing can be added.
+      let kind = shown.tape[node].kind
+      guard kind == upstream.tape[origin].kind, kind == .object || first == .root else { return false }
+    }
+    for child in upstream.tape.children(of: container) { list.append(child) }
+    try budget.spend(list.count)
+    return true
+  }
+
+  /// Scans the JSON that a string holds, as the filter did. Both scans number its values in the same order.
+  private mutating func unwrap(_ string: NodeID, shownAs node: NodeID) throws(Halt) -> NodeID? {
+    var scanned = shown.tape[node].firstChild.index
+    guard scanned >= scannedCount, try upstream.tape.text(of: string).apparentContainer != nil else { return nil }
+    // The filter's scan left a node for the whole value in front of the others.
+    while scanned >= scannedCount, shown.tape.nodes[scanned].start != shown.tape[node].start {
+      try budget.spend(1)
+      scanned -= 1
+    }
+    guard scanned >= scannedCount else { return nil }
+    let firstIrregular = upstream.tape.irregular.count
+    try budget.spend(shown.tape.spelling(of: node).count)
+    let content = try upstream.tape.appendValue(shown.tape.spelling(of: node), maxDepth: maxDepth)
+    for offset in 1..<upstream.tape.nodes.count - content.index {
+      let (value, original) = (NodeID(index: scanned + offset), NodeID(index: content.index + offset))
+      (unwrapped[value], rescanned[original]) = (original, value)
+    }
+    try budget.spend(writeOnlyValues.count)
+    for value in writeOnlyValues.all where value.index > scanned {
+      if let origin = origin(of: value) { upstream.tape.remove(origin) }
+    }
+    try tidyUpstream(from: firstIrregular)
+    return content
+  }
+
+  // MARK: What the app did
+
+  mutating func areEqual(shown node: NodeID, written other: NodeID) throws(Halt) -> Bool {
+    try shown.hash(node, budget) == written.hash(other, budget)
+  }
+
+  /// Whether two objects are different things, to judge by their ids.
+  mutating func areStrangers(shown node: NodeID, written other: NodeID) throws(Halt) -> Bool {
+    var first = try shown.id(of: node, budget)
+    if first == 0, let origin = origin(of: node), isReplaced(node, origin: origin) {
+      first = try upstream.id(of: origin, budget)
+    }
+    let second = try written.id(of: other, budget)
+    return first != 0 && second != 0 && first != second
+  }
+}
+
+extension Bytes {
+  /// `equals`, at once for two views of the same memory.
+  fileprivate func isSame(as other: Bytes) -> Bool {
+    baseAddress == other.baseAddress && count == other.count || equals(other)
+  }
+}

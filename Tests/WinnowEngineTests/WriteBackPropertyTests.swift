@@ -1,0 +1,108 @@
+import Foundation
+import Testing
+
+@testable import WinnowEngine
+
+/// What an app reads and writes back, under any contract without reshaping or `writeOnly`.
+struct WriteBackPropertyTests {
+  private struct Reading {
+    let stored: JSONNode
+    let shown: JSONNode
+    let hasUniqueBy: Bool
+    let account: String
+    /// What the upstream gets for a PUT.
+    let write: (JSONNode) throws -> JSONNode
+  }
+
+  private static let marker = "edited"
+
+  /// Only bodies that the filter changed. `WINNOW_TEST_CONTRACTS` asks for more.
+  private func forEachReading(in mode: Mode, _ check: (Reading, inout SeededGenerator) throws -> Void) throws {
+    let count = ProcessInfo.processInfo.environment["WINNOW_TEST_CONTRACTS"].flatMap(UInt64.init) ?? 400
+    let (engine, options) = (Filter(), FilterOptions { ($0.mode, $0.dates.format) = (mode, .seconds) })
+    var readings = 0
+    for seed in 0..<count {
+      var generator = ContractGenerator(seed: seed, extensions: seed % 2 == 0 ? .all : .remedies)
+      let schema = try JSONNode(text: generator.contract())
+      guard let contract = try? Contract.compile(schema), !contract.root.reachesReshaping else { continue }
+      for _ in 0..<10 {
+        let body = Array(generator.document(for: schema, in: schema).utf8)
+        guard case .changed(let output) = engine.run(body, contract: contract, options: options).body,
+          let stored = try? JSONNode(json: body, file: "stored")
+        else { continue }
+        let shown = try JSONNode(json: output, file: "shown")
+        let reading = Reading(
+          stored: stored, shown: shown, hasUniqueBy: schema.text.contains("uniqueBy"),
+          account: "seed \(seed)\n\(schema.text)\nstored \(stored.text)\nshown \(shown.text)"
+        ) { write in
+          switch engine.writeBack(Write(write.serialized, .whole), over: body, contract: contract, options: options) {
+          case .changed(let bytes, _): try JSONNode(json: bytes, file: "sent")
+          case .unchanged: write
+          case .conflict, .unsafe: .string("refused")
+          }
+        }
+        try check(reading, &generator.random)
+        readings += 1
+      }
+    }
+    #expect(readings > 200)
+  }
+
+  @Test(arguments: [Mode.repair, .mend]) func whatWasReadStoresWhatWasThere(mode: Mode) throws {
+    try forEachReading(in: mode) { reading, _ in
+      let sent = try reading.write(reading.shown)
+      #expect(sent.text == reading.stored.text, "\(reading.account)")
+    }
+  }
+
+  @Test(arguments: [Mode.repair, .mend]) func oneEditStoresThatEditAndNoOther(mode: Mode) throws {
+    try forEachReading(in: mode) { reading, random in
+      let edits = edits(of: reading.shown, isItem: false, sparing: reading.hasUniqueBy ? "a" : nil)
+      for edited in edits.shuffled(using: &random).prefix(4) {
+        let sent = try reading.write(edited)
+        let account: Comment = "\(reading.account)\nwritten \(edited.text)\nsent \(sent.text)"
+        let isDeletion = !edited.text.contains(Self.marker)
+        #expect(sent.text.contains(Self.marker) != isDeletion, account)
+        // What the app deletes may have been filled in.
+        #expect(((isDeletion ? 0 : 1)...1).contains(distance(reading.stored, sent)), account)
+      }
+    }
+  }
+
+  /// Every way to add a member or an item, and to change or delete a member. An edit of the `uniqueBy` member, or of an
+  /// item's only value, makes it another item.
+  private func edits(of node: JSONNode, isItem: Bool, sparing key: String?) -> [JSONNode] {
+    let new = JSONNode.string(Self.marker)
+    if let items = node.items {
+      let insertions = (0...items.count).map { Array(items[..<$0] + [new] + items[$0...]) }
+      let inner = items.indices.flatMap { index in
+        edits(of: items[index], isItem: true, sparing: key).map {
+          Array(items[..<index] + [$0] + items[(index + 1)...])
+        }
+      }
+      return (insertions + inner).map(JSONNode.array)
+    }
+    guard let members = node.members else { return [] }
+    var results = [members + [JSONNode.Member("new", new)]]
+    for (index, member) in members.enumerated() where !isItem || member.key != key {
+      let (before, after) = (Array(members[..<index]), Array(members[(index + 1)...]))
+      let values = edits(of: member.value, isItem: false, sparing: key) + (isItem && members.count == 1 ? [] : [new])
+      results += values.map { before + [JSONNode.Member(member.key, $0)] + after } + [before + after]
+    }
+    return results.map { JSONNode(.object($0)) }
+  }
+
+  /// How many values were added, deleted or replaced.
+  private func distance(_ before: JSONNode, _ after: JSONNode) -> Int {
+    guard before.text != after.text else { return 0 }
+    if let first = before.members, let second = after.members {
+      return Set((first + second).map(\.key)).reduce(0) { total, key in
+        guard let old = before[key], let new = after[key] else { return total + 1 }
+        return total + distance(old, new)
+      }
+    }
+    guard let first = before.items, let second = after.items else { return 1 }
+    if first.count == second.count { return zip(first, second).map(distance).reduce(0, +) }
+    return second.map(\.text).difference(from: first.map(\.text)).count
+  }
+}
