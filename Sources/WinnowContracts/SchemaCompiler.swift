@@ -121,6 +121,27 @@ package final class SchemaCompiler {
     return Contract(root: object, referenceTargets: [], store: store)
   }
 
+  /// A contract that any body meets, once it has lost what these schemas call write-only. Nil if they name nothing.
+  package func writeOnlyGuard(for schemas: [Schema]) -> Contract? {
+    let hiding = schemas.filter(\.reachesWriteOnly)
+    guard let name = hiding.first?.name else { return nil }
+    // The open branch always holds, and write-only values are removed under every branch.
+    let union = Union(
+      branches: [store.makeSchema(.bool(true), named: name)] + hiding, isExclusive: false, toleratesOverlap: true)
+    let root = store.makeSchema(.object([:]), named: name)
+    (root.subschemas.choices, root.reachesWriteOnly, root.reachesSecret) = ([.union(union)], true, true)
+    return Contract(root: root, referenceTargets: [], store: store)
+  }
+
+  /// What could be read of a schema in an OpenAPI document, after its contract was refused for a flaw.
+  package func flawedSchema(_ node: JSONNode, in uri: String) -> Schema? {
+    guard let document = try? resources.resource(at: uri, inherited: reading) else { return nil }
+    let resource = resources.site(of: node, in: document).resource
+    let scope = outermostScope.entering(resource)
+    return compiled[
+      Key(node: ObjectIdentifier(node), resource: ObjectIdentifier(resource), scope: ObjectIdentifier(scope))]
+  }
+
   private func contract(root: () throws(Problem) -> (Site, SchemaName)) throws(Problems) -> Contract {
     let (site, name): (Site, SchemaName)
     do { (site, name) = try root() } catch { throw Problems([error]) }

@@ -122,7 +122,7 @@ struct OperationReader {
       all.append(Responses.Response(status: status, contents: contents, example: example))
       if problems.count > known { faults.append("\(member.key) is unchecked: \(problems[known])") }
     }
-    let responses = Responses(name: name, all, request: request)
+    let responses = Responses(name: name, all, request: request, guarding: compiler.writeOnlyGuard)
     if let reason = faults.isEmpty ? responses.lackOfContract : faults.joined(separator: "; ") {
       overview.uncovered.append(Overview.Entry(name: name, detail: reason))
     } else {
@@ -162,6 +162,9 @@ struct OperationReader {
         } catch {
           problems += error.all
           expectation.isBroken = true
+          expectation.writeOnlyGuard = compiler.flawedSchema(schema.node, in: holder.uri).flatMap {
+            compiler.writeOnlyGuard(for: [$0])
+          }
         }
       }
       var items: ItemContract?

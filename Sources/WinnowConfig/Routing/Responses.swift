@@ -11,6 +11,10 @@ package struct Expectation: Sendable {
   package var isOnlyJSON = false
   /// It is labelled as JSON, and only its items are described.
   package var isStream = false
+  /// For a response without a contract, whose operation has `writeOnly` members. It removes those and checks nothing.
+  package var writeOnlyGuard: Contract?
+
+  fileprivate var root: Schema? { (contract ?? writeOnlyGuard)?.root }
 }
 
 /// The contracts of a route or an operation, by status and media type.
@@ -62,8 +66,12 @@ final class Responses: Sendable {
   let request: LazyRequestContract?
   private let all: [Response]
   private let hasParameters: Bool
+  private let writeOnlyGuard: Contract?
 
-  init(name: String, _ responses: [Response], request: LazyRequestContract? = nil) {
+  init(
+    name: String, _ responses: [Response], request: LazyRequestContract? = nil,
+    guarding: ([Schema]) -> Contract? = { _ in nil }
+  ) {
     self.name = name
     self.request = request
     all = responses.sorted { $0.status < $1.status }
@@ -71,6 +79,7 @@ final class Responses: Sendable {
     let declared = all.filter(\.status.isSuccess)
     successes = declared.isEmpty ? all.filter { $0.status == .other } : declared
     let contents = successes.flatMap(\.contents)
+    writeOnlyGuard = guarding(contents.compactMap(\.expectation.root))
     expectsOnlyJSON =
       contents.contains(where: \.expectation.isOnlyJSON) && contents.allSatisfy(\.mediaType.isJSONMediaType)
     hasItemContracts = all.contains { $0.contents.contains { $0.items != nil } }
@@ -102,13 +111,12 @@ final class Responses: Sendable {
   }
 
   func expectation(status: Int, mediaType: Bytes) -> Expectation {
-    guard let contents = response(for: status)?.contents else { return Expectation() }
-    let type = mediaType.mediaTypeEssence
+    let (contents, type) = (response(for: status)?.contents ?? [], mediaType.mediaTypeEssence)
     if hasParameters, case let alike = contents.filter({ $0.mediaType.equalsIgnoringCase(type) }), alike.count > 1 {
       // The key that names most of the parameters wins. Judging by another version's schema could delete good data.
       let sent = Content.parameters(of: Array(mediaType)[...])
       return alike.filter { $0.parameters.isSubset(of: sent) }.max { $0.parameters.count < $1.parameters.count }?
-        .expectation ?? Expectation()
+        .expectation ?? unlisted(status, isJSON: type.isJSONMediaType, among: contents)
     }
     let content =
       contents.first { $0.mediaType.equalsIgnoringCase(type) }
@@ -117,6 +125,14 @@ final class Responses: Sendable {
       }
       ?? contents.first { $0.mediaType.first == UInt8(ascii: "*") }
       ?? contents.first { $0.expectation.isOnlyJSON || ($0.mediaType.isJSONMediaType && type.isJSONMediaType) }
-    return content?.expectation ?? Expectation()
+    return content?.expectation ?? unlisted(status, isJSON: type.isJSONMediaType, among: contents)
+  }
+
+  /// A 201 where the document lists only a 200, or JSON under a type that it does not list, holds the same secrets.
+  private func unlisted(_ status: Int, isJSON: Bool, among contents: [Content]) -> Expectation {
+    guard let writeOnlyGuard, status / 100 == 2,
+      isJSON || contents.contains(where: { $0.expectation.root?.reachesWriteOnly == true })
+    else { return Expectation() }
+    return Expectation(writeOnlyGuard: writeOnlyGuard)
   }
 }

@@ -102,6 +102,11 @@ package struct ResponsePolicy {
     var own = match.expectation(status: head.status, mediaType: type)
     // A stream of one item cannot be told from a body.
     if own.contract == nil, let item = itemContract(for: head)?.contract, item.hasWriteOnly { own.contract = item }
+    if own.contract == nil, own.writeOnlyGuard != nil, mayChangeBody, head.status != 206,
+      [.json, .vague].contains(BodyFormat(contentType: type))
+    {
+      own.contract = own.writeOnlyGuard
+    }
     guard head.status == 206, own.contract?.hasWriteOnly != true else { return own }
     // Documents seldom declare a 206, which holds the same secrets as the 200 that it is part of.
     let isMultipart = type.startsIgnoringCase(with: "multipart/".utf8)
@@ -112,7 +117,9 @@ package struct ResponsePolicy {
   private func rules(for head: borrowing ResponseHead, _ expectation: Expectation) -> BodyRules {
     let isReplaceable = match.mayReplace(status: head.status)
     return BodyRules(
-      contract: expectation.contract, isContractBroken: expectation.isBroken, coding: ContentCoding(head.headers),
+      contract: expectation.contract, isContractBroken: expectation.isBroken,
+      onlyGuards: expectation.contract != nil && expectation.contract === expectation.writeOnlyGuard,
+      coding: ContentCoding(head.headers),
       isReplaceable: isReplaceable, mayRefuse: isReplaceable && mode >= .repair && purpose == .answer,
       guardsSecrets: mayChangeBody && purpose == .answer && expectation.contract?.hasWriteOnly == true)
   }
@@ -134,7 +141,8 @@ package struct ResponsePolicy {
     let charset = response.head.headers[.contentType].flatMap(Charset.init)
     return FilterJob(
       body: response.body, coding: response.body.bytes.isEmpty ? .identity : response.rules.coding, charset: charset,
-      contract: response.rules.contract, options: options, keepsBody: keepsBodies)
+      contract: response.rules.onlyGuards && response.body.bytes.isEmpty ? nil : response.rules.contract,
+      options: options, keepsBody: keepsBodies)
   }
 
   /// Also writes the outcome into the record.
@@ -144,6 +152,10 @@ package struct ResponsePolicy {
     record.report.contract = contractName(under: rules)
     record.filterTime = filtered.time
     record.replay = filtered.replay
+    if rules.onlyGuards, record.report.reason == nil {
+      record.report.reason = .noContract
+      if record.report.outcome == .valid { record.report.outcome = .unchecked }
+    }
     if rules.isContractBroken, record.report.reason == .noContract { record.report.reason = .contractError }
     guard filtered.isRefused else { return filtered.outgoing.map(Verdict.changed) ?? .original }
     if rules.mayRefuse { return .refused(HTTPError(refusing: record.report)) }
@@ -168,7 +180,7 @@ package struct ResponsePolicy {
   }
 
   func contractName(under rules: BodyRules) -> String? {
-    rules.contract != nil || rules.isContractBroken ? match.name : nil
+    rules.contract != nil && !rules.onlyGuards || rules.isContractBroken ? match.name : nil
   }
 }
 
@@ -177,6 +189,8 @@ struct BodyRules {
   let contract: Contract?
   /// The response has a schema, which could not be compiled.
   let isContractBroken: Bool
+  /// The contract only removes `writeOnly` values, and checks nothing.
+  let onlyGuards: Bool
   let coding: ContentCoding
   /// An error may stand in for the response.
   let isReplaceable: Bool

@@ -17,7 +17,7 @@ extension ResponsePolicy {
     if length == 0 { return .stream(.noBody, length: length) }
     guard head.isByteRange || items.coding == .unknown else { return .filterItems(items) }
     let unread = BodyRules(
-      contract: items.contract.contract, isContractBroken: false, coding: items.coding,
+      contract: items.contract.contract, isContractBroken: false, onlyGuards: false, coding: items.coding,
       isReplaceable: body.isReplaceable, mayRefuse: body.isReplaceable && items.mayLeaveOut,
       guardsSecrets: items.guardsSecrets)
     return .cannotRead(head.isByteRange ? .partial : .unknownCoding, unread)
