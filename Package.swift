@@ -15,8 +15,8 @@ let httpLayers: [Target.Dependency] = ["WinnowHTTP", "WinnowCore"]
 let engineLayers: [Target.Dependency] = ["WinnowEngine", "WinnowCore"]
 let contractLayers = ["WinnowContracts"] + engineLayers
 let configLayers = ["WinnowConfig", "WinnowHTTP"] + contractLayers
-let proxyLayers = ["WinnowProxy", "WinnowNet"] + configLayers
-let findingLayers = ["WinnowFindings", "WinnowInference", "WinnowHAR"] + proxyLayers
+let proxyLayers = ["WinnowProxy", "WinnowNet", "WinnowHAR"] + configLayers
+let findingLayers = ["WinnowFindings", "WinnowInference"] + proxyLayers
 let allLayers = ["WinnowApp", "WinnowAdmin"] + findingLayers
 
 let package = Package(
@@ -29,9 +29,9 @@ let package = Package(
     .target(name: "WinnowApp", dependencies: ["WinnowAdmin"] + findingLayers, swiftSettings: strict),
     .target(name: "WinnowAdmin", dependencies: findingLayers, exclude: ["Page/Web"], swiftSettings: strict),
     .target(
-      name: "WinnowFindings", dependencies: ["WinnowInference", "WinnowHAR"] + proxyLayers, swiftSettings: strict),
+      name: "WinnowFindings", dependencies: ["WinnowInference"] + proxyLayers, swiftSettings: strict),
     .target(
-      name: "WinnowProxy", dependencies: ["WinnowNet", "CDeflate"] + configLayers, swiftSettings: strict,
+      name: "WinnowProxy", dependencies: ["WinnowNet", "WinnowHAR", "CDeflate"] + configLayers, swiftSettings: strict,
       linkerSettings: [.linkedLibrary("iconv", .when(platforms: [.macOS]))]),
     .target(name: "WinnowConfig", dependencies: ["CYaml", "WinnowHTTP"] + contractLayers, swiftSettings: strict),
     .target(name: "WinnowContracts", dependencies: engineLayers, swiftSettings: strict),

@@ -2,6 +2,7 @@ import Foundation
 import WinnowConfig
 import WinnowCore
 import WinnowEngine
+import WinnowProxy
 
 /// Loads the settings again when a file of theirs changes, when a fetched document does, and on request.
 final class Reloader: Sendable {
@@ -24,6 +25,7 @@ final class Reloader: Sendable {
   /// How long start-up waits for a document's server that does not answer.
   private static let firstFetchTime = Duration.seconds(5)
 
+  let recordings = RecordingStore()
   private let invocation: Invocation
   private let state = Locked(State())
   private let reloadRequests = DispatchSemaphore(value: 0)
@@ -40,6 +42,7 @@ final class Reloader: Sendable {
     }
     let round = FetchRound(copies: untried ?? copies, timeout: isFirst ? Self.firstFetchTime : .seconds(30))
     let loader = Loader(invocation, fetch: round.document, outage: round.outage)
+    loader.recordedUpstreams = { [recordings] file throws(Problem) in try recordings.recording(at: file).upstreams }
     do throws(Problems) {
       let snapshot = try loader.load()
       // Rules that work are not given up for ones that cannot be had.

@@ -22,6 +22,7 @@ package final class Service: Sendable {
   private let startUpLines: [String]
   /// The flag or variable that overrides the file's mode.
   private let modeSource: String?
+  private let recorder: Recorder?
   private let proxy: Proxy
   private let admin: Admin
   private let server: Server
@@ -48,7 +49,8 @@ package final class Service: Sendable {
     admin = Admin(
       snapshot, proxyURL: localURL, authority: certificate?.authority?.root, surveysAll: surveysAll,
       notice: Terminal.say)
-    proxy = try Proxy(snapshot, sink: admin, notice: Terminal.say)
+    recorder = try initial.record.map { try Recorder(path: $0, notice: Terminal.say) }
+    proxy = try Proxy(snapshot, sink: admin, recorder: recorder, recordings: reloader.recordings, notice: Terminal.say)
     let workers = initial.workers ?? Machine.processors
     server = try Server(
       listener.socket, workers: workers, limits: ServerLimits(initial), tls: certificate?.initial,
@@ -90,6 +92,7 @@ package final class Service: Sendable {
         Terminal.say("listen, admin's address and workers change only with a restart")
       }
       if (settings.tls == nil) != (initial.tls == nil) { Terminal.say("tls goes on or off only with a restart") }
+      if settings.record != initial.record { Terminal.say("record changes only with a restart") }
       Terminal.say("reloaded, at revision \(snapshot.revision), \(snapshot.modes(givenBy: modeSource))")
     }
   }
@@ -102,6 +105,7 @@ package final class Service: Sendable {
 
   private func stop() {
     server.shutDown(within: reloader.currentSettings.timeouts.shutdown)
+    recorder?.finish()
     admin.shutDown()
   }
 
@@ -113,7 +117,7 @@ package final class Service: Sendable {
   }
 
   private static func requireUpstream(in snapshot: Snapshot) throws(Problems) {
-    guard snapshot.settings.upstream == nil, snapshot.services.all.isEmpty, snapshot.overview.madeUpRoutes == 0 else {
+    guard snapshot.settings.upstream == nil, snapshot.services.all.isEmpty, snapshot.settings.replay == nil, snapshot.overview.madeUpRoutes == 0 else {
       return
     }
     var lines = ["no upstream: give the API's base URL with --upstream URL, WINNOW_UPSTREAM or the upstream setting"]

@@ -1,3 +1,4 @@
+import Foundation
 import WinnowConfig
 import WinnowCore
 
@@ -21,7 +22,9 @@ extension Snapshot {
       let (settings, madeUp) = (service.settings, service.overview.madeUpRoutes)
       let place = settings.mount.map { " \($0.name)" } ?? ""
       return [
-        settings.upstream.map { "forwarding\(place) to \($0.url), \(service.modes(givenBy: source))" },
+        (settings.replay.map { "replaying\(place) from \(URL(filePath: $0).displayPath)" }
+          ?? settings.upstream.map { "forwarding\(place) to \($0.url)" }).map { "\($0), \(service.modes(givenBy: source))" },
+        service === self ? settings.record.map { "recording to \(URL(filePath: $0).displayPath)" } : nil,
         madeUp > 0
           ? "making up the answers of \(madeUp.counting("route"))\(place.isEmpty ? "" : " under" + place)" : nil,
       ]

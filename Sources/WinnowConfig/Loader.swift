@@ -32,6 +32,12 @@ package final class Loader {
     self.fetch = fetch
   }
 
+  /// Gives the base URLs in a recording by their mounts, for settings that replay it and name none.
+  package var recordedUpstreams: (URL) throws(Problem) -> [String: String] = { file throws(Problem) in
+    _ = try FileHandle.reading(file)
+    return [:]
+  }
+
   /// The files whose change could change the result, also after a load that failed.
   package var versions: [URL: FileVersion] {
     serviceLoaders.reduce(store.versions) { $0.merging($1.versions) { first, _ in first } }
@@ -39,7 +45,10 @@ package final class Loader {
 
   package func load() throws(Problems) -> Snapshot {
     guard let file = attempt({ () throws(Problem) in try settingsFile() }) else { throw Problems(problems) }
-    let written = invocation.overriding(file)
+    var written = invocation.overriding(file)
+    if let replay = Field(name: "", node: written)["replay"] {
+      written = written.addingUpstreams(attempt { () throws(Problem) in try upstreams(in: replay) } ?? [:])
+    }
     let list = ServiceList(in: written)
     problems += list.problems
     let services = list.entries.compactMap { entry -> (mount: Mount, value: Snapshot)? in
@@ -100,6 +109,12 @@ package final class Loader {
   private func attempt<Value>(_ step: () throws(Problem) -> Value) -> Value? {
     do { return try step() } catch { problems.append(error) }
     return nil
+  }
+
+  private func upstreams(in replay: Field) throws(Problem) -> [String: String] {
+    let file = replay.file(at: try replay.word())
+    store.watch(file)
+    do { return try recordedUpstreams(file) } catch { throw replay.locating(error) }
   }
 
   private func settingsFile() throws(Problem) -> JSONNode {

@@ -24,6 +24,8 @@ package final class Snapshot: Sendable {
       requests: RequestMode, responses: Responses?,
       each: ItemContract? = nil, answering: Answering
     ) {
+      var options = options
+      options.tolerate.allowsMasks = answering.provenance?.source == .replayed
       self.answering = answering
       self.each = each
       self.name = name
@@ -141,6 +143,8 @@ package struct Match: Sendable {
   fileprivate let isRead: Bool
   /// Whether the GraphQL operation that the request's body names could lead to another route.
   package let dependsOnBody: Bool
+  /// Set for an entry of a HAR file, whose secrets may be masked.
+  package var isRecorded = false
 
   /// The route or operation, such as `GET /books/{id}`.
   package var name: String? { responses?.name ?? route.name }
@@ -179,6 +183,7 @@ package struct Match: Sendable {
   package func options(forStatus status: Int) -> FilterOptions {
     var options = route.options
     options.neverRefuses = !mayReplace(status: status)
+    if isRecorded { options.tolerate.allowsMasks = true }
     return options
   }
 

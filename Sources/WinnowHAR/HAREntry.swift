@@ -11,6 +11,10 @@ package struct HAREntry: Sendable {
     package let mediaType: String
     /// Without any content coding. Nil if it was not recorded.
     package let body: [UInt8]?
+    /// Whether the archive has the body as text, which is UTF-8 whatever charset it came in.
+    package let isText: Bool
+    /// Whether there was a body, which the archive does not have.
+    package let lacksBody: Bool
 
     fileprivate init(_ node: JSONNode?, content: JSONNode?) {
       headers = (node?["headers"]?.items ?? []).compactMap { header in
@@ -24,6 +28,10 @@ package struct HAREntry: Sendable {
         // Some tools break it into lines.
         isEncoded ? Data(base64Encoded: Data(text.utf8.filter { $0 > .space })).map(Array.init) : Array(text.utf8)
       }
+      isText = !isEncoded
+      let declared = headers.first { $0.name.lowercased() == "content-length" }?.value
+      lacksBody = body?.isEmpty != false && [content?["size"]?.number, declared].contains { $0.flatMap { Int($0) } ?? 0 > 0 }
+        || body == nil && content?["comment"]?.string?.isEmpty == false
     }
   }
 
@@ -32,6 +40,8 @@ package struct HAREntry: Sendable {
   package let url: String
   /// Zero for a request that got no answer.
   package let status: Int
+  package let statusText: String
+  package let note: HARNote?
   package let request: Message
   package let response: Message
   /// Where the entry begins.
@@ -44,6 +54,8 @@ package struct HAREntry: Sendable {
     self.position = position
     method = entry["request"]?["method"]?.string?.uppercased() ?? "GET"
     status = entry["response"]?["status"].flatMap { $0.number ?? $0.string }.flatMap { Int($0) } ?? 0
+    statusText = entry["response"]?["statusText"]?.string ?? ""
+    note = HARNote(entry[HARNote.key])
     request = Message(entry["request"], content: entry["request"]?["postData"])
     response = Message(entry["response"], content: entry["response"]?["content"])
   }
@@ -53,14 +65,14 @@ package struct HAREntry: Sendable {
 
   /// The scheme, host and port, and the path with its query, as they were sent. Nil unless the URL is HTTP or HTTPS.
   package var address: (origin: String, target: String)? {
-    guard let parts = URLComponents(string: url), let scheme = parts.scheme?.lowercased(),
+    // Browsers leave brackets and the like in a query, and Foundation would then escape its escapes too.
+    let bytes = url.utf8.prefix { $0 != UInt8(ascii: "#") }
+    let start = bytes.drop { $0 != .slash }.dropFirst(2).drop { $0 != .slash && $0 != UInt8(ascii: "?") }.startIndex
+    guard let parts = URLComponents(string: Array(bytes[..<start]).text), let scheme = parts.scheme?.lowercased(),
       scheme == "http" || scheme == "https", let host = parts.encodedHost
     else { return nil }
     let port = parts.port.flatMap { $0 == (scheme == "http" ? 80 : 443) ? nil : ":\($0)" } ?? ""
-    let path = parts.percentEncodedPath
-    return (
-      "\(scheme)://\(host.lowercased())\(port)",
-      (path.isEmpty ? "/" : path) + (parts.percentEncodedQuery.map { "?" + $0 } ?? "")
-    )
+    let target = Array(bytes[start...]).text
+    return ("\(scheme)://\(host.lowercased())\(port)", bytes[start...].first == .slash ? target : "/" + target)
   }
 }

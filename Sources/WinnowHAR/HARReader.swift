@@ -43,10 +43,21 @@ package final class HARReader {
     while let range = try nextRange() {
       if let entry = try entry(in: range) { return entry }
     }
+    try requireEnd()
+    return nil
+  }
+
+  /// Skips all entries. The offset is that of the byte after the last, or after the list's opening bracket.
+  func endOfEntries() throws(Problem) -> (offset: Int, hasEntries: Bool) {
+    while try nextRange() != nil {}
+    try requireEnd()
+    return (finder.endOfEntries, first != nil)
+  }
+
+  private func requireEnd() throws(Problem) {
     guard finder.isComplete else {
       throw Problem("the HAR file is cut short; export it again", at: SourcePosition(file: name, line: finder.line))
     }
-    return nil
   }
 
   private func entry(in range: Range<Int>) throws(Problem) -> HAREntry? {
@@ -86,7 +97,10 @@ private struct EntryFinder {
   private(set) var entryLine = 1
   private(set) var hasEntries = false
   private(set) var hasCreator = false
+  /// In the file.
+  private(set) var endOfEntries = 0
 
+  private var forgotten = 0
   private var offset = 0
   private var depth = 0
   private var isInString = false
@@ -103,6 +117,7 @@ private struct EntryFinder {
   mutating func forgetPassedBytes() -> Int {
     let passed = entryStart ?? offset
     offset -= passed
+    forgotten += passed
     entryStart? = 0
     return passed
   }
@@ -125,7 +140,9 @@ private struct EntryFinder {
       case .openBrace, .openBracket: open(byte)
       case .closeBrace, .closeBracket:
         depth -= 1
-        if depth == 3, let start = entryStart.take() { return start..<offset }
+        guard depth == 3, let start = entryStart.take() else { break }
+        endOfEntries = forgotten + offset
+        return start..<offset
       default: break
       }
     }
@@ -137,7 +154,7 @@ private struct EntryFinder {
     if depth == 2 { isInLog = bracket == .openBrace && key.elementsEqual("log".utf8) }
     if depth == 3 {
       isInEntries = isInLog && bracket == .openBracket && key.elementsEqual("entries".utf8)
-      hasEntries = hasEntries || isInEntries
+      if isInEntries { (hasEntries, endOfEntries) = (true, forgotten + offset) }
       hasCreator = hasCreator || isInLog && key.elementsEqual("creator".utf8)
     }
     if depth == 4, isInEntries { (entryStart, entryLine) = (offset - 1, line) }

@@ -25,19 +25,27 @@ final class Gateway: Sendable {
   let mayLookUpWithCredentials: Bool
   /// Whether some request is not simply passed to the upstream.
   let stagesRequests: Bool
+  let recorder: Recorder?
+  /// Set if a recording answers in the place of every upstream.
+  let replay: ReplayIndex?
+  /// For this service's paths, and for those that clients send.
+  let masking: Masking
+  let topMasking: Masking
   /// The answer to every request, for as long as the service's document cannot be fetched.
   let outage: HTTPError?
   let limits: Settings.Limits
   let isDebugging: Bool
   let mapsURLs: Bool
 
-  convenience init(_ snapshot: Snapshot) throws(Problem) { try self.init(snapshot, under: snapshot) }
-
-  private init(_ snapshot: Snapshot, under top: Snapshot) throws(Problem) {
+  /// - Parameter top: Nil if `snapshot` is the top level's.
+  init(_ snapshot: Snapshot, under top: Snapshot? = nil, recorder: Recorder? = nil, replay: ReplayIndex? = nil)
+    throws(Problem)
+  {
+    let top = top ?? snapshot
     let settings = snapshot.settings
     let url = settings.upstream?.url ?? .nowhere
     do {
-      origin = try settings.upstream.map { upstream throws(NetError) in
+      origin = try (replay == nil ? settings.upstream : nil).map { upstream throws(NetError) in
         try Origin(
           isSecure: upstream.url.isSecure, authority: upstream.url.authority, tls: TLSOptions(upstream),
           connectTimeout: settings.timeouts.connect, responseTimeout: settings.timeouts.response)
@@ -48,11 +56,8 @@ final class Gateway: Sendable {
     self.snapshot = snapshot
     upstream = url
     mount = settings.mount
-    services = try snapshot.services.map { service throws(Problem) in try Gateway(service, under: top) }
-    let all = top.withServices.map(\.settings)
-    serviceMap = ServiceMap(
-      ServiceMap.Site(url, at: mount),
-      among: all.map { ServiceMap.Site($0.upstream?.url ?? .nowhere, at: $0.mount) })
+    services = try snapshot.services.map { service throws(Problem) in try Gateway(service, under: top, recorder: recorder, replay: replay) }
+    serviceMap = ServiceMap(ServiceMap.Site(url, at: mount), among: top.sites)
     publicURL = settings.publicURL
     basePath = Array(url.path.utf8)
     entityTags = EntityTags(revision: snapshot.revision)
@@ -62,12 +67,13 @@ final class Gateway: Sendable {
     addedHeaders = headers
     addedNames = Set(headers.fields.map(\.name.lowercased))
     lendsCredentials = settings.upstream?.hasCredentials ?? false
-    mayLookUpWithCredentials = all.contains { $0.upstream?.hasCredentials == true }
-    stagesRequests = snapshot.overview.hasStandIns
+    mayLookUpWithCredentials = top.withServices.contains { $0.settings.upstream?.hasCredentials == true }
+    stagesRequests = snapshot.overview.hasStandIns || recorder != nil
+    (self.recorder, self.replay, masking, topMasking) = (recorder, replay, Masking(snapshot), Masking(top))
     outage = snapshot.outage.map {
       HTTPError(
         503,
-        "Requests wait for the OpenAPI document, so that nothing passes unchecked: \($0.cause). The proxy tries again every second."
+        "Nothing is passed on until the OpenAPI document is there: \($0.cause). The proxy tries again every second."
       )
     }
     var limits = settings.limits

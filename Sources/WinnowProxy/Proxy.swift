@@ -1,3 +1,4 @@
+import Foundation
 import Synchronization
 import WinnowConfig
 import WinnowCore
@@ -15,6 +16,8 @@ package final class Proxy: Sendable {
   let generation = Atomic(0)
   let current: Locked<Gateway>
 
+  private let recorder: Recorder?
+  private let recordings: RecordingStore
   private let notice: @Sendable (String) -> Void
   private let changedBody = Atomic(false)
   private let hasMentionedSecureCookie = Atomic(false)
@@ -22,22 +25,33 @@ package final class Proxy: Sendable {
   private let prefixSearchesLeft = Atomic(1000)
 
   /// `notice` takes the rare warnings that belong to no one exchange. Throws if the upstream's TLS files are unusable.
-  package init(_ snapshot: Snapshot, sink: (any ExchangeSink)?, notice: @escaping @Sendable (String) -> Void)
+  package init(_ snapshot: Snapshot, sink: (any ExchangeSink)?, recorder: Recorder? = nil, recordings: RecordingStore = RecordingStore(), notice: @escaping @Sendable (String) -> Void)
     throws(Problem)
   {
     self.sink = sink
     keepsDetails = sink?.wantsDetails ?? false
     self.notice = notice
-    current = Locked(try Gateway(snapshot))
+    (self.recorder, self.recordings) = (recorder, recordings)
+    current = Locked(try Gateway(snapshot, recorder: recorder, replay: Self.replay(under: snapshot, from: recordings)))
     // At least two, so that one huge body does not hold up every other large one.
     pool = WorkerPool(threads: max(2, snapshot.settings.workers ?? Machine.processors)) { BodyFilter() }
   }
 
   /// Exchanges in flight finish under the settings that they began with.
   package func update(_ snapshot: Snapshot) throws(Problem) {
-    let gateway = try Gateway(snapshot)
+    let replay = try Self.replay(under: snapshot, from: recordings, after: current.withLock { $0.replay })
+    let gateway = try Gateway(snapshot, recorder: recorder, replay: replay)
     current.withLock { $0 = gateway }
     generation.add(1, ordering: .releasing)
+  }
+
+  /// An edit to the rules leaves each run of repeats where it was.
+  private static func replay(under snapshot: Snapshot, from store: RecordingStore, after old: ReplayIndex? = nil)
+    throws(Problem) -> ReplayIndex?
+  {
+    guard let file = snapshot.settings.replay else { return nil }
+    let (recording, sites) = (try store.recording(at: URL(filePath: file)), snapshot.sites)
+    return old?.recording === recording && old?.sites == sites ? old : ReplayIndex(recording, sites: sites)
   }
 
   package func handler(on loop: EventLoop) -> any RequestHandler { ProxyHandler(self, on: loop) }

@@ -16,7 +16,7 @@ final class ProxyHandler: RequestHandler {
   private let filter = BodyFilter(workLimit: 4_000_000)
   let requestChecker = RequestChecker()
   private var lastPlainReport:
-    (key: (Report.Outcome, Report.Reason?, Mode, String?, ObjectIdentifier?), header: [UInt8])?
+    (key: (Report.Outcome, Report.Reason?, Mode, String?, Provenance?), header: [UInt8])?
   private var lastReportID = UInt64.random(in: .min ... .max)
 
   /// A request that has passed through this many proxies of our name is going round in a circle.
@@ -93,7 +93,7 @@ final class ProxyHandler: RequestHandler {
   func header(for report: Report) -> [UInt8] {
     guard !report.hasIssues, report.id == nil, report.request == nil else { return report.header }
     let key = (
-      report.outcome, report.reason, report.mode, report.contract, report.provenance.map(ObjectIdentifier.init)
+      report.outcome, report.reason, report.mode, report.contract, report.provenance
     )
     if let lastPlainReport, lastPlainReport.key == key { return lastPlainReport.header }
     let header = report.header
@@ -116,7 +116,6 @@ final class ProxyHandler: RequestHandler {
     let latest = proxy.generation.load(ordering: .acquiring)
     guard latest != generation else { return }
     generation = latest
-    lastPlainReport = nil
     upstreams.retire()
     upstreams = Upstreams(proxy.current.withLock { $0 }, on: loop)
   }

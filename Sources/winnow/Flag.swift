@@ -44,6 +44,8 @@ extension Flag {
   static let serving = [
     Flag(.upstream, .text(placeholder: "URL"), "Base URL of the API behind the proxy"),
     config, openAPI, schema, mode, text,
+    Flag(.record, .file, "Add each exchange to a HAR file, with its secrets masked"),
+    Flag(.replay, .file, "Answer from a HAR file, with no upstream"),
     Flag(.listen, .text(placeholder: "HOST:PORT"), "Where to listen (default 127.0.0.1:4800)"),
     Flag(.tls, .none, "Serve HTTPS, with a certificate from a local authority that winnow makes"),
     Flag(.admin, .text(placeholder: "HOST:PORT"), "The admin port, or off (default: loopback, the next port up)"),

@@ -7,6 +7,7 @@ curl, nginx, wrk, openssl, chromium, libnss3-tools, default-jdk-headless and lib
 """
 
 import argparse
+import contextlib
 import json
 import os
 import tempfile
@@ -18,7 +19,7 @@ from Benchmarks.harness import Process, cpu_seconds, free_port, megabytes, runni
 from Tests.checks import EVERY_CORE, require
 from Tests.Clients import clients
 from Tests.Clients.clients import use_chromium, use_curl, use_okhttp, use_python, use_url_session
-from Tests.Clients.origin import HOST_COOKIE, NEW_KEY, SECURE_COOKIE, UPGRADES, App, nginx, origin, run
+from Tests.Clients.origin import HOST_COOKIE, NEW_KEY, SECURE_COOKIE, UPGRADES, App, login_service, nginx, origin, run
 
 
 def check_clients(binary: str, folder: Path, upstreams: dict[str, str], checksum: str) -> None:
@@ -41,12 +42,15 @@ def check_clients(binary: str, folder: Path, upstreams: dict[str, str], checksum
 
 
 def check_https(binary: str, folder: Path, upstream: str, checksum: str) -> None:
-    print("Over --tls, with its authority trusted:")
+    print("Over --tls, with its authority trusted, and the login at a second service:")
     App.cookie = HOST_COOKIE
     os.environ["XDG_STATE_HOME"] = str(folder)
     port, admin = free_port(), free_port()
     command = [binary, "serve", "--tls", "--upstream", f"{upstream}/v1", "--listen", str(port), "--admin", str(admin)]
-    with running([*command, "--workers", "2"], EVERY_CORE, admin) as proxy:
+    with login_service(f"{upstream}/v1/profile") as login, contextlib.ExitStack() as stack:
+        (folder / "services.yaml").write_text(f"services: [{{mount: /login, upstream: '{login}/v2/session'}}]")
+        command += ["--workers", "2", "--config", f"{folder}/services.yaml"]
+        proxy = stack.enter_context(running(command, EVERY_CORE, admin))
         (folder / "ca.pem").write_bytes(harness.get(f"http://127.0.0.1:{admin}/ca.pem")[0])
         clients.trust(folder / "ca.pem", folder)
         for use in (use_curl, use_python, use_url_session, use_okhttp, use_chromium):

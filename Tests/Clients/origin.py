@@ -67,6 +67,23 @@ class App(http.server.BaseHTTPRequestHandler):
         pass
 
 
+@contextlib.contextmanager
+def login_service(profile_url: str) -> Iterator[str]:
+    """A server of its own, which sets the app's cookie and sends the client there."""
+
+    class Login(App):
+        def do_POST(self) -> None:
+            self.reply(303 if self.path == "/v2/session" else 404, {"Location": profile_url, "Set-Cookie": self.cookie})
+
+        def do_GET(self) -> None:
+            self.reply(404, {})
+
+    server = http.server.ThreadingHTTPServer(("127.0.0.1", 0), Login)
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    yield f"http://127.0.0.1:{server.server_port}"
+    server.shutdown()
+
+
 def echo(connection: websockets.sync.server.ServerConnection) -> None:
     with contextlib.suppress(websockets.ConnectionClosed):
         for message in connection:

@@ -1,7 +1,9 @@
 """Kinto's Python client against Kinto: pages behind a link, conditional writes, a batch and errors."""
 
+import contextlib
 import logging
 import subprocess
+from collections.abc import Iterator
 from functools import partial
 
 import kinto_http
@@ -34,17 +36,23 @@ def use(url: str) -> list[object]:
     return seen
 
 
-def main(rig: Rig) -> None:
+@contextlib.contextmanager
+def server(rig: Rig) -> Iterator[str]:
     port = free_port()
     logging.disable(logging.WARNING)
     initialize = ["kinto", "init", "--ini", "kinto.ini", "--backend", "memory", "--cache-backend", "memory"]
     subprocess.run([*initialize, "--host", "127.0.0.1"], cwd=rig.folder, check=True, capture_output=True)
     settings = rig.folder / "kinto.ini"
     settings.write_text(settings.read_text().replace("principals = account:admin", "principals = account:ada"))
-    rig.start(port, "kinto", "start", "--ini", "kinto.ini", "--port", str(port))
     url = f"http://127.0.0.1:{port}"
-    kinto_http.Client(server_url=f"{url}/v1").session.request("put", "/accounts/ada", data={"password": "check"})
-    rig.compare(use, url, f"{url}/v1/__api__")
+    with rig.running(port, "kinto", "start", "--ini", "kinto.ini", "--port", str(port)):
+        kinto_http.Client(server_url=f"{url}/v1").session.request("put", "/accounts/ada", data={"password": "check"})
+        yield url
+
+
+def main(rig: Rig) -> None:
+    with server(rig) as url:
+        rig.compare(use, url, f"{url}/v1/__api__")
 
 
 if __name__ == "__main__":

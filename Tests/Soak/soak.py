@@ -3,7 +3,7 @@
     python3 -m Tests.Soak.soak .build/release/winnow SECONDS
 
 Every body is checked against its request. An error is allowed only while the upstream is down. Linux only.
-Clients speak TLS unless --plain is given.
+Half of it goes to a second service, and all of it is recorded. Clients speak TLS unless --plain is given.
 """
 
 import argparse
@@ -42,9 +42,14 @@ KINDS = {
     "large": 1,
 }
 SETTINGS = """# edit {edit}
-routes:
+record: traffic.har
+routes: &routes
   - match: /json/**
     schema: {{type: array, maxItems: {limit}, items: {{required: [id], properties: {{id: {{type: string}}}}}}}}
+services:
+  - mount: /other
+    upstream: {{url: "http://127.0.0.1:{port}/v2", headers: {{X-Tenant: lent-secret}}}}
+    routes: *routes
 """
 
 
@@ -65,6 +70,10 @@ def items(kind: str, token: str, *, repaired: bool) -> bytes:
     item = json.dumps({"id": token, "title": "Note" if repaired or kind == "clean" else "No\u200bte"})
     rejected = [] if repaired or kind == "clean" else ['{"title": "no id"}']
     return f"[{','.join([item] * (8000 if kind == 'large' else 10) + rejected)}]".encode()
+
+
+def is_for_other_service(token: str) -> bool:
+    return token >= "8"
 
 
 async def read_head(reader: Reader) -> tuple[list[str], dict[str, str]]:
@@ -88,7 +97,10 @@ async def answer(reader: Reader, writer: Writer) -> None:
         while True:
             (_, target, _), headers = await read_head(reader)
             body = await read_body(reader, headers)
-            _, _, kind, token = target.split("/")
+            *_, kind, token = target.split("/")
+            if len({target.startswith("/v2/"), "x-tenant" in headers, is_for_other_service(token)}) > 1:
+                writer.write(b"HTTP/1.1 421 Misdirected Request\r\nContent-Length: 0\r\n\r\n")
+                continue
             if kind == "tunnel":
                 writer.write(b"HTTP/1.1 101 Switching\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n\r\n")
                 while data := await reader.read(65536):
@@ -131,7 +143,8 @@ async def exchange(kind: str, token: str, reader: Reader, writer: Writer) -> boo
     upload = token.encode() * 4000 if kind == "upload" else b""
     extra = "Connection: Upgrade\r\nUpgrade: websocket" if kind == "tunnel" else "Accept-Encoding: gzip"
     folder = "json" if kind in ("clean", "dirty", "gzip", "large") else "raw"
-    line = f"{'POST' if upload else 'GET'} /{folder}/{kind}/{token} HTTP/1.1"
+    mount = "/other" if is_for_other_service(token) else ""
+    line = f"{'POST' if upload else 'GET'} {mount}/{folder}/{kind}/{token} HTTP/1.1"
     request = f"{line}\r\nHost: localhost\r\n{extra}\r\nContent-Length: {len(upload)}\r\n\r\n".encode() + upload
     writer.write(request[:20] if kind == "stall" else request)
     if kind in ("leave", "stall"):
@@ -185,7 +198,9 @@ async def disturb(run: Run, proxy: Process, upstream_port: int, settings: Path) 
             for step in range(4):
                 await asyncio.sleep(min(5, max(0, run.end - time.monotonic())))
                 samples.append((megabytes(proxy, "VmRSS"), descriptors(proxy)))
-                settings.write_text(SETTINGS.format(edit=len(samples), limit=100_000 + len(samples)))
+                settings.write_text(SETTINGS.format(edit=len(samples), limit=100_000 + len(samples), port=upstream_port))
+                if time.monotonic() < run.end:  # A whole soak's recording would fill the disk.
+                    settings.with_name("traffic.har").unlink(missing_ok=True)
                 if step % 2:
                     proxy.send_signal(signal.SIGHUP)
             print(
@@ -198,7 +213,7 @@ async def disturb(run: Run, proxy: Process, upstream_port: int, settings: Path) 
 
 async def soak(binary: str, seconds: int, connections: int, settings: Path, *, is_plain: bool) -> None:
     port, upstream_port = free_port(), free_port()
-    settings.write_text(SETTINGS.format(edit=0, limit=100_000))
+    settings.write_text(SETTINGS.format(edit=0, limit=100_000, port=upstream_port))
     os.environ["XDG_STATE_HOME"] = str(settings.parent)
     with proxy_to(upstream_port, binary, port, "--config", str(settings), f"--tls={not is_plain}") as proxy:
         await asyncio.sleep(1)  # The port is bound before the workers have opened their own descriptors.
@@ -221,6 +236,9 @@ async def soak(binary: str, seconds: int, connections: int, settings: Path, *, i
         require(descriptors(proxy) <= at_rest + 10, f"descriptors: {at_rest} before, {descriptors(proxy)} after")
         proxy.terminate()
         require(proxy.wait(30) == 0, "exits 0 on SIGTERM")
+    recording = settings.with_name("traffic.har").read_text()
+    mounts = collections.Counter(entry["_winnow"].get("mount") for entry in json.loads(recording)["log"]["entries"])
+    require(len(mounts) == 2 and "lent-secret" not in recording, f"the last recording is whole and masked: {mounts}")
 
 
 def hold_idle_connections(binary: str, count: int) -> None:

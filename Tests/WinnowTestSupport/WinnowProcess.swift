@@ -27,11 +27,11 @@ public final class WinnowProcess: @unchecked Sendable {
   /// `files` are written first, by their paths in the folder. `descriptorLimit` is set as the hard limit.
   public init(
     _ arguments: [String], files: [String: String] = [:], environment: [String: String] = [:], input: [UInt8] = [],
-    descriptorLimit: Int? = nil
+    descriptorLimit: Int? = nil, fileBlockLimit: Int? = nil
   ) throws {
     for (name, text) in files.merging([".out": "", ".err": ""], uniquingKeysWith: { $1 }) { try write(text, to: name) }
     try Data(input).write(to: folder.appending(path: ".in"))
-    let limit = descriptorLimit.map { "ulimit -n \($0); " } ?? ""
+    let limit = (descriptorLimit.map { "ulimit -n \($0); " } ?? "") + (fileBlockLimit.map { "ulimit -f \($0); " } ?? "")
     process.executableURL = URL(filePath: "/bin/sh")
     // The shell changes folder, because Process would do that for the whole test run.
     let script = limit + #"cd "$0" && exec "$@" <.in >>.out 2>>.err"#

@@ -6,6 +6,7 @@ package struct Masking: Sendable {
   package let secrets: SecretNames
   private let secretPaths: [SecretPath]
   private let basePath: [[UInt8]]
+  private var services = Mounted<Masking>()
 
   /// Ordinary as the names of members, but credentials at the end of a parameter's or a header's name.
   private static let credentialWords: [StaticString] = ["auth", "key", "session", "sig", "signature"]
@@ -18,6 +19,7 @@ package struct Masking: Sendable {
     self.secrets = secrets
     basePath = (snapshot.settings.upstream?.url.path ?? "").split(separator: "/").map { Array($0.percentDecoded.utf8) }
     secretPaths = names.compactMap { [basePath] in SecretPath(name: $0, secrets: secrets, basePath: basePath) }
+    services = snapshot.services.map(Masking.init)
   }
 
   /// For parameters and headers alone.
@@ -30,6 +32,9 @@ package struct Masking: Sendable {
 
   /// Nil for a path that has nothing to mask.
   package func maskedPath(_ path: ArraySlice<UInt8>, contract: String?) -> ArraySlice<UInt8>? {
+    if !services.all.isEmpty, let (service, rest) = services.find(path) {
+      return service.maskedPath(rest, contract: contract).map { path[..<rest.startIndex] + $0 }
+    }
     guard path.withBytes({ path in SecretNames.holdsJWT(path) || secretPaths.contains { $0.mayMatch(path) } }) else {
       return nil
     }
@@ -56,6 +61,29 @@ package struct Masking: Sendable {
       let isSecret = isSecret(value.percentDecoded, ofParameter: name.percentDecoded)
       return name + "=" + (isSecret && !value.isEmpty ? SecretNames.mask : value)
     }.joined(separator: "&")
+  }
+
+  /// Nil for a body that is no form. curl gives any body a form's type, so the body itself must look like one.
+  /// - Parameter orIfSecret: Takes it for a form under any type, if it would then have a secret.
+  package func form(_ body: [UInt8], contentType: ArraySlice<UInt8>, orIfSecret: Bool = false) -> String? {
+    let isLabelled = contentType.mediaTypeEssence.equalsIgnoringCase("application/x-www-form-urlencoded")
+    let pairs = body.dropLast(body.last == .newline ? 1 : 0)
+    guard isLabelled || orIfSecret, pairs.contains(UInt8(ascii: "=")),
+      pairs.allSatisfy({ $0 > .space && !"{\"<".utf8.contains($0) })
+    else { return nil }
+    let masked = query(pairs.text) + body[pairs.endIndex...].text
+    return isLabelled || masked.contains(SecretNames.mask) ? masked : nil
+  }
+
+  /// A string of a JSON body that is no secret itself, but may be a URL or code that has one. Nil if it has none.
+  package func inText(_ text: Bytes) -> [UInt8]? {
+    func has(_ marks: StaticString) -> Bool { text.contains(where: marks.bytes.contains) }
+    guard text.first == .slash || text.prefix(12).firstRange(of: "://".utf8) != nil else {
+      return has("\"'<") ? secrets.masking(inText: text) : nil
+    }
+    guard has("?#@;") else { return nil }
+    let masked = url(text.text)
+    return masked.utf8.elementsEqual(text) ? nil : Array(masked.utf8)
   }
 
   func isSecret(_ value: String, ofParameter name: String) -> Bool {

@@ -1,6 +1,6 @@
 /// A setting that a flag or a variable can give.
 package enum Option: String, CaseIterable, Sendable {
-  case config, upstream, listen, admin, openapi, schema, mode, text, workers, log, debug, tls
+  case config, upstream, listen, admin, openapi, schema, mode, text, workers, log, debug, tls, record, replay
   case publicURL = "public-url"
   case caFile = "ca-file"
   case insecureCookies = "insecure-cookies"
@@ -24,6 +24,8 @@ package enum Option: String, CaseIterable, Sendable {
     case .log: ["v", "verbose", "q", "quiet", "silent", "loglevel", "logformat"]
     case .debug: ["v", "verbose", "d"]
     case .tls: ["https", "ssl", "secure", "cert", "tlscert", "tlskey"]
+    case .record: ["save", "har", "dump", "o", "output"]
+    case .replay: ["playback", "offline", "mock", "serverreplay"]
     case .caFile: ["k", "insecure", "cacert", "ca"]
     case .text, .publicURL, .insecureCookies, .adminToken: []
     }
@@ -38,7 +40,7 @@ package enum Option: String, CaseIterable, Sendable {
     case .adminToken: ["admin", "token"]
     case .publicURL: ["publicURL"]
     case .insecureCookies: ["insecureCookies"]
-    case .config, .listen, .openapi, .schema, .mode, .text, .workers, .log, .debug, .tls: [rawValue]
+    case .config, .listen, .openapi, .schema, .mode, .text, .workers, .log, .debug, .tls, .record, .replay: [rawValue]
     }
   }
 }

@@ -78,7 +78,7 @@ package struct Settings: Sendable {
     "schema",
     "openapi", "requests", "amend", "schemaRoots", "routes", "mapURLs", "insecureCookies", "debug", "log", "webhook",
     "limits",
-    "timeouts", "writeBack", "mask", "capture", "services",
+    "timeouts", "writeBack", "mask", "capture", "services", "record", "replay",
   ]
 
   /// Set if these are a service's settings.
@@ -104,6 +104,9 @@ package struct Settings: Sendable {
   package var log = Log.text
   package var secrets = SecretNames()
   package var capture = Capture.issues
+  /// Absolute paths of HAR files.
+  package var record: String?
+  package var replay: String?
   package var webhook: Webhook?
   package var limits = Limits()
   package var timeouts = Timeouts()

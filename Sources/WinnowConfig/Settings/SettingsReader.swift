@@ -12,6 +12,8 @@ final class SettingsReader {
   private let environment: [String: String]
   private let isServing: Bool
   private let needsSecrets: Bool
+  /// False in a replay, unless a document is to be fetched.
+  private let callsUpstream: Bool
   private var givenMode: Mode?
 
   /// - Parameter mount: Set if `root` is a service, written out as whole settings.
@@ -23,7 +25,8 @@ final class SettingsReader {
     }
     environment = invocation.environment
     isServing = invocation.needsSecrets
-    needsSecrets = isServing || root["openapi"]?.string?.contains("://") == true
+    let fetches = root["openapi"]?.string?.contains("://") == true
+    (needsSecrets, callsUpstream) = (isServing || fetches, fetches || root["replay"]?.isNull != false)
     var (admin, routes): (Field?, Field?)
     read(
       Field(name: "", node: root),
@@ -48,6 +51,11 @@ final class SettingsReader {
         "writeBack": { self.settings.writeBack = try $0.choice() },
         "routes": { routes = $0 },
         "services": { _ in },
+        "record": { self.settings.record = $0.file(at: try $0.word()).path },
+        "replay": { field in
+          guard root["record"]?.isNull != false else { throw field.problem("give record or replay, not both") }
+          self.settings.replay = field.file(at: try field.word()).path
+        },
         "mapURLs": { self.settings.mapURLs = try $0.bool() },
         "insecureCookies": { self.settings.insecureCookies = try $0.bool() },
         "debug": { self.settings.debug = try $0.bool() },
@@ -122,7 +130,7 @@ final class SettingsReader {
   }
 
   private func readUpstream(_ section: Field) throws {
-    guard needsSecrets else {
+    guard needsSecrets, callsUpstream else {
       // The base path still helps to match OpenAPI paths, where it can be had.
       return settings.upstream = try? Settings.Upstream(url: section.member("url").parsed(by: BaseURL.init))
     }

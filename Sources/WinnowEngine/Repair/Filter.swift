@@ -65,7 +65,7 @@ package final class Filter {
   }
 
   /// The body with its secrets masked, for showing. Nil if it is not JSON.
-  package func masked(_ body: [UInt8], contract: Contract?, secrets: SecretNames = SecretNames()) -> [UInt8]? {
+  package func masked(_ body: [UInt8], contract: Contract?, secrets: SecretNames = SecretNames(), style: MaskStyle = .whole) -> [UInt8]? {
     var options = FilterOptions()
     options.maxDepth = Self.depthLimit
     return try? work(on: body, contract, options) { walker, root throws(Halt) -> [UInt8]? in
@@ -75,7 +75,7 @@ package final class Filter {
         try InputRepair(options).repairKeys(of: node, &walker.tape, &walker.log, &walker.cleaner)
       }
       try SecretMarker(budget: walker.budget, names: secrets).mark(.root, root, &walker.tape, &walker.shapes)
-      return try walker.tape.masked(secrets)
+      return try walker.tape.masked(secrets, style)
     }.get()
   }
 

@@ -40,6 +40,8 @@ package struct Tolerance: Sendable, Equatable {
   private var rules: UInt64 = 0
   private var formats: UInt32 = 0
   private(set) var allowsNulls = false
+  /// For a recording, whose masks cannot meet the rules that the secrets met.
+  package var allowsMasks = false
 
   package static let names = ["nulls"] + Rule.keywords.map(\.rawValue) + FormatName.all.map { "format:\($0)" }
 

@@ -1,5 +1,5 @@
 /// Where an answer came from, if not from the top-level upstream. Each route has one, so a report only refers to it.
-package final class Provenance: Sendable {
+package final class Provenance: Sendable, Equatable {
   package enum Source: String, Sendable {
     case replayed
     case madeUp = "made-up"
@@ -14,5 +14,9 @@ package final class Provenance: Sendable {
     guard service != nil || source != nil else { return nil }
     self.service = service
     self.source = source
+  }
+
+  package static func == (left: Provenance, right: Provenance) -> Bool {
+    left.service == right.service && left.source == right.source
   }
 }

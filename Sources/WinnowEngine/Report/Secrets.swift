@@ -1,5 +1,13 @@
 import WinnowCore
 
+/// What takes the place of a secret in a body.
+package enum MaskStyle {
+  /// One string, whatever the secret was.
+  case whole
+  /// A value of the same type, so that an app can still decode the body. `inText` masks a part of any other string.
+  case keepingTypes(inText: (Bytes) -> [UInt8]?)
+}
+
 /// Tells which values must stay out of reports and shown bodies: those that `SecretMarker` marked for their contract,
 /// and members with a telling name.
 extension Tape {
@@ -30,17 +38,43 @@ extension Tape {
     return true
   }
 
+  /// Whether a value is what `MaskStyle.keepingTypes` writes.
+  mutating func isMask(_ node: NodeID, _ names: SecretNames) -> Bool {
+    if self[node].kind == .string { return transientText(of: node).elementsEqual(SecretNames.mask.utf8) }
+    guard !self[node].kind.isContainer, case let spelling = spelling(of: node),
+      spelling.equals("0") || spelling.equals("0.0") || spelling.equals("false")
+    else { return false }
+    return (try? isWithinSecret(node, names)) == true
+  }
+
   /// The body as it came, with each secret value replaced. The contract's secrets must have been marked.
-  mutating func masked(_ names: SecretNames) throws(Halt) -> [UInt8] {
+  mutating func masked(_ names: SecretNames, _ style: MaskStyle) throws(Halt) -> [UInt8] {
     var output: [UInt8] = []
-    var copied = 0
+    var (copied, endOfSecret) = (0, 0)
     for node in (0..<nodes.count).lazy.map(NodeID.init(index:)) where Int(self[node].start) >= copied {
-      guard try isSecret(node, names) || self[node].kind == .string && SecretNames.holdsJWT(transientText(of: node))
-      else { continue }
+      let isDeclared = self[node].state.contains(.secret)
+      var isSecret = Int(self[node].start) < endOfSecret || self[node].kind == .string && SecretNames.holdsJWT(transientText(of: node))
+      if !isSecret { isSecret = try self.isSecret(node, names) }
+      if isSecret { endOfSecret = max(endOfSecret, Int(self[node].end)) }
+      guard let mask = mask(for: node, isSecret: isSecret, isDeclared: isDeclared, style) else { continue }
       output += source.slice(copied, Int(self[node].start))
-      output.appendJSON(SecretNames.mask)
+      output += mask.serialized
       copied = Int(self[node].end)
     }
     return output + source.slice(copied, source.count)
+  }
+
+  /// - Parameter isDeclared: Whether the contract says so. A flag such as `hasPassword` only has a secret's name.
+  private mutating func mask(for node: NodeID, isSecret: Bool, isDeclared: Bool, _ style: MaskStyle) -> JSONNode? {
+    guard case .keepingTypes(let inText) = style else { return isSecret ? .string(SecretNames.mask) : nil }
+    switch self[node].kind {
+    case .string where !isSecret: return inText(transientText(of: node)).map { .string($0.text) }
+    // An empty page token ends a list.
+    case .string: return transientText(of: node).isEmpty ? nil : .string(SecretNames.mask)
+    case .integer: return isSecret ? .integer(0) : nil
+    case .decimal: return isSecret ? JSONNode(.number("0.0")) : nil
+    case .boolean: return isDeclared ? .bool(false) : nil
+    case .null, .array, .object: return nil
+    }
   }
 }

@@ -5,7 +5,7 @@ import WinnowCore
 /// Its schemas never change, and each body borrows a shape table for itself, so threads share it safely.
 package final class Contract: @unchecked Sendable {
   package let root: Schema
-  let hasSecrets: Bool
+  package let hasSecrets: Bool
   /// Whether it reaches an OpenAPI `writeOnly`, whose value must never leave.
   package let hasWriteOnly: Bool
   package let referenceTargets: Set<Reference.Target>

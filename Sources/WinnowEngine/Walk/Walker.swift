@@ -225,8 +225,9 @@ struct Walker: ~Copyable {
     verdict.violations = Int32(clamping: Int(verdict.violations) + 1)
   }
 
-  private func isTolerated(_ fault: FaultID, at node: NodeID) -> Bool {
+  private mutating func isTolerated(_ fault: FaultID, at node: NodeID) -> Bool {
     guard options.tolerate != Tolerance() else { return false }
+    if options.tolerate.allowsMasks, (try? markSecrets()) != nil, tape.isMask(node, options.secrets) { return true }
     let rule = shapes.rule(of: fault)
     return options.tolerate.allows(rule) || options.tolerate.allowsNulls && tape[node].kind == .null
       || rule == .format && options.tolerate.allows(shapes[fault].format)

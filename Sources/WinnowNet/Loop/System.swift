@@ -127,7 +127,7 @@ package enum Machine {
   }
 
   /// Starts a thread whose stack has room for the most deeply nested body. Pages that it never reaches cost nothing.
-  static func startThread(named name: String, _ body: @escaping @Sendable () -> Void) {
+  package static func startThread(named name: String, _ body: @escaping @Sendable () -> Void) {
     let thread = Thread(block: body)
     thread.name = name
     thread.stackSize = ThreadStack.size

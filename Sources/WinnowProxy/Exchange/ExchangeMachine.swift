@@ -144,6 +144,9 @@ struct ExchangeMachine: ~Copyable {
     record.failure = failure.detail
     // The items that came whole are still delivered.
     if case .filteringItems = phase { return .relayItems([], .cutShort) }
+    if failure.kind == .unanswered {
+      record.report.provenance = Provenance(service: record.report.provenance?.service, source: nil)
+    }
     let reason: Report.Reason = failure.kind == .outOfDescriptors ? .refused : .upstreamError
     return fail(HTTPError(failure), reason: reason, proxyStatus: failure.kind)
   }

@@ -47,7 +47,7 @@ final class Lookups {
         collect(from: job, route: route, for: referrer) { found(route, $0) }
       }
       subrequests.append(subrequest)
-      subrequest.start(request, to: handler.standIn(for: match) ?? way.upstream)
+      subrequest.start(request, to: handler.staging(way.upstream, for: match, at: gateway, isLookup: true))
     }
   }
 

@@ -18,6 +18,9 @@ final class Upstreams {
 
   init(_ gateway: Gateway, on loop: EventLoop) {
     func way(to gateway: Gateway) -> Way {
+      if let replay = gateway.replay {
+        return Way(gateway: gateway, upstream: ReplayUpstream(replay, for: gateway, on: loop, advances: true))
+      }
       let client = gateway.origin.map { UpstreamClient(origin: $0, on: loop) }
       return Way(gateway: gateway, upstream: client ?? FixedUpstream(lackingUpstreamOn: loop))
     }
@@ -38,14 +41,18 @@ final class Upstreams {
 }
 
 extension ProxyHandler {
-  /// What answers a request in the place of its service's upstream, if its route says so.
-  func standIn(for match: Match) -> (any Upstream)? {
-    match.madeUp.map { FixedUpstream($0, example: match.example(forStatus: $0.head.status), on: loop) }
-  }
-
-  /// The way that a client's own request takes. The proxy's reads are neither delayed nor recorded as the client's.
-  func staging(_ upstream: any Upstream, for match: Match, at gateway: Gateway) -> any Upstream {
-    let source = standIn(for: match) ?? upstream
-    return match.delay.map { DelayedUpstream(source, by: $0, on: loop) } ?? source
+  /// What answers a request that a service's upstream would get, under its route's `respond` and `delay`, and with the
+  /// recorder listening. A lookup is recorded as one, and neither waits nor uses up a replayed answer.
+  func staging(_ upstream: any Upstream, for match: Match, at gateway: Gateway, isLookup: Bool = false) -> any Upstream {
+    var source = upstream
+    if let madeUp = match.madeUp {
+      source = FixedUpstream(madeUp, example: match.example(forStatus: madeUp.head.status), on: loop)
+    } else if let replay = gateway.replay, isLookup {
+      source = ReplayUpstream(replay, for: gateway, on: loop, advances: false)
+    } else if let recorder = gateway.recorder, gateway.origin != nil {
+      source = RecordingUpstream(upstream, to: recorder, match: match, gateway: gateway, isLookup: isLookup)
+    }
+    guard let delay = match.delay, !isLookup else { return source }
+    return DelayedUpstream(source, by: delay, on: loop)
   }
 }

@@ -31,3 +31,9 @@ final class ServiceMap: Sendable {
     sites.count == 1 || (mounted.find((site.prefix + tail)[...])?.value ?? site) == site
   }
 }
+
+extension Snapshot {
+  var sites: [ServiceMap.Site] {
+    withServices.map { ServiceMap.Site($0.settings.upstream?.url ?? .nowhere, at: $0.settings.mount) }
+  }
+}

@@ -53,7 +53,8 @@ final class StandInCall: UpstreamCall {
     case .failure(let failure): delegate.take()?.upstreamFinished(failure: failure)
     case .success(let reply):
       unsent = isHEAD || reply.head.forbidsBody ? [] : reply.body[...]
-      delegate?.upstreamSent(head: reply.head, length: reply.head.forbidsBody ? nil : reply.body.count)
+      let length = isHEAD && reply.body.isEmpty ? reply.head.headers[.contentLength]?.decimalValue : reply.body.count
+      delegate?.upstreamSent(head: reply.head, length: reply.head.forbidsBody ? nil : length)
       sendBody()
     }
   }

@@ -1,0 +1,56 @@
+import WinnowContracts
+import WinnowCore
+import WinnowHTTP
+import WinnowNet
+
+/// Answers one service's calls from a recording.
+final class ReplayUpstream: Upstream {
+  private let index: ReplayIndex
+  private let gateway: Gateway
+  private let loop: EventLoop
+  /// False for the proxy's own reads, which must not use up the client's answers.
+  private let advances: Bool
+
+  init(_ index: ReplayIndex, for gateway: Gateway, on loop: EventLoop, advances: Bool) {
+    (self.index, self.gateway, self.loop, self.advances) = (index, gateway, loop, advances)
+  }
+
+  func call(_ request: RequestHead, expectsJSON: Bool, delegate: any UpstreamDelegate) -> (any UpstreamCall)? {
+    StandInCall(request, on: loop, delegate: delegate, requestBodyLimit: Capture.requestBodyLimit) { [self] body in
+      answer(to: request, body: body)
+    }
+  }
+
+  private func answer(to request: RequestHead, body: [UInt8]) -> StandInCall.Answer {
+    guard !request.headers.contains(.upgrade) else { return failure("A WebSocket cannot be replayed.") }
+    let target = gateway.serviceMap.own.prefix + request.target.dropFirst(gateway.basePath.count)
+    let key = RequestKey(
+      method: request.method, target: target.first == .slash ? target[...] : [.slash] + target,
+      operation: GraphQL.operationName(urlQuery: request.query, body: body))
+    guard let repeats = index.repeats(for: key) else {
+      let nearest = index.nearest(to: key).map { "The nearest is \(name(of: $0.key, at: $0.target))." }
+      return failure("The recording has no such request. " + (nearest ?? "It is empty."))
+    }
+    // A HEAD that a GET's entry answers leaves that entry for the GET.
+    let entry = repeats.entry(for: request, advances: advances && repeats.entries[0].method == request.method)
+    guard let entry, let body = entry.body else {
+      return failure(
+        "The recording has \(name(of: key, at: repeats.target)), but not its whole body. Record it again with the "
+          + "client's cache off, or answer it with respond.")
+    }
+    return .success(Reply(head: entry.head, body: body))
+  }
+
+  private func failure(_ detail: String) -> StandInCall.Answer {
+    .failure(UpstreamFailure(answering: HTTPError(504, detail), detail: "not in the recording"))
+  }
+
+  /// Another tool's file has its secrets as they were sent.
+  private func name(of key: RequestKey, at target: ArraySlice<UInt8>) -> String {
+    let masking = gateway.topMasking
+    let path = target.prefix { $0 != UInt8(ascii: "?") }
+    let query = path.count < target.count ? "?" + masking.query(target[path.endIndex...].dropFirst().text) : ""
+    return "\(key.method) \((masking.path(path.withoutSessionParameters).text + query).prefix(500))"
+      + (key.operation.map { " (operation \($0.prefix(100)))" } ?? "")
+  }
+}

@@ -1,0 +1,67 @@
+import WinnowCore
+import WinnowHAR
+import WinnowHTTP
+
+/// What makes two requests the same for a replay.
+struct RequestKey: Hashable {
+  struct Parameter: Hashable, Comparable {
+    let name: String
+    var value: String
+
+    static func < (left: Self, right: Self) -> Bool { (left.name, left.value) < (right.name, right.value) }
+  }
+
+  /// The places where a recorded request has a masked value, which matches any.
+  struct Masks: Hashable {
+    var segments: Set<Int> = []
+    var names: Set<String> = []
+  }
+
+  var method: String
+  /// Decoded. A trailing slash counts, since servers redirect from one form to the other.
+  private(set) var segments: [String]
+  /// Decoded and sorted.
+  private(set) var parameters: [Parameter]
+  let operation: String?
+
+  init(method: String, target: ArraySlice<UInt8>, operation: String?) {
+    let path = target.prefix { $0 != UInt8(ascii: "?") }
+    self.method = method
+    self.operation = operation
+    segments = path.withoutSessionParameters.dropFirst().split(separator: .slash, omittingEmptySubsequences: false)
+      .map(\.text.percentDecoded)
+    parameters = HARDraft.fields(ofQuery: target[path.endIndex...].dropFirst().text)
+      .map { Parameter(name: $0.name, value: $0.value) }.sorted()
+  }
+
+  var masks: Masks {
+    Masks(
+      segments: Set(segments.indices.filter { segments[$0] == SecretNames.mask }),
+      names: Set(parameters.filter { $0.value == SecretNames.mask || $0.name == SecretNames.mask }.map(\.name)))
+  }
+
+  func applying(_ masks: Masks) -> RequestKey {
+    var key = self
+    for index in masks.segments where index < segments.count { key.segments[index] = SecretNames.mask }
+    key.parameters = parameters.map { parameter in
+      // A secret can stand in a query alone, without a name.
+      let isBare = masks.names.contains(SecretNames.mask) && parameter.value.isEmpty
+      let name = isBare ? SecretNames.mask : parameter.name
+      return Parameter(name: name, value: masks.names.contains(name) ? SecretNames.mask : parameter.value)
+    }.sorted()
+    return key
+  }
+
+  /// The path counts for most, then the method, the operation and the query.
+  func distance(to other: RequestKey) -> Int {
+    let unshared = zip(segments, other.segments).reduce(0) { sum, pair in
+      guard pair.0 != pair.1, pair.1 != SecretNames.mask else { return sum }
+      let (left, right) = (pair.0.utf8, pair.1.utf8)
+      let shared = zip(left, right).prefix(while: ==).count { _ in true } + zip(left.reversed(), right.reversed()).prefix(while: ==).count { _ in true }
+      return sum + 1000 - min(500, 500 * shared / max(left.count, right.count))
+    }
+    let differing = Set(parameters).symmetricDifference(other.parameters).count
+    return unshared + 1000 * abs(segments.count - other.segments.count) + (method == other.method ? 0 : 400)
+      + (operation == other.operation ? 0 : 50) + min(differing, 49)
+  }
+}
