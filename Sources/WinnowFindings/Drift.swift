@@ -21,9 +21,28 @@ package struct Drift: Codable, Sendable {
   package var unreached: [String] = []
   /// A file for the `amend` setting. Nil if there is no OpenAPI document.
   package var amendments: String?
+  /// The same for each service that has a document, by its mount.
+  package var serviceAmendments: [String: String]?
 }
 
 extension Drift {
+  /// Takes in a service's drift, with its mount before each name.
+  mutating func add(_ other: Drift, ofService mount: String) {
+    func named(_ name: String) -> String { "\(mount): \(name)" }
+    let added = other.findings.map { finding in
+      var finding = finding
+      (finding.name, finding.routes) = (named(finding.name), finding.routes.map(named))
+      return finding
+    }
+    findings = (findings + added).sorted { $0.count > $1.count }
+    for lacks in [\Drift.endpoints, \.statuses, \.members, \.enumValues] {
+      self[keyPath: lacks] += other[keyPath: lacks].map { Lack(name: named($0.name), detail: $0.detail, count: $0.count, total: $0.total) }
+    }
+    routes += other.routes.map(named)
+    unreached += other.unreached.map(named)
+    if let text = other.amendments { serviceAmendments = (serviceAmendments ?? [:]).merging([mount: text]) { $1 } }
+  }
+
   package var json: [UInt8] {
     let encoder = JSONEncoder()
     encoder.outputFormatting = [.sortedKeys, .withoutEscapingSlashes]
@@ -34,7 +53,7 @@ extension Drift {
 /// The issues of one rule on one member of one schema, whatever their routes. Cleaned text and warnings make none.
 package struct Finding: Codable, Sendable {
   /// Such as `Task.created_at`.
-  package let name: String
+  package var name: String
   package let rule: String
   package var message: String
   package var routes: [String] = []

@@ -155,7 +155,8 @@ final class ProxyHandler: RequestHandler {
   }
 
   private func refuse(_ error: HTTPError, request: RequestHead, at gateway: Gateway, responder: any Responder) {
-    var report = Report(outcome: .unchecked, reason: .refused, mode: gateway.snapshot.options.mode)
+    let reason: Report.Reason = error == gateway.outage ? .upstreamError : .refused
+    var report = Report(outcome: .unchecked, reason: reason, mode: gateway.snapshot.options.mode)
     report.provenance = Provenance(service: gateway.mount?.name, source: nil)
     var headers = Headers()
     if error.status == 405 { headers.add(.allow, "GET, HEAD, POST, PUT, PATCH, DELETE, OPTIONS") }

@@ -92,27 +92,30 @@ private struct Check {
   private func filter(_ body: [UInt8], from source: String) throws -> (
     output: [UInt8]?, record: ExchangeRecord, flaw: String?
   ) {
-    let snapshot = rules.snapshot
-    let (method, match) = try Self.match(arguments[.route], in: snapshot)
+    let (method, match, snapshot) = try Self.match(arguments[.route], in: rules.snapshot)
     let isBroken = match.expectation(status: status, mediaType: "application/json".utf8).isBroken
     let flaw = snapshot.overview.openAPI?.uncovered.first { isBroken && $0.name == match.name }?.detail
     let policy = ResponsePolicy(match, method: method, settings: snapshot.settings, limits: rules.limits)
     var (output, record) = policy.apply(to: body, status: status, contentType: body.mediaType(inFile: source))
-    record.method = method
+    (record.method, record.report.provenance) = (method, Provenance(service: match.provenance?.service, source: nil))
     return (output, record, flaw)
   }
 
-  private static func match(_ route: String?, in snapshot: Snapshot) throws(Problem) -> (method: String, Match) {
+  private static func match(_ route: String?, in top: Snapshot) throws(Problem) -> (method: String, Match, service: Snapshot) {
     let words = (route ?? "").split(separator: " ", maxSplits: 1).map { $0.trimmingCharacters(in: .whitespaces) }
     let (method, path) = (words.count == 2 ? words[0].uppercased() : "GET", words.last ?? "/")
     // A GraphQL operation's name follows the path, as it does in the route's own name.
     let parts = path.split(separator: " ", maxSplits: 1)
     let body = parts.count == 2 ? JSONNode.object(["operationName": .string(String(parts[1]))]).serialized : []
-    guard path.hasPrefix("/"), let match = snapshot.match(method: method.utf8, path: parts[0].utf8, body: body) else {
+    let (snapshot, target) = top.service(for: ArraySlice((parts.first ?? "").utf8))
+    guard path.hasPrefix("/"), let match = snapshot.match(method: method.utf8, path: target, body: body) else {
       throw Problem("--route: expected a method and a path without dot segments, such as \"GET /books\"")
     }
-    let overview = snapshot.overview
-    let names = overview.routes.map(\.name) + (overview.openAPI.map { $0.covered + $0.uncovered.map(\.name) } ?? [])
+    let names = top.withServices.flatMap { service in
+      let (overview, mount) = (service.overview, service.settings.mount?.path ?? "")
+      return (overview.routes.map(\.name) + (overview.openAPI.map { $0.covered + $0.uncovered.map(\.name) } ?? []))
+        .map { $0.replacing("/", with: mount + "/", maxReplacements: 1) }
+    }
     if let route, match.name == nil {
       let hint =
         names.nearest(to: route).map { "did you mean \"\($0)\"?" }
@@ -123,7 +126,7 @@ private struct Check {
     if route == nil, match.name == nil || match.name == "GET /", let example = names.first {
       throw Problem("say which request the body answers, as in --route \"\(example)\"")
     }
-    return (method, match)
+    return (method, match, snapshot)
   }
 }
 

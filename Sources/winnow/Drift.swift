@@ -8,7 +8,7 @@ import WinnowHAR
 extension Command {
   static let drift = Command(
     name: "drift", summary: "List how traffic differs from its document, or print amendments that close the gap",
-    operands: "[HAR...]", operandLimit: .max, flags: [.from, .amend, .config, .openAPI, .schema],
+    operands: "[HAR...]", operandLimit: .max, flags: [.from, .amend, .service, .config, .openAPI, .schema],
     details: """
       It lists the findings; the endpoints, statuses, members and enum values that the document lacks; and the
       operations that no request reached. The traffic comes from HAR files, or from a running proxy.
@@ -21,11 +21,28 @@ extension Command {
       """
   ) { arguments in
     let drift = try arguments[.from].map { try fetchDrift(from: $0, arguments) } ?? readDrift(arguments)
-    guard arguments[.amend] != nil else { return show(drift.listing) }
-    guard let amendments = drift.amendments else {
-      throw Problem("--amend corrects an OpenAPI document, and there is none; give --openapi FILE, or set openapi")
+    guard arguments[.amend] != nil else {
+      guard arguments[.service] == nil else { throw Problem("--service goes with --amend") }
+      return show(drift.listing)
     }
-    return show(amendments.lines.dropLast())
+    return show(try amendments(in: drift, ofService: arguments[.service]).lines.dropLast())
+  }
+
+  /// Each document has a file of its own.
+  private static func amendments(in drift: Drift, ofService typed: String?) throws(Problem) -> String {
+    let services = drift.serviceAmendments ?? [:]
+    let choices = services.keys.sorted().map { "--service " + $0 }.joined(separator: " or ")
+    if let typed {
+      if let text = services[try Mount(typed).name] { return text }
+      throw Problem("--service: no service at \(typed) has an OpenAPI document" + (services.isEmpty ? "" : "; use \(choices)"))
+    }
+    if let text = drift.amendments {
+      if !services.isEmpty { Terminal.say("these are for the top-level document; for another, add \(choices)") }
+      return text
+    }
+    if services.count == 1, let text = services.values.first { return text }
+    guard services.isEmpty else { throw Problem("say whose document is meant: \(choices)") }
+    throw Problem("--amend corrects an OpenAPI document, and there is none; give --openapi FILE, or set openapi")
   }
 
   private static func readDrift(_ arguments: Arguments) throws -> Drift {

@@ -123,6 +123,42 @@ struct ServiceTests {
     #expect(try winnow.request("GET /x", ["X-Send: Set-Cookie: a=1; Path=/v1"])["Set-Cookie"] == "a=1; Path=/")
   }
 
+  @Test func totalsAndDriftNameTheService() throws {
+    func document(_ type: String) -> String {
+      """
+      openapi: 3.0.3
+      paths:
+        /me: {get: {responses: {200: {content: {application/json: {schema: {$ref: '#/components/schemas/Me'}}}}}}}
+        /reset/{token}: {get: {responses: {204: {description: a}}}}
+      components: {schemas: {Me: {properties: {id: {type: \(type)}}}}}
+      """
+    }
+    let winnow = try serve(
+      top: "openapi: api.yaml\nlog: json\nrecord: a.har", service: "openapi: auth.yaml",
+      files: ["api.yaml": document("string").replacing("{token}", with: "{id}"), "auth.yaml": document("integer")])
+    for path in ["/me", "/auth/me", "/auth/reset/hidden"] { _ = try winnow.request("GET \(path)", [#"X-Body: {"id":"x"}"#]) }
+    let summary = try winnow.adminRequest("GET /summary").text
+    #expect(summary.contains(#"{"contract":"GET /me","requests":1"#))
+    #expect(summary.contains(#"{"service":"/auth","contract":"GET /me","path":"/id""#))
+    #expect(try winnow.adminRequest("GET /metrics").text.contains(#"{service="/auth",contract="GET /me",outcome="invalid"} 1"#))
+    try eventually("it is logged") { winnow.standardOutput.contains(#""path":"/auth/reset/********""#) }
+    try eventually("it is recorded") { winnow.read("a.har").contains("/v2/reset/********") }
+
+    func run(_ arguments: [String], input: String = "") throws -> String {
+      let command = try WinnowProcess(arguments, input: Array(input.utf8))
+      #expect(try command.exitStatus() < 2, "\(command.standardError)")
+      return command.standardOutput + command.standardError
+    }
+    let settings = ["--config", winnow.folder.path + "/winnow.yaml"]
+    for source in [["--from", "http://127.0.0.1:\(winnow.adminPort)"], settings + [winnow.folder.path + "/a.har"]] {
+      let listing = try run(["drift"] + source)
+      #expect(listing.contains("/auth: Me.id [type]") && listing.contains("1 finding in"), "\(listing)")
+      #expect(try run(["drift", "--amend", "--service", "/auth/"] + source).contains("Me:"))
+      #expect(try !run(["drift", "--amend"] + source).contains("Me:"))
+    }
+    #expect(try run(["check", "--route", "GET /auth/me"] + settings, input: #"{"id":"7"}"#).hasPrefix(#"{"id":7}"#))
+  }
+
   @Test(arguments: [
     ("[{upstream: 'http://a'}]", #""mount" is missing"#), ("[{mount: /a}]", #""upstream" is missing"#),
     ("[{mount: /a, upstream: 'http://a'}, {mount: /a/, upstream: 'http://b'}]", "another service is there"),

@@ -6,10 +6,10 @@ struct Metrics {
 
   init(_ totals: Totals, droppedLogLines: Int, webhookFailures: Int) {
     family("winnow_requests_total", "counter", "Requests answered.")
-    for (contract, counts) in totals.requests.sorted(by: { $0.key < $1.key }) {
+    for (label, counts) in totals.requests.sorted(by: { $0.key < $1.key }) {
       // A series that starts at zero lets `rate` see its first increase.
       for outcome in Report.Outcome.allCases {
-        sample("winnow_requests_total", ["contract": contract, "outcome": outcome.rawValue], counts[outcome])
+        sample("winnow_requests_total", ["service": label.service, "contract": label.contract, "outcome": outcome.rawValue], counts[outcome])
       }
     }
     issues("winnow_issues_total", "Issues found in response bodies.", totals.rankedIssues(ofRequests: false))
@@ -28,7 +28,7 @@ struct Metrics {
     family(name, "counter", help)
     for (key, total) in all {
       sample(
-        name, ["contract": key.contract, "path": key.path, "rule": key.rule, "action": key.action.rawValue], total.count
+        name, ["service": key.label.service, "contract": key.label.contract, "path": key.path, "rule": key.rule, "action": key.action.rawValue], total.count
       )
     }
   }
@@ -48,8 +48,8 @@ struct Metrics {
     text += "# HELP \(name) \(help)\n# TYPE \(name) \(type)\n"
   }
 
-  private mutating func sample(_ name: String, _ labels: KeyValuePairs<String, String>, _ value: some Numeric) {
-    let pairs = labels.map { "\($0)=\"\(Self.escaped($1))\"" }.joined(separator: ",")
+  private mutating func sample(_ name: String, _ labels: KeyValuePairs<String, String?>, _ value: some Numeric) {
+    let pairs = labels.compactMap { name, value in value.map { "\(name)=\"\(Self.escaped($0))\"" } }.joined(separator: ",")
     text += labels.isEmpty ? "\(name) \(value)\n" : "\(name){\(pairs)} \(value)\n"
   }
 

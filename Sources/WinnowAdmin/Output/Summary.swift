@@ -12,16 +12,16 @@ extension Totals {
 
     let outcomes = OutcomeCounts(lanes: requests.values.reduce(.zero) { $0 &+ $1.lanes })
     let steps = timeline.counts(until: TimeStep(time))
-    let contracts = requests.sorted { $0.key < $1.key }.map { contract, counts in
+    let contracts = requests.sorted { $0.key < $1.key }.map { label, counts in
       JSONNode.object([
-        "contract": name(contract), "requests": .integer(counts.sum), "outcomes": byOutcome { .integer(counts[$0]) },
+        "service": label.service.map(JSONNode.string), "contract": name(label.contract), "requests": .integer(counts.sum), "outcomes": byOutcome { .integer(counts[$0]) },
       ])
     }
     func rows(_ issues: [(key: IssueKey, value: IssueTotal)], counting unit: String) -> JSONNode {
       .array(
         issues.prefix(issueLimit).map { key, total in
           let row = JSONNode.object([
-            "contract": name(key.contract), "path": .string(key.path), "rule": .string(key.rule),
+            "service": key.label.service.map(JSONNode.string), "contract": name(key.label.contract), "path": .string(key.path), "rule": .string(key.rule),
             "action": .string(key.action.rawValue), "count": .integer(total.count),
           ])
           return JSONNode(.object((row.members ?? []) + [.init(unit, .integer(total.responses))]))

@@ -341,7 +341,7 @@ quiet("now"),
 ),
 );
 }
-const routeName = (item) => item.contract ?? "(no contract)";
+const routeName = (item) => (item.service ? `${item.service}: ` : "") + (item.contract ?? "(no contract)");
 const howOften = ({ count, total }) => count.toLocaleString() + (total ? ` of ${total.toLocaleString()}` : "");
 const share = (item) =>
 element(
@@ -425,15 +425,11 @@ listed.map((lack) => [subject(lack.name), code(lack.detail), share(lack)]),
 );
 });
 const unreached = drift.unreached.filter((name) => isWanted([], name));
-const amendments = (drift.amendments ?? "")
-.trimEnd()
-.split("\n")
-.map((line) => {
-const text = line.trimStart();
-const node = element("code", { className: text.startsWith("#") ? "comment" : "" }, visible(line));
-node.style.setProperty("--indent", `${line.length - text.length + 2}ch`);
-return node;
-});
+const ofServices = Object.entries(drift.serviceAmendments ?? {}).map(([service, text]) => [
+heading(`Amendments for ${service}`),
+element("button", { onclick: () => copy(text, `Copied the amendments for ${service}`) }, "Copy"),
+amendments(text),
+]);
 byID("drift-title").textContent = `What the contracts lack, from ${basis(drift)}`;
 byID("drift-list").replaceChildren(
 element(
@@ -457,15 +453,30 @@ unreached.map((name) => element("li", {}, code(name))),
 element(
 "div",
 {},
+(drift.amendments || ofServices.length === 0) && [
 heading("Amendments"),
 drift.amendments
-? element("div", { className: "amendments" }, amendments)
+? amendments(drift.amendments)
 : noteBox("Amendments correct an OpenAPI document, and this proxy has none."),
+],
+ofServices,
 ),
 ),
 );
 byID("copy-amendments").hidden = !drift.amendments;
 byID("copy-amendments").onclick = () => copy(drift.amendments ?? "", "Copied the amendments");
+}
+function amendments(file) {
+const lines = file
+.trimEnd()
+.split("\n")
+.map((line) => {
+const text = line.trimStart();
+const node = element("code", { className: text.startsWith("#") ? "comment" : "" }, visible(line));
+node.style.setProperty("--indent", `${line.length - text.length + 2}ch`);
+return node;
+});
+return element("div", { className: "amendments" }, lines);
 }
 function parseBody(text) {
 const token = /"[^"\\]*(?:\\.[^"\\]*)*"|[^\s,:[\]{}"]+|[[\]{}]/g;
@@ -707,6 +718,8 @@ rest.append(noteBox((error).message));
 function facts(exchange) {
 const all = [
 ["Status", String(exchange.status)],
+["Source", exchange.source],
+["Service", exchange.service],
 ["Contract", exchange.contract ? visible(exchange.contract) : "none"],
 ["Mode", exchange.mode],
 ["Restored in the write", exchange.restored ? counted(exchange.restored, "value") : undefined],

@@ -8,7 +8,7 @@ enum LiveFeed {
   static func update(from ledger: Ledger, after sequence: Int, rules: Admin.Rules) -> JSONNode {
     let settings = rules.settings
     return .object([
-      "upstream": settings.upstream.map { .string($0.url.description) },
+      "upstream": settings.replay != nil ? .string("a recording") : settings.upstream.map { .string($0.url.description) },
       "mode": .string(settings.mode.rawValue),
       "stepSeconds": .integer(TimeStep.seconds),
       "exchanges": .array(ledger.exchanges(after: sequence, limit: 250).map { row($0, masking: rules.masking) }),
@@ -23,6 +23,8 @@ enum LiveFeed {
       "method": .string(record.method), "path": .string(record.path.prefix(512).text),
       "status": .integer(record.status),
       "outcome": .string(report.outcome.rawValue), "reason": report.reason.map { .string($0.rawValue) },
+      "service": report.provenance?.service.map(JSONNode.string),
+      "source": report.provenance?.source.map { .string($0.rawValue) },
       "mode": .string(report.mode.rawValue), "contract": report.contract.map(JSONNode.string),
       "id": report.hasAnyIssues ? report.id.map(JSONNode.string) : nil,
       "issues": .integer(report.issueCount), "requestIssues": .integer(report.requestIssueCount),

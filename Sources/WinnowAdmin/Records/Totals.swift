@@ -4,9 +4,27 @@ import WinnowProxy
 
 /// Counts of requests and issues. They hold nothing from a body or a URL, and their number is bounded.
 struct Totals {
-  struct IssueKey: Hashable {
+  /// What a request is counted under.
+  struct Label: Hashable, Comparable {
+    /// Nil for the top-level upstream.
+    let service: String?
     /// Empty where no contract applied.
     let contract: String
+
+    init(_ contract: String?, of report: borrowing Report) {
+      (service, self.contract) = (report.provenance?.service, contract ?? "")
+    }
+
+    /// Each request is hashed, and few services share a contract's name.
+    func hash(into hasher: inout Hasher) { hasher.combine(contract) }
+
+    static func < (left: Self, right: Self) -> Bool {
+      (left.service ?? "", left.contract) < (right.service ?? "", right.contract)
+    }
+  }
+
+  struct IssueKey: Hashable {
+    let label: Label
     var path: String
     let rule: String
     let action: Report.Action
@@ -20,7 +38,7 @@ struct Totals {
   }
 
   private(set) var since: Date
-  private(set) var requests: [String: OutcomeCounts] = [:]
+  private(set) var requests: [Label: OutcomeCounts] = [:]
   private(set) var issues: [IssueKey: IssueTotal] = [:]
   private(set) var timeline = Timeline(zero: OutcomeCounts())
   private(set) var upstreamTime = Histogram()
@@ -37,40 +55,40 @@ struct Totals {
     if let duration = record.upstreamTime { upstreamTime.add(duration) }
     if let duration = record.filterTime { filterTime.add(duration) }
     if let request = record.report.request, !request.issues.isEmpty {
-      add(request.issues.groups.map { ($0, 1) }, under: request.operation ?? "", isOfRequest: true)
+      add(request.issues.groups.map { ($0, 1) }, under: Label(request.operation, of: record.report), isOfRequest: true)
     }
     // A stream's items have been counted in its place.
     guard record.report.itemCount == 0 else { return }
-    let contract = label(for: record.report)
-    add(1, record.report.outcome, under: contract, at: step)
-    if record.report.hasIssues { add(record.report.groups.map { ($0, 1) }, under: contract) }
+    let label = label(for: record.report)
+    add(1, record.report.outcome, under: label, at: step)
+    if record.report.hasIssues { add(record.report.groups.map { ($0, 1) }, under: label) }
   }
 
   /// Counts each new item of a stream as a response.
   mutating func add(_ progress: StreamTally.Progress, at step: TimeStep) {
-    let contract = label(for: progress.report)
-    for (outcome, items) in progress.outcomes { add(items, outcome, under: contract, at: step) }
-    add(progress.groups, under: contract)
+    let label = label(for: progress.report)
+    for (outcome, items) in progress.outcomes { add(items, outcome, under: label, at: step) }
+    add(progress.groups, under: label)
   }
 
-  private func label(for report: borrowing Report) -> String {
-    let contract = report.contract ?? ""
-    return requests.count >= Self.labelLimit && requests[contract] == nil ? Self.overflowLabel : contract
+  private func label(for report: borrowing Report) -> Label {
+    let label = Label(report.contract, of: report)
+    return requests.count >= Self.labelLimit && requests[label] == nil ? Label(Self.overflowLabel, of: report) : label
   }
 
-  private mutating func add(_ count: Int, _ outcome: Report.Outcome, under contract: String, at step: TimeStep) {
-    requests[contract, default: OutcomeCounts()][outcome] += count
+  private mutating func add(_ count: Int, _ outcome: Report.Outcome, under label: Label, at step: TimeStep) {
+    requests[label, default: OutcomeCounts()][outcome] += count
     timeline.update(at: step) { $0[outcome] += count }
   }
 
   private mutating func add(
-    _ groups: [(group: Report.Group, items: Int)], under contract: String, isOfRequest: Bool = false
+    _ groups: [(group: Report.Group, items: Int)], under label: Label, isOfRequest: Bool = false
   ) {
     // Several groups can overflow into one key, and are still one response.
     var overflow: [IssueKey: IssueTotal] = [:]
     for (group, responses) in groups {
       var key = IssueKey(
-        contract: contract, path: group.path, rule: group.rule, action: group.action, isOfRequest: isOfRequest)
+        label: label, path: group.path, rule: group.rule, action: group.action, isOfRequest: isOfRequest)
       if group.path.utf8.count > Self.longestPath || issues.count >= Self.labelLimit && issues[key] == nil {
         key.path = Self.overflowLabel
         let known = overflow[key] ?? IssueTotal()
@@ -86,9 +104,9 @@ struct Totals {
   func subtracting(_ earlier: Totals, takenAt time: Date) -> Totals {
     var period = Totals(since: time)
     period.timeline = timeline
-    for (contract, var counts) in requests {
-      counts.lanes &-= earlier.requests[contract]?.lanes ?? .zero
-      if counts.sum > 0 { period.requests[contract] = counts }
+    for (label, var counts) in requests {
+      counts.lanes &-= earlier.requests[label]?.lanes ?? .zero
+      if counts.sum > 0 { period.requests[label] = counts }
     }
     for (key, var total) in issues {
       total.count -= earlier.issues[key]?.count ?? 0
@@ -102,8 +120,8 @@ struct Totals {
   func rankedIssues(ofRequests: Bool) -> [(key: IssueKey, value: IssueTotal)] {
     Report.Action.allCases.flatMap { action in
       issues.filter { $0.key.action == action && $0.key.isOfRequest == ofRequests }.sorted {
-        ($1.value.count, $0.key.contract, $0.key.path, $0.key.rule)
-          < ($0.value.count, $1.key.contract, $1.key.path, $1.key.rule)
+        ($1.value.count, $0.key.label, $0.key.path, $0.key.rule)
+          < ($0.value.count, $1.key.label, $1.key.path, $1.key.rule)
       }
     }
   }

@@ -37,6 +37,8 @@ package final class BackgroundCollector: Sendable {
   }
 
   package func add(_ record: borrowing ExchangeRecord) {
+    // It says nothing about the API.
+    guard record.report.provenance?.source != .madeUp else { return }
     let (isFirst, isFull) = state.withLock { state in
       state.tally.add(record)
       if !state.isScheduled { state.sampler.creditWaiting() }

@@ -6,7 +6,11 @@ import WinnowProxy
 /// Gathers exchanges into a `Drift`, in bounded memory. For one thread at a time, which has a stack for the engine.
 package final class Collector {
   /// A reload that changes no rule replaces it, and what was collected stays.
-  var snapshot: Snapshot
+  var snapshot: Snapshot {
+    didSet { for (service, snapshot) in zip(services, snapshot.withServices.dropFirst()) { service.snapshot = snapshot } }
+  }
+  /// Each has a document of its own, whose names may be the same as another's.
+  private let services: [Collector]
   private let masking: Masking
   private let filter = Filter()
   private var coverage = Coverage()
@@ -17,6 +21,7 @@ package final class Collector {
 
   package init(_ snapshot: Snapshot) {
     self.snapshot = snapshot
+    services = snapshot.withServices.dropFirst().map(Collector.init)
     masking = Masking(snapshot)
   }
 
@@ -24,6 +29,13 @@ package final class Collector {
   /// - Parameter place: Where a recorded exchange stands in its file.
   package func add(_ record: ExchangeRecord, place: String? = nil, memoryLimit: Int = .max) {
     guard let match = record.match, let status = record.upstreamStatus else { return }
+    if let name = match.provenance?.service, snapshot.settings.mount == nil {
+      let service = services.first { $0.snapshot.settings.mount?.name == name }
+      var own = record
+      own.path = service?.snapshot.settings.mount?.removed(from: record.path) ?? record.path
+      service?.add(own, place: place, memoryLimit: memoryLimit)
+      return
+    }
     let operation = match.documentedOperation
     var endpoint: String {
       Coverage.endpoint(record.method, masking.path(record.path, contract: record.report.contract).text)
@@ -53,6 +65,15 @@ package final class Collector {
 
   /// - Parameter tally: Of all the traffic, of which this collector may have had a sample.
   package func drift(of tally: Tally) -> Drift {
+    let surveyed = services.reduce(surveyed) { $0 + $1.surveyed }
+    var drift = ownDrift(of: tally, surveyed: surveyed)
+    for service in services {
+      drift.add(service.ownDrift(of: tally, surveyed: surveyed), ofService: service.snapshot.settings.mount?.name ?? "")
+    }
+    return drift
+  }
+
+  private func ownDrift(of tally: Tally, surveyed: Int) -> Drift {
     var drift = Drift(
       checked: tally.checked, surveyed: surveyed, upstreamFailures: tally.upstreamFailures,
       lastFailure: tally.lastFailure)

@@ -36,10 +36,11 @@ package final class RecordedTraffic {
 
   package func add(_ entry: HAREntry, place: String) {
     guard entry.status > 0, let (origin, target) = entry.address else { return }
-    let base = [snapshot.settings.upstream?.url, snapshot.settings.publicURL].first { $0?.origin == origin } ?? nil
-    let group = base != nil || Self.isLoopback(origin) ? 0 : 1
-    guard var record = record(of: entry, at: target, under: base ?? snapshot.settings.upstream?.url) else { return }
-    if base != nil || groups[group].origins.contains(origin) || record.match?.isDescribed == true {
+    let known = clientTarget(of: entry, at: origin, target)
+    let group = known != nil || Self.isLoopback(origin) ? 0 : 1
+    let guessed = snapshot.settings.upstream.flatMap { Self.target(target, under: $0.url) } ?? target
+    guard var record = record(of: entry, at: known ?? guessed) else { return }
+    if known != nil || groups[group].origins.contains(origin) || record.match?.isDescribed == true {
       for earlier in undecided.removeValue(forKey: origin) ?? [] { add(earlier, place: nil, from: origin, to: group) }
       add(record, place: place, from: origin, to: group)
     } else if undecidedCount < Self.undecidedLimit {
@@ -67,17 +68,39 @@ package final class RecordedTraffic {
     groups[group].collector.add(record, place: place)
   }
 
-  private func record(of entry: HAREntry, at target: String, under base: BaseURL?) -> ExchangeRecord? {
-    var path = target.prefix { $0 != "?" && $0 != ";" }
-    if let base, path.hasPrefix(base.path + "/") { path = path.dropFirst(base.path.count) }
-    let query = target.drop { $0 != "?" }
-    guard
-      let match = snapshot.match(method: entry.method.utf8, path: (path + query).utf8, body: entry.request.body ?? [])
-    else { return nil }
+  /// What a client would have asked the proxy for. Nil if the entry is of no server that the settings name.
+  private func clientTarget(of entry: HAREntry, at origin: String, _ target: String) -> String? {
+    let services = snapshot.withServices.map(\.settings)
+    let named = services.compactMap { settings in settings.upstream.map { (base: $0.url, prefix: settings.mount?.path ?? "") } }
+    let bases = (named + (snapshot.settings.publicURL.map { [($0, "")] } ?? [])).filter { $0.base.origin == origin }
+    // Our own recording says which service answered, wherever that is now.
+    if let note = entry.note, note.mount != nil || bases.isEmpty && snapshot.settings.upstream != nil,
+      let service = services.first(where: { $0.mount?.name == note.mount }), let base = try? BaseURL(note.upstream),
+      let rest = Self.target(target, under: base)
+    {
+      return (service.mount?.path ?? "") + rest
+    }
+    let longestFirst = bases.sorted { $0.base.path.count > $1.base.path.count }
+    return longestFirst.lazy.compactMap { base, prefix in Self.target(target, under: base).map { prefix + $0 } }.first
+      ?? (bases.isEmpty ? nil : target)
+  }
+
+  private static func target(_ target: String, under base: BaseURL) -> String? {
+    let rest = target.dropFirst(base.path.count)
+    return target.hasPrefix(base.path) && rest.first.map("/?".contains) != false ? String(rest) : nil
+  }
+
+  private func record(of entry: HAREntry, at target: String) -> ExchangeRecord? {
+    let path = target.prefix { $0 != "?" && $0 != ";" }
+    let (service, rest) = snapshot.service(for: ArraySlice((path + target.drop { $0 != "?" }).utf8))
+    guard var match = service.match(method: entry.method.utf8, path: rest, body: entry.request.body ?? []) else {
+      return nil
+    }
+    match.isRecorded = true
     var record = ExchangeRecord(method: "", path: [], status: entry.status, report: Report(outcome: .unchecked))
     // Tools write an empty text for a body that they did not keep.
     if let body = entry.response.body, !body.isEmpty {
-      let policy = ResponsePolicy(match, method: entry.method, settings: snapshot.settings, limits: limits)
+      let policy = ResponsePolicy(match, method: entry.method, settings: service.settings, limits: limits)
       let type = entry.status == 304 && entry.response.mediaType.isEmpty ? "application/json" : entry.response.mediaType
       record = policy.apply(to: body, status: entry.statusOfBody, contentType: type).record
     }

@@ -36,13 +36,14 @@ struct Sampler {
 
   /// A kind is a route with a status, or with a fault.
   private mutating func isFirstOfItsKind(_ record: borrowing ExchangeRecord) -> Bool {
-    if record.report.outcome == .valid {
+    if record.report.outcome == .valid, record.report.provenance == nil {
       guard lastValid != (record.report.contract, record.upstreamStatus) else { return false }
       lastValid = (record.report.contract, record.upstreamStatus)
     }
     let name = record.match?.isDescribed == true ? record.match?.name : nil
     guard kinds.count < (name == nil ? Self.kindLimits.other : Self.kindLimits.described) else { return false }
-    let route = name?.hashValue ?? Self.shape(of: record.path) &+ record.method.hashValue
+    let service = record.report.provenance?.service?.hashValue ?? 0
+    let route = name.map { $0.hashValue &+ service } ?? Self.shape(of: record.path) &+ record.method.hashValue
     var isFirst = kinds.insert(route &+ (record.upstreamStatus ?? 0)).inserted
     guard record.report.outcome == .invalid || record.report.hasIssues else { return isFirst }
     if record.report.outcome == .invalid {

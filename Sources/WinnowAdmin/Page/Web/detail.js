@@ -72,6 +72,8 @@ export async function showDetail(exchange) {
 function facts(exchange) {
   const all = [
     ["Status", String(exchange.status)],
+    ["Source", exchange.source],
+    ["Service", exchange.service],
     ["Contract", exchange.contract ? visible(exchange.contract) : "none"],
     ["Mode", exchange.mode],
     ["Restored in the write", exchange.restored ? counted(exchange.restored, "value") : undefined],

@@ -5,8 +5,8 @@ import { code, counted, fieldName, markdownCode, markdownTable, visible } from "
 
 /** @typedef {(routes: string[], text: string) => boolean} Filter */
 
-/** @param {{contract?: string}} item */
-export const routeName = (item) => item.contract ?? "(no contract)";
+/** @param {{service?: string, contract?: string}} item */
+export const routeName = (item) => (item.service ? `${item.service}: ` : "") + (item.contract ?? "(no contract)");
 
 /** @param {Finding | Lack} item */
 const howOften = ({ count, total }) => count.toLocaleString() + (total ? ` of ${total.toLocaleString()}` : "");
@@ -107,15 +107,11 @@ export function showDrift(drift, isWanted) {
     );
   });
   const unreached = drift.unreached.filter((name) => isWanted([], name));
-  const amendments = (drift.amendments ?? "")
-    .trimEnd()
-    .split("\n")
-    .map((line) => {
-      const text = line.trimStart();
-      const node = element("code", { className: text.startsWith("#") ? "comment" : "" }, visible(line));
-      node.style.setProperty("--indent", `${line.length - text.length + 2}ch`);
-      return node;
-    });
+  const ofServices = Object.entries(drift.serviceAmendments ?? {}).map(([service, text]) => [
+    heading(`Amendments for ${service}`),
+    element("button", { onclick: () => copy(text, `Copied the amendments for ${service}`) }, "Copy"),
+    amendments(text),
+  ]);
   byID("drift-title").textContent = `What the contracts lack, from ${basis(drift)}`;
   byID("drift-list").replaceChildren(
     element(
@@ -139,13 +135,30 @@ export function showDrift(drift, isWanted) {
       element(
         "div",
         {},
-        heading("Amendments"),
-        drift.amendments
-          ? element("div", { className: "amendments" }, amendments)
-          : noteBox("Amendments correct an OpenAPI document, and this proxy has none."),
+        (drift.amendments || ofServices.length === 0) && [
+          heading("Amendments"),
+          drift.amendments
+            ? amendments(drift.amendments)
+            : noteBox("Amendments correct an OpenAPI document, and this proxy has none."),
+        ],
+        ofServices,
       ),
     ),
   );
   byID("copy-amendments").hidden = !drift.amendments;
   byID("copy-amendments").onclick = () => copy(drift.amendments ?? "", "Copied the amendments");
+}
+
+/** @param {string} file */
+function amendments(file) {
+  const lines = file
+    .trimEnd()
+    .split("\n")
+    .map((line) => {
+      const text = line.trimStart();
+      const node = element("code", { className: text.startsWith("#") ? "comment" : "" }, visible(line));
+      node.style.setProperty("--indent", `${line.length - text.length + 2}ch`);
+      return node;
+    });
+  return element("div", { className: "amendments" }, lines);
 }

@@ -47,6 +47,8 @@ interface Exchange {
   outcome: string;
   reason?: string;
   mode: string;
+  service?: string;
+  source?: string;
   contract?: string;
   id?: string;
   issues: number;
@@ -73,14 +75,14 @@ interface ExchangeDetails {
   isChanged: boolean;
 }
 
-type IssueTotal = { contract?: string; path: string; rule: string; action: string; count: number };
+type IssueTotal = { service?: string; contract?: string; path: string; rule: string; action: string; count: number };
 
 interface Summary {
   since: string;
   until: string;
   requests: number;
   outcomes: Record<string, number>;
-  contracts: { contract?: string }[];
+  contracts: { service?: string; contract?: string }[];
   issues: IssueTotal[];
   requestIssues: IssueTotal[];
   timelines: Record<string, number[]>;
@@ -118,4 +120,5 @@ interface Drift {
   enumValues: Lack[];
   unreached: string[];
   amendments?: string;
+  serviceAmendments?: Record<string, string>;
 }
