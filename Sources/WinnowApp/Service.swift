@@ -117,7 +117,9 @@ package final class Service: Sendable {
   }
 
   private static func requireUpstream(in snapshot: Snapshot) throws(Problems) {
-    guard snapshot.settings.upstream == nil, snapshot.services.all.isEmpty, snapshot.settings.replay == nil, snapshot.overview.madeUpRoutes == 0 else {
+    guard snapshot.settings.upstream == nil, snapshot.services.all.isEmpty, snapshot.settings.replay == nil,
+      snapshot.overview.madeUpRoutes == 0
+    else {
       return
     }
     var lines = ["no upstream: give the API's base URL with --upstream URL, WINNOW_UPSTREAM or the upstream setting"]

@@ -23,7 +23,9 @@ extension Snapshot {
       let place = settings.mount.map { " \($0.name)" } ?? ""
       return [
         (settings.replay.map { "replaying\(place) from \(URL(filePath: $0).displayPath)" }
-          ?? settings.upstream.map { "forwarding\(place) to \($0.url)" }).map { "\($0), \(service.modes(givenBy: source))" },
+          ?? settings.upstream.map { "forwarding\(place) to \($0.url)" }).map {
+            "\($0), \(service.modes(givenBy: source))"
+          },
         service === self ? settings.record.map { "recording to \(URL(filePath: $0).displayPath)" } : nil,
         madeUp > 0
           ? "making up the answers of \(madeUp.counting("route"))\(place.isEmpty ? "" : " under" + place)" : nil,

@@ -36,7 +36,9 @@ extension Drift {
     }
     findings = (findings + added).sorted { $0.count > $1.count }
     for lacks in [\Drift.endpoints, \.statuses, \.members, \.enumValues] {
-      self[keyPath: lacks] += other[keyPath: lacks].map { Lack(name: named($0.name), detail: $0.detail, count: $0.count, total: $0.total) }
+      self[keyPath: lacks] += other[keyPath: lacks].map {
+        Lack(name: named($0.name), detail: $0.detail, count: $0.count, total: $0.total)
+      }
     }
     routes += other.routes.map(named)
     unreached += other.unreached.map(named)

@@ -37,7 +37,9 @@ package struct HARDraft {
   package var receive = Duration.zero
   package var note: HARNote?
 
-  package init(started: Date, method: String, url: String) { (self.started, self.method, self.url) = (started, method, url) }
+  package init(started: Date, method: String, url: String) {
+    (self.started, self.method, self.url) = (started, method, url)
+  }
 
   /// What stands before and after the entries of a file.
   package static func frame(creator version: String) -> (opening: [UInt8], closing: [UInt8]) {
@@ -63,7 +65,9 @@ package struct HARDraft {
   }
 
   package var serialized: [UInt8] {
-    func milliseconds(_ time: Duration) -> JSONNode { JSONNode(.number(String((time / .microseconds(1)).rounded() / 1000))) }
+    func milliseconds(_ time: Duration) -> JSONNode {
+      JSONNode(.number(String((time / .microseconds(1)).rounded() / 1000)))
+    }
     return JSONNode.object([
       "startedDateTime": .string(started.ISO8601Format(Date.ISO8601FormatStyle(includingFractionalSeconds: true))),
       "time": milliseconds(wait + receive), "request": requestNode, "response": responseNode, "cache": .object([:]),
@@ -76,7 +80,9 @@ package struct HARDraft {
   private static let framing = ["content-encoding", "content-length", "transfer-encoding"]
 
   private var requestNode: JSONNode {
-    let posted = request.body.map { JSONNode.object(["mimeType": .string(request.header("content-type")), "text": .string($0.text)]) }
+    let posted = request.body.map {
+      JSONNode.object(["mimeType": .string(request.header("content-type")), "text": .string($0.text)])
+    }
     return .object([
       "method": .string(method), "url": .string(url), "httpVersion": .string("HTTP/1.1"), "cookies": .array([]),
       "headers": request.headers(without: Self.framing),

@@ -30,7 +30,8 @@ package struct HAREntry: Sendable {
       }
       isText = !isEncoded
       let declared = headers.first { $0.name.lowercased() == "content-length" }?.value
-      lacksBody = body?.isEmpty != false && [content?["size"]?.number, declared].contains { $0.flatMap { Int($0) } ?? 0 > 0 }
+      lacksBody =
+        body?.isEmpty != false && [content?["size"]?.number, declared].contains { $0.flatMap { Int($0) } ?? 0 > 0 }
         || body == nil && content?["comment"]?.string?.isEmpty == false
     }
   }

@@ -35,7 +35,9 @@ package final class HARFile {
     case .archive(let reader):
       let last = try reader.endOfEntries()
       (shown, hasEntries) = (Copy(handle: handle, end: last.offset), last.hasEntries)
-      closing = try Self.trying(name) { try Self.read(handle, from: last.offset, count: reader.bytesRead - last.offset) }
+      closing = try Self.trying(name) {
+        try Self.read(handle, from: last.offset, count: reader.bytesRead - last.offset)
+      }
     case .other(let bytes):
       guard bytes.allSatisfy(" \r\n".utf8.contains) else {
         throw Problem("\(name) is not a HAR file, and is left as it is; record to another file")
@@ -77,7 +79,10 @@ package final class HARFile {
   }
 
   private func hiddenCopyUpToDate() throws(Problem) -> Copy {
-    var copy = if let hidden { hidden } else { Copy(handle: try Self.open(hiddenPaths.current, flags: O_CREAT | O_EXCL, name: name)) }
+    var copy =
+      if let hidden { hidden } else {
+        Copy(handle: try Self.open(hiddenPaths.current, flags: O_CREAT | O_EXCL, name: name))
+      }
     defer { hidden = copy }
     try Self.trying(name) {
       while copy.end < shown.end {

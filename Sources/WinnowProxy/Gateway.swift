@@ -56,7 +56,9 @@ final class Gateway: Sendable {
     self.snapshot = snapshot
     upstream = url
     mount = settings.mount
-    services = try snapshot.services.map { service throws(Problem) in try Gateway(service, under: top, recorder: recorder, replay: replay) }
+    services = try snapshot.services.map { service throws(Problem) in
+      try Gateway(service, under: top, recorder: recorder, replay: replay)
+    }
     serviceMap = ServiceMap(ServiceMap.Site(url, at: mount), among: top.sites)
     publicURL = settings.publicURL
     basePath = Array(url.path.utf8)

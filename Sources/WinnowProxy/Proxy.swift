@@ -25,7 +25,10 @@ package final class Proxy: Sendable {
   private let prefixSearchesLeft = Atomic(1000)
 
   /// `notice` takes the rare warnings that belong to no one exchange. Throws if the upstream's TLS files are unusable.
-  package init(_ snapshot: Snapshot, sink: (any ExchangeSink)?, recorder: Recorder? = nil, recordings: RecordingStore = RecordingStore(), notice: @escaping @Sendable (String) -> Void)
+  package init(
+    _ snapshot: Snapshot, sink: (any ExchangeSink)?, recorder: Recorder? = nil,
+    recordings: RecordingStore = RecordingStore(), notice: @escaping @Sendable (String) -> Void
+  )
     throws(Problem)
   {
     self.sink = sink

@@ -15,8 +15,7 @@ final class ProxyHandler: RequestHandler {
   /// A small body can still be a lot of work, as under a pattern that backtracks.
   private let filter = BodyFilter(workLimit: 4_000_000)
   let requestChecker = RequestChecker()
-  private var lastPlainReport:
-    (key: (Report.Outcome, Report.Reason?, Mode, String?, Provenance?), header: [UInt8])?
+  private var lastPlainReport: (key: (Report.Outcome, Report.Reason?, Mode, String?, Provenance?), header: [UInt8])?
   private var lastReportID = UInt64.random(in: .min ... .max)
 
   /// A request that has passed through this many proxies of our name is going round in a circle.

@@ -101,7 +101,9 @@ private struct Check {
     return (output, record, flaw)
   }
 
-  private static func match(_ route: String?, in top: Snapshot) throws(Problem) -> (method: String, Match, service: Snapshot) {
+  private static func match(_ route: String?, in top: Snapshot) throws(Problem) -> (
+    method: String, Match, service: Snapshot
+  ) {
     let words = (route ?? "").split(separator: " ", maxSplits: 1).map { $0.trimmingCharacters(in: .whitespaces) }
     let (method, path) = (words.count == 2 ? words[0].uppercased() : "GET", words.last ?? "/")
     // A GraphQL operation's name follows the path, as it does in the route's own name.

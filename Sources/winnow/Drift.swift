@@ -34,7 +34,8 @@ extension Command {
     let choices = services.keys.sorted().map { "--service " + $0 }.joined(separator: " or ")
     if let typed {
       if let text = services[try Mount(typed).name] { return text }
-      throw Problem("--service: no service at \(typed) has an OpenAPI document" + (services.isEmpty ? "" : "; use \(choices)"))
+      throw Problem(
+        "--service: no service at \(typed) has an OpenAPI document" + (services.isEmpty ? "" : "; use \(choices)"))
     }
     if let text = drift.amendments {
       if !services.isEmpty { Terminal.say("these are for the top-level document; for another, add \(choices)") }

@@ -74,6 +74,7 @@ extension Flag {
   static let from = Flag(
     name: "--from", value: .text(placeholder: "ADMIN_URL"), summary: "Ask a running proxy, in place of HAR files")
   static let amend = Flag(name: "--amend", value: .none, summary: "Print amendments, as a file for the amend setting")
-  static let service = Flag(name: "--service", value: .text(placeholder: "MOUNT"), summary: "With --amend: the service whose document is meant")
+  static let service = Flag(
+    name: "--service", value: .text(placeholder: "MOUNT"), summary: "With --amend: the service whose document is meant")
   static let help = Flag(name: "--help", value: .none, summary: "Show this help")
 }

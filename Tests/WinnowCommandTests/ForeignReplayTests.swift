@@ -4,7 +4,9 @@ import WinnowTestSupport
 
 /// Replaying the habits of browsers' and other proxies' HAR files.
 struct ForeignReplayTests {
-  private static func entry(_ url: String, status: Int = 200, headers: [String: String] = [:], content: String) -> String {
+  private static func entry(_ url: String, status: Int = 200, headers: [String: String] = [:], content: String)
+    -> String
+  {
     let fields = headers.map { #"{"name": "\#($0)", "value": "\#($1)"}"# }.joined(separator: ",")
     return #"{"request": {"method": "GET", "url": "\#(url)", "headers": [{"name": ":path", "value": "/"}]}, "#
       + #""response": {"status": \#(status), "headers": [\#(fields)], "content": {\#(content)}}}"#
@@ -26,15 +28,20 @@ struct ForeignReplayTests {
       entry("https://api.example/v1/me", status: 304, headers: ["etag": #"\"a\""#], content: #""size": 0"#),
       entry("https://api.example/v1/cached", status: 304, content: json("[1]")),
       entry("https://api.example/v1/find?f[a]=b%20c|d&token=hidden#top", content: json("[2]")),
-      entry("https://api.example/v1/packed", content: #""mimeType": "application/json", "encoding": "base64", "text": "WzNd""#),
+      entry(
+        "https://api.example/v1/packed",
+        content: #""mimeType": "application/json", "encoding": "base64", "text": "WzNd""#),
       entry("https://api.example/v1/unsaved", content: #""size": 12, "mimeType": "application/json""#),
-      entry("https://api.example/v1/old", status: 302, headers: ["Location": "https://api.example/v1/me"], content: #""size": 5"#),
+      entry(
+        "https://api.example/v1/old", status: 302, headers: ["Location": "https://api.example/v1/me"],
+        content: #""size": 5"#),
       entry("data:image/png;base64,AA", content: ""),
     ].joined(separator: ",") + "]}}"
 
   @Test(arguments: [(nil, "/v1"), ("https://api.example/v1", ""), ("https://staging.example/v1", "")])
   func itAnswersAsTheServerDid(upstream: String?, base: String) throws {
-    let winnow = try WinnowProcess.serve(upstream: upstream, arguments: ["--replay", "a.har"], files: ["a.har": Self.archive])
+    let winnow = try WinnowProcess.serve(
+      upstream: upstream, arguments: ["--replay", "a.har"], files: ["a.har": Self.archive])
     let me = try winnow.request("GET \(base)/me", ["Accept-Encoding: gzip, br"])
     #expect(me.text == #"["é"]"# && me["Content-Encoding"] == nil && me.values("Set-Cookie") == ["a=1", "b=2"])
     #expect(me["Content-Type"] == "application/json; charset=utf-8")
@@ -54,7 +61,8 @@ struct ForeignReplayTests {
 
   @Test func itNeedsNoSecretsAndRefusesWhatIsNoRecording() throws {
     let settings = "upstream: {url: 'https://api.example/v1', headers: {X-Key: '${NOT_SET_ANYWHERE}'}}\nreplay: a.har"
-    #expect(try WinnowProcess.serve(settings: settings, files: ["a.har": Self.archive]).request("GET /cached").status == 200)
+    #expect(
+      try WinnowProcess.serve(settings: settings, files: ["a.har": Self.archive]).request("GET /cached").status == 200)
     for (flags, message) in [
       (["--replay", "b.har"], "cannot read b.har"), (["--replay", "a.json"], "not a HAR file"),
       (["--replay", "a.har", "--record", "c.har"], "not both"),

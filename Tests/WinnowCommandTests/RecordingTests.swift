@@ -11,7 +11,8 @@ struct RecordingTests {
   /// It answers as a request's `X-Send` and `X-Status` say, with the body that `bodies` has for its path.
   init() throws {
     let bodies = [
-      "/v1/login": #"{"token":"hidden","pin":1234,"secret":{"a":[1.5,"hidden",null]},"hasPassword":true,"answer":"hidden","#
+      "/v1/login":
+        #"{"token":"hidden","pin":1234,"secret":{"a":[1.5,"hidden",null]},"hasPassword":true,"answer":"hidden","#
         + #""nextToken":"","link":"https://a.example/x?page=2&token=hidden","id":"\#(Self.jwt)"}"#,
       "/v1/events": "event: a\ndata: {\"token\":\ndata: \"hidden\"}\n\ndata: plain\n\n",
       "/v1/lines": "{\"token\":\"hidden\"}\n{\"a\":1}\n", "/v1/form": "access_token=hidden&scope=a",
@@ -21,7 +22,8 @@ struct RecordingTests {
     upstream = try ScriptedUpstream { request, connection in
       let path = String(request.target.prefix { $0 != "?" })
       let type = request["Accept"] ?? "application/json"
-      let body = path == "/v1/image" ? [0x89, 0, 0xFF] : Array((bodies[path] ?? #"{"n":"\#(request["X-N"] ?? "")"}"#).utf8)
+      let body =
+        path == "/v1/image" ? [0x89, 0, 0xFF] : Array((bodies[path] ?? #"{"n":"\#(request["X-N"] ?? "")"}"#).utf8)
       try connection.reply(200, ["Content-Type: \(type)"] + request.values("X-Send"), body: body)
     }
   }
@@ -40,8 +42,12 @@ struct RecordingTests {
     return entries
   }
 
-  private func replay(_ recorder: WinnowProcess, settings: String = "", files: [String: String] = [:]) throws -> WinnowProcess {
-    try .serve(settings: settings, arguments: ["--replay", "a.har"], files: files.merging(["a.har": recorder.read("a.har")]) { $1 })
+  private func replay(_ recorder: WinnowProcess, settings: String = "", files: [String: String] = [:]) throws
+    -> WinnowProcess
+  {
+    try .serve(
+      settings: settings, arguments: ["--replay", "a.har"],
+      files: files.merging(["a.har": recorder.read("a.har")]) { $1 })
   }
 
   @Test func secretsAreMaskedAndKeepTheirTypes() throws {
@@ -57,8 +63,10 @@ struct RecordingTests {
     let winnow = try record("openapi: api.yaml\nupstream: {headers: {X-Tenant: hidden}}", files: ["api.yaml": document])
     let headers = ["Authorization: Bearer hidden", "Cookie: a=hidden", "X-Send: Set-Cookie: b=hidden; Path=/"]
     let json = #"{"word":"hidden","query":"mutation In { in(password: \"hidden\") }"}"#
-    _ = try winnow.request("POST /login?api_key=hidden&a=1", headers.dropLast() + ["Content-Type: application/json"], body: Array(json.utf8))
-    _ = try winnow.request("POST /x", ["Content-Type: application/x-www-form-urlencoded"], body: Array("a=1&password=hidden".utf8))
+    _ = try winnow.request(
+      "POST /login?api_key=hidden&a=1", headers.dropLast() + ["Content-Type: application/json"], body: Array(json.utf8))
+    _ = try winnow.request(
+      "POST /x", ["Content-Type: application/x-www-form-urlencoded"], body: Array("a=1&password=hidden".utf8))
     _ = try winnow.request("POST /x", ["Content-Type: multipart/form-data; boundary=b"], body: Array("hidden".utf8))
     _ = try winnow.request("GET /reset/hidden;jsessionid=hidden", [headers[2]])
     for (path, type) in [
@@ -76,7 +84,8 @@ struct RecordingTests {
       ])
     let bodies = entries.map { $0["response"]?["content"]?["text"]?.string }
     #expect(
-      bodies[0] == #"{"token":"********","pin":0,"secret":{"a":[0.0,"********",null]},"hasPassword":true,"answer":"********","#
+      bodies[0]
+        == #"{"token":"********","pin":0,"secret":{"a":[0.0,"********",null]},"hasPassword":true,"answer":"********","#
         + #""nextToken":"","link":"https://a.example/x?page=2&token=********","id":"********"}"#)
     #expect(
       bodies[4...] == [
@@ -90,7 +99,9 @@ struct RecordingTests {
   @Test func aRecordingReplaysWithoutItsSettings() throws {
     let winnow = try record(
       "services: [{mount: /auth, upstream: '\(upstream.url)/v2'}]\nroutes: [{match: /mock, respond: {}}]")
-    for (line, number) in [("GET /a?x=1&token=t&y=a+b", 1), ("GET /a?x=1&token=u&y=a+b", 2), ("GET /auth/a", 3), ("GET /mock", 4)] {
+    for (line, number) in [
+      ("GET /a?x=1&token=t&y=a+b", 1), ("GET /a?x=1&token=u&y=a+b", 2), ("GET /auth/a", 3), ("GET /mock", 4),
+    ] {
       _ = try winnow.request(line, ["X-N: \(number)", "X-Send: Location: \(upstream.url)/v2/in"])
     }
     _ = try winnow.request("GET /image", ["Accept: image/png"])
@@ -106,7 +117,8 @@ struct RecordingTests {
     #expect(try replaying.request("GET /auth/a").report?.service == "/auth")
     #expect(try replaying.request("GET /image").body == [0x89, 0, 0xFF])
     #expect(try replaying.request("HEAD /image")["Content-Length"] == "3")
-    #expect(try replaying.request("POST /graphql", body: Array(#"{"operationName":"Two"}"#.utf8)).text == #"{"n":"Two"}"#)
+    #expect(
+      try replaying.request("POST /graphql", body: Array(#"{"operationName":"Two"}"#.utf8)).text == #"{"n":"Two"}"#)
     let miss = try replaying.request("GET /a?x=2")
     #expect(miss.status == 504 && miss.text.contains("GET /a?x=1&token=********&y=a+b") && miss.report?.source == nil)
     #expect(try replaying.request("GET /imagee").text.contains("GET /image."))
@@ -117,9 +129,11 @@ struct RecordingTests {
     let winnow = try record()
     _ = try [("/a", 7), ("/a", 8), ("/login", 0)].map { try winnow.request("GET \($0)", ["X-N: \($1)"]) }
     _ = try entries(of: winnow, count: 3)
-    let strict = "{required: [token, pin], properties: {token: {minLength: 20}, pin: {minimum: 1000}, id: {format: uuid}}}"
+    let strict =
+      "{required: [token, pin], properties: {token: {minLength: 20}, pin: {minimum: 1000}, id: {format: uuid}}}"
     let replaying = try replay(
-      winnow, settings: "routes: [{match: /a, schema: a.yaml}, {match: /login, schema: \(strict)}]", files: ["a.yaml": "{}"])
+      winnow, settings: "routes: [{match: /a, schema: a.yaml}, {match: /login, schema: \(strict)}]",
+      files: ["a.yaml": "{}"])
     #expect(try replaying.request("GET /a").text == #"{"n":"7"}"#)
     try replaying.write("properties: {n: {type: integer}}", to: "a.yaml")
     try eventually("it reloads") { replaying.standardError.contains("reloaded") }
@@ -148,9 +162,12 @@ struct RecordingTests {
     }
     #expect(winnow.read("a.har").contains(entry) && winnow.read("a.har").hasSuffix("\"]}\"}]}}\r\n"))
 
-    for (text, message) in [(nil, "in use"), ("{\"a\": 1}", "not a HAR file"), (String(foreign.dropLast(9)), "cut short")] {
+    for (text, message) in [
+      (nil, "in use"), ("{\"a\": 1}", "not a HAR file"), (String(foreign.dropLast(9)), "cut short"),
+    ] {
       let path = text == nil ? winnow.folder.path + "/a.har" : "b.har"
-      let second = try WinnowProcess(["serve", "--upstream", upstream.url, "--listen", "0", "--record", path], files: ["b.har": text ?? ""])
+      let second = try WinnowProcess(
+        ["serve", "--upstream", upstream.url, "--listen", "0", "--record", path], files: ["b.har": text ?? ""])
       #expect(try second.exitStatus() == 2 && second.standardError.contains(message), "\(second.standardError)")
       #expect(second.read("b.har").utf8.suffix(9).elementsEqual((text ?? "").utf8.suffix(9)))
     }
@@ -159,7 +176,9 @@ struct RecordingTests {
     _ = try winnow.request("GET /a")
     winnow.signal(SIGTERM)
     #expect(try winnow.exitStatus() == 0 && entries(of: winnow, count: 1).count == 1)
-    #expect(try FileManager.default.contentsOfDirectory(atPath: winnow.folder.path).filter { $0.contains("har") }.sorted() == ["a.har", "moved.har"])
+    #expect(
+      try FileManager.default.contentsOfDirectory(atPath: winnow.folder.path).filter { $0.contains("har") }.sorted()
+        == ["a.har", "moved.har"])
   }
 
   @Test func theFileIsWholeAfterEachKill() throws {
@@ -169,7 +188,8 @@ struct RecordingTests {
     var (text, count) = ("", 0)
     var random = SeededGenerator(seed: 19)
     for _ in 0..<4 {
-      let winnow = try WinnowProcess.serve(upstream: large.url, arguments: ["--record", "a.har"], files: ["a.har": text])
+      let winnow = try WinnowProcess.serve(
+        upstream: large.url, arguments: ["--record", "a.har"], files: ["a.har": text])
       _ = try winnow.request("GET /first")
       _ = try entries(of: winnow, count: count + 1)
       for _ in 0..<Int.random(in: 1...4, using: &random) { _ = try winnow.request("GET /more") }
@@ -185,12 +205,15 @@ struct RecordingTests {
 
   @Test func aFullDiskCostsEntriesAndNoRequests() throws {
     let winnow = try WinnowProcess(
-      ["serve", "--upstream", upstream.url + "/v1", "--listen", "0", "--log", "off", "--record", "a.har"], fileBlockLimit: 16)
+      ["serve", "--upstream", upstream.url + "/v1", "--listen", "0", "--log", "off", "--record", "a.har"],
+      fileBlockLimit: 16)
     try winnow.awaitListening()
     _ = try winnow.request("GET /a")
     _ = try entries(of: winnow, count: 1)
     #expect(try winnow.request("GET /a", ["X-N: " + String(repeating: "a", count: 20_000)]).status == 200)
-    try eventually("the loss is told") { winnow.standardError.contains("1 exchange not recorded so far: cannot write a.har: File too large") }
+    try eventually("the loss is told") {
+      winnow.standardError.contains("1 exchange not recorded so far: cannot write a.har: File too large")
+    }
     #expect(try winnow.request("GET /a").status == 200)
     _ = try entries(of: winnow, count: 2)
   }

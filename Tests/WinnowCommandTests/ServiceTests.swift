@@ -136,11 +136,15 @@ struct ServiceTests {
     let winnow = try serve(
       top: "openapi: api.yaml\nlog: json\nrecord: a.har", service: "openapi: auth.yaml",
       files: ["api.yaml": document("string").replacing("{token}", with: "{id}"), "auth.yaml": document("integer")])
-    for path in ["/me", "/auth/me", "/auth/reset/hidden"] { _ = try winnow.request("GET \(path)", [#"X-Body: {"id":"x"}"#]) }
+    for path in ["/me", "/auth/me", "/auth/reset/hidden"] {
+      _ = try winnow.request("GET \(path)", [#"X-Body: {"id":"x"}"#])
+    }
     let summary = try winnow.adminRequest("GET /summary").text
     #expect(summary.contains(#"{"contract":"GET /me","requests":1"#))
     #expect(summary.contains(#"{"service":"/auth","contract":"GET /me","path":"/id""#))
-    #expect(try winnow.adminRequest("GET /metrics").text.contains(#"{service="/auth",contract="GET /me",outcome="invalid"} 1"#))
+    #expect(
+      try winnow.adminRequest("GET /metrics").text.contains(
+        #"{service="/auth",contract="GET /me",outcome="invalid"} 1"#))
     try eventually("it is logged") { winnow.standardOutput.contains(#""path":"/auth/reset/********""#) }
     try eventually("it is recorded") { winnow.read("a.har").contains("/v2/reset/********") }
 

@@ -9,7 +9,9 @@ struct Metrics {
     for (label, counts) in totals.requests.sorted(by: { $0.key < $1.key }) {
       // A series that starts at zero lets `rate` see its first increase.
       for outcome in Report.Outcome.allCases {
-        sample("winnow_requests_total", ["service": label.service, "contract": label.contract, "outcome": outcome.rawValue], counts[outcome])
+        sample(
+          "winnow_requests_total", ["service": label.service, "contract": label.contract, "outcome": outcome.rawValue],
+          counts[outcome])
       }
     }
     issues("winnow_issues_total", "Issues found in response bodies.", totals.rankedIssues(ofRequests: false))
@@ -28,7 +30,11 @@ struct Metrics {
     family(name, "counter", help)
     for (key, total) in all {
       sample(
-        name, ["service": key.label.service, "contract": key.label.contract, "path": key.path, "rule": key.rule, "action": key.action.rawValue], total.count
+        name,
+        [
+          "service": key.label.service, "contract": key.label.contract, "path": key.path, "rule": key.rule,
+          "action": key.action.rawValue,
+        ], total.count
       )
     }
   }
@@ -49,7 +55,8 @@ struct Metrics {
   }
 
   private mutating func sample(_ name: String, _ labels: KeyValuePairs<String, String?>, _ value: some Numeric) {
-    let pairs = labels.compactMap { name, value in value.map { "\(name)=\"\(Self.escaped($0))\"" } }.joined(separator: ",")
+    let pairs = labels.compactMap { name, value in value.map { "\(name)=\"\(Self.escaped($0))\"" } }.joined(
+      separator: ",")
     text += labels.isEmpty ? "\(name) \(value)\n" : "\(name){\(pairs)} \(value)\n"
   }
 

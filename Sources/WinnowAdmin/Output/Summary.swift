@@ -14,14 +14,16 @@ extension Totals {
     let steps = timeline.counts(until: TimeStep(time))
     let contracts = requests.sorted { $0.key < $1.key }.map { label, counts in
       JSONNode.object([
-        "service": label.service.map(JSONNode.string), "contract": name(label.contract), "requests": .integer(counts.sum), "outcomes": byOutcome { .integer(counts[$0]) },
+        "service": label.service.map(JSONNode.string), "contract": name(label.contract),
+        "requests": .integer(counts.sum), "outcomes": byOutcome { .integer(counts[$0]) },
       ])
     }
     func rows(_ issues: [(key: IssueKey, value: IssueTotal)], counting unit: String) -> JSONNode {
       .array(
         issues.prefix(issueLimit).map { key, total in
           let row = JSONNode.object([
-            "service": key.label.service.map(JSONNode.string), "contract": name(key.label.contract), "path": .string(key.path), "rule": .string(key.rule),
+            "service": key.label.service.map(JSONNode.string), "contract": name(key.label.contract),
+            "path": .string(key.path), "rule": .string(key.rule),
             "action": .string(key.action.rawValue), "count": .integer(total.count),
           ])
           return JSONNode(.object((row.members ?? []) + [.init(unit, .integer(total.responses))]))

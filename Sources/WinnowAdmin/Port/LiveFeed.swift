@@ -8,7 +8,8 @@ enum LiveFeed {
   static func update(from ledger: Ledger, after sequence: Int, rules: Admin.Rules) -> JSONNode {
     let settings = rules.settings
     return .object([
-      "upstream": settings.replay != nil ? .string("a recording") : settings.upstream.map { .string($0.url.description) },
+      "upstream": settings.replay != nil
+        ? .string("a recording") : settings.upstream.map { .string($0.url.description) },
       "mode": .string(settings.mode.rawValue),
       "stepSeconds": .integer(TimeStep.seconds),
       "exchanges": .array(ledger.exchanges(after: sequence, limit: 250).map { row($0, masking: rules.masking) }),

@@ -11,7 +11,9 @@ extension SecretNames {
     while let start = text[index...].firstIndex(where: isInWord) {
       index = text[start...].firstIndex { !isInWord($0) } ?? text.count
       let word = text.slice(start, index)
-      let secret = Self.holdsJWT(word) ? start..<index : Self.value(after: start..<index, in: text).flatMap { contains(word) ? $0() : nil }
+      let secret =
+        Self.holdsJWT(word)
+        ? start..<index : Self.value(after: start..<index, in: text).flatMap { contains(word) ? $0() : nil }
       guard let secret, !secret.isEmpty else { continue }
       if output == nil { output = [] }
       output? += Array(text[copied..<secret.lowerBound]) + Self.mask.utf8

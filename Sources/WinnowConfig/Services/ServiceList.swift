@@ -81,13 +81,16 @@ extension JSONNode {
     func completed(_ settings: JSONNode, at mount: String) -> JSONNode {
       guard let url = upstreams[mount], settings["upstream"]?.string == nil, settings["upstream"]?["url"] == nil
       else { return settings }
-      return settings.replacingMember("upstream", with: (settings["upstream"] ?? .null).merging(.object(["url": .string(url)])))
+      return settings.replacingMember(
+        "upstream", with: (settings["upstream"] ?? .null).merging(.object(["url": .string(url)])))
     }
     func mount(of service: JSONNode) -> String? { service["mount"]?.string.flatMap { try? Mount($0) }?.name }
     let isBare = self["upstream"] == nil && self["services"] == nil
     let recorded = upstreams.keys.sorted().filter { !$0.isEmpty }.map { JSONNode.object(["mount": .string($0)]) }
     guard let services = isBare ? recorded : self["services"]?.items else { return completed(self, at: "") }
-    let all = replacingMember("services", with: .array(services.map { service in mount(of: service).map { completed(service, at: $0) } ?? service }))
+    let all = replacingMember(
+      "services",
+      with: .array(services.map { service in mount(of: service).map { completed(service, at: $0) } ?? service }))
     return services.contains { mount(of: $0) == "/" } ? all : completed(all, at: "")
   }
 

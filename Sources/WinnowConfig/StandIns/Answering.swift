@@ -9,6 +9,7 @@ struct Answering: Sendable {
   init(under settings: Settings, madeUp: MadeUpAnswer? = nil, delay: Duration? = nil) {
     self.madeUp = madeUp
     self.delay = delay
-    provenance = Provenance(service: settings.mount?.name, source: madeUp != nil ? .madeUp : settings.replay != nil ? .replayed : nil)
+    provenance = Provenance(
+      service: settings.mount?.name, source: madeUp != nil ? .madeUp : settings.replay != nil ? .replayed : nil)
   }
 }

@@ -65,7 +65,9 @@ package final class Filter {
   }
 
   /// The body with its secrets masked, for showing. Nil if it is not JSON.
-  package func masked(_ body: [UInt8], contract: Contract?, secrets: SecretNames = SecretNames(), style: MaskStyle = .whole) -> [UInt8]? {
+  package func masked(
+    _ body: [UInt8], contract: Contract?, secrets: SecretNames = SecretNames(), style: MaskStyle = .whole
+  ) -> [UInt8]? {
     var options = FilterOptions()
     options.maxDepth = Self.depthLimit
     return try? work(on: body, contract, options) { walker, root throws(Halt) -> [UInt8]? in

@@ -53,7 +53,9 @@ extension Tape {
     var (copied, endOfSecret) = (0, 0)
     for node in (0..<nodes.count).lazy.map(NodeID.init(index:)) where Int(self[node].start) >= copied {
       let isDeclared = self[node].state.contains(.secret)
-      var isSecret = Int(self[node].start) < endOfSecret || self[node].kind == .string && SecretNames.holdsJWT(transientText(of: node))
+      var isSecret =
+        Int(self[node].start) < endOfSecret
+        || self[node].kind == .string && SecretNames.holdsJWT(transientText(of: node))
       if !isSecret { isSecret = try self.isSecret(node, names) }
       if isSecret { endOfSecret = max(endOfSecret, Int(self[node].end)) }
       guard let mask = mask(for: node, isSecret: isSecret, isDeclared: isDeclared, style) else { continue }

@@ -7,7 +7,9 @@ import WinnowProxy
 package final class Collector {
   /// A reload that changes no rule replaces it, and what was collected stays.
   var snapshot: Snapshot {
-    didSet { for (service, snapshot) in zip(services, snapshot.withServices.dropFirst()) { service.snapshot = snapshot } }
+    didSet {
+      for (service, snapshot) in zip(services, snapshot.withServices.dropFirst()) { service.snapshot = snapshot }
+    }
   }
   /// Each has a document of its own, whose names may be the same as another's.
   private let services: [Collector]

@@ -71,7 +71,9 @@ package final class RecordedTraffic {
   /// What a client would have asked the proxy for. Nil if the entry is of no server that the settings name.
   private func clientTarget(of entry: HAREntry, at origin: String, _ target: String) -> String? {
     let services = snapshot.withServices.map(\.settings)
-    let named = services.compactMap { settings in settings.upstream.map { (base: $0.url, prefix: settings.mount?.path ?? "") } }
+    let named = services.compactMap { settings in
+      settings.upstream.map { (base: $0.url, prefix: settings.mount?.path ?? "") }
+    }
     let bases = (named + (snapshot.settings.publicURL.map { [($0, "")] } ?? [])).filter { $0.base.origin == origin }
     // Our own recording says which service answered, wherever that is now.
     if let note = entry.note, note.mount != nil || bases.isEmpty && snapshot.settings.upstream != nil,

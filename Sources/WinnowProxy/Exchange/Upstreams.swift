@@ -43,7 +43,8 @@ final class Upstreams {
 extension ProxyHandler {
   /// What answers a request that a service's upstream would get, under its route's `respond` and `delay`, and with the
   /// recorder listening. A lookup is recorded as one, and neither waits nor uses up a replayed answer.
-  func staging(_ upstream: any Upstream, for match: Match, at gateway: Gateway, isLookup: Bool = false) -> any Upstream {
+  func staging(_ upstream: any Upstream, for match: Match, at gateway: Gateway, isLookup: Bool = false) -> any Upstream
+  {
     var source = upstream
     if let madeUp = match.madeUp {
       source = FixedUpstream(madeUp, example: match.example(forStatus: madeUp.head.status), on: loop)

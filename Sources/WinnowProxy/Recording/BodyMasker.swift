@@ -23,17 +23,19 @@ struct BodyMasker {
     // A document seldom declares every status and type under which the same secrets can come.
     let usualStatus = head.status / 100 == 2 ? 200 : head.status
     let items = [head.status, usualStatus].compactMap { match.itemContract(status: $0, mediaType: type) }
-    let contracts = ([
-      match.expectation(status: head.status, mediaType: type).contract,
-      match.expectation(status: usualStatus, mediaType: "application/json".utf8).contract,
-    ] + items.flatMap { [$0.contract] + $0.byEvent.values }).compactMap(\.self)
+    let contracts =
+      ([
+        match.expectation(status: head.status, mediaType: type).contract,
+        match.expectation(status: usualStatus, mediaType: "application/json".utf8).contract,
+      ] + items.flatMap { [$0.contract] + $0.byEvent.values }).compactMap(\.self)
     let (format, stream) = (BodyFormat(contentType: type), StreamFormat(mediaType: type))
     // A part of a text can begin inside a secret.
     if head.isByteRange, format != .other || !contracts.isEmpty, !body.contains(0) { return nil }
     if stream == .events { return events(body, under: contracts, isCut: isCut) }
     let mayBeJSON = format == .json || Self.beginsAsJSON(body) && !Self.isCode(type)
     if stream != nil || mayBeJSON && JSONLines.areFound(in: body) {
-      return values(of: body, separator: stream == .sequence ? Self.recordSeparator : .newline, under: contracts, isCut: isCut)
+      return values(
+        of: body, separator: stream == .sequence ? Self.recordSeparator : .newline, under: contracts, isCut: isCut)
     }
     if mayBeJSON {
       guard !isCut else { return nil }
@@ -53,8 +55,10 @@ struct BodyMasker {
     guard !telling.isEmpty else { return masked(body, under: nil) }
     return telling.reduce(body.dropFirst(body.starts(with: Self.byteOrderMark) ? 3 : 0).map(\.self)) { json, contract in
       // One value can stand for an item of the list that the contract describes, as a stream's does.
-      json.flatMap { masked($0, under: contract) }.flatMap { masked([.openBracket] + $0 + [.closeBracket], under: contract) }
-        .map { Array($0.dropFirst().dropLast()) }
+      json.flatMap { masked($0, under: contract) }.flatMap {
+        masked([.openBracket] + $0 + [.closeBracket], under: contract)
+      }
+      .map { Array($0.dropFirst().dropLast()) }
     }
   }
 
@@ -62,7 +66,8 @@ struct BodyMasker {
   private func malformed(_ body: [UInt8], under contracts: [Contract]) -> [UInt8]? {
     let mayHoldMembers = body.contains(.openBrace) || body.contains(.colon)
     let isSuspect =
-      contracts.contains(where: \.hasSecrets) || body.contains(0) || body.contains(.backslash) || body.withBytes { masking.secrets.contains($0) || SecretNames.holdsJWT($0) }
+      contracts.contains(where: \.hasSecrets) || body.contains(0) || body.contains(.backslash)
+      || body.withBytes { masking.secrets.contains($0) || SecretNames.holdsJWT($0) }
     return mayHoldMembers && isSuspect ? nil : text(body)
   }
 

@@ -27,17 +27,21 @@ final class EntryDrafter {
     if request.hasBody {
       let body = capture.isRequestBodyWhole ? decoded(capture.requestBody, under: request.headers, of: gateway) : nil
       draft.request.body = body.flatMap { masker.requestBody($0, of: request, match: capture.match) }
-      if draft.request.body == nil { draft.request.comment = "The body is left out, since its secrets cannot be masked." }
+      if draft.request.body == nil {
+        draft.request.comment = "The body is left out, since its secrets cannot be masked."
+      }
     }
     (draft.wait, draft.receive, draft.response.comment) = (capture.wait, capture.receive, capture.cut)
     if let head = capture.response {
       (draft.status, draft.statusText) = (head.status, head.phrase)
       draft.response.headers = head.headers.fields.map { ($0.name.text, masking.header($0.name.text, $0.value.text)) }
-      draft.response.body = decoded(capture.responseBody, under: head.headers, of: gateway, isCut: capture.cut != nil).flatMap {
-        masker.responseBody($0, of: head, match: capture.match, isCut: capture.cut != nil)
-      }
+      draft.response.body = decoded(capture.responseBody, under: head.headers, of: gateway, isCut: capture.cut != nil)
+        .flatMap {
+          masker.responseBody($0, of: head, match: capture.match, isCut: capture.cut != nil)
+        }
       if draft.response.body == nil {
-        draft.response.comment = (capture.cut.map { $0 + " " } ?? "") + "It is left out, since its secrets cannot be masked."
+        draft.response.comment =
+          (capture.cut.map { $0 + " " } ?? "") + "It is left out, since its secrets cannot be masked."
       }
     }
     var note = HARNote(upstream: gateway.upstream.description, mount: gateway.mount?.name)

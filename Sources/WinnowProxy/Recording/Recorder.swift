@@ -106,7 +106,9 @@ private final class RecordingWriter {
     file = try open()
   }
 
-  private func open() throws(Problem) -> HARFile { try HARFile(at: url, name: url.displayPath, creator: Winnow.version) }
+  private func open() throws(Problem) -> HARFile {
+    try HARFile(at: url, name: url.displayPath, creator: Winnow.version)
+  }
 
   func write(_ entries: [[UInt8]]) {
     do {

@@ -13,7 +13,9 @@ final class RecordingUpstream: Upstream {
   private let isLookup: Bool
 
   init(_ upstream: any Upstream, to recorder: Recorder, match: Match, gateway: Gateway, isLookup: Bool) {
-    (self.upstream, self.recorder, self.match, self.gateway, self.isLookup) = (upstream, recorder, match, gateway, isLookup)
+    (self.upstream, self.recorder, self.match, self.gateway, self.isLookup) = (
+      upstream, recorder, match, gateway, isLookup
+    )
   }
 
   func call(_ request: RequestHead, expectsJSON: Bool, delegate: any UpstreamDelegate) -> (any UpstreamCall)? {

@@ -33,7 +33,8 @@ package final class Recording: Sendable {
     let weights = Dictionary(grouping: entries, by: \.origin).mapValues { entries in
       (json: entries.count { $0.head.headers[.contentType]?.isJSONMediaType == true }, all: entries.count)
     }
-    origins = weights.sorted { ($1.value.json, $1.value.all, $0.key) < ($0.value.json, $0.value.all, $1.key) }.map(\.key)
+    origins = weights.sorted { ($1.value.json, $1.value.all, $0.key) < ($0.value.json, $0.value.all, $1.key) }.map(
+      \.key)
   }
 
   /// The base URLs that were recorded, by their mounts. The top level's is under the empty string.
@@ -67,7 +68,9 @@ extension Recording.Entry {
     }
     let bytes = entry.response.body ?? []
     // Tools decode a body and keep the headers that described it on the wire. A few keep it encoded.
-    if ContentCoding(head.headers) != .gzip || !bytes.starts(with: [0x1F, 0x8B]) { head.headers.remove(.contentEncoding) }
+    if ContentCoding(head.headers) != .gzip || !bytes.starts(with: [0x1F, 0x8B]) {
+      head.headers.remove(.contentEncoding)
+    }
     if entry.response.isText, !bytes.isEmpty { head.headers.rewrite(.contentType, with: Charset.relabelledAsUTF8) }
     head.headers.remove(.boundToBytes)
     self.head = head

@@ -57,7 +57,9 @@ struct RequestKey: Hashable {
     let unshared = zip(segments, other.segments).reduce(0) { sum, pair in
       guard pair.0 != pair.1, pair.1 != SecretNames.mask else { return sum }
       let (left, right) = (pair.0.utf8, pair.1.utf8)
-      let shared = zip(left, right).prefix(while: ==).count { _ in true } + zip(left.reversed(), right.reversed()).prefix(while: ==).count { _ in true }
+      let shared =
+        zip(left, right).prefix(while: ==).count { _ in true }
+        + zip(left.reversed(), right.reversed()).prefix(while: ==).count { _ in true }
       return sum + 1000 - min(500, 500 * shared / max(left.count, right.count))
     }
     let differing = Set(parameters).symmetricDifference(other.parameters).count
