@@ -97,7 +97,7 @@ private struct Check {
     let flaw = snapshot.overview.openAPI?.uncovered.first { isBroken && $0.name == match.name }?.detail
     let policy = ResponsePolicy(match, method: method, settings: snapshot.settings, limits: rules.limits)
     var (output, record) = policy.apply(to: body, status: status, contentType: body.mediaType(inFile: source))
-    (record.method, record.report.provenance) = (method, Provenance(service: match.provenance?.service, source: nil))
+    (record.method, record.report.provenance) = (method, match.provenance?.withoutSource)
     return (output, record, flaw)
   }
 

@@ -125,6 +125,26 @@ struct RecordingTests {
     #expect(upstream.requests.count == 6)
   }
 
+  @Test func streamsAndPagesReplayAndWriteBackLeavesNoTrace() throws {
+    let settings = "writeBack: always\n"
+    let winnow = try record(settings)
+    let next = "\(upstream.url)/v1/list?page_token=hidden"
+    _ = try winnow.request("GET /list", ["X-Send: Link: <\(next)>; rel=next", "X-Send: Next-Page: \(next)"])
+    _ = try winnow.request("PUT /item", ["Content-Type: application/json"], body: Array(#"{"n":"1"}"#.utf8))
+    _ = try winnow.request("GET /lines", ["Accept: application/x-ndjson"])
+    #expect(upstream.requests.map(\.method) == ["GET", "GET", "PUT", "GET"])
+    #expect(try entries(of: winnow, count: 3).map { $0["request"]?["method"]?.string } == ["GET", "PUT", "GET"])
+
+    let replaying = try replay(winnow, settings: settings + "routes: [{match: /lines, each: {required: [token]}}]")
+    let page = try replaying.request("GET /list")
+    #expect(page["Link"] == "<http://localhost/list?page_token=********>; rel=next")
+    #expect(page["Next-Page"] == next.replacing("hidden", with: "********"))
+    #expect(
+      try replaying.request("PUT /item", ["Content-Type: application/json"], body: Array("{}".utf8)).status == 200)
+    let lines = try replaying.request("GET /lines")
+    #expect(lines.text == "{\"token\":\"********\"}\n" && lines.report?.source == "replayed")
+  }
+
   @Test func aContractCanBeEditedAgainstARecording() throws {
     let winnow = try record()
     _ = try [("/a", 7), ("/a", 8), ("/login", 0)].map { try winnow.request("GET \($0)", ["X-N: \($1)"]) }

@@ -104,6 +104,13 @@ package struct Masking: Sendable {
     case _ where isCredential(name) && !Self.ordinaryHeaders.contains(lowercased):
       let scheme = value.prefix { $0 != " " }
       return (Self.schemes.contains(scheme.lowercased()) ? scheme + " " : "") + SecretNames.mask
+    // A client that is replayed to must still find its next page.
+    case "link":
+      return value.split(separator: "<", omittingEmptySubsequences: false).map { part in
+        guard let end = part.firstIndex(of: ">") else { return String(part) }
+        return url(String(part[..<end])) + part[end...]
+      }.joined(separator: "<")
+    case _ where (value.hasPrefix("http://") || value.hasPrefix("https://")) && !value.contains(" "): return url(value)
     default: return hidesSecret(value) ? SecretNames.mask : value
     }
   }

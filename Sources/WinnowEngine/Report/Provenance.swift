@@ -16,6 +16,9 @@ package final class Provenance: Sendable, Equatable {
     self.source = source
   }
 
+  /// For a request that the stand-in did not answer after all.
+  package var withoutSource: Provenance? { Provenance(service: service, source: nil) }
+
   package static func == (left: Provenance, right: Provenance) -> Bool {
     left.service == right.service && left.source == right.source
   }

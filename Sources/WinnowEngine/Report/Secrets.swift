@@ -71,8 +71,10 @@ extension Tape {
     guard case .keepingTypes(let inText) = style else { return isSecret ? .string(SecretNames.mask) : nil }
     switch self[node].kind {
     case .string where !isSecret: return inText(transientText(of: node)).map { .string($0.text) }
-    // An empty page token ends a list.
-    case .string: return transientText(of: node).isEmpty ? nil : .string(SecretNames.mask)
+    case .string:
+      // An empty page token ends a list, and OAuth clients refuse a `token_type` that they do not know.
+      let text = transientText(of: node)
+      return text.isEmpty || text.equals("Bearer") || text.equals("bearer") ? nil : .string(SecretNames.mask)
     case .integer: return isSecret ? .integer(0) : nil
     case .decimal: return isSecret ? JSONNode(.number("0.0")) : nil
     case .boolean: return isDeclared ? .bool(false) : nil

@@ -144,9 +144,6 @@ struct ExchangeMachine: ~Copyable {
     record.failure = failure.detail
     // The items that came whole are still delivered.
     if case .filteringItems = phase { return .relayItems([], .cutShort) }
-    if failure.kind == .unanswered {
-      record.report.provenance = Provenance(service: record.report.provenance?.service, source: nil)
-    }
     let reason: Report.Reason = failure.kind == .outOfDescriptors ? .refused : .upstreamError
     return fail(HTTPError(failure), reason: reason, proxyStatus: failure.kind)
   }
@@ -159,6 +156,7 @@ struct ExchangeMachine: ~Copyable {
 
   mutating func refuseRequest(with reply: Reply, reason: Report.Reason, detail: String) -> Action {
     (record.failure, record.report.reason) = (detail, reason)
+    record.report.provenance = record.report.provenance?.withoutSource
     return finish(.send(reply.head, body: reply.body, nil))
   }
 
@@ -259,7 +257,7 @@ struct ExchangeMachine: ~Copyable {
   private mutating func fail(_ error: HTTPError, reason: Report.Reason, proxyStatus: UpstreamFailure.Kind?) -> Action {
     if case .finished = phase { return .wait }
     guard !phase.hasResponseBegun else { return finish(.abort) }
-    record.report.reason = reason
+    (record.report.reason, record.report.provenance) = (reason, record.report.provenance?.withoutSource)
     let reply = Reply.failure(error, after: phase.held?.head, proxyStatus: proxyStatus)
     return finish(.send(reply.head, body: reply.body, nil))
   }
