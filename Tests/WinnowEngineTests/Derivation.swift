@@ -59,7 +59,8 @@ struct Derivation {
   private func explains(_ after: JSONNode, asConversionOf before: JSONNode, at path: String) -> Bool {
     if after.text == before.string || before.number != nil && after.string == before.number { return true }
     if let seconds = before.number.flatMap(Double.init), let time = after.string {
-      return (try? Date(time, strategy: .iso8601))?.timeIntervalSince1970 == seconds
+      return (try? Date(time.contains("T") ? time : time + "T00:00:00Z", strategy: .iso8601))?.timeIntervalSince1970
+        == seconds
     }
     let held = before.string.flatMap { "{[".contains($0.prefix(1).first ?? " ") ? $0 : nil }
     for text in Self.conversions[before.text, default: []] + [held].compactMap(\.self) {
@@ -70,8 +71,10 @@ struct Derivation {
       }
     }
     guard let items = after.items, before.items == nil, !before.isNull else { return false }
-    if let members = before.members, members.allSatisfy({ Int($0.key) != nil }) {
-      return explains(items[...], from: members[...], at: path)
+    if let members = before.members, members.allSatisfy({ Int($0.key) != nil }),
+      explains(items[...], from: members[...], at: path)
+    {
+      return true
     }
     return !path.isEmpty && items.count == 1 && explains(items[0], from: before, at: path)
   }

@@ -16,11 +16,12 @@ struct Conversion {
   /// A bit for each kind that has not been tried.
   private var untried: UInt16 = 0
 
-  /// It reads only the kinds of the value and of its shape, since in `mend` a fault may be in every item.
+  /// It reads only kinds and a few bytes, since in `mend` a fault that nothing mends may be in every item.
   /// - Parameter chosen: The shape with the branch that the value took.
   @inline(always)
   init(
-    of node: NodeID, at place: Place, _ shape: ShapeID, chosen: ShapeID, _ tape: inout Tape, _ shapes: inout ShapeTable
+    of node: NodeID, at place: Place, _ shape: ShapeID, chosen: ShapeID, knowsZone: Bool, _ tape: inout Tape,
+    _ shapes: inout ShapeTable
   ) {
     let (allowed, targets) = (shapes.allowedKinds(shape), shapes.conversionTargets(shape))
     let wanted = allowed.possible.intersection(shapes.allowedKinds(chosen).possible)
@@ -30,11 +31,12 @@ struct Conversion {
     func wants(_ kind: Node.Kind) -> Bool { hasWrongType && wanted.contains(Kinds(kind)) }
     switch tape[node].kind {
     case .string:
+      let (spelling, isEscaped) = (tape.spelling(of: node), tape[node].traits.contains(.escaped))
       add(.listedValue, if: targets.listsStrings)
-      add(.dateTime, if: targets.hasDateTime)
+      add(.dateTime, if: targets.hasDateTime && (knowsZone || isEscaped || spelling.mayEndInOffset))
       add(.date, if: targets.hasDate)
       // Text that was cleaned under another branch must not come back as a link.
-      add(.link, if: targets.hasLink && !tape[node].traits.contains(.cleaned))
+      add(.link, if: targets.hasLink && (isEscaped || spelling[1].isLetter) && !tape[node].traits.contains(.cleaned))
       add(.number, if: allows(.integer))
       add(.boolean, if: allows(.boolean))
       add(.null, if: allowed.invitesNull)
@@ -79,7 +81,7 @@ struct Conversion {
       if kind == .date { return time.isMidnight ? time.dateJSON(in: &walker.tape.scratch) : nil }
       if time.offset == nil { time.offset = walker.options.dates.zone?.offset(at: time) }
       return time.offset == nil ? nil : time.dateTimeJSON(in: &walker.tape.scratch)
-    case .link: return text.first?.isLetter == true ? LinkEscaper.json(for: text, &walker.tape, &walker.cleaner) : nil
+    case .link: return LinkEscaper.json(for: text, &walker.tape, &walker.cleaner)
     case .number: return number(from: text.trimmingWhitespace, &walker.tape.scratch)
     case .boolean: return Self.boolean(from: text)
     case .null: return isBlank(text) ? ("null" as StaticString).bytes : nil
@@ -111,6 +113,13 @@ struct Conversion {
 }
 
 extension Bytes {
+  /// Whether a quoted time ends in a zone's name, or has a sign where `-08`, `+0530` or `+05:30` would begin.
+  @inline(always)
+  fileprivate var mayEndInOffset: Bool {
+    func isSign(fromEnd distance: Int) -> Bool { self[count &- distance] == .plus || self[count &- distance] == .minus }
+    return count > 7 && (!self[count &- 2].isDigit || isSign(fromEnd: 4) || isSign(fromEnd: 6) || isSign(fromEnd: 7))
+  }
+
   /// Without the whitespace at its ends. It must be valid UTF-8.
   var trimmingWhitespace: Bytes {
     var (start, end) = (0, count)

@@ -44,7 +44,8 @@ extension Walker {
   private mutating func convert(_ node: NodeID, at place: Place, _ shape: ShapeID, chosen: ShapeID) throws(Halt) -> Bool
   {
     guard options.convert else { return false }
-    var conversion = Conversion(of: node, at: place, shape, chosen: chosen, &tape, &shapes)
+    var conversion = Conversion(
+      of: node, at: place, shape, chosen: chosen, knowsZone: options.dates.zone != nil, &tape, &shapes)
     while let json = try conversion.next(in: &self) {
       let mark = log.mark
       // In `mend` a container holds even if it has faults inside, such as a missing member.
