@@ -13,17 +13,18 @@ from Tests.Servers.rig import Rig
 def main(rig: Rig) -> None:
     mitmdump = ["mitmdump", "--set", f"confdir={rig.folder}/mitmproxy"]
     with server(rig) as url:
-        with rig.winnow({"upstream": url, "record": "winnow.har"}) as proxy:
+        # Kinto names its next page in a header of its own, which must lead back to each proxy.
+        with rig.winnow({"upstream": url, "record": "winnow.har", "mapURLs": True}) as proxy:
             live = use(proxy)
         port = free_port()
         reverse = ["--mode", f"reverse:{url}", "--listen-host", "127.0.0.1", "--listen-port", str(port)]
-        with rig.running(port, *mitmdump, *reverse, "--set", "hardump=mitmproxy.har"):
+        with rig.running(port, *mitmdump, *reverse, "--set", "keep_host_header=true", "--set", "hardump=mitmproxy.har"):
             through_mitmproxy = use(f"http://127.0.0.1:{port}")
 
     text = (rig.folder / "winnow.har").read_text()
     require(base64.b64encode(b"ada:check").decode() not in text, "the recording does not have the password")
     for name, expected in [("winnow.har", live), ("mitmproxy.har", through_mitmproxy)]:
-        with rig.winnow({"replay": name}) as proxy:
+        with rig.winnow({"replay": name, "mapURLs": True}) as proxy:
             require(use(proxy) == expected, f"with the server stopped, the client sees the same from {name}")
 
     read = [*mitmdump, "--no-server", "--rfile", "winnow.har", "--set", "hardump=copy.har"]

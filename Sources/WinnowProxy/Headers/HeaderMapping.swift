@@ -52,6 +52,7 @@ struct HeaderMapping: ~Copyable {
     if head.headers.carriesURLs {
       URLMapping(from: gateway.serviceMap, to: address).apply(to: &head.headers, answering: path)
     }
+    if gateway.mapsURLs { URLMapping(from: gateway.serviceMap, to: address).apply(toUnknown: &head.headers) }
     if head.status == 304 { describeCachedCopy(in: &head.headers) }
     if forbidsRanges { head.headers.remove(.acceptRanges) }
     if gateway.isDebugging { head.headers.extendList(.vary, with: .xValidationMode) }

@@ -50,6 +50,20 @@ struct URLMapping {
     headers.rewrite(.link, with: mapLinks)
   }
 
+  /// For `mapURLs`: an API's own headers whose value is a URL, such as `Next-Page` or `Operation-Location`.
+  func apply(toUnknown headers: inout Headers) {
+    var (mapped, isChanged) = (Headers(), false)
+    for field in headers.fields {
+      guard field.known == nil, field.value.startsIgnoringCase(with: "http".utf8), let url = map(field.value) else {
+        mapped.add(field)
+        continue
+      }
+      mapped.add(field.name.text, url.text)
+      isChanged = true
+    }
+    if isChanged { headers = mapped }
+  }
+
   /// Nil for a URL that leads elsewhere, and for a relative one, which needs no change.
   private func map(_ url: ArraySlice<UInt8>, redirecting requested: ArraySlice<UInt8>? = nil) -> [UInt8]? {
     let isSecure = url.startsIgnoringCase(with: "https://".utf8)
