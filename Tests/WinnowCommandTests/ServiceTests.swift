@@ -104,7 +104,11 @@ struct ServiceTests {
       ("/x", "\(api.url)/v1/auth/hidden", "\(api.url)/v1/auth/hidden"),
     ] {
       let answer = try winnow.request(
-        "GET \(path)", ["X-Send: Location: \(sent)", "X-Send: Next-Page: \(sent)", "X-Send: Link: <\(sent)>; rel=next", #"X-Body: ["\#(sent)"]"#])
+        "GET \(path)",
+        [
+          "X-Send: Location: \(sent)", "X-Send: Next-Page: \(sent)", "X-Send: Link: <\(sent)>; rel=next",
+          #"X-Body: ["\#(sent)"]"#,
+        ])
       #expect(answer["Location"] == got && answer["Link"] == "<\(got)>; rel=next")
       if sent.hasPrefix("http") { #expect(answer.text == #"["\#(got)"]"# && answer["Next-Page"] == got) }
     }
