@@ -153,6 +153,10 @@ package struct Match: Sendable {
   package var isDescribed: Bool { responses != nil }
   /// Nil leaves it to the setting.
   package var writeBack: WriteBackMode? { route.writeBack }
+  /// Whether some 2xx answer has one.
+  package var hasContract: Bool {
+    responses?.successes.contains { $0.contents.contains { $0.expectation.contract != nil } } == true
+  }
   /// That of a 200 in JSON.
   package var usualContract: Contract? {
     responses?.expectation(status: 200, mediaType: ("application/json" as StaticString).bytes).contract

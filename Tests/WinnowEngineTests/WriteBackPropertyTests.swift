@@ -10,8 +10,10 @@ struct WriteBackPropertyTests {
     let shown: JSONNode
     let hasUniqueBy: Bool
     let account: String
-    /// What the upstream gets for a PUT.
-    let write: (JSONNode) throws -> JSONNode
+    /// What the upstream gets. It throws if that is not JSON.
+    let send: (JSONNode, Write.Kind) throws -> JSONNode
+
+    func write(_ value: JSONNode) throws -> JSONNode { try send(value, .whole) }
   }
 
   private static let marker = "edited"
@@ -34,11 +36,12 @@ struct WriteBackPropertyTests {
         let reading = Reading(
           stored: stored, shown: shown, hasUniqueBy: schema.text.contains("uniqueBy"),
           account: "seed \(seed)\n\(schema.text)\nstored \(stored.text)\nshown \(shown.text)"
-        ) { write in
-          switch engine.writeBack(Write(write.serialized, .whole), over: body, contract: contract, options: options) {
+        ) { write, kind in
+          switch engine.writeBack(Write(write.serialized, kind), over: body, contract: contract, options: options) {
           case .changed(let bytes, _): try JSONNode(json: bytes, file: "sent")
           case .unchanged: write
-          case .conflict, .unsafe: .string("refused")
+          case .conflict: write
+          case .unsafe: .null
           }
         }
         try check(reading, &generator.random)
@@ -67,6 +70,34 @@ struct WriteBackPropertyTests {
         #expect(((isDeletion ? 0 : 1)...1).contains(distance(reading.stored, sent)), account)
       }
     }
+  }
+
+  @Test func anyWriteStaysJSONAndKeepsWhatTheAppSet() throws {
+    var earlier = JSONNode.null
+    try forEachReading(in: .repair) { reading, random in
+      defer { earlier = reading.shown }
+      let places = pointers(in: reading.stored) + pointers(in: reading.shown) + ["/-"]
+      let operations = (0..<4).map { _ in
+        JSONNode.object([
+          "op": .string(random.pick(["add", "remove", "replace", "move", "copy", "test"])),
+          "path": .string(random.pick(places)), "from": .string(random.pick(places)),
+          "value": random.pick([.null, earlier, reading.shown] + (reading.shown.members?.map(\.value) ?? [])),
+        ])
+      }
+      let own = JSONNode.object(["op": .string("add"), "path": .string("/new"), "value": .string(Self.marker)])
+      let others = edits(of: earlier, isItem: false, sparing: nil).filter { $0.text.contains(Self.marker) }
+      for write in others.prefix(2) + [.array(operations + [own])] {
+        for kind in [Write.Kind.whole, .partial, .mergePatch] {
+          let sent = try reading.send(write, kind)
+          #expect(sent.text.contains(Self.marker), "\(reading.account)\nwritten \(write.text)")
+        }
+      }
+    }
+  }
+
+  private func pointers(in node: JSONNode) -> [String] {
+    let children = node.members?.map { ($0.key, $0.value) } ?? node.items?.enumerated().map { ("\($0)", $1) } ?? []
+    return [""] + children.flatMap { key, child in pointers(in: child).map { "/\(key)\($0)" } }
   }
 
   /// Every way to add a member or an item, and to change or delete a member. An edit of the `uniqueBy` member, or of an

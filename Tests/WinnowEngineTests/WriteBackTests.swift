@@ -75,6 +75,7 @@ struct WriteBackTests {
 
   @Test func anotherThingInheritsNothing() throws {
     try check("{'owner':{'id':1,'n':9}}", "{'owner':{'id':2}}", nil)
+    try check("{'rows':[{'id':1,'t':1,'u':1,'n':9}]}", "{'rows':[{'t':2,'u':1}]}", nil)
     try check("{'rows':[{'id':1,'t':1,'u':1,'n':9}]}", "{'rows':[{'id':2,'t':1,'u':1}]}", nil)
     try check("{'rows':[{'t':1,'u':1,'v':1,'n':9}]}", "{'rows':[{'t':2,'u':2,'v':1}]}", nil)
     try check("{'rows':[{'t':1,'u':1,'v':1,'n':9}]}", "{'rows':[{'t':2,'u':1,'v':1},{'t':3}]}", nil)
@@ -192,6 +193,7 @@ struct WriteBackTests {
     try check("{'id':1,'n':9}", "{'task':{'id':1}}", "{'task':{'id':1,'n':9}}")
     try check("{'data':{'id':1,'n':9}}", "{'task':{'id':1}}", "{'task':{'id':1,'n':9}}")
     try check("{'data':{'id':1,'n':9}}", "{'data':{'id':1}}", "{'data':{'id':1,'n':9}}")
+    try check("{'o':{'t':1,'n':1},'t':1,'n':9}", "{'o':{'t':1,'n':1},'x':1}", "{'o':{'t':1,'n':1},'n':9,'x':1}")
     try check("{'tags':['a','x']}", "['a']", "['a','x']")
     try check("{'t':1,'owner':{'t':2,'u':2,'n':9}}", "{'t':3,'u':3}", nil)
     try check("{'id':1,'n':9}", "{'parent':{'id':2,'n':null}}", nil, .partial)

@@ -21,7 +21,8 @@ enum Envelope {
     if kinds.shown == kinds.written, kinds.shown != .object || direct.sharedKeys == direct.writtenCount {
       return (.root, .root)
     }
-    let (inShown, inWritten) = (contents(of: &versions.shown.tape), contents(of: &versions.written.tape))
+    let inShown = contents(of: &versions.shown.tape, lackedBy: &versions.written.tape)
+    let inWritten = contents(of: &versions.written.tape, lackedBy: &versions.shown.tape)
     let usual = inShown.filter { hasUsualName($0, &versions.shown.tape) }
     let candidates =
       inShown.map { ($0, NodeID.root) } + inWritten.map { (NodeID.root, $0) }
@@ -47,6 +48,14 @@ enum Envelope {
       guard hasUsualName(content, &shown) else { return false }
       return shown[content].kind == .array
         ? key.allSatisfy(\.isDigit) : shown.member(key, of: content, includingRemoved: true) != nil
+    }
+  }
+
+  /// A member that the other body has too is part of the resource, unless its name is usual for an envelope.
+  private static func contents(of tape: inout Tape, lackedBy other: inout Tape) -> [NodeID] {
+    guard tape[.root].kind == .object, other[.root].kind == .object else { return contents(of: &tape) }
+    return contents(of: &tape).filter {
+      hasUsualName($0, &tape) || other.member(tape.key(of: $0), of: .root, includingRemoved: true) == nil
     }
   }
 

@@ -13,6 +13,8 @@ struct ItemPairing: ~Copyable {
     var mate: Int32 = -1
     /// The next free item with the same hash.
     var next: Int32 = -1
+
+    var identities: SIMD2<UInt64> { [hashes.y, hashes.z] }
   }
 
   private enum Likeness: Int, CaseIterable { case value, key, id }
@@ -66,12 +68,11 @@ struct ItemPairing: ~Copyable {
     }
     guard shownCount == written.count else { return }
     for index in 0..<shownCount where known[index].mate < 0 && written[index].mate < 0 {
-      let differs = { [first = known[index].hashes, second = written[index].hashes] (likeness: Likeness) in
-        first[likeness.rawValue] != 0 && second[likeness.rawValue] != 0
-      }
-      guard !differs(.key), !differs(.id), try isEdit(of: known[index].node, written[index].node, &versions) else {
-        continue
-      }
+      let (before, after) = (known[index].identities .!= 0, written[index].identities .!= 0)
+      // These were not paired by their identities, so where both have one it is another.
+      guard !any(before .& after),
+        try isEdit(of: known[index].node, written[index].node, needsMost: any(before .| after), &versions)
+      else { continue }
       join(index, index)
     }
   }
@@ -115,7 +116,10 @@ struct ItemPairing: ~Copyable {
   }
 
   /// Whether most of a written container is as it was shown, or all but one part of it.
-  private mutating func isEdit(of shown: NodeID, _ written: NodeID, _ versions: inout Versions) throws(Halt) -> Bool {
+  /// - Parameter needsMost: For an item that has lost or gained its identity, as a new one in an old one's place would.
+  private mutating func isEdit(of shown: NodeID, _ written: NodeID, needsMost: Bool, _ versions: inout Versions)
+    throws(Halt) -> Bool
+  {
     let kind = versions.shown.tape[shown].kind
     guard kind.isContainer, kind == versions.written.tape[written].kind else { return false }
     members.reset()
@@ -136,6 +140,6 @@ struct ItemPairing: ~Copyable {
       }
     }
     // Nothing is left of an item whose only value is another.
-    return equal > different || different <= 1 && (equal > 0 || !isOverwritten)
+    return equal > different || !needsMost && different <= 1 && (equal > 0 || !isOverwritten)
   }
 }

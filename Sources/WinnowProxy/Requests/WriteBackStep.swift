@@ -18,7 +18,7 @@ final class WriteBackStep: RequestStep {
       match.provenance?.source == nil, read.provenance?.source == nil
     else { return nil }
     let setting = match.writeBack ?? read.writeBack ?? gateway.snapshot.settings.writeBack
-    let mayHaveChanged = (read.mode == .repair && read.isDescribed) || proxy.hasChangedBody
+    let mayHaveChanged = (read.mode == .repair && read.hasContract) || proxy.hasChangedBody
     guard setting != .off,
       setting == .always || mayHaveChanged || gateway.entityTags.isOfChangedBody(in: request.headers),
       read.usualContract?.root.reachesReshaping != true,
