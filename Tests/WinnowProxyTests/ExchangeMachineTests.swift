@@ -78,6 +78,7 @@ struct ExchangeMachineTests {
 
   @Test func quietReleasesAHeadOrALine() throws {
     check(try Script("GET /any").play(Self.chunkedJSON, .quiet), ["watch", "begin 200: "])
+    check(try Script("GET /any").play(Self.chunkedJSON, .body("\n"), .quiet), ["watch", "watch", "begin 200: \n"])
     check(try Script("GET /own").play(Self.chunkedJSON, .quiet), ["watch", "wait"])
     check(try Script("GET /own").play(Self.chunkedJSON, .body("{}\n"), .quiet), ["watch", "watch", "begin 200: {}\n"])
     check(try Script("GET /any").play(.head(200, "application/json", length: 9), .body("{}\n")), ["wait", "wait"])

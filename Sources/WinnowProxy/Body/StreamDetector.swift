@@ -49,7 +49,8 @@ struct StreamDetector {
   mutating func beginning(of bytes: [UInt8], coding: ContentCoding) -> Beginning {
     if bytes.isEmpty { return .nothing }
     guard let text = coding == .identity ? bytes : coding == .gzip ? decode(bytes) : nil else { return .undecided }
-    if text.isEmpty { return .nothing }
+    // A quiet watch may send blank lines to show that it is alive.
+    if text.count <= 4096, text.allSatisfy(\.isJSONSpace) { return .nothing }
     if lines.hasTwo(in: text) { return .lines }
     if lines.hasOne(in: text) { return .line }
     return lines.beginsAsOtherText(text) ? .otherText : .undecided
