@@ -90,7 +90,7 @@ final class ProxyHandler: RequestHandler {
 
   /// The value of the report header. Runs of responses without issues have the same one.
   func header(for report: Report) -> [UInt8] {
-    guard !report.hasIssues, report.id == nil, report.request == nil else { return report.header }
+    guard report.isPlain else { return report.header }
     let key = (
       report.outcome, report.reason, report.mode, report.contract, report.provenance
     )

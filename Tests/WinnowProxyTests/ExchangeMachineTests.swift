@@ -71,7 +71,7 @@ struct ExchangeMachineTests {
     }
   }
 
-  @Test(arguments: ["{\n\"a\":1}\n", "[[1]\n,[2]]\n", "{a}\n{b}\n", "{}\n<b>Warning</b>\n", "{}", "[1,", " \n", "tr"])
+  @Test(arguments: ["{\n\"a\":1}\n", "[[1]\n,[2]]\n", "{a}\n{b}\n", "{}\n<b>Warning</b>\n", "{}", "[1,", " \n[", "tr"])
   func otherBodiesAreNoStreams(body: String) throws {
     check(try Script("GET /any").play(Self.chunkedJSON, .body(body), .quiet, .end).suffix(2), ["wait", "filter"])
   }

@@ -22,15 +22,34 @@ package struct FilterOptions: Sendable {
   package var maxDepth = 512
   /// The most bytes that filtering may take, beside the body itself.
   package var maxMemory = Int.max
-  package var secrets = SecretNames()
   /// For an error status or the answer to a write: the body gets every repair that is possible, and always leaves.
   package var neverRefuses = false
   /// Without this a report has only its counts and groups, which spares most of the work on each issue.
   package var listsIssues = true
+  private var lists = Seldom<Lists>()
+
+  private struct Lists {
+    var secrets = SecretNames()
+    var lookups: [String: Lookup] = [:]
+    var urlMappings: [(from: String, to: String)] = []
+  }
+
+  package var secrets: SecretNames {
+    get { lists.storage?.parts.secrets ?? SecretNames() }
+    set { if newValue != secrets { lists.change(from: Lists()) { $0.secrets = newValue } } }
+  }
+
   /// By route. Values whose lookup is missing stay, with a warning.
-  package var lookups: [String: Lookup] = [:]
+  package var lookups: [String: Lookup] {
+    get { lists.storage?.parts.lookups ?? [:] }
+    set { if !newValue.isEmpty || !lookups.isEmpty { lists.change(from: Lists()) { $0.lookups = newValue } } }
+  }
+
   /// After validation, strings that are a URL under a `from` get its `to` in its place. The first that fits wins.
-  package var urlMappings: [(from: String, to: String)] = []
+  package var urlMappings: [(from: String, to: String)] {
+    get { lists.storage?.parts.urlMappings ?? [] }
+    set { lists.change(from: Lists()) { $0.urlMappings = newValue } }
+  }
 
   package init() {}
 }

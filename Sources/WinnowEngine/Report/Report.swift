@@ -1,3 +1,5 @@
+import WinnowCore
+
 /// The account of one response.
 package struct Report: Sendable {
   package enum Outcome: String, Sendable, CaseIterable {
@@ -6,9 +8,14 @@ package struct Report: Sendable {
 
   /// Why no contract was applied. Whoever finds a reason declares it.
   package struct Reason: Sendable, Hashable {
-    package let rawValue: String
+    private let name: StaticString
 
-    package init(_ rawValue: String) { self.rawValue = rawValue }
+    package init(_ name: StaticString) { self.name = name }
+
+    package var rawValue: String { name.description }
+
+    package static func == (left: Reason, right: Reason) -> Bool { left.name.bytes.equals(right.name) }
+    package func hash(into hasher: inout Hasher) { hasher.combine(bytes: UnsafeRawBufferPointer(name.bytes)) }
 
     package static var noContract: Reason { Reason("no-contract") }
     package static var tooLarge: Reason { Reason("too-large") }
@@ -53,20 +60,43 @@ package struct Report: Sendable {
   package var mode: Mode
   /// The name of the route or operation, such as `GET /books`.
   package var contract: String?
-  /// Finds the full report on the admin port. Only a filtered stream, or a response with issues, has one.
-  package var id: String?
-  package var provenance: Provenance?
-  /// How many items of a stream it covers.
-  package internal(set) var itemCount = 0
+  /// Every exchange copies its report several times, and most reports have none of these.
+  private var details = Seldom<Details>()
 
-  /// Behind one reference, since most reports have none and every exchange copies its report.
-  private var stored: Box<Findings>?
-  private var storedRequest: Box<RequestFindings>?
+  private struct Details {
+    var id: String?
+    var provenance: Provenance?
+    var itemCount = 0
+    var findings: Findings?
+    var request: RequestFindings?
+  }
+
+  /// Finds the full report on the admin port. Only a filtered stream, or a response with issues, has one.
+  package var id: String? {
+    get { details.storage?.parts.id }
+    set { set(\.id, to: newValue) }
+  }
+
+  package var provenance: Provenance? {
+    get { details.storage?.parts.provenance }
+    set { set(\.provenance, to: newValue) }
+  }
+
+  /// How many items of a stream it covers.
+  package internal(set) var itemCount: Int {
+    get { details.storage?.parts.itemCount ?? 0 }
+    set { details.change(from: Details()) { $0.itemCount = newValue } }
+  }
 
   /// Nil if there is nothing to say of the request.
   package var request: RequestFindings? {
-    get { storedRequest?.value }
-    set { storedRequest = newValue.map { Box($0) } }
+    get { details.storage?.parts.request }
+    set { set(\.request, to: newValue) }
+  }
+
+  @inline(always)
+  private mutating func set<Value>(_ part: WritableKeyPath<Details, Value?>, to value: Value?) {
+    if value != nil || details.storage != nil { details.change(from: Details()) { $0[keyPath: part] = value } }
   }
 
   struct Findings {
@@ -81,18 +111,18 @@ package struct Report: Sendable {
     var issueCount = 0
   }
 
-  package var rejected: Int { stored?.value.rejected ?? 0 }
-  package var repaired: Int { stored?.value.repaired ?? 0 }
-  package var kept: Int { stored?.value.kept ?? 0 }
-  package var sanitized: Int { stored?.value.sanitized ?? 0 }
-  package var warnings: Int { stored?.value.warnings ?? 0 }
+  package var rejected: Int { details.storage?.parts.findings?.rejected ?? 0 }
+  package var repaired: Int { details.storage?.parts.findings?.repaired ?? 0 }
+  package var kept: Int { details.storage?.parts.findings?.kept ?? 0 }
+  package var sanitized: Int { details.storage?.parts.findings?.sanitized ?? 0 }
+  package var warnings: Int { details.storage?.parts.findings?.warnings ?? 0 }
   /// Worst first, and at most `issueLimit`.
-  package var groups: [Group] { stored?.value.groups ?? [] }
+  package var groups: [Group] { details.storage?.parts.findings?.groups ?? [] }
   /// The worst `issueLimit` issues, in the order they were found. See `FilterOptions.listsIssues`.
-  package var issues: IssueList { stored?.value.issues ?? IssueList() }
+  package var issues: IssueList { details.storage?.parts.findings?.issues ?? IssueList() }
   /// How many there are in all, listed or not.
-  package var groupCount: Int { stored?.value.groupCount ?? 0 }
-  package var issueCount: Int { stored?.value.issueCount ?? 0 }
+  package var groupCount: Int { details.storage?.parts.findings?.groupCount ?? 0 }
+  package var issueCount: Int { details.storage?.parts.findings?.issueCount ?? 0 }
 
   package static let issueLimit = 1000
 
@@ -105,24 +135,27 @@ package struct Report: Sendable {
 
   /// Takes the place of an earlier account of the response, and keeps its provenance and what it said of the request.
   package mutating func replace(with report: consuming Report) {
-    report.storedRequest = storedRequest.take()
-    report.provenance = provenance.take()
+    if details.storage != nil || report.details.storage != nil {
+      (report.request, report.provenance) = (request, provenance)
+    }
     self = report
   }
 
-  mutating func record(_ findings: Findings) { stored = findings.groups.isEmpty ? nil : Box(findings) }
+  mutating func record(_ findings: Findings) { set(\.findings, to: findings.groups.isEmpty ? nil : findings) }
 
   mutating func listIssues(of other: Report) {
-    guard var findings = stored?.value else { return }
+    guard var findings = details.storage?.parts.findings else { return }
     findings.issues = other.issues
     record(findings)
   }
 
-  package var hasIssues: Bool { stored != nil }
+  package var hasIssues: Bool { groupCount > 0 }
+  /// Whether it says no more than its outcome, reason, mode, contract and provenance.
+  package var isPlain: Bool { details.storage == nil || !hasIssues && id == nil && request == nil }
   /// Whether the response or the request has issues, and so the report an id.
   package var hasAnyIssues: Bool { hasIssues || requestIssueCount > 0 }
   /// How many faults the request has. They are not among the other counts, groups and issues.
-  package var requestIssueCount: Int { request?.issues.count ?? 0 }
+  package var requestIssueCount: Int { details.storage?.parts.request?.issues.count ?? 0 }
 
   /// Whether an issue made the client get something else than the upstream sent.
   package var tellsOfChange: Bool { mode >= .mend && rejected + repaired + sanitized > 0 }
