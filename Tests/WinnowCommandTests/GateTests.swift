@@ -87,7 +87,7 @@ struct GateTests {
   func checkTakesSeveralFiles(words: String, status: Int) throws {
     let files = [
       "good.json": #"{"id":1}"#, "bad.json": "{}", "other.har": Tasks.archive([("GET /other", 200, "{}")]),
-      "good.har": Tasks.archive([("GET /v1/tasks", 200, "[]"), ("GET https://other.example/tasks", 200, "{}")]),
+      "good.har": Tasks.archive([("GET /v1/tasks", 200, #"[{"id":1,"pin":"********"}]"#), ("GET https://other.example/tasks", 200, "{}")]),
       "secrets.yaml": "upstream: {url: 'https://api.example/v1', headers: {Authorization: '${NOT_SET}'}}",
     ]
     let winnow = try WinnowProcess.finished("check --openapi api.yaml " + words, files: files)

@@ -11,30 +11,37 @@ final class KeptExchange: @unchecked Sendable {
   /// Counts all exchanges, from 1.
   var sequence = 0
   let time: Date
-  private(set) var record: ExchangeRecord
+  let record: ExchangeRecord
+  /// About how much memory it holds.
+  let byteCount: Int
   /// In place of the replay, once the contract has been let go.
-  private var masked: (before: [UInt8]?, after: [UInt8]?)?
-  private var maskedRequest: [UInt8]?
+  private let masked: (before: [UInt8]?, after: [UInt8]?)?
+  private let maskedRequest: [UInt8]?
 
   /// An exchange that would take more keeps only its report.
   private static var byteLimit: Int { History.byteLimit / 2 }
 
-  init(_ record: borrowing ExchangeRecord, maskedPath: ArraySlice<UInt8>?, keepingBody: Bool) {
-    time = Date()
-    self.record = copy record
-    if record.transcript?.request.hasBody != true { self.record.match = nil }
-    if let maskedPath { self.record.path = maskedPath }
-    if keepingBody { self.record.replay = record.replay?.shrunk }
-    if !keepingBody || byteCount > Self.byteLimit { self.record.replay = nil }
+  init(_ original: borrowing ExchangeRecord, maskedPath: ArraySlice<UInt8>?, keepingBody: Bool) {
+    var record = copy original
+    if record.transcript?.request.hasBody != true { record.match = nil }
+    if let maskedPath { record.path = maskedPath }
+    let size = original.byteCountWithoutReplay
+    record.replay = keepingBody ? original.replay?.shrunk : nil
+    if size + (record.replay?.byteCount ?? 0) > Self.byteLimit { record.replay = nil }
+    (time, masked, maskedRequest) = (Date(), nil, nil)
+    byteCount = size + (record.replay?.byteCount ?? 0)
+    self.record = record
   }
 
   /// Does now all that needs the contract, which keeps its whole document in memory.
   init(releasingContractOf other: KeptExchange, secrets: SecretNames) {
-    (sequence, time, record) = (other.sequence, other.time, other.record)
+    var record = other.record
     (record.report, record.replay, record.match) = (other.fullReport, nil, nil)
-    maskedRequest = other.maskedRequestJSON(secrets)
-    guard other.hasBody else { return }
-    masked = (other.maskedBody(asItLeft: false), other.isChanged ? other.maskedBody(asItLeft: true) : nil)
+    (sequence, time, self.record) = (other.sequence, other.time, record)
+    let (before, after) = (other.maskedBody(asItLeft: false), other.isChanged ? other.maskedBody(asItLeft: true) : nil)
+    let request = other.maskedRequestJSON(secrets)
+    (masked, maskedRequest) = (other.hasBody ? (before, after) : nil, request)
+    byteCount = [before, after, request].reduce(record.byteCountWithoutReplay) { $0 + ($1?.capacity ?? 0) }
   }
 
   var holdsContract: Bool { record.replay != nil || record.match != nil }
@@ -42,18 +49,6 @@ final class KeptExchange: @unchecked Sendable {
   var isChanged: Bool { record.replay?.isChanged ?? (masked?.after != nil) }
   /// With its issues listed.
   var fullReport: Report { record.replay?.completing(record.report) ?? record.report }
-
-  /// About how much memory it holds.
-  var byteCount: Int {
-    var count = 1024 + (record.replay?.byteCount ?? 0) + (record.transcript?.byteCount ?? record.path.count)
-    count += maskedRequest?.capacity ?? 0
-    if let masked { count += (masked.before?.capacity ?? 0) + (masked.after?.capacity ?? 0) }
-    count += record.report.request?.issues.byteCount ?? 0
-    guard record.report.hasIssues else { return count }
-    return record.report.groups.reduce(count + record.report.issues.byteCount) {
-      $0 + 192 + $1.path.utf8.count + $1.first.utf8.count
-    }
-  }
 
   /// Nil if it is not JSON. A client often sends the schema that it gets back, so the response's secrets count too.
   func maskedRequestJSON(_ secrets: SecretNames) -> [UInt8]? {
@@ -71,5 +66,13 @@ final class KeptExchange: @unchecked Sendable {
   /// The body as it came, or as it left. Nil if it is not JSON, and so cannot be masked.
   func maskedBody(asItLeft: Bool) -> [UInt8]? {
     record.replay?.masked(asItLeft: asItLeft) ?? (asItLeft ? masked?.after : masked?.before)
+  }
+}
+
+extension ExchangeRecord {
+  fileprivate var byteCountWithoutReplay: Int {
+    let count = 1024 + (transcript?.byteCount ?? path.count) + (report.request?.issues.byteCount ?? 0)
+    guard report.hasIssues else { return count }
+    return report.groups.reduce(count + report.issues.byteCount) { $0 + 192 + $1.path.utf8.count + $1.first.utf8.count }
   }
 }

@@ -14,6 +14,8 @@ struct BreachFinder {
   let census: Census
   /// Outside `mend`, dropping a blank optional member counts as cleaning.
   let excusesBlanks: Bool
+  /// In a recording, a mask says nothing about the value that it stands for.
+  let excusesMasks: Bool
 
   private static var longestValue: Int { 256 }
 
@@ -22,9 +24,7 @@ struct BreachFinder {
     var numbers: [Key: Int] = [:]
     var builder = ReportBuilder()
     for entry in walker.log.entries {
-      guard let action = entry.action, action != .warned, action != .sanitized, !isExcused(entry, &walker) else {
-        continue
-      }
+      guard let action = entry.action, action != .warned, action != .sanitized, !isExcusedBlank(entry, &walker), try !isExcusedMask(entry, &walker) else { continue }
       let rule = walker.shapes.rule(of: entry.fault)
       // A repeated item is logged where it stands, but the rule is its list's.
       let node = rule == .uniqueItems ? walker.tape.parent(of: entry.node) : entry.node
@@ -50,7 +50,14 @@ struct BreachFinder {
     return found
   }
 
-  private func isExcused(_ entry: IssueLog.Entry, _ walker: inout Walker) -> Bool {
+  private func isExcusedMask(_ entry: IssueLog.Entry, _ walker: inout Walker) throws(Halt) -> Bool {
+    guard excusesMasks, !entry.kind.isContainer, walker.shapes.rule(of: entry.fault) != .writeOnly else { return false }
+    let spelling = walker.tape.bytes(at: entry.start, count: entry.end - entry.start)
+    if spelling.elementsEqual("\"\(SecretNames.mask)\"".utf8) { return true }
+    return spelling.equals("0") ? try walker.tape.isWithinSecret(entry.node, walker.options.secrets) : false
+  }
+
+  private func isExcusedBlank(_ entry: IssueLog.Entry, _ walker: inout Walker) -> Bool {
     guard excusesBlanks, entry.kind == .string, entry.action == .kept, let slot = census.slot(of: entry.node),
       slot.isMember, slot.index < 0 || walker.shapes[slot.container].entry(slot.index).member.tally != .required
     else { return false }

@@ -59,7 +59,7 @@ package struct Breach: Equatable {
 extension Replay {
   /// Nil without a contract, or if the body cannot be read.
   /// - Parameter withBreaches: False for a body that is known to have none.
-  package func survey(withBreaches: Bool, using filter: Filter, memoryLimit: Int) -> Survey? {
+  package func survey(withBreaches: Bool, isRecorded: Bool, using filter: Filter, memoryLimit: Int) -> Survey? {
     guard let contract else { return nil }
     // Where nothing is removed, no fault follows from the repair of another.
     var mending = options
@@ -73,7 +73,7 @@ extension Replay {
       var survey = census.survey(in: &walker)
       guard withBreaches else { return survey }
       _ = try walker.repairBody(under: root, of: contract)
-      survey.breaches = try BreachFinder(census: census, excusesBlanks: options.mode != .mend).breaches(in: &walker)
+      survey.breaches = try BreachFinder(census: census, excusesBlanks: options.mode != .mend, excusesMasks: isRecorded).breaches(in: &walker)
       return survey
     }.get()
   }
