@@ -60,6 +60,21 @@ struct GateTests {
     #expect(statuses == [127, 128 + Int(SIGPIPE)])
   }
 
+  @Test func checkNeedsNoSecretEvenToFetchItsDocument() throws {
+    let server = try ScriptedUpstream { _, connection in try connection.reply(body: Array(Tasks.document.utf8)) }
+    let settings = """
+      upstream: {url: '\(server.url)', headers: {Authorization: '${TOKEN}'}}
+      admin: {token: '${NOT_SET}'}
+      openapi: \(server.url)/api.yaml
+      """
+    let files = ["winnow.yaml": settings, "a.har": Tasks.archive([("GET /tasks", 200, "[]")])]
+    for environment in [[:], ["TOKEN": "a"]] {
+      let winnow = try WinnowProcess.finished("check --config winnow.yaml a.har", files: files, environment: environment)
+      #expect(try winnow.exitStatus() == 0, "\(winnow.standardError)")
+    }
+    #expect(server.requests.map { $0["Authorization"] } == [nil, "a"])
+  }
+
   @Test func aBaselineExcusesOnlyWhatItKnows() throws {
     var files = [
       "old.har": Tasks.archive([("GET /tasks", 200, #"[{"title":[]}]"#)]),

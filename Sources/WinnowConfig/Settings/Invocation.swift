@@ -4,7 +4,7 @@ import WinnowEngine
 package struct Invocation: Sendable {
   package var flags: [Option: String]
   package var environment: [String: String]
-  /// False for a command that calls no upstream, and so needs secrets and certificates only to fetch a document.
+  /// False for a command that calls no upstream, and so does without the secrets and certificates that are missing.
   package var needsSecrets = true
 
   package init(flags: [Option: String] = [:], environment: [String: String] = [:]) {

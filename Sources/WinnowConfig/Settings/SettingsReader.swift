@@ -11,7 +11,6 @@ final class SettingsReader {
   private(set) var problems: [Problem] = []
   private let environment: [String: String]
   private let isServing: Bool
-  private let needsSecrets: Bool
   /// False in a replay, unless a document is to be fetched.
   private let callsUpstream: Bool
   private var givenMode: Mode?
@@ -26,7 +25,7 @@ final class SettingsReader {
     environment = invocation.environment
     isServing = invocation.needsSecrets
     let fetches = root["openapi"]?.string?.contains("://") == true
-    (needsSecrets, callsUpstream) = (isServing || fetches, fetches || root["replay"]?.isNull != false)
+    callsUpstream = fetches || isServing && root["replay"]?.isNull != false
     var (admin, routes): (Field?, Field?)
     read(
       Field(name: "", node: root),
@@ -130,10 +129,13 @@ final class SettingsReader {
   }
 
   private func readUpstream(_ section: Field) throws {
-    guard needsSecrets, callsUpstream else {
+    guard callsUpstream else {
       // The base path still helps to match OpenAPI paths, where it can be had.
       return settings.upstream = try? Settings.Upstream(url: section.member("url").parsed(by: BaseURL.init))
     }
+    // A command that reads files only fetches its document, which may well work without what is missing.
+    let known = problems.count
+    defer { if !isServing { problems.removeSubrange(known...) } }
     var (url, headers): (BaseURL?, [Settings.Upstream.Header]) = (nil, [])
     var (caFile, clientCert, clientKey): (String?, String?, String?)
     read(
@@ -145,7 +147,7 @@ final class SettingsReader {
         "clientCert": { clientCert = try $0.readableFile() },
         "clientKey": { clientKey = try $0.readableFile() },
       ])
-    if clientKey != nil { _ = try section.member("clientCert") }
+    if clientKey != nil, isServing { _ = try section.member("clientCert") }
     settings.upstream = url.map {
       Settings.Upstream(url: $0, headers: headers, caFile: caFile, clientCert: clientCert, clientKey: clientKey)
     }
@@ -182,7 +184,7 @@ final class SettingsReader {
     let port = settings.listen.port
     var listen: ListenAddress? = ListenAddress(host: "127.0.0.1", port: port == 0 || port == .max ? 0 : port + 1)
     var token: String?
-    if let section, needsSecrets {
+    if let section, isServing {
       read(
         section,
         [
@@ -198,7 +200,7 @@ final class SettingsReader {
   }
 
   private func readWebhook(_ section: Field) throws {
-    guard needsSecrets else { return }
+    guard isServing else { return }
     guard section.node.members != nil else {
       return settings.webhook = Settings.Webhook(url: try section.parsed(by: WebURL.init))
     }
