@@ -69,7 +69,8 @@ struct GateTests {
       """
     let files = ["winnow.yaml": settings, "a.har": Tasks.archive([("GET /tasks", 200, "[]")])]
     for environment in [[:], ["TOKEN": "a"]] {
-      let winnow = try WinnowProcess.finished("check --config winnow.yaml a.har", files: files, environment: environment)
+      let winnow = try WinnowProcess.finished(
+        "check --config winnow.yaml a.har", files: files, environment: environment)
       #expect(try winnow.exitStatus() == 0, "\(winnow.standardError)")
     }
     #expect(server.requests.map { $0["Authorization"] } == [nil, "a"])
@@ -102,7 +103,9 @@ struct GateTests {
   func checkTakesSeveralFiles(words: String, status: Int) throws {
     let files = [
       "good.json": #"{"id":1}"#, "bad.json": "{}", "other.har": Tasks.archive([("GET /other", 200, "{}")]),
-      "good.har": Tasks.archive([("GET /v1/tasks", 200, #"[{"id":1,"pin":"********"}]"#), ("GET https://other.example/tasks", 200, "{}")]),
+      "good.har": Tasks.archive([
+        ("GET /v1/tasks", 200, #"[{"id":1,"pin":"********"}]"#), ("GET https://other.example/tasks", 200, "{}"),
+      ]),
       "secrets.yaml": "upstream: {url: 'https://api.example/v1', headers: {Authorization: '${NOT_SET}'}}",
     ]
     let winnow = try WinnowProcess.finished("check --openapi api.yaml " + words, files: files)

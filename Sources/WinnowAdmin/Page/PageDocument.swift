@@ -478,17 +478,19 @@ return node;
 });
 return element("div", { className: "amendments" }, lines);
 }
+const unquote = (quoted) => JSON.parse(quoted.replace(/\p{Cc}/gu, (control) => JSON.stringify(control).slice(1, -1)));
 function parseBody(text) {
 const token = /"[^"\\]*(?:\\.[^"\\]*)*"|[^\s,:[\]{}"]+|[[\]{}]/g;
+token.lastIndex = Math.max(text.search(/^[ \t]*[[{]/m), 0);
 const next = () => token.exec(text)?.[0] ?? "";
 function read(first, key, pointer) {
 if (first !== "{" && first !== "[") {
-const value = first[0] === '"' ? `"${JSON.parse(first).replace(/["\\]/g, "\\$&")}"` : first;
+const value = first[0] === '"' ? `"${unquote(first).replace(/["\\]/g, "\\$&")}"` : first;
 return { key, pointer, content: value };
 }
 const children = [];
 for (let word = next(); word && word !== "}" && word !== "]"; word = next()) {
-const name = first === "{" ? JSON.parse(word) : undefined;
+const name = first === "{" ? unquote(word) : undefined;
 const segment = name?.replaceAll("~", "~0").replaceAll("/", "~1") ?? children.length;
 children.push(read(first === "{" ? next() : word, name, `${pointer}/${segment}`));
 }

@@ -24,7 +24,9 @@ struct BreachFinder {
     var numbers: [Key: Int] = [:]
     var builder = ReportBuilder()
     for entry in walker.log.entries {
-      guard let action = entry.action, action != .warned, action != .sanitized, !isExcusedBlank(entry, &walker), try !isExcusedMask(entry, &walker) else { continue }
+      guard let action = entry.action, action != .warned, action != .sanitized, !isExcusedBlank(entry, &walker),
+        try !isExcusedMask(entry, &walker)
+      else { continue }
       let rule = walker.shapes.rule(of: entry.fault)
       // A repeated item is logged where it stands, but the rule is its list's.
       let node = rule == .uniqueItems ? walker.tape.parent(of: entry.node) : entry.node

@@ -73,7 +73,8 @@ extension Replay {
       var survey = census.survey(in: &walker)
       guard withBreaches else { return survey }
       _ = try walker.repairBody(under: root, of: contract)
-      survey.breaches = try BreachFinder(census: census, excusesBlanks: options.mode != .mend, excusesMasks: isRecorded).breaches(in: &walker)
+      survey.breaches = try BreachFinder(census: census, excusesBlanks: options.mode != .mend, excusesMasks: isRecorded)
+        .breaches(in: &walker)
       return survey
     }.get()
   }

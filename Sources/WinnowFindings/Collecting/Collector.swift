@@ -57,7 +57,8 @@ package final class Collector {
       routes.insert(route)
     }
     guard
-      let survey = record.replay?.survey(withBreaches: record.report.hasFaults, isRecorded: place != nil, using: filter, memoryLimit: memoryLimit)
+      let survey = record.replay?.survey(
+        withBreaches: record.report.hasFaults, isRecorded: place != nil, using: filter, memoryLimit: memoryLimit)
     else {
       return findings.add(record.report, failure: record.failure, from: source)
     }

@@ -89,8 +89,8 @@ struct FindingTable {
       let finding = counted(entry)
       if entry.breaches.isEmpty { amendments.note("\(finding.title): \(finding.message)") }
       for (breach, seen, message, isOfDocument) in entry.breaches {
-        let example =
-          breach.isNull ? nil : seen.values.first.map { ", such as \($0.value.serialized.text.abridged(to: 80))" }
+        let value = seen.values.first?.value.serialized.text.abridged(to: 80)
+        let example = value.flatMap { breach.isNull || message.hasSuffix($0) ? nil : ", such as \($0)" }
         let types = breach.rule == .type && seen.types.count > 1 ? " (seen: \(seen.types.joined(separator: ", ")))" : ""
         let evidence = "\(finding.name) \(message)\(types): \(howOften(seen.count, of: finding.total))\(example ?? "")"
         if !isOfDocument {

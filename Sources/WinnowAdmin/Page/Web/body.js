@@ -1,21 +1,25 @@
 // Reads a JSON body, and pairs its values with those of the repaired body.
 
+/** @type {(quoted: string) => string} */
+const unquote = (quoted) => JSON.parse(quoted.replace(/\p{Cc}/gu, (control) => JSON.stringify(control).slice(1, -1)));
+
 /**
  * JSON.parse would round numbers, reorder numeric keys and hide repeated ones.
- * @param {string} text Known to be JSON.
+ * @param {string} text JSON, or nearly: it may follow other lines, and have raw control characters.
  */
 export function parseBody(text) {
   const token = /"[^"\\]*(?:\\.[^"\\]*)*"|[^\s,:[\]{}"]+|[[\]{}]/g;
+  token.lastIndex = Math.max(text.search(/^[ \t]*[[{]/m), 0);
   const next = () => token.exec(text)?.[0] ?? "";
   /** @type {(first: string, key: string | undefined, pointer: string) => Value} */
   function read(first, key, pointer) {
     if (first !== "{" && first !== "[") {
-      const value = first[0] === '"' ? `"${JSON.parse(first).replace(/["\\]/g, "\\$&")}"` : first;
+      const value = first[0] === '"' ? `"${unquote(first).replace(/["\\]/g, "\\$&")}"` : first;
       return { key, pointer, content: value };
     }
     const children = [];
     for (let word = next(); word && word !== "}" && word !== "]"; word = next()) {
-      const name = first === "{" ? JSON.parse(word) : undefined;
+      const name = first === "{" ? unquote(word) : undefined;
       /** @type {string | number} */
       const segment = name?.replaceAll("~", "~0").replaceAll("/", "~1") ?? children.length;
       children.push(read(first === "{" ? next() : word, name, `${pointer}/${segment}`));
