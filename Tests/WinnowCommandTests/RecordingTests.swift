@@ -145,6 +145,18 @@ struct RecordingTests {
     #expect(lines.text == "{\"token\":\"********\"}\n" && lines.report?.source == "replayed")
   }
 
+  @Test func aCompressedStreamThatStopsKeepsItsWholeEvents() throws {
+    // One event and the start of another, each with a token, flushed and never finished.
+    let gzip = try #require(Data(base64Encoded: "H4sIAAAAAAAAA0pJLEm0UqhWKsnPTs1TslLKyExJATJqubhSMGUAAAAA//8="))
+    let streaming = try ScriptedUpstream { _, connection in
+      try connection.reply(200, ["Content-Type: text/event-stream", "Content-Encoding: gzip"], body: Array(gzip))
+    }
+    let winnow = try WinnowProcess.serve(upstream: streaming.url, arguments: ["--record", "a.har"])
+    _ = try winnow.request("GET /events", ["Accept-Encoding: gzip"])
+    _ = try entries(of: winnow, count: 1)
+    #expect(try replay(winnow).request("GET /events").text == "data: {\"token\":\"********\"}\n\n")
+  }
+
   @Test func aContractCanBeEditedAgainstARecording() throws {
     let winnow = try record()
     _ = try [("/a", 7), ("/a", 8), ("/login", 0)].map { try winnow.request("GET \($0)", ["X-N: \($1)"]) }

@@ -427,7 +427,7 @@ listed.map((lack) => [subject(lack.name), code(lack.detail), share(lack)]),
 const unreached = drift.unreached.filter((name) => isWanted([], name));
 const ofServices = Object.entries(drift.serviceAmendments ?? {}).map(([service, text]) => [
 heading(`Amendments for ${service}`),
-element("button", { onclick: () => copy(text, `Copied the amendments for ${service}`) }, "Copy"),
+element("p", {}, element("button", { onclick: () => copy(text, `Copied the amendments for ${service}`) }, "Copy")),
 amendments(text),
 ]);
 byID("drift-title").textContent = `What the contracts lack, from ${basis(drift)}`;

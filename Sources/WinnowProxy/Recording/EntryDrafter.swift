@@ -9,6 +9,8 @@ import WinnowHTTP
 final class EntryDrafter {
   private let decoder = BodyFilter()
 
+  private static let leftOut = "The body is left out, since its secrets cannot be masked."
+
   func draft(of capture: Capture) -> HARDraft {
     let (gateway, request) = (capture.gateway, capture.request)
     let masking = gateway.masking
@@ -28,20 +30,20 @@ final class EntryDrafter {
       let body = capture.isRequestBodyWhole ? decoded(capture.requestBody, under: request.headers, of: gateway) : nil
       draft.request.body = body.flatMap { masker.requestBody($0, of: request, match: capture.match) }
       if draft.request.body == nil {
-        draft.request.comment = "The body is left out, since its secrets cannot be masked."
+        draft.request.comment = Self.leftOut
       }
     }
     (draft.wait, draft.receive, draft.response.comment) = (capture.wait, capture.receive, capture.cut)
     if let head = capture.response {
       (draft.status, draft.statusText) = (head.status, head.phrase)
       draft.response.headers = head.headers.fields.map { ($0.name.text, masking.header($0.name.text, $0.value.text)) }
-      draft.response.body = decoded(capture.responseBody, under: head.headers, of: gateway, isCut: capture.cut != nil)
-        .flatMap {
-          masker.responseBody($0, of: head, match: capture.match, isCut: capture.cut != nil)
-        }
+      let whole = capture.cut == nil ? decoded(capture.responseBody, under: head.headers, of: gateway) : nil
+      if whole == nil, capture.cut == nil { draft.response.comment = "The body cannot be decoded to its end." }
+      draft.response.body = (whole ?? start(of: capture.responseBody, under: head.headers)).flatMap {
+        masker.responseBody($0, of: head, match: capture.match, isCut: whole == nil)
+      }
       if draft.response.body == nil {
-        draft.response.comment =
-          (capture.cut.map { $0 + " " } ?? "") + "It is left out, since its secrets cannot be masked."
+        draft.response.comment = [draft.response.comment, Self.leftOut].compactMap(\.self).joined(separator: " ")
       }
     }
     var note = HARNote(upstream: gateway.upstream.description, mount: gateway.mount?.name)
@@ -51,17 +53,19 @@ final class EntryDrafter {
     return draft
   }
 
+  /// As much as can be read of a body that is not whole.
+  private func start(of body: [UInt8], under headers: Headers) -> [UInt8]? {
+    guard ContentCoding(headers) != .identity else { return body }
+    guard ContentCoding(headers) == .gzip, let reader = try? GzipReader() else { return nil }
+    var text: [UInt8] = []
+    reader.append(body)
+    try? reader.read(upTo: Capture.responseBodyLimit, into: &text)
+    return text
+  }
+
   /// Without its coding, and as UTF-8 if it is JSON. Nil if that cannot be had within the limit.
-  private func decoded(_ body: [UInt8], under headers: Headers, of gateway: Gateway, isCut: Bool = false) -> [UInt8]? {
+  private func decoded(_ body: [UInt8], under headers: Headers, of gateway: Gateway) -> [UInt8]? {
     guard !body.isEmpty else { return body }
-    // A stream is compressed as it goes, so its start can be read alone.
-    if isCut, ContentCoding(headers) == .gzip {
-      var text: [UInt8] = []
-      let reader = try? GzipReader()
-      reader?.append(body)
-      try? reader?.read(upTo: Capture.responseBodyLimit, into: &text)
-      return text
-    }
     var limits = Settings().limits
     limits.jsonBody = Capture.responseBodyLimit
     var buffer = BodyBuffer(declaredLength: nil, budget: MemoryBudget(), limits: limits)

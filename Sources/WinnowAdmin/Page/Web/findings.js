@@ -109,7 +109,7 @@ export function showDrift(drift, isWanted) {
   const unreached = drift.unreached.filter((name) => isWanted([], name));
   const ofServices = Object.entries(drift.serviceAmendments ?? {}).map(([service, text]) => [
     heading(`Amendments for ${service}`),
-    element("button", { onclick: () => copy(text, `Copied the amendments for ${service}`) }, "Copy"),
+    element("p", {}, element("button", { onclick: () => copy(text, `Copied the amendments for ${service}`) }, "Copy")),
     amendments(text),
   ]);
   byID("drift-title").textContent = `What the contracts lack, from ${basis(drift)}`;
