@@ -84,13 +84,13 @@ def load(binary: str, folder: Path) -> None:
                     harness.wrk(f"http://127.0.0.1:{port}/{size}", 3, 16)
                     shares.append((collecting_seconds(proxy) - before[0]) / (cpu_seconds(proxy) - before[1]))
             share = statistics.median(shares)
-            require(share < 0.05, f"collecting takes {share:.1%} of the proxy's CPU for clean bodies of {size} bytes")
+            require(0 < share < 0.05, f"surveys take {share:.1%} of the proxy's CPU for clean bodies of {size} bytes")
 
 
 def collecting_seconds(proxy: harness.Process) -> float:
-    """The worker filters bodies of these sizes itself, so only surveys use a thread of this name."""
+    """All but the busiest thread. That is the one worker, which filters bodies of these sizes itself."""
     threads = Path(f"/proc/{proxy.pid}/task").iterdir()
-    return sum(cpu_seconds(proxy, thread.name) for thread in threads if "filter" in (thread / "comm").read_text())
+    return sum(sorted(int((thread / "schedstat").read_text().split()[0]) for thread in threads)[:-1]) / 1e9
 
 
 if __name__ == "__main__":

@@ -11,22 +11,22 @@ struct Sampler {
   private var kinds: Set<Int> = []
   private var lastValid: (route: String?, status: Int?)
 
-  private static var mostCredit: Duration { .milliseconds(100) }
+  private static var mostCredit: Duration { .milliseconds(50) }
   /// Anyone can make up paths, which must leave room for the contracts' own kinds.
   private static var kindLimits: (described: Int, other: Int) { (20_000, 2000) }
   /// About what the proxy spends on a request, apart from filtering it.
   private static var relayNanoseconds: Int { 20_000 }
 
   mutating func wants(_ record: borrowing ExchangeRecord) -> Bool {
-    add(.nanoseconds(((record.filterTime?.nanoseconds ?? 0) + Self.relayNanoseconds) / 64))
+    add(.nanoseconds(((record.filterTime?.nanoseconds ?? 0) + Self.relayNanoseconds) / 128))
     return isFirstOfItsKind(record) || credit > .zero
   }
 
-  /// Allows half a percent of one core under steady traffic, and a tenth of a pause in it.
+  /// Allows a 500th of one core under steady traffic, and a 20th of a pause in it.
   mutating func creditWaiting() {
     let now = Instant.now
     let waited = now - lastCredited
-    add(waited / (waited > .milliseconds(200) ? 10 : 200))
+    add(waited / (waited > .milliseconds(200) ? 20 : 500))
     lastCredited = now
   }
 
