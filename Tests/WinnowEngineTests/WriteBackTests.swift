@@ -81,6 +81,31 @@ struct WriteBackTests {
     try check("{'rows':[{'t':1,'u':1,'v':1,'n':9}]}", "{'rows':[{'t':2,'u':1,'v':1},{'t':3}]}", nil)
   }
 
+  @Test func anIDMayBeSpelledAnotherWay() throws {
+    let (lower, upper) = ("e621e1f8-c36c-495a-93fc-0c247a3e6e5f", "E621E1F8-C36C-495A-93FC-0C247A3E6E5F")
+    let item = "{'properties':{'n':{'maximum':5}}}"
+    let contract = try Contract.compile(json("{'items':\(item),'properties':{'o':\(item)}}"))
+    for (stored, written, isSame) in [
+      ("'\(lower)'", "'\(upper)'", true), ("7", "'7'", true), ("'7'", "7", true), ("7", "'07'", false),
+      ("'ab'", "'AB'", false),
+    ] {
+      for (start, end) in [("[", "]"), ("{'o':", "}")] {
+        try check(
+          "\(start){'id':\(stored),'n':9}\(end)", "\(start){'id':\(written)}\(end)",
+          isSame ? "\(start){'id':\(written),'n':9}\(end)" : nil, contract: contract)
+      }
+    }
+  }
+
+  @Test func aJSONPatchLooksThroughAnEnvelopeOfAnyName() throws {
+    let stored = "{'owner':{'tags':['x','a']}}"
+    try check(stored, "[{'op':'remove','path':'/tags/0'}]", "0 lostItems", .partial)
+    try check(
+      stored, "[{'op':'replace','path':'/tags','value':[]}]", "[{'op':'replace','path':'/tags','value':['x']}]",
+      .partial)
+    try check(stored, "[{'op':'add','path':'/tags','value':['a']},{'op':'remove','path':'/tags/0'}]", nil, .partial)
+  }
+
   @Test func aPatchLeavesOutWhatItLeftOut() throws {
     try check("{'n':9,'owner':{'n':9}}", "{'owner':{'x':1}}", nil, .partial)
     try check("{'n':9}", "{'n':null}", "{'n':9}", .mergePatch)

@@ -28,11 +28,14 @@ struct ValueHasher: ~Copyable {
   @inline(always)
   func combine(_ first: UInt64, _ second: UInt64) -> UInt64 { hash(first, second) }
 
+  @inline(always)
+  func hash(whole: some BinaryInteger) -> UInt64 { combine(UInt64(truncatingIfNeeded: whole), 0) }
+
   private mutating func hash(other node: NodeID, on tape: inout Tape, _ budget: Budget) throws(Halt) -> UInt64 {
     try budget.spend(4)
     if tape[node].kind.isContainer { return try hash(container: node, on: &tape, budget) }
     if tape[node].kind.isNumber, let whole = tape.integer(at: node) ?? ExactNumber(tape.spelling(of: node)).integer {
-      return combine(UInt64(truncatingIfNeeded: whole), 0)
+      return hash(whole: whole)
     }
     return hash(try tape.canonical(node))
   }

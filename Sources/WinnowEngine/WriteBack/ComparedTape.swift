@@ -20,8 +20,8 @@ struct ComparedTape: ~Copyable {
   }
 
   /// Equal for values that an app's model reads as the same, and may write back in each other's place: those that JSON
-  /// Schema calls equal, times of one instant, and objects that differ only in their null members. The seed is secret,
-  /// so others are equal only by a 64-bit chance.
+  /// Schema calls equal, times of one instant, UUIDs in either case, and objects that differ only in their null
+  /// members. The seed is secret, so others are equal only by a 64-bit chance.
   mutating func hash(_ node: NodeID, _ budget: Budget) throws(Halt) -> UInt64 {
     guard tape[node].kind.isContainer else { return try hash(scalar: node, budget) }
     if containers[node] != 0 { return containers[node] }
@@ -47,7 +47,21 @@ struct ComparedTape: ~Copyable {
     {
       return tape.hash(tape.hash(UInt64(truncatingIfNeeded: time.seconds), UInt64(time.nanoseconds)), 4)
     }
+    // Swift writes every UUID in upper case.
+    if tape[node].kind == .string, spelling.count == 38, Format.uuid.accepts(spelling.slice(1, 37)) {
+      return spelling.map(\.lowercased).withUnsafeBufferPointer { tape.hash(tape.hash($0), 5) }
+    }
     return try scalars.hash(node, on: &tape, budget)
+  }
+
+  /// Many models hold a numeric id as text, so `7` and `"7"` name one thing.
+  private mutating func hash(identifier node: NodeID, _ budget: Budget) throws(Halt) -> UInt64 {
+    if tape[node].kind == .string, case let text = tape.transientText(of: node), text.count < 20,
+      text.first != .digitZero || text.count == 1, text.allSatisfy(\.isDigit), let whole = Int(text.text)
+    {
+      return scalars.hash(whole: whole)
+    }
+    return try hash(node, budget)
   }
 
   @inline(always)
@@ -62,7 +76,7 @@ struct ComparedTape: ~Copyable {
     var identity: UInt64 = 0
     for name in names {
       guard let member = tape.member(name, of: node), tape[member].kind != .null else { return 0 }
-      let value = try hash(member, budget)
+      let value = try hash(identifier: member, budget)
       identity = tape.hash(identity, value)
     }
     return identity

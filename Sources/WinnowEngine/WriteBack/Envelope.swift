@@ -41,14 +41,15 @@ enum Envelope {
     return best.content
   }
 
-  /// The container in a usual envelope, if it has a member that the envelope lacks.
-  static func content(holding key: Bytes, in shown: inout Tape) -> NodeID? {
+  /// The container in an envelope, if it has a member that the envelope lacks.
+  /// - Parameter mustExist: Whether the member cannot be a new one. The envelope may then have any name.
+  static func content(holding key: Bytes, mustExist: Bool, in shown: inout Tape) -> NodeID? {
     guard shown[.root].kind == .object, shown.member(key, of: .root, includingRemoved: true) == nil else { return nil }
-    return contents(of: &shown).first { content in
-      guard hasUsualName(content, &shown) else { return false }
-      return shown[content].kind == .array
+    let holders = contents(of: &shown).filter { content in
+      shown[content].kind == .array
         ? key.allSatisfy(\.isDigit) : shown.member(key, of: content, includingRemoved: true) != nil
     }
+    return holders.first { hasUsualName($0, &shown) } ?? (mustExist && holders.count == 1 ? holders[0] : nil)
   }
 
   /// A member that the other body has too is part of the resource, unless its name is usual for an envelope.

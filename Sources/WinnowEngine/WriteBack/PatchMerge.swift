@@ -47,12 +47,12 @@ struct PatchMerge: ~Copyable {
     let name = try merge.versions.written.tape.text(of: verb).text
     var carriesChange = false
     if name == "move" || name == "copy", let node = merge.versions.written.tape.string("from", of: operation) {
-      let from = try pointers.follow(node, &merge)
+      let from = try pointers.follow(node, mayCreate: false, &merge)
       if let cause = from.conflict { return cause }
       carriesChange = from.isUncertain || from.shown.map { merge.versions.isChanged($0) } == true
       if name == "move", from.index != nil { pointers.noteShift(at: from) }
     }
-    let target = try pointers.follow(pathNode, &merge)
+    let target = try pointers.follow(pathNode, mayCreate: ["add", "move", "copy"].contains(name), &merge)
     if let cause = target.conflict { return cause }
     let inserts = target.index != nil && name != "replace" && name != "test"
     if carriesChange || inserts { pointers.noteShift(at: target, bringsChange: carriesChange) }

@@ -23,14 +23,21 @@ struct PatchPointers: ~Copyable {
   /// By the hash of a container and a segment.
   private var children = HashIndex<(node: NodeID, isHidden: Bool)>()
   private var hasLostItems = NodeNotes<Bool?>(nil)
+  /// The members that the operations so far may have added to the root.
+  private var createdKeys: Set<String> = []
   private var knownLosses: (hasAny: Bool, hasItems: Bool)?
   private let hash = SeededHash.shared
 
-  mutating func follow(_ pointer: NodeID, _ merge: inout Merge) throws(Halt) -> Target {
+  /// - Parameter mayCreate: Whether the operation can make the member that the pointer ends in.
+  mutating func follow(_ pointer: NodeID, mayCreate: Bool, _ merge: inout Merge) throws(Halt) -> Target {
     let text = try merge.versions.written.tape.text(of: pointer)
     try merge.versions.budget.spend(200 + text.count * 16)
     guard var segments = JSONPointer.segments(text.text) else { return Target() }
-    let start = segments.first?.withBytes { Envelope.content(holding: $0, in: &merge.versions.shown.tape) }
+    if mayCreate, segments.count == 1 { createdKeys.insert(segments[0]) }
+    let mustExist = segments.first.map(createdKeys.contains) == false
+    let start = segments.first?.withBytes {
+      Envelope.content(holding: $0, mustExist: mustExist, in: &merge.versions.shown.tape)
+    }
     var target = Target(shown: start ?? .root)
     var isRenamed = false
     for (position, segment) in segments.enumerated() {
