@@ -53,6 +53,23 @@ struct ItemSchemaTests {
     try StreamFixture("text/event-stream", content: Self.union, settings: "mode: repair").expect(input, known + "\n")
   }
 
+  @Test func aConditionChoosesAnEventsContract() throws {
+    let user = "{properties: {data: {contentSchema: {$ref: '#/components/schemas/User'}}}}"
+    let count = "{properties: {data: \(Self.json)}}"
+    func named(_ name: String) -> String { "if: {properties: {event: {const: \(name)}}}" }
+    let many = (0..<20).map { "{\(named("e\($0)")), then: \(count)}" }.joined(separator: ", ")
+    for schema in [
+      "\(named("user")), then: \(user), else: \(count)", "allOf: [{\(named("user")), then: \(user)}, \(many)]",
+      "properties: {event: {enum: [user, e1]}}, \(named("e1")), then: \(count), else: \(user)",
+    ] {
+      try StreamFixture("text/event-stream", content: "{itemSchema: {\(schema)}}").expect(
+        "event: user\ndata: {\"pin\":7}\n\nevent: e1\ndata: {\"n\":\"1\"}\n\n",
+        "event: user\ndata: {}\n\nevent: e1\ndata: {\"n\":1}\n\n")
+    }
+    try StreamFixture("text/event-stream", content: "{itemSchema: {if: {required: [id]}, then: \(user)}}")
+      .expect("id: 1\ndata: {\"pin\":7}\n\n", "id: 1\ndata: {}\n\n")
+  }
+
   @Test func eachComesBeforeTheDocument() throws {
     let settings = "routes: [{match: /s, each: {required: [m]}}]"
     try StreamFixture("application/jsonl", content: "{itemSchema: \(Self.item)}", settings: settings)

@@ -5,14 +5,19 @@ import WinnowEngine
 struct EventSchema {
   typealias Located = OpenAPIDocument.Located
 
-  /// One way through the schema's unions, with all that applies on it.
+  /// One way through the schema's unions and conditions, with all that applies on it.
   private struct Variant {
     var properties: [String: [Located]] = [:]
     var required: [String] = []
+    /// The names that took the other side of a condition.
+    var excludedNames: [String] = []
+    /// Whether it is a side of a condition that an event's name does not decide.
+    var isUndecided = false
 
     func joined(with other: Variant) -> Variant {
       Variant(
-        properties: properties.merging(other.properties, uniquingKeysWith: +), required: required + other.required)
+        properties: properties.merging(other.properties, uniquingKeysWith: +), required: required + other.required,
+        excludedNames: excludedNames + other.excludedNames, isUndecided: isUndecided || other.isUndecided)
     }
   }
 
@@ -51,7 +56,9 @@ struct EventSchema {
     let named = variants.filter { variant in
       name.map { names(of: variant)?.contains($0) == true } ?? (names(of: variant) == nil)
     }
-    return combining("anyOf", named.compactMap(data))
+    let schemas = named.compactMap(data)
+    let mayBeAnything = !schemas.isEmpty && named.contains { $0.isUndecided && data(of: $0) == nil }
+    return combining("anyOf", (mayBeAnything ? [.object([:])] : []) + schemas)
   }
 
   /// Allows any data, and still names every `writeOnly` member.
@@ -87,20 +94,35 @@ struct EventSchema {
     }
     let parts = (schema["$ref"] == nil ? [] : [resolved(schema)]) + branches("allOf", of: schema)
     let unions = ["oneOf", "anyOf"].map { branches($0, of: schema) }.filter { !$0.isEmpty }
+    let path = outer + [schema.node]
+    var forks = (parts.map { [$0] } + unions).map { $0.flatMap { variants(of: $0, within: path) } }
+    if let condition = schema["if"] { forks.append(sides(of: condition, in: schema, within: path)) }
     var found = [own]
-    for alternatives in parts.map({ [$0] }) + unions {
-      let choices = alternatives.flatMap { variants(of: $0, within: outer + [schema.node]) }
+    for choices in forks {
       if found.count * choices.count > Self.variantLimit { visitsLeft = -1 }
       guard visitsLeft >= 0 else { break }
-      found = found.flatMap { choices.map($0.joined) }
+      found = found.flatMap { choices.map($0.joined) }.filter { names(of: $0)?.isEmpty != true }
     }
     return found
+  }
+
+  /// The variants of `then` and of `else`.
+  private mutating func sides(of condition: Located, in schema: Located, within path: [JSONNode]) -> [Variant] {
+    var (met, unmet) = (Variant(isUndecided: true), Variant(isUndecided: true))
+    let tests = variants(of: condition, within: path)
+    if tests.count == 1, Set(tests[0].properties.keys) == ["event"], let names = names(of: tests[0]) {
+      (met, unmet) = (Variant(properties: tests[0].properties), Variant(excludedNames: names))
+    }
+    return [("then", met), ("else", unmet)].flatMap { keyword, side in
+      schema[keyword].map { variants(of: $0, within: path).map(side.joined) } ?? [side]
+    }
   }
 
   /// Nil if it allows any name.
   private func names(of variant: Variant) -> [String]? {
     let lists = (variant.properties["event"] ?? []).compactMap { resolved($0).node.allowedStrings }
-    return lists.first?.filter { name in lists.allSatisfy { $0.contains(name) } }
+    return lists.first?.filter { name in !variant.excludedNames.contains(name) && lists.allSatisfy { $0.contains(name) }
+    }
   }
 
   /// Some generators write the data's JSON in place of its text.
