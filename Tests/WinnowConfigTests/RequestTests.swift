@@ -119,6 +119,7 @@ struct RequestTests {
       """, settings: "upstream: {url: 'http://a', headers: {x-added: b}}")
     #expect(try rules(snapshot, "/a", Headers(["x-ids": "1, 2", "Cookie": "a=b; n=1"])) == [])
     #expect(try rules(snapshot, "/a", Headers(["X-IDS": "1", "X-Ids": "2", "Cookie": "a=b", "cookie": "n=1"])) == [])
+    #expect(try rules(snapshot, "/a", Headers(["x-ids": "1, 2", "Cookie": "n=\"1\""])) == [])
     #expect(try rules(snapshot, "/a").sorted() == ["/cookie/n required", "/header/X-Ids required"])
     #expect(
       try rules(snapshot, "/a", Headers(["X-Ids": "1,x", "Cookie": "n=x"])).sorted() == [

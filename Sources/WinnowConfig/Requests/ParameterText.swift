@@ -37,9 +37,12 @@ extension [ParameterPair] {
       }
       while start < end, text[start].isBlank { start &+= 1 }
       if start < end {
-        append(
-          ParameterPair(
-            name: text.slice(start, equals < 0 ? end : equals), value: text.slice(equals < 0 ? end : equals + 1, end)))
+        var value = text.slice(equals < 0 ? end : equals + 1, end)
+        // A cookie may stand in quotes (RFC 6265, section 4.1.1), which servers take off.
+        if separator == UInt8(ascii: ";"), value.count >= 2, value.first == .quote, value.last == .quote {
+          value = value.slice(1, value.count - 1)
+        }
+        append(ParameterPair(name: text.slice(start, equals < 0 ? end : equals), value: value))
       }
       start = end + 1
     }
