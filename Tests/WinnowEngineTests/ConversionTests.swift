@@ -60,6 +60,16 @@ struct ConversionTests {
     try expect(texts: ["B": "b"], under: #"{"oneOf":[{"const":"a"},{"const":"b"},{"type":"null"}]}"#)
   }
 
+  @Test(arguments: ["oneOf", "anyOf"]) func aUnionsTag(keyword: String) throws {
+    func union(_ tags: String...) -> String {
+      let branches = tags.map { #"{"properties":{"k":{"const":"\#($0)"},"n":{"type":"integer"}}}"# }
+      return #"{"\#(keyword)":[\#(branches.joined(separator: ","))]}"#
+    }
+    try expect(#"{"k":" BANK","n":"1"}"#, under: union("card", "bank"), becomes: #"{"k":"bank","n":1}"#)
+    try expect(#"{"k":"Ab"}"#, under: union("ab", "AB"), becomes: nil)
+    try expect(#"{"k":"BANK"}"#, under: union("card", "bank"), becomes: nil) { $0.convert = false }
+  }
+
   @Test func dateTimes() throws {
     try expect(
       texts: [
@@ -67,7 +77,12 @@ struct ConversionTests {
         "2030-02-03T04:05:06.1234567891+0530": "2030-02-03T04:05:06.1234567891+05:30",
         "2030-02-03 04:05:06-08": "2030-02-03T04:05:06-08:00", "2030-02-03 04:05:06 UTC": "2030-02-03T04:05:06Z",
         "2030-02-03 04:05:06 +0100": "2030-02-03T04:05:06+01:00",
-        "Sun, 03 Feb 2030 04:05:06 GMT": "2030-02-03T04:05:06Z",
+        "Sun, 03 Feb 2030 04:05:06 GMT": "2030-02-03T04:05:06Z", "Sun, 3 Feb 2030 04:05 GMT": "2030-02-03T04:05:00Z",
+        "Sunday, 03-Feb-30 04:05:06 GMT": "2030-02-03T04:05:06Z",
+        "Sunday, 06-Nov-94 08:49:37 GMT": "1994-11-06T08:49:37Z",
+        "Sun, 03-Feb-2030 04:05:06 GMT": "2030-02-03T04:05:06Z", "Monday, 06-Nov-94 08:49:37 GMT": nil,
+        "Sun Nov  6 08:49:37 1994": "1994-11-06T08:49:37Z", "Wed Nov 16 08:49:37 1994": "1994-11-16T08:49:37Z",
+        "Sun Nov 31 08:49:37 1994": nil, "Sun Nov  6 08:49:37 CST 1994": nil,
         #"\/Date(1896321906070)\/"#: "2030-02-03T04:05:06.070Z",
         "/Date(1896321906000-0800)/": "2030-02-02T20:05:06-08:00",
         "/Date(-1)/": "1969-12-31T23:59:59.999Z", "/Date(-62135596800000)/": "0001-01-01T00:00:00Z",

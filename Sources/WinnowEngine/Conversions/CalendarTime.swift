@@ -109,14 +109,44 @@ extension FormatReader {
     return timeOfDay(on: date)
   }
 
-  /// `Sun, 03 Feb 2030 04:05:06 GMT` (RFC 9110, section 5.6.7).
+  /// The three forms of RFC 9110, section 5.6.7.
   fileprivate mutating func httpTime() -> CalendarTime? {
-    guard name(among: "MonTueWedThuFriSatSun") != nil, take(word: ", "), let day = number(digits: 2, in: 1...31),
-      take(" "),
-      let month = name(among: "JanFebMarAprMayJunJulAugSepOctNovDec"), take(" "),
-      let year = number(digits: 4, in: 0...9999), take(" "), let date = CalendarDate(year, month + 1, day)
+    guard let weekday = name(among: "MonTueWedThuFriSatSun") else { return nil }
+    if take(" ") { return asctime() }
+    skip(while: \.isLetter)
+    guard take(word: ", "), let day = dayOfMonth(),
+      let date = take("-") ? rfc850Date(day: day, weekday: weekday) : fixdate(day: day), take(" ")
     else { return nil }
     return timeOfDay(on: date)
+  }
+
+  /// The month and year of `Sun, 03 Feb 2030 04:05:06 GMT`.
+  private mutating func fixdate(day: Int) -> CalendarDate? {
+    guard take(" "), let month = month(), take(" "), let year = number(digits: 4, in: 0...9999) else { return nil }
+    return CalendarDate(year, month, day)
+  }
+
+  /// Those of `Sunday, 03-Feb-30 04:05:06 GMT`. The weekday tells the century, so the result does not depend on today.
+  private mutating func rfc850Date(day: Int, weekday: Int) -> CalendarDate? {
+    guard let month = month(), take("-"), let digits = number(digits: 2, in: 0...99) else { return nil }
+    // Cookies spell the year out.
+    if next.isDigit { return number(digits: 2, in: 0...99).flatMap { CalendarDate(digits * 100 + $0, month, day) } }
+    return [1900, 2000].compactMap { CalendarDate($0 + digits, month, day) }.first { $0.weekday == weekday }
+  }
+
+  /// What follows the weekday in `Sun Feb  3 04:05:06 2030`, which HTTP reads as UTC.
+  private mutating func asctime() -> CalendarTime? {
+    guard let month = month(), skip(while: { $0 == .space }) > 0, let day = dayOfMonth(), take(" "),
+      let minutes = hoursAndMinutes(), take(":"), let second = number(digits: 2, in: 0...60), take(" "),
+      let year = number(digits: 4, in: 0...9999), let date = CalendarDate(year, month, day)
+    else { return nil }
+    return CalendarTime(date: date, minuteOfDay: minutes, second: second, offset: .utc)
+  }
+
+  private mutating func month() -> Int? { name(among: "JanFebMarAprMayJunJulAugSepOctNovDec").map { $0 + 1 } }
+
+  private mutating func dayOfMonth() -> Int? {
+    number(digits: index + 1 < text.count && text[index + 1].isDigit ? 2 : 1, in: 1...31)
   }
 
   /// `/Date(1896321906000+0530)/`, where the milliseconds count in UTC whatever the offset.

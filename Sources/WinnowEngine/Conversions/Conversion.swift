@@ -33,7 +33,9 @@ struct Conversion {
     case .string:
       let (spelling, isEscaped) = (tape.spelling(of: node), tape[node].traits.contains(.escaped))
       add(.listedValue, if: targets.listsStrings)
-      add(.dateTime, if: targets.hasDateTime && (knowsZone || isEscaped || spelling.mayEndInOffset))
+      add(
+        .dateTime,
+        if: targets.hasDateTime && (knowsZone || isEscaped || spelling[1].isLetter || spelling.mayEndInOffset))
       add(.date, if: targets.hasDate)
       // Text that was cleaned under another branch must not come back as a link.
       add(.link, if: targets.hasLink && (isEscaped || spelling[1].isLetter) && !tape[node].traits.contains(.cleaned))

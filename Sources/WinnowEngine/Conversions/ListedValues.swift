@@ -14,6 +14,11 @@ final class ListedValues {
     }
   }
 
+  /// - Parameter canonical: Values in their canonical form.
+  init(_ canonical: borrowing ByteSet) {
+    for index in 0..<canonical.count { add(canonical[index]) }
+  }
+
   private func add(_ value: Bytes) {
     // The canonical form of any other value begins with this byte.
     guard value.first != 0xFF, values.insert(value).isNew else { return }

@@ -12,6 +12,8 @@ struct TagReader: BitwiseCopyable {
   fileprivate let decision: Unretained<Decision>
   private let profile: TextProfile
   fileprivate let budget: Budget
+  /// Whether a tag counts as the value that it would be converted to.
+  var converts = false
 
   @inline(always)
   init(_ decision: Decision, profile: TextProfile, _ budget: Budget) {
@@ -37,7 +39,8 @@ struct TagReader: BitwiseCopyable {
     var index = values.index(of: try tape.canonical(member, budget))
     if index == nil, tape[member].kind == .string {
       let profile = decision.use { $0.tagProfiles[name] } ?? profile
-      index = values.index(of: try text(of: member, as: profile, &tape, &cleaner))
+      let text = try text(of: member, as: profile, &tape, &cleaner)
+      index = values.index(of: converts ? decision.use { $0.listedValues.value(resembling: text) } ?? text : text)
     }
     return index.map { .known(Int32(truncatingIfNeeded: $0)) } ?? .unknown
   }

@@ -53,6 +53,7 @@ final class Decision {
   /// For each name, the profile that its text is cleaned with, if a branch names one.
   private(set) var tagProfiles = Buffer<TextProfile?>()
   private(set) var values = ByteSet()
+  private(set) lazy var listedValues = ListedValues(values)
   private(set) var hasOnlyValues = false
   /// The kinds of value that have only one branch, whatever they hold.
   private(set) var tellingKinds: Kinds = []

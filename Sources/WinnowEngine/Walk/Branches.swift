@@ -14,7 +14,7 @@ extension Walker {
 
   mutating func selectBranch(for node: NodeID, _ decision: Decision, findsClosest: Bool) throws(Halt) -> Selection {
     if decision.isForegone { return .foregone }
-    let reader = TagReader(decision, profile: options.text, budget)
+    var reader = TagReader(decision, profile: options.text, budget)
     if decision.discriminator != nil, tape[node].kind == .object,
       let branch = try reader.namedBranch(of: node, &tape, &cleaner) ?? decision.defaultBranch
     {
@@ -29,6 +29,7 @@ extension Walker {
     }
     var range = try branches.push(for: node, reader, excusing: Tolerance(), &tape, &cleaner)
     if range.isEmpty, findsClosest {
+      reader.converts = options.convert
       range = try branches.push(for: node, reader, excusing: options.tolerate, &tape, &cleaner)
     }
     defer { branches.pop(range) }

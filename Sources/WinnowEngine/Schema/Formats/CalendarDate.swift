@@ -33,6 +33,9 @@ struct CalendarDate {
       - Self.daysTo1970
   }
 
+  /// From 0 for Monday. 1970 began on a Thursday.
+  var weekday: Int { (daysFrom1970 % 7 + 10) % 7 }
+
   @inline(always)
   private static func days(inYears years: Int) -> Int { years * 365 + years / 4 - years / 100 + years / 400 }
 
