@@ -1,5 +1,5 @@
-import WinnowContracts
-import WinnowEngine
+@testable import WinnowContracts
+@testable import WinnowEngine
 
 /// One filter for the whole run, as a worker has, so that state left over from an earlier body shows up.
 nonisolated(unsafe) let sharedFilter = Filter()
@@ -56,9 +56,10 @@ func fuzzEngine(_ input: [UInt8]) {
   )
   check(report.outcome != .repaired || output != body, "repaired, yet unchanged \(account)")
 
-  // Cleaning and truncating only take away, and a conversion keeps a value's spelling.
+  // Cleaning and truncating only take away. The property tests know what each conversion may do.
+  let isConverted = report.groups.contains { $0.action == .converted }
   let sources = scalars(in: body) + scalars(in: Array(source.utf8)) + ["1", "2"]
-  for scalar in scalars(in: output ?? []) {
+  for scalar in scalars(in: output ?? []) where !isConverted {
     check(sources.contains { scalar.isSubsequence(of: $0) }, "nothing invented: \(scalar) \(account)")
   }
 

@@ -2,7 +2,8 @@ import Foundation
 
 private let targets: [String: @Sendable ([UInt8]) -> Void] = [
   "json": fuzzJSON, "request": fuzzRequest, "headers": fuzzHeaders, "assert": fuzzAssert, "contract": fuzzContract,
-  "pattern": fuzzPattern, "engine": fuzzEngine,
+  "pattern": fuzzPattern, "engine": fuzzEngine, "values": fuzzValues, "write": fuzzWrite, "stream": fuzzStream,
+  "parameters": fuzzParameters, "har": fuzzHAR,
 ]
 
 private let chosen = targets[ProcessInfo.processInfo.environment["FUZZ_TARGET", default: ""]]

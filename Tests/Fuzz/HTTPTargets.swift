@@ -1,7 +1,6 @@
-import WinnowConfig
-import WinnowCore
-import WinnowEngine
-
+@testable import WinnowConfig
+@testable import WinnowCore
+@testable import WinnowEngine
 @testable import WinnowHTTP
 @testable import WinnowProxy
 
@@ -57,8 +56,8 @@ func fuzzHeaders(_ input: [UInt8]) {
   _ = try? ResponseParser.framing(of: head)
 
   var headers = head.headers
-  let address = PublicAddress(headers, publicURL: nil)
-  URLMapping(from: ServiceMap(.init(upstream)), to: address).apply(to: &headers)
+  let address = PublicAddress(RequestHead(method: "GET", target: [.slash], headers: headers), publicURL: nil)
+  URLMapping(from: ServiceMap(.init(upstream)), to: address).apply(to: &headers, answering: [.slash])
   _ = CookieMapping(from: ServiceMap(.init(upstream)), to: address, removesSecure: input.count.isMultiple(of: 2)).apply(
     to: &headers)
   let tags = EntityTags(revision: "0123abcd")

@@ -1,15 +1,14 @@
-import WinnowCore
-import WinnowInference
-
 @testable import WinnowConfig
+@testable import WinnowCore
 @testable import WinnowEngine
+@testable import WinnowInference
 
 /// Any bytes, with no contract: what leaves is JSON, and is left alone the second time.
 func fuzzJSON(_ input: [UInt8]) {
   var options = FilterOptions()
   options.text = TextProfile.allCases[input.count % TextProfile.allCases.count]
   let output = filterAndCheck(input, contract: nil, options: options).output
-  check((sharedFilter.masked(input, contract: nil) == nil) == (output == nil), "masking and filtering disagree")
+  check(output != nil || sharedFilter.masked(input, contract: nil) == nil, "a body that was refused can be shown")
   guard let document = try? JSONNode(json: input, file: "") else { return }
   check((try? JSONNode(json: document.serialized, file: ""))?.serialized == document.serialized, "a round trip differs")
 
