@@ -1,6 +1,8 @@
 import Foundation
 
 /// A view of bytes that someone else owns, valid for the call that receives it.
+///
+/// SAFETY: callers keep their offsets within `count`, which debug builds check.
 @usableFromInline package typealias Bytes = UnsafeBufferPointer<UInt8>
 
 extension Bytes {

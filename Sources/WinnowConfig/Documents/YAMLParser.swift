@@ -17,7 +17,7 @@ enum YAMLEvent {
   static func each(
     in text: [UInt8], file: String, _ receive: (YAMLEvent, SourcePosition) throws(Problem) -> Void
   ) throws(Problem) {
-    // The parser points into itself and at its input, so both need addresses that last.
+    // SAFETY: the parser points into itself and at its input, so both have addresses that last until this returns.
     let parser = UnsafeMutablePointer<yaml_parser_t>.allocate(capacity: 1)
     defer { parser.deallocate() }
     let input = UnsafeMutablePointer<UInt8>.allocate(capacity: text.count)

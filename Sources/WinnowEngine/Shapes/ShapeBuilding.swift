@@ -117,8 +117,8 @@ extension ShapeTable {
         member.tally = .required
         let names = (merged.names[index], rules.from ?? merged.names[index])
         let origin = SchemaName("properties", name, in: part.name)
-        member.missing = add(
-          Fault(rule: part.requiredRule, message: "is required, and missing", origin: origin), missing: names)
+        member.missing = identifier(
+          of: Fault(rule: part.requiredRule, message: "is required, and missing", origin: origin), missing: names)
         shape.requiredCount += 1
       }
       merged.members.append(member)

@@ -66,6 +66,7 @@ struct ShapeTable: ~Copyable {
     try budget.spend(growth * 100)
   }
 
+  /// SAFETY: a `ShapeID` comes from this table, and the address is used before any shape is added.
   subscript(shape: ShapeID) -> Shape {
     @inline(always) unsafeAddress {
       assert((0..<shapes.count).contains(Int(shape.index)))
@@ -105,9 +106,16 @@ struct ShapeTable: ~Copyable {
     return shape
   }
 
-  mutating func identifier(of fault: Fault) -> FaultID {
-    if let known = faultIdentifiers[fault] { return known }
-    let identifier = add(fault, missing: nil)
+  /// - Parameter missing: For a member that is required. The names must live as long as the table.
+  mutating func identifier(of fault: Fault, missing: MissingMember? = nil) -> FaultID {
+    if let known = faultIdentifiers[fault],
+      missingMember(of: known)?.upstreamName.text == missing?.upstreamName.text
+    {
+      return known
+    }
+    let identifier = FaultID(index: faults.count)
+    faults.append(fault)
+    faultOutlines.append((fault.rule, missing))
     faultIdentifiers[fault] = identifier
     return identifier
   }
@@ -117,13 +125,6 @@ struct ShapeTable: ~Copyable {
     var longer = self[fault]
     longer.message = "\(words) \(longer.message)"
     return identifier(of: longer)
-  }
-
-  /// The names must live as long as the table.
-  mutating func add(_ fault: Fault, missing: MissingMember?) -> FaultID {
-    faults.append(fault)
-    faultOutlines.append((fault.rule, missing))
-    return FaultID(index: faults.count - 1)
   }
 
   /// The shape in which all of `schemas` apply, before any choice.

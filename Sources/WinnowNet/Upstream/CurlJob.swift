@@ -31,6 +31,7 @@ class CurlJob {
     responseTimeout = origin.responseTimeout.nanoseconds
     clock = LoopTimer(on: loop)
     clock.action = { [unowned self] in end(.timedOut) }
+    // SAFETY: libcurl keeps both pointers. The job owns the handle, and holds on to the origin.
     easy.set(CURLOPT_PRIVATE, pointer: context(of: self))
     easy.set(CURLOPT_CURLU, pointer: UnsafeRawPointer(origin.url))
     easy.set(CURLOPT_CONNECTTIMEOUT_MS, max(1, origin.connectTimeout.milliseconds))

@@ -40,6 +40,7 @@ package enum Fetch {
     _ url: String, headers: [String], body: [UInt8]?, tls: TLSOptions, timeout: Duration, limit: Int
   ) throws(NetError) -> Answer {
     guard let easy = Easy(tls: tls) else { throw NetError("cannot start libcurl") }
+    // SAFETY: libcurl keeps a pointer to the list, which is freed only after the transfer.
     var list: UnsafeMutablePointer<curl_slist>?
     for line in headers { list = curl_slist_append(list, line) }
     defer { curl_slist_free_all(list) }

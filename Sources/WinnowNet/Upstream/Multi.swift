@@ -9,6 +9,7 @@ final class Multi: Watcher, BatchedWork {
   /// Whether libcurl is on the stack. It refuses most calls from inside its own callbacks.
   private(set) var isBusy = false
 
+  /// SAFETY: it lives as long as this object, and only the loop's thread uses it or the messages that it hands out.
   private let handle: UnsafeMutableRawPointer
   private let timer: LoopTimer
   /// Watches connections between requests, which saves two system calls on each over removing and adding them.
