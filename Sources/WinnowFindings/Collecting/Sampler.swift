@@ -8,6 +8,8 @@ struct Sampler {
   /// Time that surveys may still take. Traffic adds to it, and so does waiting.
   private var credit = Self.mostCredit
   private var lastCredited = Instant.now
+  /// What the proxy has spent on requests, and since when.
+  private var work = (time: Duration.zero, since: Instant.now)
   private var kinds: Set<Int> = []
   private var lastValid: (route: String?, status: Int?)
 
@@ -18,7 +20,9 @@ struct Sampler {
   private static var relayNanoseconds: Int { 20_000 }
 
   mutating func wants(_ record: borrowing ExchangeRecord) -> Bool {
-    add(.nanoseconds(((record.filterTime?.nanoseconds ?? 0) + Self.relayNanoseconds) / 128))
+    let nanoseconds = (record.filterTime?.nanoseconds ?? 0) + Self.relayNanoseconds
+    dropSavingsIfBusy(after: .nanoseconds(nanoseconds))
+    add(.nanoseconds(nanoseconds / 128))
     return isFirstOfItsKind(record) || credit > .zero
   }
 
@@ -33,6 +37,15 @@ struct Sampler {
   mutating func charge(_ time: Duration) { credit = max(credit - time, .zero - Self.mostCredit) }
 
   private mutating func add(_ time: Duration) { credit = min(credit + time, Self.mostCredit) }
+
+  /// A proxy that works over half of the time has none to spare for a burst of surveys.
+  private mutating func dropSavingsIfBusy(after time: Duration) {
+    work.time += time
+    guard work.time > .milliseconds(10) else { return }
+    let now = Instant.now
+    if now - work.since < work.time * 2 { credit = min(credit, .zero) }
+    work = (.zero, now)
+  }
 
   /// A kind is a route with a status, or with a fault.
   private mutating func isFirstOfItsKind(_ record: borrowing ExchangeRecord) -> Bool {
