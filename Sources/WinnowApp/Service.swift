@@ -62,8 +62,8 @@ package final class Service: Sendable {
     certificate?.keepCurrent(settings: { [reloader] in reloader.currentSettings }, use: server.update)
   }
 
-  /// The settings and contracts that were read.
-  package var files: [URL] { reloader.files }
+  /// The settings and contracts that were read, and the recording.
+  package var files: [URL] { reloader.files + (initial.record.map { [URL(filePath: $0)] } ?? []) }
 
   /// Takes over the signals, and only then says that it listens.
   package func start() {

@@ -14,6 +14,8 @@ package struct Overview: Sendable {
     package let schemasPath: [String]
     /// The absolute URLs among the document's servers.
     package var servers: [String] = []
+    /// In lower case: the names of its API keys, and of the parameters that are `writeOnly` or passwords.
+    var secretParameters: Set<String> = []
     package var covered: [String] = []
     /// The operations that are not checked, or not wholly, each with the reason.
     package var uncovered: [Entry] = []

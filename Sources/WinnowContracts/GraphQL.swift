@@ -16,6 +16,31 @@ package enum GraphQL {
       ?? firstOperation(in: (text ?? parameter("query=")).map { Array($0.utf8) } ?? body)
   }
 
+  /// What a replay tells operations apart by: the name, or for a body's operation without one, the fields that it selects.
+  package static func identity(urlQuery: ArraySlice<UInt8>, body: [UInt8]) -> String? {
+    operationName(urlQuery: urlQuery, body: body) ?? members(of: body).query.flatMap { selection(in: Array($0.utf8)) }
+  }
+
+  /// Such as `{book{id title}}`, without arguments and strings, which can be secret. Nil for what is not GraphQL.
+  private static func selection(in text: [UInt8]) -> String? {
+    var selection: [UInt8] = []
+    var (depth, index, isApart) = (0, 0, false)
+    while index < text.count {
+      let byte = text[index]
+      index = byte == .quote ? endOfString(in: text, from: index) : index + 1
+      if byte == UInt8(ascii: "(") { depth += 1 }
+      if depth == 0, byte == .openBrace || !selection.isEmpty && (byte == .closeBrace || isInName(byte)) {
+        if isApart, isInName(byte), selection.last.map(isInName) == true { selection.append(.space) }
+        selection.append(byte)
+      }
+      if byte == UInt8(ascii: ")") { depth -= 1 }
+      isApart = !isInName(byte)
+    }
+    return selection.last == .closeBrace ? selection.text : nil
+  }
+
+  private static func isInName(_ byte: UInt8) -> Bool { byte.isLetter || byte.isDigit || byte == UInt8(ascii: "_") }
+
   /// Whether the text of a `query` begins as GraphQL does, and not as a search for shoes.
   package static func hasDocument(urlQuery: ArraySlice<UInt8>, body: [UInt8]) -> Bool {
     let text =
@@ -58,7 +83,6 @@ package enum GraphQL {
 
   /// Passes comments, strings and fragments (GraphQL, October 2021, section 2).
   private static func firstOperation(in text: [UInt8]) -> String? {
-    func isInName(_ byte: UInt8) -> Bool { byte.isLetter || byte.isDigit || byte == UInt8(ascii: "_") }
     let block = #"""""#.utf8
     var (depth, index) = (0, 0)
     var keyword: String?

@@ -31,6 +31,20 @@ package struct SchemaView: RequestSchema, @unchecked Sendable {
     return SchemaView(contract, others.filter { !$0.possibleKinds.isEmpty })
   }
 
+  /// Whether a form's field, such as `user[answer]` or `users.0.answer`, is or lies in a secret.
+  package func isSecret(field name: String) -> Bool {
+    var view = self
+    for key in name.split(whereSeparator: "[].".contains).map(String.init) where !view.schemas.isEmpty {
+      let item = view.item
+      view = SchemaView(contract, view.member(key).schemas + (Int(key) == nil ? item.member(key) : item).schemas)
+      if view.isSecret { return true }
+    }
+    return member(name).isSecret
+  }
+
+  /// A list of secrets is sent as one field, repeated.
+  private var isSecret: Bool { (parts + item.parts).contains(where: \.isSecret) }
+
   /// Whether this member of an object is neither forbidden nor `readOnly`. What a response holds under the name of a
   /// `writeOnly` one, such as a password's hash, must not be sent as that either.
   package func allowsRestoring(_ key: String) -> Bool {

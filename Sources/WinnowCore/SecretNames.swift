@@ -6,7 +6,8 @@ package struct SecretNames: Sendable, Hashable {
   /// Each is one word or several in a row: `apikey` stands for `api_key` and `APIKey` too.
   private static let phrases: [StaticString] = [
     "accesskey", "apikey", "authorization", "cardnumber", "cookie", "credential", "cvc", "cvv", "encryptionkey", "jwt",
-    "otp", "passcode", "passphrase", "passwd", "password", "pin", "privatekey", "secret", "sessionid", "sessionkey",
+    "otp", "passcode", "passphrase", "passwd", "password", "pin", "privatekey", "pwd", "secret", "sessionid",
+    "sessionkey",
     "signingkey", "ssn", "subscriptionkey", "token", "totp",
   ]
   /// These tell even inside a word, as in `csrftoken` and `JSESSIONID`.

@@ -9,7 +9,7 @@ import WinnowCore
   case contentMD5, contentRange, contentType, date, digest, etag, expect, expires, host, ifMatch, ifModifiedSince
   case ifNoneMatch, ifRange, ifUnmodifiedSince, keepAlive, lastModified, link, location, maxForwards, origin, referer
   case proxyAuthenticate, proxyAuthorization, proxyConnection, proxyStatus, range, reprDigest, retryAfter, setCookie
-  case signature, signatureInput, te, trailer, transferEncoding, upgrade, vary, via
+  case signature, signatureInput, strictTransportSecurity, te, trailer, transferEncoding, upgrade, vary, via
   case xForwardedFor, xForwardedHost, xForwardedProto, xValidationMode, xValidationReport
 
   @inlinable package var spelling: StaticString {
@@ -58,6 +58,7 @@ import WinnowCore
     case .setCookie: "Set-Cookie"
     case .signature: "Signature"
     case .signatureInput: "Signature-Input"
+    case .strictTransportSecurity: "Strict-Transport-Security"
     case .te: "TE"
     case .trailer: "Trailer"
     case .transferEncoding: "Transfer-Encoding"

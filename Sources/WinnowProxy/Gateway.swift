@@ -36,6 +36,7 @@ final class Gateway: Sendable {
   let limits: Settings.Limits
   let isDebugging: Bool
   let mapsURLs: Bool
+  let hasLocalAuthority: Bool
 
   /// - Parameter top: Nil if `snapshot` is the top level's.
   init(_ snapshot: Snapshot, under top: Snapshot? = nil, recorder: Recorder? = nil, replay: ReplayIndex? = nil)
@@ -84,5 +85,6 @@ final class Gateway: Sendable {
     self.limits = limits
     isDebugging = settings.debug
     mapsURLs = settings.mapURLs
+    hasLocalAuthority = top.settings.tls == .localAuthority
   }
 }

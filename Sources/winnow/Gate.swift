@@ -34,7 +34,7 @@ struct Gate {
   func assess(_ drift: Drift, errors: [String], isWhole: Bool = true) throws(Problem) -> Assessment {
     var baseline = baseline
     if arguments[.updateBaseline] != nil {
-      if isWhole, errors.isEmpty { baseline = Baseline() }
+      if isWhole, errors.isEmpty { baseline.removeEntries() }
       baseline.add(drift.findings)
       try arguments.write(Array(baseline.text.utf8), to: .baseline)
     }

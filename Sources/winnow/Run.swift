@@ -43,9 +43,15 @@ extension Command {
         failures > 0 ? "" : " Does the command call WINNOW_URL, and do its requests match a route or an operation?"
       errors.append("No response was checked against a contract." + hint)
     }
-    let assessment = try gate.assess(drift, errors: errors, isWhole: status == 0)
-    _ = show(assessment.listing)
+    var verdict = ExitStatus.unusable
+    do throws(Problem) {
+      let assessment = try gate.assess(drift, errors: errors, isWhole: status == 0)
+      _ = show(assessment.listing)
+      verdict = assessment.passes ? .fine : .faults
+    } catch {
+      Terminal.say(error.description)
+    }
     // Worker threads still run, so libraries must not be torn down under them by exit handlers.
-    _exit(status != 0 ? status : (assessment.passes ? ExitStatus.fine : .faults).rawValue)
+    _exit(status != 0 ? status : verdict.rawValue)
   }
 }

@@ -1,5 +1,6 @@
 import Foundation
 import Testing
+import WinnowCore
 import WinnowEngine
 import WinnowTestSupport
 
@@ -23,6 +24,30 @@ struct MaskingTests {
     let logged = winnow.standardOutput.split(separator: "\n").map { String($0.split(separator: " ")[3]) }
     #expect(logged.sorted() == shown.values.sorted())
     #expect(try winnow.adminRequest("GET /live").json["exchanges"]?.rows("path").sorted() == shown.values.sorted())
+  }
+
+  @Test(arguments: [
+    "see /reset?a=1&token=% now", "Server=a;Pwd=%;", "postgres://me:%@db/a", "sent Bearer %", "<secret><![CDATA[%]]>",
+    #"<input name="csrf_token" value="%">"#, #"in(password: "%")"#, "if (token==a) go()", "max_tokens=5",
+    #"<token type="a">%</token>"#,
+    "Bearer authentication failed", "http://a:80/b@c", "Invalid token: expired", "token=",
+  ])
+  func onlyTheSecretInATextIsMasked(pattern: String) {
+    let masked = pattern.replacing("%", with: "hunter22").withBytes { SecretNames().masking(inText: $0) }
+    #expect(masked?.text == (pattern.contains("%") ? pattern.replacing("%", with: "********") : nil))
+  }
+
+  @Test func aSecretInsideAStringIsNeitherShownNorAnExample() throws {
+    let upstream = try ScriptedUpstream(json: #"{"link":"https://a.example/x?token=hunter2"}"#)
+    let winnow = try WinnowProcess.serve(
+      upstream: upstream.url, settings: "routes: [{match: /a, schema: {properties: {link: {enum: [a]}}}}]")
+    let id = try #require(try winnow.request("GET /a").report?.id)
+    _ = try winnow.summary(afterRequests: 1)
+    #expect(try winnow.adminRequest("GET /reports/\(id)/before").text.contains("x?token=********"))
+    for path in ["/reports/\(id)", "/drift"] {
+      let text = try winnow.adminRequest("GET \(path)").text
+      #expect(text.contains("/link") && !text.contains("hunter2"))
+    }
   }
 
   @Test func aReportOpensAsBeforeOnceItsContractIsGone() throws {

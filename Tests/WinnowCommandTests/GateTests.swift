@@ -48,6 +48,40 @@ struct GateTests {
     #expect(try winnow.exitStatus() == status && winnow.standardOutput.contains(line), "\(winnow.standardOutput)")
   }
 
+  @Test func clearingThePageDoesNotMakeARunPass() throws {
+    let upstream = try ScriptedUpstream(json: "{}")
+    let winnow = try WinnowProcess(
+      [
+        "run", "--openapi", "api.yaml", "--upstream", upstream.url, "--", "sh", "-c",
+        "until [ -e done ]; do sleep 0.05; done",
+      ],
+      files: ["api.yaml": Tasks.document])
+    try winnow.awaitListening()
+    _ = try winnow.request("GET /tasks/2")
+    try eventually("it is found") { try winnow.adminRequest("GET /drift").text.contains("Task.id") }
+    _ = try winnow.adminRequest("DELETE /exchanges")
+    try winnow.write("", to: "done")
+    #expect(try winnow.exitStatus() == 1 && winnow.standardOutput.contains("Task.id [required]"))
+  }
+
+  @Test func aRunsFilesCostNeitherTheRecordingNorTheCommandsStatus() throws {
+    let statuses = try ["--record a.har --junit a.har", "--junit ."].map {
+      try WinnowProcess.finished("run --upstream http://127.0.0.1:1 \($0) --", ["sh", "-c", "exit 7"]).exitStatus()
+    }
+    #expect(statuses == [2, 7])
+  }
+
+  @Test func anUpdatedBaselineKeepsTheCommentsOfItsLines() throws {
+    let known = "# gone\nTask.old [type]\n# until March\nTask.id [required]\n# last\n"
+    let files = [
+      "api.yaml": Tasks.document, "k": known, "a.har": Tasks.archive([("GET /tasks/1", 200, #"{"title":"a"}"#)]),
+    ]
+    let winnow = try WinnowProcess(
+      ["check", "--openapi", "api.yaml", "--baseline", "k", "--update-baseline", "a.har"], files: files)
+    #expect(try winnow.exitStatus() == 0)
+    #expect(winnow.read("k").hasSuffix("mended.\n# until March\nTask.id [required]\n# last\n"))
+  }
+
   @Test func aSignalReachesTheCommand() throws {
     let script = "trap 'exit 9' TERM; : > ready; for i in $(seq 1200); do sleep 0.05; done"
     let winnow = try WinnowProcess(["run", "--upstream", "http://127.0.0.1:1", "--", "sh", "-c", script])

@@ -96,6 +96,48 @@ struct RecordingTests {
     #expect(mode as? Int == 0o600)
   }
 
+  @Test func whatTheDocumentCallsSecretIsNeitherRecordedNorShown() throws {
+    let document = """
+      openapi: 3.0.3
+      components:
+        securitySchemes: {a: {type: apiKey, in: query, name: appid}, b: {type: apiKey, in: header, name: X-Client}}
+      paths:
+        /in:
+          post:
+            parameters: [{name: w, in: query, schema: {format: password}}]
+            requestBody:
+              content:
+                application/x-www-form-urlencoded:
+                  schema: {properties: {word: {writeOnly: true}, user: {properties: {answer: {format: password}}}}}
+            responses: {200: {description: a}}
+      """
+    let winnow = try record("openapi: api.yaml", files: ["api.yaml": document])
+    let headers = ["Content-Type: application/x-www-form-urlencoded", "x-client: hidden"]
+    for body in ["a=1&word=hidden&user%5Banswer%5D=hidden", #"{"word":"hidden"}"#] {
+      _ = try winnow.request("POST /in?w=hidden&appid=hidden&b=2", headers, body: Array(body.utf8))
+    }
+    let requests = try entries(of: winnow, count: 2).compactMap { $0["request"] }
+    let form = "a=1&word=********&user%5Banswer%5D=********"
+    #expect(requests.map { $0["postData"]?["text"]?.string } == [form, #"{"word":"********"}"#])
+    #expect(requests[0]["url"]?.string == upstream.url + "/v1/in?w=********&appid=********&b=2")
+    #expect(!winnow.read("a.har").contains("hidden"))
+    let shown = try winnow.adminRequest("GET /har").text
+    #expect(shown.contains(form) && !shown.contains("hidden"))
+    try winnow.write("routes: []", to: "winnow.yaml")
+    try eventually("it reloads") { winnow.standardError.contains("reloaded, at") }
+    #expect(try winnow.adminRequest("GET /har").text.contains(form))
+  }
+
+  @Test func aLentCredentialIsMaskedWhereAResponseRepeatsIt() throws {
+    let winnow = try record("upstream: {headers: {Authorization: Bearer hiddenword, X-Env: production}}")
+    for type in ["application/json", "text/html"] {
+      _ = try winnow.request(
+        "GET /a", ["X-N: hiddenword in production", "X-Send: X-Echo: hiddenword", "Accept: \(type)"])
+    }
+    let bodies = try entries(of: winnow, count: 2).map { $0["response"]?["content"]?["text"]?.string }
+    #expect(bodies.allSatisfy { $0 == #"{"n":"******** in production"}"# } && !winnow.read("a.har").contains("hidden"))
+  }
+
   @Test func aRecordingReplaysWithoutItsSettings() throws {
     let winnow = try record(
       "services: [{mount: /auth, upstream: '\(upstream.url)/v2'}]\nroutes: [{match: /mock, respond: {}}]")
@@ -123,6 +165,25 @@ struct RecordingTests {
     #expect(miss.status == 504 && miss.text.contains("GET /a?x=1&token=********&y=a+b") && miss.report?.source == nil)
     #expect(try replaying.request("GET /imagee").text.contains("GET /image."))
     #expect(upstream.requests.count == 6)
+  }
+
+  @Test func operationsWithoutNamesGetTheirOwnAnswers() throws {
+    func ask(_ winnow: WinnowProcess, _ query: String, number: Int = 0) throws -> Message {
+      try winnow.request(
+        "POST /graphql", ["X-N: \(number)"], body: JSONNode.object(["query": .string(query)]).serialized)
+    }
+    let winnow = try record()
+    for (number, query) in [#"{me(pin: "hidden)"){id name}}"#, "{books{id}}", "red shoes"].enumerated() {
+      _ = try ask(winnow, query, number: number)
+    }
+    _ = try entries(of: winnow, count: 3)
+    #expect(!winnow.read("a.har").contains("hidden"))
+    let replaying = try replay(winnow)
+    let answers = try ["boots", "query { books { id } }", "{ me(pin: 1) { id, name } }"].map {
+      try ask(replaying, $0).text
+    }
+    #expect(answers == [2, 1, 0].map { #"{"n":"\#($0)"}"# })
+    #expect(try ask(replaying, "{authors{id}}").status == 504)
   }
 
   @Test func streamsAndPagesReplayAndWriteBackLeavesNoTrace() throws {

@@ -30,6 +30,20 @@ struct CertificateTests {
     check(accepts(atHome, trusting: first.folder.path + "/.local/state/winnow/tls/ca.pem"), true)
   }
 
+  @Test(arguments: [false, true]) func theUpstreamCannotBindALocalNameToHTTPS(isLocal: Bool) throws {
+    let upstream = try ScriptedUpstream { _, connection in
+      try connection.reply(200, ["strict-transport-security: max-age=9"], body: [])
+    }
+    let winnow = try WinnowProcess.serve(
+      upstream: upstream.url, settings: "services: [{mount: /b, upstream: '\(upstream.url)'}]",
+      arguments: isLocal ? ["--tls"] : [])
+    for path in ["/a", "/b"] {
+      let socket = try RawSocket(port: winnow.port)
+      if isLocal { try socket.startTLS(trusting: winnow.authorityFolder + "/ca.pem", host: "localhost") }
+      check(try socket.request("GET \(path)")["Strict-Transport-Security"], isLocal ? nil : "max-age=9")
+    }
+  }
+
   @Test func theCertificateMeetsApplesRules() throws {
     let winnow = try withAuthority()
     let leaf = try shell("openssl s_client -connect 127.0.0.1:\(winnow.port) | openssl x509")

@@ -46,7 +46,8 @@ struct MaskedExchange {
       return .hidden(why: "It is over \(Transcript.requestBodyLimit >> 10) KB, and was not kept.")
     }
     if let json = kept.maskedRequestJSON(masking.secrets) { return .json(json) }
-    return masking.form(body, contentType: transcript.request.headers[.contentType] ?? []).map(RequestBody.form)
+    let type = transcript.request.headers[.contentType] ?? []
+    return masking.form(body, contentType: type, hiding: kept.secretFields).map(RequestBody.form)
       ?? .hidden(why: "It is neither JSON nor a form, so its secrets cannot be masked and it is not shown.")
   }
 

@@ -17,6 +17,7 @@ final class KeptExchange: @unchecked Sendable {
   /// In place of the replay, once the contract has been let go.
   private let masked: (before: [UInt8]?, after: [UInt8]?)?
   private let maskedRequest: [UInt8]?
+  private var keptSecretFields: Set<String> = []
 
   /// An exchange that would take more keeps only its report.
   private static var byteLimit: Int { History.byteLimit / 2 }
@@ -42,6 +43,7 @@ final class KeptExchange: @unchecked Sendable {
     let request = other.maskedRequestJSON(secrets)
     (masked, maskedRequest) = (other.hasBody ? (before, after) : nil, request)
     byteCount = [before, after, request].reduce(record.byteCountWithoutReplay) { $0 + ($1?.capacity ?? 0) }
+    if request == nil { keptSecretFields = other.secretFields }
   }
 
   var holdsContract: Bool { record.replay != nil || record.match != nil }
@@ -53,14 +55,16 @@ final class KeptExchange: @unchecked Sendable {
   /// Nil if it is not JSON. A client often sends the schema that it gets back, so the response's secrets count too.
   func maskedRequestJSON(_ secrets: SecretNames) -> [UInt8]? {
     guard let match = record.match, let body = record.transcript?.requestBody else { return maskedRequest }
-    let contracts = [record.upstreamStatus ?? 200, 200, 201].distinct.map {
-      match.expectation(status: $0, mediaType: "application/json".utf8).contract
-    }
     let filter = Filter()
-    let own = record.transcript.flatMap { match.request?.bodyContract(for: $0.request) }
-    return ([own] + contracts).reduce(body) { json, contract in
+    let contracts: [Contract?] = match.contractsOfRequestSecrets(answeredWith: record.upstreamStatus)
+    return (contracts.isEmpty ? [nil] : contracts).reduce(body) { json, contract in
       json.flatMap { filter.masked($0, contract: contract, secrets: secrets) }
     }
+  }
+
+  /// The fields that a contract makes secret, if the request is a form.
+  var secretFields: Set<String> {
+    record.match?.secretFields(inForm: record.transcript?.requestBody ?? []) ?? keptSecretFields
   }
 
   /// The body as it came, or as it left. Nil if it is not JSON, and so cannot be masked.

@@ -7,6 +7,10 @@ package struct Masking: Sendable {
   private let secretPaths: [SecretPath]
   private let basePath: [[UInt8]]
   private var services = Mounted<Masking>()
+  /// In lower case: the parameters and headers that some service's document calls secret.
+  private var declaredNames: Set<String> = []
+  /// The credentials in `upstream.headers`, which a server may repeat under any name.
+  private var lentValues: [[UInt8]] = []
 
   /// Ordinary as the names of members, but credentials at the end of a parameter's or a header's name.
   private static let credentialWords: [StaticString] = ["auth", "key", "session", "sig", "signature"]
@@ -20,6 +24,24 @@ package struct Masking: Sendable {
     basePath = (snapshot.settings.upstream?.url.path ?? "").split(separator: "/").map { Array($0.percentDecoded.utf8) }
     secretPaths = names.compactMap { [basePath] in SecretPath(name: $0, secrets: secrets, basePath: basePath) }
     services = snapshot.services.map(Masking.init)
+    declaredNames = Set(snapshot.withServices.flatMap { $0.overview.openAPI?.secretParameters ?? [] })
+    lentValues = snapshot.withServices.flatMap { $0.settings.upstream?.headers ?? [] }.compactMap(credential)
+  }
+
+  /// Nil for a value that ordinary data may hold too, such as a media type, a date or a short word.
+  private func credential(in header: Settings.Upstream.Header) -> [UInt8]? {
+    guard isCredential(header.name) else {
+      let value = Array(header.value.utf8)
+      let looksRandom = value.count >= 12 && value.contains(where: \.isDigit) && value.contains(where: \.isLetter)
+      return looksRandom && !value.contains(where: " /:".utf8.contains) ? value : nil
+    }
+    return header.value.utf8.split(separator: .space).last.flatMap { $0.count >= 8 ? Array($0) : nil }
+  }
+
+  /// Nil if the text has none of them.
+  private func hidingLentValues(in text: some Collection<UInt8>) -> [UInt8]? {
+    let held = lentValues.filter { text.firstRange(of: $0) != nil }
+    return held.isEmpty ? nil : held.reduce(Array(text)) { $0.replacing($1, with: Array(SecretNames.mask.utf8)) }
   }
 
   /// For parameters and headers alone.
@@ -53,35 +75,49 @@ package struct Masking: Sendable {
   }
 
   /// A query or a form, still encoded.
-  package func query(_ query: some StringProtocol) -> String {
+  /// - Parameter fields: More names whose values are secret.
+  package func query(_ query: some StringProtocol, hiding fields: Set<String> = []) -> String {
     query.unicodeScalars.split(separator: "&", omittingEmptySubsequences: false).map { pair in
       let name = String(String.UnicodeScalarView(pair.prefix { $0 != "=" }))
       guard pair.contains("=") else { return hidesSecret(name.percentDecoded) ? SecretNames.mask : name }
       let value = String(String.UnicodeScalarView(pair.drop { $0 != "=" }.dropFirst()))
-      let isSecret = isSecret(value.percentDecoded, ofParameter: name.percentDecoded)
+      let isSecret =
+        fields.contains(name.percentDecoded) || isSecret(value.percentDecoded, ofParameter: name.percentDecoded)
       return name + "=" + (isSecret && !value.isEmpty ? SecretNames.mask : value)
     }.joined(separator: "&")
   }
 
   /// Nil for a body that is no form. curl gives any body a form's type, so the body itself must look like one.
   /// - Parameter orIfSecret: Takes it for a form under any type, if it would then have a secret.
-  package func form(_ body: [UInt8], contentType: ArraySlice<UInt8>, orIfSecret: Bool = false) -> String? {
+  package func form(
+    _ body: [UInt8], contentType: ArraySlice<UInt8>, orIfSecret: Bool = false, hiding fields: Set<String> = []
+  ) -> String? {
     let isLabelled = contentType.mediaTypeEssence.equalsIgnoringCase("application/x-www-form-urlencoded")
     let pairs = body.dropLast(body.last == .newline ? 1 : 0)
     guard isLabelled || orIfSecret, pairs.contains(UInt8(ascii: "=")),
       pairs.allSatisfy({ $0 > .space && !"{\"<".utf8.contains($0) })
     else { return nil }
-    let masked = query(pairs.text) + body[pairs.endIndex...].text
+    let masked = query(pairs.text, hiding: fields) + body[pairs.endIndex...].text
     return isLabelled || masked.contains(SecretNames.mask) ? masked : nil
   }
 
   /// A string of a JSON body that is no secret itself, but may be a URL or code that has one. Nil if it has none.
   package func inText(_ text: Bytes) -> [UInt8]? {
-    func has(_ marks: StaticString) -> Bool { text.contains(where: marks.bytes.contains) }
+    guard let rest = hidingLentValues(in: text) else { return inURLOrCode(text) }
+    return rest.withBytes(inURLOrCode) ?? rest
+  }
+
+  /// A text of no known form, such as markup.
+  package func text(_ text: [UInt8]) -> [UInt8] {
+    let rest = hidingLentValues(in: text) ?? text
+    return rest.withBytes(secrets.masking(inText:)) ?? rest
+  }
+
+  private func inURLOrCode(_ text: Bytes) -> [UInt8]? {
     guard text.first == .slash || text.prefix(12).firstRange(of: "://".utf8) != nil else {
-      return has("\"'<") ? secrets.masking(inText: text) : nil
+      return secrets.masking(inText: text)
     }
-    guard has("?#@;") else { return nil }
+    guard text.contains(where: "?#@;".utf8.contains) else { return nil }
     let masked = url(text.text)
     return masked.utf8.elementsEqual(text) ? nil : Array(masked.utf8)
   }
@@ -135,7 +171,7 @@ package struct Masking: Sendable {
   }
 
   private func isCredential(_ name: String) -> Bool {
-    secrets.contains(name)
+    secrets.contains(name) || declaredNames.contains(name.lowercased())
       || name.withBytes { name in
         NameWords(name).last.map { word in Self.credentialWords.contains { name.spells($0, at: word) } } ?? false
       }
@@ -143,7 +179,7 @@ package struct Masking: Sendable {
 
   /// Whether a value holds a JWT, or names and values of its own, as a URL or JSON does, with a secret among them.
   private func hidesSecret(_ value: String) -> Bool {
-    value.withBytes(SecretNames.holdsJWT)
+    value.withBytes(SecretNames.holdsJWT) || hidingLentValues(in: value.utf8) != nil
       || value.split(omittingEmptySubsequences: false) { $0 == "=" || $0 == ":" }.dropLast().contains { before in
         before.split { "?&;,{/ \"".contains($0) }.last.map { isCredential(String($0)) } ?? false
       }

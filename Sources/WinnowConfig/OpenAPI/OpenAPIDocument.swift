@@ -73,6 +73,26 @@ struct OpenAPIDocument {
     return node["type"]?.string == "file" || node["format"]?.string == "binary"
   }
 
+  /// Those of an operation or a path item.
+  func parameters(of owner: Located) -> [Located] {
+    (owner.node["parameters"]?.items ?? []).compactMap { try? resolve(Located(node: $0, uri: owner.uri)) }
+  }
+
+  /// A parameter's name in lower case, if its schema makes it a secret.
+  func secretName(of parameter: Located) -> String? {
+    guard let schema = try? resolve(parameter["schema"] ?? parameter).node,
+      schema["format"]?.string == "password" || schema["writeOnly"]?.bool == true
+    else { return nil }
+    return parameter.node["name"]?.string?.lowercased()
+  }
+
+  /// In lower case: the parameters and headers that carry the keys of its security schemes.
+  var apiKeyNames: [String] {
+    let schemes = isSwagger ? root["securityDefinitions"] : root["components"]?["securitySchemes"]
+    return (schemes?.members ?? []).compactMap { try? resolve(Located(node: $0.value, uri: base)).node }
+      .filter { $0["type"]?.string == "apiKey" }.compactMap { $0["name"]?.string?.lowercased() }
+  }
+
   /// Reads every file that the document refers to, since requests are compiled later, when nothing may be read.
   func readAllFiles() {
     var seenFiles: Set = [base]

@@ -46,6 +46,7 @@ struct OperationReader {
     let offered = servers.urls.map { URIReference.resolve($0, against: document.uri) }.filter { $0.hasPrefix("http") }
     overview = Overview.OpenAPI(file: root.position.file, schemasPath: document.schemasPath, servers: offered)
     reviewExtension(in: document.schemas ?? .null)
+    overview.secretParameters = Set(document.apiKeyNames)
 
     try compiler.open(document: document.base)
     let paths = try document.resolve(Located(node: root["paths"] ?? .object([:]), uri: document.base, path: ["paths"]))
@@ -88,20 +89,16 @@ struct OperationReader {
         } else {
           names[signature] = name
           var path = path
-          if (items + [operation]).contains(where: hasMatrixParameter) { path.hasSemicolon = true }
+          let parameters = (items + [operation]).flatMap(document.parameters)
+          // Such a parameter brings its own semicolon: `/books/{id}` is sent as `/books/;id=7`.
+          if parameters.contains(where: { $0.node["style"]?.string == "matrix" }) { path.hasSemicolon = true }
+          overview.secretParameters.formUnion(parameters.compactMap(document.secretName))
           let source = RequestReader.Source(name: name, template: member.key, path: path, owners: [operation] + items)
           let responses = try readResponses(
             of: operation, named: name, request: LazyRequestContract(source, reader: requests))
           operations.append(Operation(method: method, path: path, servers: servers, responses: responses))
         }
       }
-    }
-  }
-
-  /// Such a parameter brings its own semicolon: `/books/{id}` is sent as `/books/;id=7`.
-  private func hasMatrixParameter(_ owner: Located) -> Bool {
-    (owner.node["parameters"]?.items ?? []).contains { parameter in
-      (try? document.resolve(Located(node: parameter, uri: owner.uri)))?.node["style"]?.string == "matrix"
     }
   }
 

@@ -10,6 +10,8 @@ package final class RequestContract: Sendable {
     /// Without parameters. It may end in `*`.
     let mediaType: [UInt8]
     let contract: Contract?
+    /// A form is not checked, but its schema says which fields are secret.
+    var formContract: Contract?
   }
 
   /// In the order of their locations.

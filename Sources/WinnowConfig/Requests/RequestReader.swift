@@ -149,6 +149,10 @@ final class RequestReader: Sendable {
 
   private func content(_ type: String, schema: Located?, of source: Source, _ tools: Tools) -> RequestContract.Content {
     let essence = Array(Array(type.utf8).mediaTypeEssence)
+    if essence.equalsIgnoringCase("application/x-www-form-urlencoded") {
+      let form = compile(schema, named: "\(source.name) form", tools)
+      return .init(mediaType: essence, contract: nil, formContract: form)
+    }
     let mayBeJSON = essence.isJSONMediaType || essence.last == UInt8(ascii: "*")
     let schema = schema.flatMap { mayBeJSON && !tools.document.isFile($0) ? $0 : nil }
     return .init(mediaType: essence, contract: compile(schema, named: "\(source.name) body", tools))

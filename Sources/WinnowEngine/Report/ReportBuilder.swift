@@ -128,7 +128,8 @@ struct ReportBuilder: ~Copyable {
     // What has become a list or an object may hold secrets that were not known as such.
     guard entry.kind == .null || !walker.tape.hasChildren(entry.node) else { return nil }
     var text = walker.tape.bytes(at: entry.start, count: entry.end - entry.start)
-    if try walker.tape.isWithinSecret(entry.node, walker.options.secrets) || SecretNames.holdsJWT(text) {
+    if try walker.tape.isWithinSecret(entry.node, walker.options.secrets) || walker.options.secrets.isHeld(inText: text)
+    {
       return try walker.tape.keep(SecretNames.mask)
     }
     // A scalar takes up to four bytes, and twelve if it is escaped.

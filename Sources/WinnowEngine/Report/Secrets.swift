@@ -58,7 +58,7 @@ extension Tape {
         || self[node].kind == .string && SecretNames.holdsJWT(transientText(of: node))
       if !isSecret { isSecret = try self.isSecret(node, names) }
       if isSecret { endOfSecret = max(endOfSecret, Int(self[node].end)) }
-      guard let mask = mask(for: node, isSecret: isSecret, isDeclared: isDeclared, style) else { continue }
+      guard let mask = mask(for: node, isSecret: isSecret, isDeclared: isDeclared, names, style) else { continue }
       output += source.slice(copied, Int(self[node].start))
       output += mask.serialized
       copied = Int(self[node].end)
@@ -67,8 +67,13 @@ extension Tape {
   }
 
   /// - Parameter isDeclared: Whether the contract says so. A flag such as `hasPassword` only has a secret's name.
-  private mutating func mask(for node: NodeID, isSecret: Bool, isDeclared: Bool, _ style: MaskStyle) -> JSONNode? {
-    guard case .keepingTypes(let inText) = style else { return isSecret ? .string(SecretNames.mask) : nil }
+  private mutating func mask(
+    for node: NodeID, isSecret: Bool, isDeclared: Bool, _ names: SecretNames, _ style: MaskStyle
+  ) -> JSONNode? {
+    guard case .keepingTypes(let inText) = style else {
+      if isSecret { return .string(SecretNames.mask) }
+      return self[node].kind == .string ? names.masking(inText: transientText(of: node)).map { .string($0.text) } : nil
+    }
     switch self[node].kind {
     case .string where !isSecret: return inText(transientText(of: node)).map { .string($0.text) }
     case .string:

@@ -115,7 +115,9 @@ struct BreachFinder {
       return sample
     }
     var text = walker.tape.bytes(at: entry.start, count: entry.end - entry.start)
-    guard try !walker.tape.isWithinSecret(entry.node, walker.options.secrets), !SecretNames.holdsJWT(text) else {
+    guard try !walker.tape.isWithinSecret(entry.node, walker.options.secrets),
+      !walker.options.secrets.isHeld(inText: text)
+    else {
       return sample
     }
     if entry.kind == .string {

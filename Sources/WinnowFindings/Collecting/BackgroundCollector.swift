@@ -63,7 +63,10 @@ package final class BackgroundCollector: Sendable {
   /// Waits for the exchanges that have been added so far.
   package var drift: Drift? { onThread { [self] in $0?.drift(of: state.withLock { $0.tally }) } }
 
-  package func clear() { state.withLock { $0 = State(snapshot: $0.snapshot, isScheduled: $0.isScheduled) } }
+  /// A run is judged on all its traffic, so clearing the page cannot make it pass.
+  package func clear() { if !takesAll { startAgain() } }
+
+  private func startAgain() { state.withLock { $0 = State(snapshot: $0.snapshot, isScheduled: $0.isScheduled) } }
 
   /// What was found under other rules says nothing about these.
   package func update(_ snapshot: Snapshot) {
@@ -73,7 +76,7 @@ package final class BackgroundCollector: Sendable {
         snapshot.revision, snapshot.settings.secrets
       )
     }
-    if !isSame { clear() }
+    if !isSame { startAgain() }
     pool.submit { self.catchUp() }
   }
 

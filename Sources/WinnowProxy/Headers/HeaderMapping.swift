@@ -49,6 +49,8 @@ struct HeaderMapping: ~Copyable {
     head.headers.removeHopByHop()
     if let upgrade { head.headers.add(.upgrade, upgrade) }
     head.headers.remove(.xValidationReport)
+    // It would bind every port of this machine's name to HTTPS (RFC 6797 §8.3), the admin port's too.
+    if gateway.hasLocalAuthority { head.headers.remove(.strictTransportSecurity) }
     if head.headers.carriesURLs {
       URLMapping(from: gateway.serviceMap, to: address).apply(to: &head.headers, answering: path)
     }

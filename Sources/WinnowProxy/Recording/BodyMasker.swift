@@ -12,9 +12,9 @@ struct BodyMasker {
 
   func requestBody(_ body: [UInt8], of request: RequestHead, match: Match) -> [UInt8]? {
     if body.isEmpty { return body }
-    if let form = masking.form(body, contentType: request.headers[.contentType] ?? []) { return Array(form.utf8) }
-    guard Self.beginsAsJSON(body) else { return nil }
-    return json(body, under: match.contractsOfRequestSecrets(request))
+    if Self.beginsAsJSON(body) { return json(body, under: match.contractsOfRequestSecrets()) }
+    let type = request.headers[.contentType] ?? []
+    return masking.form(body, contentType: type, hiding: match.secretFields(inForm: body)).map { Array($0.utf8) }
   }
 
   func responseBody(_ body: [UInt8], of head: ResponseHead, match: Match, isCut: Bool) -> [UInt8]? {
@@ -43,7 +43,7 @@ struct BodyMasker {
     }
     // OAuth servers answer with a form, under any label.
     if let form = masking.form(body, contentType: type, orIfSecret: format == .vague) { return Array(form.utf8) }
-    return Self.isCode(type) || body.prefix(1024).contains(0) ? body : text(body)
+    return Self.isCode(type) || body.prefix(1024).contains(0) ? body : masking.text(body)
   }
 
   private func json(_ body: [UInt8], under contracts: [Contract]) -> [UInt8]? {
@@ -68,14 +68,12 @@ struct BodyMasker {
     let isSuspect =
       contracts.contains(where: \.hasSecrets) || body.contains(0) || body.contains(.backslash)
       || body.withBytes { masking.secrets.contains($0) || SecretNames.holdsJWT($0) }
-    return mayHoldMembers && isSuspect ? nil : text(body)
+    return mayHoldMembers && isSuspect ? nil : masking.text(body)
   }
-
-  private func text(_ body: [UInt8]) -> [UInt8] { body.withBytes(masking.secrets.masking(inText:)) ?? body }
 
   /// One line of a stream, or the data of one event.
   private func item(_ bytes: [UInt8], under contracts: [Contract]) -> [UInt8]? {
-    Self.beginsAsJSON(bytes) ? json(bytes, under: contracts) ?? malformed(bytes, under: contracts) : text(bytes)
+    Self.beginsAsJSON(bytes) ? json(bytes, under: contracts) ?? malformed(bytes, under: contracts) : masking.text(bytes)
   }
 
   private func values(of body: [UInt8], separator: UInt8, under contracts: [Contract], isCut: Bool) -> [UInt8] {

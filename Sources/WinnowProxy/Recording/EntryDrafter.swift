@@ -47,7 +47,7 @@ final class EntryDrafter {
       }
     }
     var note = HARNote(upstream: gateway.upstream.description, mount: gateway.mount?.name)
-    note.operation = GraphQL.operationName(urlQuery: request.query, body: capture.requestBody)
+    note.operation = GraphQL.identity(urlQuery: request.query, body: capture.requestBody)
     (note.isLookup, note.isIncomplete) = (capture.isLookup, draft.response.comment != nil)
     draft.note = note
     return draft

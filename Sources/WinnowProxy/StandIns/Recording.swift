@@ -50,7 +50,7 @@ extension Recording.Entry {
     guard (200...599).contains(entry.status), let address = entry.address else { return nil }
     (method, origin, target, note) = (entry.method, address.origin, ArraySlice(address.target.utf8), entry.note)
     let query = target.drop { $0 != UInt8(ascii: "?") }.dropFirst()
-    operation = entry.note?.operation ?? GraphQL.operationName(urlQuery: query, body: entry.request.body ?? [])
+    operation = entry.note?.operation ?? GraphQL.identity(urlQuery: query, body: entry.request.body ?? [])
 
     var head = ResponseHead(status: entry.statusOfBody)
     if entry.status == head.status, Headers.accepts(name: "a", value: entry.statusText), !entry.statusText.isEmpty {

@@ -26,7 +26,7 @@ final class ReplayUpstream: Upstream {
     let target = gateway.serviceMap.own.prefix + request.target.dropFirst(gateway.basePath.count)
     let key = RequestKey(
       method: request.method, target: target.first == .slash ? target[...] : [.slash] + target,
-      operation: GraphQL.operationName(urlQuery: request.query, body: body))
+      operation: GraphQL.identity(urlQuery: request.query, body: body))
     guard let repeats = index.repeats(for: key) else {
       let nearest = index.nearest(to: key).map { "The nearest is \(name(of: $0.key, at: $0.target))." }
       return failure("The recording has no such request. " + (nearest ?? "It is empty."))
