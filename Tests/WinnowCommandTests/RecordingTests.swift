@@ -297,9 +297,10 @@ struct RecordingTests {
   }
 
   @Test func aFullDiskCostsEntriesAndNoRequests() throws {
+    // The thread sanitizer maps a temporary file if it can make one, and crashes when the limit cuts it short.
     let winnow = try WinnowProcess(
       ["serve", "--upstream", upstream.url + "/v1", "--listen", "0", "--log", "off", "--record", "a.har"],
-      fileBlockLimit: 16)
+      environment: ["TMPDIR": "/absent"], fileBlockLimit: 16)
     try winnow.awaitListening()
     _ = try winnow.request("GET /a")
     _ = try entries(of: winnow, count: 1)
