@@ -37,6 +37,15 @@ struct MaskingTests {
     #expect(masked?.text == (pattern.contains("%") ? pattern.replacing("%", with: "********") : nil))
   }
 
+  @Test(arguments: [
+    #"[{"name":"DB_PASSWORD","value":"%"},{"name":"PORT","value":"80"}]"#, #"{"Value":"%","Key":"X-API-Key"}"#,
+    #"{"name":"tokens","value":12}"#, #"{"label":"password","value":"a"}"#,
+  ])
+  func aValueIsMaskedByTheNameBesideIt(pattern: String) {
+    let masked = Filter().masked(Array(pattern.replacing("%", with: "hunter22").utf8), contract: nil)
+    #expect(masked?.text == pattern.replacing("%", with: "********"))
+  }
+
   @Test func aSecretInsideAStringIsNeitherShownNorAnExample() throws {
     let upstream = try ScriptedUpstream(json: #"{"link":"https://a.example/x?token=hunter2"}"#)
     let winnow = try WinnowProcess.serve(

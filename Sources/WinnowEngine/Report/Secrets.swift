@@ -30,12 +30,25 @@ extension Tape {
     guard
       names.contains(try upstreamKey(of: node), holdsNumber: holdsNumber)
         || self[node].keyTraits.contains(.renamed) && names.contains(key(of: node), holdsNumber: holdsNumber)
+        || isNamedSecretBeside(node, names)
     else {
       self[node].keyTraits.insert(.notSecret)
       return false
     }
     self[node].state.insert(.secret)
     return true
+  }
+
+  /// Lists of headers and variables name a value beside it, as in `{"name": "DB_PASSWORD", "value": "…"}`.
+  private mutating func isNamedSecretBeside(_ node: NodeID, _ names: SecretNames) -> Bool {
+    func spells(_ key: Bytes, _ word: StaticString) -> Bool { key.elementsEqual(word.bytes) { $0.lowercased == $1 } }
+    guard self[parent(of: node)].kind == .object, spells(key(of: node), "value") else { return false }
+    let holdsNumber = self[node].kind.isNumber
+    for other in children(of: parent(of: node), includingRemoved: true).prefix(16) where self[other].kind == .string {
+      guard spells(key(of: other), "name") || spells(key(of: other), "key") else { continue }
+      if names.contains(transientText(of: other), holdsNumber: holdsNumber) { return true }
+    }
+    return false
   }
 
   /// Whether a value is what `MaskStyle.keepingTypes` writes.
