@@ -42,6 +42,15 @@ extension Bytes {
 
   @inlinable @inline(always)
   package func hasPrefix(_ text: StaticString) -> Bool { hasPrefix(text.bytes) }
+
+  /// Only ASCII letters have a case here.
+  @inlinable @inline(always)
+  package func equalsIgnoringCase(_ other: Bytes) -> Bool {
+    count == other.count && (equals(other) || indices.allSatisfy { self[$0].lowercased == other[$0].lowercased })
+  }
+
+  @inlinable @inline(always)
+  package func equalsIgnoringCase(_ text: StaticString) -> Bool { equalsIgnoringCase(text.bytes) }
 }
 
 extension Collection<UInt8> {

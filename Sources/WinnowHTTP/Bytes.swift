@@ -24,10 +24,7 @@ extension Collection<UInt8> {
 
   @inlinable package func startsIgnoringCase(with prefix: some Collection<UInt8>) -> Bool {
     withBytes { bytes in
-      prefix.withBytes { prefix in
-        bytes.hasPrefix(prefix)
-          || bytes.count >= prefix.count && prefix.indices.allSatisfy { bytes[$0].lowercased == prefix[$0].lowercased }
-      }
+      prefix.withBytes { bytes.count >= $0.count && bytes.slice(0, $0.count).equalsIgnoringCase($0) }
     }
   }
 

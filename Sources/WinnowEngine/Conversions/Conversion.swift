@@ -108,7 +108,7 @@ struct Conversion {
 
   private static func boolean(from text: Bytes) -> Bytes? {
     func spells(_ word: StaticString, _ digit: StaticString) -> Bytes? {
-      text.equals(digit) || text.elementsEqual(word.bytes) { $0.lowercased == $1 } ? word.bytes : nil
+      text.equals(digit) || text.equalsIgnoringCase(word) ? word.bytes : nil
     }
     return spells("true", "1") ?? spells("false", "0")
   }

@@ -41,11 +41,10 @@ extension Tape {
 
   /// Lists of headers and variables name a value beside it, as in `{"name": "DB_PASSWORD", "value": "…"}`.
   private mutating func isNamedSecretBeside(_ node: NodeID, _ names: SecretNames) -> Bool {
-    func spells(_ key: Bytes, _ word: StaticString) -> Bool { key.elementsEqual(word.bytes) { $0.lowercased == $1 } }
-    guard self[parent(of: node)].kind == .object, spells(key(of: node), "value") else { return false }
+    guard self[parent(of: node)].kind == .object, key(of: node).equalsIgnoringCase("value") else { return false }
     let holdsNumber = self[node].kind.isNumber
     for other in children(of: parent(of: node), includingRemoved: true).prefix(16) where self[other].kind == .string {
-      guard spells(key(of: other), "name") || spells(key(of: other), "key") else { continue }
+      guard key(of: other).equalsIgnoringCase("name") || key(of: other).equalsIgnoringCase("key") else { continue }
       if names.contains(transientText(of: other), holdsNumber: holdsNumber) { return true }
     }
     return false

@@ -42,8 +42,6 @@ package struct URLRule: Sendable {
 
   @inline(__always)
   private static func spells(_ text: Bytes, _ lowercased: [UInt8]) -> Bool {
-    lowercased.withUnsafeBufferPointer { name in
-      text.count == name.count && (text.equals(name) || text.elementsEqual(name) { $0.lowercased == $1 })
-    }
+    lowercased.withUnsafeBufferPointer { text.equalsIgnoringCase($0) }
   }
 }
