@@ -1,5 +1,6 @@
 """Seeded response bodies of any size."""
 
+import functools
 import json
 import random
 from collections.abc import Callable
@@ -31,14 +32,20 @@ DEFECTS: list[dict[str, object]] = [
 ]
 
 
-def listing(item: Item, size: int, seed: int = 1, escaped: bool = False) -> bytes:
-    """A JSON array of about `size` bytes."""
+@functools.cache
+def serialized_items(item: Item, size: int, seed: int = 1, escaped: bool = False) -> list[bytes]:
+    """JSON values of about `size` bytes in all."""
     rng, length = random.Random(seed), 0
     items: list[bytes] = []
     while length < size - 100:
         items.append(json.dumps(item(len(items), rng), ensure_ascii=escaped, separators=(",", ":")).encode())
         length += len(items[-1]) + 1
-    return b"[" + b",".join(items) + b"]"
+    return items
+
+
+def listing(item: Item, size: int, seed: int = 1, escaped: bool = False) -> bytes:
+    """A JSON array of about `size` bytes."""
+    return b"[" + b",".join(serialized_items(item, size, seed, escaped)) + b"]"
 
 
 def phrase(rng: random.Random, low: int, high: int) -> str:
@@ -117,3 +124,42 @@ def foreign_text(index: int, rng: random.Random) -> object:
 def decomposed_text(index: int, rng: random.Random) -> object:
     words = ["cafe\u0301", "Vie\u0323\u0302t", "u\u0308ber", "\u1112\u1161\u11ab", "nin\u0303o", "plain"]
     return {"id": index, "text": " ".join(rng.choices(words, k=rng.randint(2, 12)))}
+
+
+def lagging_book(index: int, rng: random.Random) -> object:
+    """What a server sends a year after its document was written: a new scale, a null and three more members."""
+    item = book(index, rng) | {"rating": rng.randint(6, 10)}
+    if index % 4 == 0:
+        item["subtitle"] = None
+    publisher = {"id": rng.randrange(500), "name": phrase(rng, 1, 3)}
+    return item | {"language": rng.choice(["en", "de", "fr"]), "publisher": publisher, "isNew": rng.random() < 0.1}
+
+
+def loose_order(index: int, rng: random.Random) -> object:
+    """As a PHP or MySQL backend spells it: four of the eight members need converting."""
+    return {
+        "id": str(index),
+        "customer": phrase(rng, 2, 3),
+        "total": f"{rng.randrange(100_000) / 100:.2f}",
+        "isPaid": rng.randint(0, 1),
+        "status": rng.choice(["OPEN", "SHIPPED", "CLOSED"]),
+        "quantity": rng.randint(1, 9),
+        "address": f"{rng.randint(1, 200)} {phrase(rng, 1, 3)} Road",
+        "note": phrase(rng, 3, 10),
+    }
+
+
+def appointment(index: int, rng: random.Random) -> object:
+    """A time without a zone, one in seconds, and one with a fraction."""
+
+    def time() -> str:
+        return f"2030-{rng.randint(1, 12):02}-{rng.randint(1, 28):02}T{rng.randrange(24):02}:{rng.randrange(60):02}:00"
+
+    times = {"starts": time(), "created": rng.randrange(1_800_000_000, 1_900_000_000), "updated": time() + ".123456Z"}
+    return {"id": index, "title": phrase(rng, 2, 6), "place": phrase(rng, 1, 3), **times, "note": phrase(rng, 3, 10)}
+
+
+def rarely_loose_book(index: int, rng: random.Random) -> object:
+    """One in a hundred has a number in quotes."""
+    item = book(index, rng)
+    return item | {"pages": str(item["pages"])} if index % 100 == 0 else item

@@ -13,7 +13,7 @@ import statistics
 import tempfile
 
 import bodies
-from harness import HERE, free_port, get, microseconds_per_request, nginx, origin, running, winnow
+from harness import HERE, LUA_MODULES, free_port, get, microseconds_per_request, nginx, origin, running, winnow
 
 SIZES = {"1k": 1_000, "50k": 50_000, "1m": 1_000_000}
 
@@ -31,13 +31,12 @@ def command(proxy: str, binary: str, folder: pathlib.Path, port: int, upstream: 
     if proxy == "nginx":
         return nginx(folder, "plain", relay(upstream, port, "location / { proxy_pass http://origin; }"))
     if proxy == "lua":
-        modules = "".join(f"load_module /usr/lib/nginx/modules/{m}_module.so;" for m in ("ndk_http", "ngx_http_lua"))
         locations = (
             "location /origin/ { internal; proxy_pass http://origin/; }"
             "location / { content_by_lua_block { require('books')() } }"
         )
         http = f"lua_package_path '{HERE}/peers/?.lua;;';" + relay(upstream, port, locations)
-        return nginx(folder, "lua", http, modules)
+        return nginx(folder, "lua", http, LUA_MODULES)
     if proxy == "ajv":
         return ["env", "NODE_PATH=/usr/share/nodejs", "node", f"{HERE}/peers/ajv.js", str(port), str(upstream)]
     return winnow(binary, port, f"http://127.0.0.1:{upstream}", "--schema", f"{HERE}/books.schema.json")

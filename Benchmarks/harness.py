@@ -12,6 +12,7 @@ from collections.abc import Iterator, Sequence
 
 HERE = pathlib.Path(__file__).resolve().parent
 Process = subprocess.Popen[bytes]
+LUA_MODULES = "".join(f"load_module /usr/lib/nginx/modules/{name}_module.so;" for name in ("ndk_http", "ngx_http_lua"))
 
 
 def free_port() -> int:
@@ -32,10 +33,19 @@ def nginx(folder: pathlib.Path, name: str, http: str, top: str = "") -> list[str
     return ["env", *malloc, "nginx", "-e", "stderr", "-c", f"{folder}/{name}.conf"]
 
 
-def origin(folder: pathlib.Path, port: int, extra: str = "") -> list[str]:
+def origin(folder: pathlib.Path, port: int, extra: str = "", top: str = "") -> list[str]:
     """Serves the files in a folder."""
     server = f"server {{ listen 127.0.0.1:{port} backlog=4096; root {folder}; {extra} }}"
-    return nginx(folder, "origin", "sendfile on; tcp_nopush on; open_file_cache max=100;" + server)
+    return nginx(folder, "origin", "sendfile on; tcp_nopush on; open_file_cache max=100;" + server, top)
+
+
+def certificate(folder: pathlib.Path) -> str:
+    """Makes cert.pem and key.pem for 127.0.0.1, and gives the directives with which nginx uses them."""
+    key = ["-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes", "-keyout", "key.pem"]
+    names = ["-subj", "/CN=127.0.0.1", "-addext", "subjectAltName=IP:127.0.0.1"]
+    request = ["openssl", "req", "-x509", *key, *names, "-out", "cert.pem"]
+    subprocess.run(request, cwd=folder, capture_output=True, check=True)
+    return f"ssl_certificate {folder}/cert.pem; ssl_certificate_key {folder}/key.pem;"
 
 
 def winnow(binary: str, port: int, upstream: str, *flags: str, workers: int = 1, log: str = "off") -> list[str]:
@@ -92,13 +102,17 @@ def wrk(url: str, seconds: int, connections: int, *flags: str) -> str:
     return output
 
 
+def wait_until_idle(process: Process, quiet: float = 0.03) -> None:
+    for _ in range(100):
+        spent = cpu_seconds(process)
+        time.sleep(quiet)
+        if cpu_seconds(process) == spent:
+            return
+
+
 def microseconds_per_request(process: Process, url: str, seconds: int, connections: int, *flags: str) -> float:
     before = cpu_seconds(process)
     output = wrk(url, seconds, connections, *flags)
     spent = cpu_seconds(process) - before
-    for _ in range(100):  # let abandoned requests finish before the next sample
-        idle = cpu_seconds(process)
-        time.sleep(0.03)
-        if cpu_seconds(process) == idle:
-            break
+    wait_until_idle(process)  # let abandoned requests finish before the next sample
     return spent * 1e6 / max(1, int(find(r"(\d+) requests in", output)))

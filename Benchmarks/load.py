@@ -11,7 +11,8 @@ import tempfile
 import time
 
 import bodies
-from features import BOOKS, serving
+from costs import serving
+from documents import BOOKS
 from harness import cpu_seconds, find, free_port, get, megabytes, microseconds_per_request, running, winnow, wrk
 
 

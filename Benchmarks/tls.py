@@ -8,12 +8,11 @@ import argparse
 import contextlib
 import pathlib
 import statistics
-import subprocess
 import tempfile
 
 import bodies
 from compare import SIZES, relay
-from harness import Process, free_port, microseconds_per_request, nginx, origin, running, winnow
+from harness import Process, certificate, free_port, microseconds_per_request, nginx, origin, running, winnow
 
 ROWS: dict[str, tuple[str, ...]] = {
     "1 KB": ("1k",),
@@ -25,15 +24,9 @@ ROWS: dict[str, tuple[str, ...]] = {
 
 def start(stack: contextlib.ExitStack, binary: str, folder: pathlib.Path) -> dict[tuple[str, str], tuple[Process, str]]:
     """Each proxy with each scheme: its process and its URL."""
-    key = ["-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes", "-keyout", "key.pem"]
-    request = ["openssl", "req", "-x509", *key, "-subj", "/CN=localhost", "-out", "cert.pem"]
-    subprocess.run(request, cwd=folder, capture_output=True, check=True)
     (folder / "http.yaml").write_text("tls: false")
     (folder / "https.yaml").write_text("tls: {cert: cert.pem, key: key.pem}")
-    secure = (
-        f"ssl_certificate {folder}/cert.pem; ssl_certificate_key {folder}/key.pem; ssl_protocols TLSv1.3;"
-        "ssl_conf_command Ciphersuites TLS_AES_128_GCM_SHA256;"
-    )
+    secure = certificate(folder) + "ssl_protocols TLSv1.3; ssl_conf_command Ciphersuites TLS_AES_128_GCM_SHA256;"
     upstream = free_port()
     stack.enter_context(running(origin(folder, upstream), "1", upstream))
     proxies = {}

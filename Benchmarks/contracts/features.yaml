@@ -36,3 +36,28 @@ $defs:
 
   line:
     items: {properties: {text: {x-winnow: {text: line}}}}
+
+  conversions:
+    items:
+      required: [id, customer, total, isPaid, status]
+      properties:
+        id: {type: integer}
+        customer: {type: string}
+        total: {type: number}
+        isPaid: {type: boolean}
+        status: {enum: [open, shipped, closed]}
+        quantity: {type: integer}
+        address: {type: string}
+        note: {type: string}
+
+  dates:
+    items:
+      required: [id, title, starts]
+      properties:
+        id: {type: integer}
+        title: {type: string}
+        place: {type: string}
+        starts: {type: string, format: date-time}
+        created: {type: string, format: date-time}
+        updated: {type: string, format: date-time}
+        note: {type: string}
