@@ -75,10 +75,7 @@ extension Command {
 
   private var help: [String] {
     let usage = ["Usage: winnow", name, flags.isEmpty ? "" : "[FLAGS]", operands].filter { !$0.isEmpty }
-    let rows = (flags + [.help]).map { flag in
-      guard case .choice(let names) = flag.value else { return (flag.usage, flag.summary) }
-      return (flag.usage, "\(flag.summary) (default \(names[0]))")
-    }
+    let rows = (flags + [.help]).map { ($0.usage, $0.summary) }
     return [usage.joined(separator: " "), "", summary + ".", ""] + details.lines + ["", "Flags:"] + Self.columns(rows)
   }
 

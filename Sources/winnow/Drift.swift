@@ -43,7 +43,9 @@ extension Command {
     }
     if services.count == 1, let text = services.values.first { return text }
     guard services.isEmpty else { throw Problem("say whose document is meant: \(choices)") }
-    throw Problem("--amend corrects an OpenAPI document, and there is none; give --openapi FILE, or set openapi")
+    throw Problem(
+      "--amend corrects an OpenAPI document, and there is none; give --openapi FILE or the openapi setting, "
+        + "to the proxy if you use --from")
   }
 
   private static func readDrift(_ arguments: Arguments) throws -> Drift {

@@ -38,8 +38,10 @@ extension Flag {
   static let config = Flag(.config, .file, "Settings, in YAML or JSON")
   static let openAPI = Flag(.openapi, .file, "OpenAPI or Swagger document; a URL works too")
   static let schema = Flag(.schema, .file, "One JSON Schema for every 2xx JSON response")
-  static let mode = Flag(.mode, .choice(Mode.allCases.map(\.rawValue)), "What to do with a faulty body")
-  static let text = Flag(.text, .choice(TextProfile.allCases.map(\.rawValue)), "How far to clean strings")
+  static let mode = Flag(
+    .mode, .choice(Mode.allCases.map(\.rawValue)), "What to do with a faulty body (default mend; repair with a schema)")
+  static let text = Flag(
+    .text, .choice(TextProfile.allCases.map(\.rawValue)), "How far to clean strings (default safe)")
 
   static let serving = [
     Flag(.upstream, .text(placeholder: "URL"), "Base URL of the API behind the proxy"),
@@ -50,7 +52,9 @@ extension Flag {
     Flag(.tls, .none, "Serve HTTPS, with a certificate from a local authority that winnow makes"),
     Flag(.admin, .text(placeholder: "HOST:PORT"), "The admin port, or off (default: loopback, the next port up)"),
     Flag(.workers, .text(placeholder: "N"), "Threads that serve requests (default: one for each core)"),
-    Flag(.log, .choice(Settings.Log.allCases.map(\.rawValue)), "A line for each request, on standard output"),
+    Flag(
+      .log, .choice(Settings.Log.allCases.map(\.rawValue)), "A line for each request, on standard output (default text)"
+    ),
     Flag(.debug, .none, "Let a request choose with X-Validation-Mode: off, report or explain"),
     Flag(.publicURL, .text(placeholder: "URL"), "The URL that clients use, if a load balancer stands in front"),
     Flag(.caFile, .file, "Certificates to trust for the upstream, in PEM"),
