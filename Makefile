@@ -16,14 +16,15 @@ endif
 # macOS has the Swift runtime and libcurl.
 FORMULAS := libdeflate libyaml openssl@3 pcre2
 BREW_PREFIX = $(shell $(AS_USER) brew --prefix)
-SWIFT_FLAGS = -Xcc -I$(BREW_PREFIX)/include -Xlinker -L$(BREW_PREFIX)/lib
+# OpenSSL 3 comes first, since Homebrew's prefix may hold a later one.
+SWIFT_FLAGS = $(foreach root,$(BREW_PREFIX)/opt/openssl@3 $(BREW_PREFIX),-Xcc -I$(root)/include -Xlinker -L$(root)/lib)
 STRIP := strip -x
 else
 RELEASE_FLAGS := --static-swift-stdlib
 STRIP := strip
 endif
 
-.PHONY: run test suite test-release release install uninstall package bench fuzz lint dependencies clean
+.PHONY: run test suite test-release release install uninstall package archive deb bench fuzz lint dependencies clean
 
 run: release
 	$(RELEASE) demo
@@ -46,37 +47,50 @@ release: dependencies
 	$(AS_USER) swift build --configuration release --product winnow $(RELEASE_FLAGS) $(SWIFT_FLAGS)
 
 install: release
-	mkdir -p "$(ROOT)/bin" "$(ROOT)/share/winnow" "$(ROOT)/share/bash-completion/completions" \
+	mkdir -p "$(ROOT)/bin" "$(ROOT)/share/winnow" "$(ROOT)/share/doc/winnow" "$(ROOT)/share/bash-completion/completions" \
 	  "$(ROOT)/share/zsh/site-functions" "$(ROOT)/share/fish/vendor_completions.d"
 	install -m 755 $(RELEASE) "$(ROOT)/bin/winnow"
 	$(STRIP) "$(ROOT)/bin/winnow"
 	cp -R config/. "$(ROOT)/share/winnow"
+	cp -R README.md CHANGELOG.md CONTRIBUTING.md docs "$(ROOT)/share/doc/winnow"
 	$(RELEASE) completions bash > "$(ROOT)/share/bash-completion/completions/winnow"
 	$(RELEASE) completions zsh > "$(ROOT)/share/zsh/site-functions/_winnow"
 	$(RELEASE) completions fish > "$(ROOT)/share/fish/vendor_completions.d/winnow.fish"
 
 uninstall:
-	rm -rf "$(ROOT)/bin/winnow" "$(ROOT)/share/winnow" "$(ROOT)/share/bash-completion/completions/winnow" \
-	  "$(ROOT)/share/zsh/site-functions/_winnow" "$(ROOT)/share/fish/vendor_completions.d/winnow.fish"
+	rm -rf "$(ROOT)/bin/winnow" "$(ROOT)/share/winnow" "$(ROOT)/share/doc/winnow" \
+	  "$(ROOT)/share/bash-completion/completions/winnow" "$(ROOT)/share/zsh/site-functions/_winnow" \
+	  "$(ROOT)/share/fish/vendor_completions.d/winnow.fish"
 
-package:
-	rm -rf .build/package
-	$(MAKE) install DESTDIR= PREFIX=.build/package/$(PACKAGE)
-	tar -czf .build/$(PACKAGE).tar.gz -C .build/package $(PACKAGE)
+package: archive $(if $(wildcard /etc/debian_version),deb)
+
+archive: release
+	rm -rf .build/archive
+	$(MAKE) -o release install DESTDIR= PREFIX=.build/archive/$(PACKAGE)
+	tar -czf .build/$(PACKAGE).tar.gz -C .build/archive $(PACKAGE)
 	@echo .build/$(PACKAGE).tar.gz
 
+deb: release
+	@.ci/require dpkg-dev
+	rm -rf .build/deb
+	$(MAKE) -o release install DESTDIR=.build/deb PREFIX=/usr
+	@.ci/debian/build .build/deb $(VERSION) .build
+
+# RECORDINGS is a folder of real responses and the names of some: see Benchmarks/real.py.
 bench: release
-	python3 Benchmarks/run.py
+	python3 Benchmarks/run.py $(RECORDINGS)
 
 fuzz: dependencies
 	Tests/Fuzz/run
 
-# Needs ruff, mypy and shellcheck, which .ci/run installs.
+# Needs ruff, mypy, shellcheck and Go, which .ci/run installs.
 lint:
 	swift format lint --strict --parallel --recursive Package.swift $(CODE)
 	ruff check --line-length 120 $(CODE)
 	find $(CODE) -name '*.py' | xargs -n 1 mypy --strict --ignore-missing-imports
 	grep -rlE '^#!.*[/ ](ba)?sh$$' .ci $(CODE) | xargs shellcheck
+	test -z "$$(gofmt -l Benchmarks/peers)"
+	GO111MODULE=off GOPATH=/usr/share/gocode go vet Benchmarks/peers/kin.go
 
 dependencies:
 ifeq ($(SYSTEM),darwin)
