@@ -2,7 +2,7 @@ import Foundation
 import Testing
 import WinnowTestSupport
 
-/// Runs the examples of the contract reference through `winnow check`.
+/// Keeps the manual true to the program.
 struct ManualTests {
   private struct FullReport: Decodable {
     struct Issue: Decodable {
@@ -11,9 +11,15 @@ struct ManualTests {
     let issues: [Issue]?
   }
 
-  @Test func contractExamplesDoWhatTheySay() throws {
-    let manual = try String(contentsOf: Shared.checkout.appending(path: "docs/contracts.md"), encoding: .utf8)
-    let examples = manual.components(separatedBy: "```yaml\n").dropFirst().map { $0.components(separatedBy: "```")[0] }
+  private func read(_ path: String) throws -> String {
+    try String(contentsOf: Shared.checkout.appending(path: path), encoding: .utf8)
+  }
+
+  @Test(arguments: ["docs/contracts.md", "Tests/Cases/0.1.0/examples.md"])
+  func contractExamplesDoWhatTheySay(page: String) throws {
+    let examples = try read(page).components(separatedBy: "```yaml\n").dropFirst().map {
+      $0.components(separatedBy: "```")[0]
+    }
     #expect(examples.count >= 20)
     for example in examples {
       func lines(_ label: String) -> [String] {
@@ -28,5 +34,58 @@ struct ManualTests {
       let report = try JSONDecoder().decode(FullReport.self, from: Data(winnow.read("report.json").utf8))
       #expect((report.issues ?? []).map { "\($0.path) \($0.rule) \($0.action)" } == lines("issue"))
     }
+  }
+
+  @Test func everyLinkLeadsToAFileAndItsHeading() throws {
+    let docs = try FileManager.default.contentsOfDirectory(atPath: Shared.checkout.path + "/docs")
+    let pages =
+      ["README.md", "CHANGELOG.md", "CONTRIBUTING.md"] + docs.filter { $0.hasSuffix(".md") }.map { "docs/" + $0 }
+    for page in pages {
+      for link in try read(page).matches(of: /\]\(([^:#)]*)(?:#([^)]+))?\)/) {
+        let target = link.1.isEmpty ? page : (page.hasPrefix("docs/") ? "docs/" : "") + link.1
+        #expect(FileManager.default.fileExists(atPath: Shared.checkout.path + "/" + target), "\(page): \(link.0)")
+        guard let anchor = link.2 else { continue }
+        let anchors = try read(target).split(separator: "\n").filter { $0.hasPrefix("#") }.map {
+          $0.drop { "# ".contains($0) }.lowercased().replacing(" ", with: "-").filter {
+            $0.isLetter || $0.isNumber || $0 == "-"
+          }
+        }
+        #expect(anchors.contains(String(anchor)), "\(page): \(link.0)")
+      }
+    }
+  }
+
+  @Test func theManualAndEachShellKnowEveryCommandAndFlag() throws {
+    let manual = try ["settings", "debugging", "drift", "backend"].map { try read("docs/\($0).md") }.joined()
+    let (bash, zsh, fish) = try (
+      output("completions", "bash"), output("completions", "zsh"), output("completions", "fish")
+    )
+    let commands = try output("--help").matches(of: /\n {2}([a-z]+) {2}/).map { String($0.1) }
+    #expect(commands.count >= 8)
+    for command in commands {
+      #expect(manual.contains("| `winnow \(command)"))
+      let inBash = try #require(bash.split(separator: "\n").first { $0.contains(" \(command):*:-*)") })
+      let inZsh = try #require(zsh.components(separatedBy: ";;").first { $0.contains(" \(command)) _arguments") })
+      for flag in try output(command, "--help").matches(of: /\n  --([a-z-]+)/).map(\.1) {
+        #expect(manual.contains("--\(flag)") && inBash.contains("--\(flag)") && inZsh.contains("'--\(flag)["))
+        #expect(fish.contains("from \(command)' -l \(flag) "))
+      }
+    }
+  }
+
+  @Test func helpGivesTheRealDefaultMode() throws {
+    #expect(try output("serve", "--help").contains("(default mend; repair with a schema)"))
+  }
+
+  @Test(arguments: ["README.md", "docs/deploy.md", "config/deploy/compose.yaml", "config/deploy/kubernetes.yaml"])
+  func imagesAndPackagesHaveTheProgramsVersion(file: String) throws {
+    let named = try read(file).matches(of: /winnow[:_-](\d+\.\d+\.\d+)/).map { "winnow \($0.1)\n" }
+    #expect(try Set(named) == [output("--version")])
+  }
+
+  private func output(_ words: String...) throws -> String {
+    let winnow = try WinnowProcess(words)
+    #expect(try winnow.exitStatus() == 0)
+    return winnow.standardOutput
   }
 }

@@ -31,6 +31,23 @@ struct EditorSchemaTests {
     #expect(choices(schema["$defs"]?["mode"]) == Mode.allCases.map(\.rawValue))
     #expect(choices(schema["$defs"]?["text"]) == TextProfile.allCases.map(\.rawValue))
     #expect(choices(schema["properties"]?["log"]) == Settings.Log.allCases.map(\.rawValue))
+    #expect(choices(schema["properties"]?["capture"]) == Settings.Capture.allCases.map(\.rawValue))
+    #expect(choices(schema["$defs"]?["requests"]) == RequestMode.allCases.map(\.rawValue))
+    #expect(choices(schema["$defs"]?["writeBack"]) == WriteBackMode.allCases.map(\.rawValue))
+    for key in ["epoch", "format"] {
+      #expect(choices(schema["properties"]?["dates"]?["properties"]?[key]) == DateRules.Unit.allCases.map(\.rawValue))
+    }
+  }
+
+  @Test func theManualHasEverySettingAndExtensionKeyword() throws {
+    func page(_ name: String) throws -> String {
+      try [UInt8](contentsOf: Shared.checkout.appending(path: "docs/\(name).md")).string
+    }
+    let (settings, contracts) = try (page("settings"), page("contracts"))
+    let route = try properties(of: read("config/editor/settings.schema.json")["properties"]?["routes"] ?? .null)
+    #expect((Settings.keys + route.map(\.key)).filter { !settings.contains("`\($0)`") } == [])
+    #expect(Option.allCases.filter { !settings.contains("`\($0.flag)`") && !settings.contains($0.variable) } == [])
+    #expect(KeywordReader.Key.allCases.filter { !contracts.contains("`\($0.rawValue)`") } == [])
   }
 
   @Test func theStatedDefaultsAreTheRealOnes() throws {
