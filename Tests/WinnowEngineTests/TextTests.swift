@@ -36,11 +36,45 @@ struct TextTests {
     ("Cafe\u{301}", "Caf\u{E9}"), ("\u{AC00}\u{11A8}", "\u{AC01}"), ("\u{1100}\u{1161}\u{11A8}", "\u{AC01}"),
     ("\u{CC6}\u{CC2}\u{CD5}", "\u{CCB}"), ("\u{E1}\u{323}", "\u{1EA1}\u{301}"), ("\u{212B}\u{F900}", "\u{C5}\u{8C48}"),
     ("\u{B140}\u{11A7}", "\u{B140}\u{11A7}"), ("\u{958}", "\u{915}\u{93C}"),
-    ("\u{1D160}", "\u{1D158}\u{1D165}\u{1D16E}"),
+    ("\u{1113}\u{1175}", "\u{1113}\u{1175}"), ("\u{1100}\u{1176}", "\u{1100}\u{1176}"),
+    ("\u{AC00}\u{11C3}", "\u{AC00}\u{11C3}"), ("\u{1D160}", "\u{1D158}\u{1D165}\u{1D16E}"),
   ])
   func aLineIsComposed(input: String, expected: String) {
     var cleaner = TextCleaner()
     #expect(cleaner.cleaned(input, as: .line) == Array(expected.utf8))
+  }
+
+  /// Each alphabet has starters, marks of several classes, and scalars that NFC takes apart.
+  @Test(arguments: [
+    "aeouAêáệơǘ\u{300}\u{301}\u{302}\u{308}\u{31B}\u{323}\u{328}\u{331}\u{334}\u{340}\u{344}\u{212B}",
+    "αηωἀᾴ\u{1F71}\u{301}\u{313}\u{314}\u{342}\u{345}",
+    "בשוי\u{FB2C}\u{5B0}\u{5B4}\u{5B8}\u{5BC}\u{5C1}\u{591}\u{5A8}",
+    "اوي\u{64E}\u{651}\u{653}\u{654}\u{655}",
+    "कन\u{958}\u{93C}\u{93E}\u{94D}\u{951}\u{9C7}\u{9BE}\u{CC6}\u{CC2}\u{CD5}\u{DD9}\u{DCF}\u{DCA}",
+    "ཀ\u{F43}\u{F71}\u{F72}\u{F73}\u{F74}\u{F80}か\u{3099}\u{F900}\u{1D160}\u{1D165}\u{11099}\u{110BA}",
+    "a가각힣\u{1100}\u{1112}\u{1161}\u{1175}\u{11A8}\u{11C2}\u{301}",
+  ])
+  func composingAgreesWithFoundation(alphabet: String) {
+    var random = SeededGenerator(seed: 2)
+    var composer = Composer()
+    var buffer = TextBuffer()
+    let scalars = Array(alphabet.unicodeScalars)
+    for length in 0..<2000 {
+      let text = String(String.UnicodeScalarView((0...length % 9).map { _ in random.pick(scalars) }))
+      var output = buffer.output(reserving: text.utf8.count * Composer.maximumGrowth)
+      _ = text.withBytes { composer.compose($0, into: &output) }
+      let expected = text.decomposedStringWithCanonicalMapping.precomposedStringWithCanonicalMapping
+      #expect(Array(output.bytes) == Array(expected.utf8), "\(text.unicodeScalars.map(\.value))")
+    }
+  }
+
+  @Test func everyKindOfWhitespaceIsFoundAtEveryOffset() {
+    var cleaner = TextCleaner()
+    for space in (0...0x3000).compactMap(Unicode.Scalar.init).filter(\.properties.isWhitespace) {
+      for word in (1...17).map({ String(repeating: "a", count: $0) }) {
+        #expect(cleaner.cleaned("\(word) \(space)b\(space)", as: .line) == Array("\(word) b".utf8))
+      }
+    }
   }
 
   private static let trickyTexts: [String] = {

@@ -176,6 +176,10 @@ extension FormatReader {
     if isAtEnd { return time }
     _ = take(" ")
     time.offset = offset()
+    // Go writes the zone's name after its offset, or the offset again if the zone has none.
+    if case .minutes = time.offset, take(" "), next.isLetter ? skip(while: \.isLetter) < 3 : offset() == nil {
+      return nil
+    }
     return time.offset == nil ? nil : time
   }
 

@@ -76,7 +76,8 @@ struct Conversion {
     let text = isString ? try walker.tape.text(of: node) : walker.tape.spelling(of: node)
     switch kind {
     case .listedValue:
-      return walker.shapes.schemas(of: shape).listedValues.value(resembling: text).map { walker.tape.quoted($0) }
+      let listed = walker.shapes.conversionTargets(shape).listedValues
+      return listed.use { $0.value(resembling: text) }.map { walker.tape.quoted($0) }
     case .dateTime, .date:
       let time = isString ? CalendarTime(anySpelling: text) : walker.options.dates.epoch?.time(sinceEpoch: text)
       guard var time else { return nil }

@@ -7,12 +7,13 @@ struct ConversionTargets: BitwiseCopyable {
   let hasLink: Bool
   /// Whether an `enum` or a `const` has a string.
   let listsStrings: Bool
+  let listedValues: Unretained<ListedValues>
 
   fileprivate init(_ merged: MergedSchemas) {
     let formats = merged.partsAndBranches.compactMap(\.format)
     (hasDateTime, hasDate) = (formats.contains(.dateTime), formats.contains(.date))
     hasLink = formats.contains(.uri) || formats.contains(.uriReference)
-    listsStrings = !merged.listedValues.isEmpty
+    (listsStrings, listedValues) = (!merged.listedValues.isEmpty, Unretained(merged.listedValues))
   }
 }
 

@@ -35,7 +35,7 @@ extension DateRules {
   package final class Zone: Sendable {
     private enum Rule {
       case fixed(CalendarTime.Offset)
-      case named(TimeZone)
+      case named(NamedZone)
     }
 
     private let rule: Rule
@@ -53,19 +53,14 @@ extension DateRules {
       let listed = TimeZone.knownTimeZoneIdentifiers.first { $0.lowercased() == name.lowercased() }
       // Foundation also takes abbreviations such as `IST`, and picks one of their meanings.
       guard name.count > 3, let zone = TimeZone(identifier: listed ?? name) else { return nil }
-      rule = .named(zone)
+      rule = .named(NamedZone(zone))
     }
 
-    /// A time that a change of the clocks skips or repeats has the offset from before it, as in RFC 5545, 3.3.5.
     func offset(at time: CalendarTime) -> CalendarTime.Offset {
       switch rule {
       case .fixed(let offset): return offset
       case .named(let zone):
-        func ahead(at instant: Int) -> Int { zone.secondsFromGMT(for: Date(timeIntervalSince1970: Double(instant))) }
-        let local = time.secondsFrom1970
-        let (before, after) = (ahead(at: local - 86400), ahead(at: local + 86400))
-        let hasChanged = before != after && ahead(at: local - before) != before && ahead(at: local - after) == after
-        let seconds = hasChanged ? after : before
+        let seconds = zone.secondsAhead(at: time)
         // The local mean times of past centuries have seconds, which RFC 3339 cannot spell.
         return .minutes((abs(seconds) + 30) / 60, isBehind: seconds <= -30)
       }

@@ -48,6 +48,6 @@ struct DateSpeller {
     else { return }
     time.fraction = unit == .seconds ? .none : .milliseconds(time.milliseconds)
     let json = time.dateTimeJSON(in: &tape.scratch)
-    if !json.slice(1, json.count - 1).equals(text) { try tape.replace(node, with: json) }
+    if !json.slice(1, json.count - 1).equals(text) { try tape.respell(node, as: json, isEscaped: false) }
   }
 }

@@ -5,7 +5,7 @@ final class ListedValues {
   private var values = ByteSet()
   /// Each value in lower case and without the space around it, and by that its index in `values`, unless two share it.
   private var folded = ByteSet()
-  private var valueByFolded: [Int?] = []
+  private var valueByFolded = Buffer<Int?>()
 
   init(_ schemas: [Schema]) {
     for constraint in schemas.lazy.flatMap(\.constraints) {

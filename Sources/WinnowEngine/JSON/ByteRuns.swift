@@ -99,25 +99,49 @@ extension Bytes {
     return at
   }
 
+  /// The eight bytes at `offset`, the first lowest, with zeros past the end. The first must exist.
+  @inline(always)
+  func paddedWord(at offset: Int) -> UInt64 {
+    guard _fastPath(count >= 8) else {
+      let (head, tail) = ends
+      let all = count >= 4 ? head | tail &<< (8 &* (count &- 4)) : (head | tail << 16) & ~(.max &<< (8 &* count))
+      return all &>> (8 &* offset)
+    }
+    let start = Swift.min(offset, count &- 8)
+    return word(at: start) &>> (8 &* (offset &- start))
+  }
+
+  /// How many bytes of a word, from the lowest, are ASCII.
+  @inline(always)
+  static func asciiCount(in word: UInt64) -> Int { (word & topBits).trailingZeroBitCount &>> 3 }
+
+  @inline(always)
+  var isASCII: Bool {
+    var at = 0
+    while at < count, paddedWord(at: at) & Self.topBits == 0 { at &+= 8 }
+    return at >= count
+  }
+
   /// Passes UTF-8 whose only whitespace is single spaces between words. It may stop early, at the start of a scalar.
   @inline(always)
   func endOfSingleSpacedWords(from start: Int) -> Int {
-    // Beyond ASCII, whitespace begins with C2, E1, E2 or E3.
-    @inline(always)
-    func suspects(in word: UInt64) -> UInt64 {
-      Self.controls(in: word) | Self.zeros(in: word ^ Self.ones &* 0xC2) | Self.zeros(in: word ^ Self.ones &* 0xE1)
-        | Self.zeros(in: (word | Self.ones) ^ Self.ones &* 0xE3)
-    }
-    func isVisible(_ index: Int) -> Bool {
-      index < count && self[index] != .space && suspects(in: UInt64(self[index])) & 0x80 == 0
-    }
     var at = start
-    while at &+ 8 <= count, case let word = word(at: at), case let others = word ^ Self.ones &* 0x20,
-      suspects(in: word) | Self.zeros(in: others | others >> 8 | 0xFF << 56) == 0
-    {
+    while at < count {
+      let word = paddedWord(at: at)
+      @inline(always)
+      func pairs(_ first: UInt64, _ second: UInt64, in leads: UInt64) -> UInt64 {
+        Self.zeros(in: (leads ^ Self.ones &* first) | (word >> 8 ^ Self.ones &* second))
+      }
+      // Beyond ASCII, whitespace begins with C2, E1 9A, E2 80, E2 81 or E3 80. The padding counts as a control.
+      let ascii = Self.controls(in: word) | pairs(0x20, 0x20, in: word)
+      let wide = pairs(0xE1, 0x9A, in: word) | pairs(0xE2, 0x81, in: word) | pairs(0xE3, 0x80, in: word | Self.ones)
+      let stops = ascii | wide | Self.zeros(in: word ^ Self.ones &* 0xC2)
+      if stops != 0 {
+        at &+= stops.trailingZeroBitCount &>> 3
+        return at > start && self[at &- 1] == .space ? at &- 1 : at
+      }
       at &+= 7
     }
-    while isVisible(at) || isVisible(at &+ 1) && self[at] == .space { at &+= 1 }
     return at
   }
 

@@ -38,13 +38,17 @@ package struct ExactNumber {
   package var isWhole: Bool { exponent >= 0 }
   var digits: LazyFilterSequence<Bytes> { span.lazy.filter { $0 != .period } }
 
-  /// The value, if it is whole and has at most 18 digits.
-  package var integer: Int? {
-    guard isWhole, digitCount + exponent <= 18 else { return nil }
-    var value = digits.reduce(0) { $0 * 10 + Int($1 - .digitZero) }
-    for _ in 0..<exponent { value *= 10 }
-    return isNegative ? -value : value
+  /// The significant digits as an integer, with the sign. There must be at most 18.
+  @inline(always)
+  var significand: Int {
+    var value = 0
+    for digit in span where digit != .period { value = value &* 10 &+ Int(digit &- .digitZero) }
+    return isNegative ? 0 &- value : value
   }
+
+  /// The value, if it is whole and has at most 18 digits.
+  @inline(always)
+  package var integer: Int? { isWhole && digitCount + exponent <= 18 ? significand &* .tenToThe(exponent) : nil }
 
   /// Negative, zero or positive as this number is below, at or above the other.
   package func compare(_ other: ExactNumber) -> Int {
@@ -72,5 +76,15 @@ package struct ExactNumber {
     // Each zero adds a factor of two and one of five, and the modulus has fewer than 128 of either.
     for _ in 0..<min(exponent - divisor.exponent, 128) where remainder != 0 { remainder = remainder * 10 % modulus }
     return remainder == 0
+  }
+}
+
+extension Int {
+  /// For powers from 0 to 18.
+  @inline(always)
+  static func tenToThe(_ power: Int) -> Int {
+    var (result, left) = (1, power)
+    while left > 0 { (result, left) = (result &* 10, left &- 1) }
+    return result
   }
 }

@@ -106,15 +106,24 @@ extension Tape {
       forgetRecent()
       for child in children(of: node) { markRemoved(child) }
     }
-    willChange(node)
-    self[node].kind = self[new].kind
-    self[node].traits = self[new].traits
-    self[node].start = self[new].start
-    self[node].end = self[new].end
-    self[node].payload = self[new].payload
-    self[node].state.subtract([.edited, .remembered, .invalid, .spared])
+    setValue(of: node, to: self[new])
     for child in children(of: node) { self[child].parent = node }
     if nodes.count == new.index + 1 { nodes.truncate(to: new.index) }
+  }
+
+  /// Gives a string text that was made from its own and adds no doubtful scalar, which therefore needs no scan.
+  mutating func respell(_ string: NodeID, as json: Bytes, isEscaped: Bool) throws(Halt) {
+    let start = try store(json)
+    let traits = self[string].traits.intersection([.suspect, .loose]).union(isEscaped ? .escaped : [])
+    setValue(of: string, to: Node(kind: .string, traits: traits, start: start, end: start &+ json.count.narrow))
+  }
+
+  @inline(always)
+  private mutating func setValue(of node: NodeID, to new: Node) {
+    willChange(node)
+    (self[node].kind, self[node].traits) = (new.kind, new.traits)
+    (self[node].start, self[node].end, self[node].payload) = (new.start, new.end, new.payload)
+    self[node].state.subtract([.edited, .remembered, .invalid, .spared])
     touchParent(of: node)
   }
 
@@ -134,6 +143,7 @@ extension Tape {
   }
 
   /// Links a node that is in no list behind `previous`, or at the front.
+  @inline(always)
   mutating func link(_ node: NodeID, into container: NodeID, after previous: NodeID?) {
     willChange(node)
     self[node].parent = container
@@ -141,10 +151,12 @@ extension Tape {
     setLink(after: previous, in: container, to: node)
   }
 
+  @inline(always)
   mutating func unlink(_ node: NodeID, after previous: NodeID?) {
     setLink(after: previous, in: parent(of: node), to: self[node].next)
   }
 
+  @inline(always)
   private mutating func setLink(after previous: NodeID?, in container: NodeID, to node: NodeID) {
     willChange(previous ?? container)
     if let previous { self[previous].next = node } else { self[container].firstChild = node }

@@ -13,7 +13,9 @@ struct AssertEvaluator {
 
   @inline(always)
   init(_ assertion: Unretained<Assertion>, subject: NodeID, _ budget: Budget) {
-    (expressions, ownMembers, root) = assertion.use { ($0.expressions.all, $0.ownMembers.all, $0.root) }
+    expressions = assertion.use { $0.expressions.all }
+    ownMembers = assertion.use { $0.ownMembers.all }
+    root = assertion.use { $0.root }
     (self.subject, self.budget) = (subject, budget)
   }
 
@@ -77,6 +79,7 @@ struct AssertEvaluator {
     return false
   }
 
+  @inline(never)
   private func valueOrNull(of expression: Int, _ tape: inout Tape) throws(AssertStop) -> AssertValue {
     var node: NodeID?
     switch expressions[expression] {
@@ -93,11 +96,17 @@ struct AssertEvaluator {
     return try node.map { tape[$0].kind } == .null ? .null : read(node, &tape)
   }
 
-  /// Reading a member of `self` is most of what rules do, so that needs no call.
+  /// Most operands are members of `self` or literals.
   @inline(always)
   private func value(of expression: Int, _ tape: inout Tape) throws(AssertStop) -> AssertValue {
-    guard readsOwnMember(expression, &tape) else { return try compute(expression, &tape) }
-    return try read(tape.recentMember(ownMembers[expression], of: subject), &tape)
+    if readsOwnMember(expression, &tape) { return try ownMember(expression, &tape) }
+    if case .literal(let value) = expressions[expression] { return value }
+    return try compute(expression, &tape)
+  }
+
+  @inline(never)
+  private func ownMember(_ expression: Int, _ tape: inout Tape) throws(AssertStop) -> AssertValue {
+    try read(tape.recentMember(ownMembers[expression], of: subject), &tape)
   }
 
   @inline(always)
@@ -148,6 +157,7 @@ struct AssertEvaluator {
     return try value(at: node, &tape)
   }
 
+  @inline(always)
   private func value(at node: NodeID, allowingNull: Bool = false, _ tape: inout Tape) throws(AssertStop) -> AssertValue
   {
     switch tape[node].kind {
@@ -161,6 +171,7 @@ struct AssertEvaluator {
     }
   }
 
+  @inline(never)
   private func child(_ key: AssertValue, of owner: AssertValue, _ tape: inout Tape) throws(AssertStop) -> NodeID? {
     guard case .container(let container) = owner else { throw .error }
     switch (key, tape[NodeID(index: container)].kind) {
@@ -171,6 +182,7 @@ struct AssertEvaluator {
     }
   }
 
+  @inline(never)
   private func element(
     _ key: AssertValue, of owner: AssertValue, _ tape: inout Tape
   ) throws(AssertStop) -> AssertValue {
@@ -182,6 +194,7 @@ struct AssertEvaluator {
     return items[index]
   }
 
+  @inline(never)
   private func isPresent(_ expression: Int, _ tape: inout Tape) throws(AssertStop) -> Bool {
     do {
       switch expressions[expression] {
@@ -197,6 +210,7 @@ struct AssertEvaluator {
     }
   }
 
+  @inline(always)
   private func call(
     _ function: Assertion.Function, _ argument: AssertValue, _ tape: inout Tape
   ) throws(AssertStop) -> AssertValue {
@@ -214,6 +228,7 @@ struct AssertEvaluator {
     return result
   }
 
+  @inline(never)
   private func joined(_ head: Bytes, _ tail: Bytes, _ tape: inout Tape) throws(AssertStop) -> AssertValue {
     do {
       let start = try tape.store(head)
@@ -231,6 +246,7 @@ struct AssertEvaluator {
   }
 
   /// The items of a written list, a sum of lists or an array in the body. None for any other value.
+  @inline(never)
   private func items(of list: AssertValue, _ tape: inout Tape) throws(AssertStop) -> Buffer<AssertValue> {
     var items = Buffer<AssertValue>()
     try append(itemsOf: list, to: &items, &tape)
@@ -277,6 +293,7 @@ struct AssertEvaluator {
     }
   }
 
+  @inline(never)
   private func isAmong(_ value: AssertValue, _ all: AssertValue, _ tape: inout Tape) throws(AssertStop) -> Bool {
     guard isList(all, &tape) else { return try child(value, of: all, &tape) != nil }
     let items = try items(of: all, &tape)
@@ -284,10 +301,15 @@ struct AssertEvaluator {
     return false
   }
 
-  private func areEqual(
-    _ left: AssertValue, _ right: AssertValue, _ tape: inout Tape
-  ) throws(AssertStop) -> Bool {
+  private func areEqual(_ left: AssertValue, _ right: AssertValue, _ tape: inout Tape) throws(AssertStop) -> Bool {
     if let order = left.compare(right) { return order == 0 }
+    return try areEqual(unordered: left, right, &tape)
+  }
+
+  @inline(never)
+  private func areEqual(
+    unordered left: AssertValue, _ right: AssertValue, _ tape: inout Tape
+  ) throws(AssertStop) -> Bool {
     switch (left, right) {
     case (.null, .null): return true
     case (.container(let first), .container(let second)):

@@ -4,14 +4,26 @@ import WinnowCore
 struct Reshaper: ~Copyable {
   struct Source: BitwiseCopyable {
     let node: NodeID
-    let field: Int
-    /// The key's digits, and the same without leading zeros.
+    let field: Int32
+    /// The key's number, or the largest value if it has more than nine digits.
+    let rank: Int32
     let digits: Bytes
-    let number: Bytes
 
+    @inline(always)
+    init(_ node: NodeID, field: Int, digits: Bytes) {
+      (self.node, self.field, self.digits) = (node, Int32(truncatingIfNeeded: field), digits)
+      let number = digits.withoutLeadingZeros
+      rank = number.count <= 9 ? number.reduce(0) { $0 &* 10 &+ Int32($1 &- .digitZero) } : .max
+    }
+
+    @inline(always)
     func precedes(_ other: Source) -> Bool {
-      if number.count != other.number.count { return number.count < other.number.count }
-      if !number.equals(other.number) { return number.lexicographicallyPrecedes(other.number) }
+      if rank != other.rank { return rank < other.rank }
+      if rank == .max, case let (own, others) = (digits.withoutLeadingZeros, other.digits.withoutLeadingZeros),
+        !own.equals(others)
+      {
+        return own.count == others.count ? own.lexicographicallyPrecedes(others) : own.count < others.count
+      }
       return (digits.count, field) < (other.digits.count, other.field)
     }
   }
@@ -35,16 +47,20 @@ struct Reshaper: ~Copyable {
   mutating func reshape(
     _ object: NodeID, under schemas: MergedSchemas, _ tape: inout Tape, _ budget: Budget
   ) throws(Halt) {
+    var keys = tape.keySummary(of: object)
     for (source, member) in schemas.renames {
-      guard let node = tape.member(source, of: object) else { continue }
-      if let displaced = tape.member(schemas.names[member], of: object) { tape.remove(displaced) }
-      try tape.rename(node, to: schemas.names[member])
+      guard !keys.lacks(source), let node = tape.member(source, of: object) else { continue }
+      let name = schemas.names[member]
+      if !keys.lacks(name), let displaced = tape.member(name, of: object) { tape.remove(displaced) }
+      try tape.rename(node, to: name)
+      keys.insert(name)
     }
     for (rule, member) in schemas.gatherings {
       try gather(rule, into: schemas.names[member], of: object, &tape, budget)
     }
   }
 
+  @inline(never)
   private mutating func gather(
     _ rule: Gathering, into name: Bytes, of object: NodeID, _ tape: inout Tape, _ budget: Budget
   ) throws(Halt) {
@@ -63,8 +79,7 @@ struct Reshaper: ~Copyable {
         tape[member].state.insert(.removed)
         continue
       }
-      let zeros = digits.dropLast().prefix { $0 == .digitZero }.count
-      sources.append(Source(node: member, field: field, digits: digits, number: digits.slice(zeros, digits.count)))
+      sources.append(Source(member, field: field, digits: digits))
     }
     if first == nil, tape.member(name, of: object, includingRemoved: true) != nil { return }
     if let displaced = tape.member(name, of: object) { tape.remove(displaced) }
@@ -77,37 +92,48 @@ struct Reshaper: ~Copyable {
     rules.append(Unretained(rule))
 
     sources.sort { $0.precedes($1) }
-    var rest = sources.all[...]
-    var last: NodeID?
-    while let head = rest.first {
-      let slot = rest.prefix { $0.digits.equals(head.digits) }
-      let item = rule.fields[0].name == nil ? head.node : try Self.item(from: slot, rule, &tape)
+    var (start, last) = (0, NodeID?.none)
+    while start < sources.count {
+      var end = start + 1
+      while end < sources.count, sources[end].digits.equals(sources[start].digits) { end += 1 }
+      let slot = UnsafeBufferPointer(rebasing: sources.all[start..<end])
+      let item = rule.fields[0].name == nil ? slot[0].node : try Self.item(from: slot, rule, &tape)
       tape.link(item, into: array, after: last)
-      last = item
-      rest = rest[slot.endIndex...]
+      (start, last) = (end, item)
     }
   }
 
   /// An item carries the key of its first source, which is where the report points for it.
   private static func item(
-    from slot: some Collection<Source>, _ rule: Gathering, _ tape: inout Tape
+    from slot: UnsafeBufferPointer<Source>, _ rule: Gathering, _ tape: inout Tape
   ) throws(Halt) -> NodeID {
     let item = try tape.appendGathered(.object)
-    let head = slot[slot.startIndex]
+    let head = slot[0]
     tape[item].keyStart = tape[head.node].keyStart
     tape[item].keyLength = tape[head.node].keyLength
     tape[item].keyTraits = tape[head.node].keyTraits
     var last: NodeID?
-    for (index, field) in rule.fields.enumerated() {
-      let isNumber = field.source == nil
-      guard let name = field.name,
-        let member = isNumber ? try tape.appendValue(head.number) : slot.first(where: { $0.field == index })?.node
+    for index in 0..<rule.fields.count {
+      let isNumber = rule.fields[index].source == nil
+      guard let name = rule.fields[index].name,
+        let member = isNumber
+          ? try tape.appendValue(head.digits.withoutLeadingZeros) : slot.first(where: { $0.field == index })?.node
       else { continue }
       try tape.setKey(of: member, to: name, upstream: isNumber ? nil : tape.upstreamKeySpan(of: member))
       tape.link(member, into: item, after: last)
       last = member
     }
     return item
+  }
+}
+
+extension Bytes {
+  /// Of digits. The last always stays.
+  @inline(always)
+  fileprivate var withoutLeadingZeros: Bytes {
+    var start = 0
+    while start &+ 1 < count, self[start] == .digitZero { start &+= 1 }
+    return slice(start, count)
   }
 }
 

@@ -27,7 +27,7 @@ struct IssuePaths: ~Copyable {
     }
     guard walker.tape[node].state.contains(.gathered) else { return (node, .key(upstreamName, isDeclared: true)) }
     let rule = walker.reshaper.gathering(of: walker.tape.parent(of: node))
-    guard let source = rule?.fields.first(where: { $0.name?.equals(name) == true })?.source,
+    guard let source = rule?.fields.all.first(where: { $0.name?.equals(name) == true })?.source,
       let number = rule?.match(walker.tape.key(of: node))?.number
     else { return (node, try step(to: node, &walker.tape, walker.reshaper)) }
     return (node, .numbered(source, number: number))

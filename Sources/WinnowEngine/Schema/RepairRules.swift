@@ -55,7 +55,7 @@ extension RepairRules {
 /// `gather`: how numbered keys fold into an array.
 package final class Gathering {
   /// A key with a number in it, such as `strIngredient{n}`.
-  package struct NumberedKey {
+  package struct NumberedKey: BitwiseCopyable {
     let prefix: Bytes
     let suffix: Bytes
 
@@ -76,7 +76,7 @@ package final class Gathering {
     }
   }
 
-  package struct Field {
+  package struct Field: BitwiseCopyable {
     /// The item's member; nil where the items are plain values.
     let name: Bytes?
     /// Nil for the number itself.
@@ -85,14 +85,14 @@ package final class Gathering {
     package init(name: Bytes?, source: NumberedKey?) { (self.name, self.source) = (name, source) }
   }
 
-  let fields: [Field]
+  private(set) var fields = Buffer<Field>()
 
-  package init(_ fields: [Field]) { self.fields = fields }
+  package init(_ fields: [Field]) { for field in fields { self.fields.append(field) } }
 
   /// The field that a key feeds, and the key's number.
   @inline(always)
   package func match(_ key: Bytes) -> (field: Int, number: Bytes)? {
-    for index in fields.indices {
+    for index in 0..<fields.count {
       if let number = fields[index].source?.number(in: key) { return (index, number) }
     }
     return nil

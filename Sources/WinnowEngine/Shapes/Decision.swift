@@ -61,6 +61,8 @@ final class Decision {
   private(set) var branchByValue = Buffer<Int32>()
   /// That tag's name; nil for the value itself.
   private(set) var tellingTag: Int?
+  /// The member that can pick a branch alone: the discriminator, the telling tag or the only tag.
+  private(set) var leadingTag: Bytes?
 
   init(_ choice: Choice, among parts: [Schema], table: inout ShapeTable) {
     reachesWriteOnly = choice.outcomes.contains { $0?.reachesWriteOnly == true }
@@ -83,6 +85,7 @@ final class Decision {
       noBranch = table.identifier(of: union.mismatch(in: owner))
       severalBranches = table.fault(.oneOf, "matches more than one alternative", from: owner)
       describe(union, table: &table)
+      leadingTag = discriminator ?? (tellingTag ?? (tagNames.count == 1 ? 0 : nil)).map { tagNames[$0] }
     }
   }
 

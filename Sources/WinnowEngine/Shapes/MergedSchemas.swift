@@ -24,6 +24,7 @@ final class MergedSchemas {
   var tooManyRejected: FaultID?
   /// Keeps alive those that the shape lists.
   var decisions: [Decision] = []
+  var resolutionsByTag: ResolutionsByTag?
   var widest: ShapeID?
   /// Kept where they are the same for every value.
   var unevaluated: (members: [UnevaluatedRule]?, items: [UnevaluatedRule]?)

@@ -55,6 +55,14 @@ struct QuickCheck: BitwiseCopyable {
     if isNullable { kinds.insert(Kinds(.null)) }
   }
 
+  /// Passes the values of one kind as another check does: that of the branch which their kind picks.
+  mutating func adopt(_ kind: Node.Kind, from other: QuickCheck) {
+    kinds.formUnion(other.kinds.intersection(Kinds(kind)))
+    if kind == .integer { integers = other.integers }
+    guard kind == .string else { return }
+    (text, textCheck, hasTextCheck, lengths) = (other.text, other.textCheck, other.hasTextCheck, other.lengths)
+  }
+
   /// This says nothing about `text` and `textCheck`.
   @inline(always)
   func passes(string: Node) -> Bool { lengths.contains(Int32(truncatingIfNeeded: string.end &- string.start &- 2)) }

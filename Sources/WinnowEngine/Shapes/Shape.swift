@@ -110,6 +110,8 @@ struct Shape: BitwiseCopyable {
   var settledByKind = SIMD8<Int32>(repeating: ShapeID.unknown.index)
   /// The kinds for which that has been worked out.
   var triedKinds: Kinds = []
+  /// Nil until one member has made all of an object's choices. Its `MergedSchemas` keeps it alive.
+  var resolutionsByTag: Unretained<ResolutionsByTag>?
 
   var stringSteps = Slice()
   var numberSteps = Slice()
@@ -127,6 +129,7 @@ struct Shape: BitwiseCopyable {
   var writeOnlyKeyLengths: UInt64 = 0
   var memberCount = 0
   var requiredCount = 0
+  var requiredKeys = KeySummary()
   var keyRules = Slice()
   /// Unknown where patterns make it depend on the key.
   var otherMembers = ShapeID.open

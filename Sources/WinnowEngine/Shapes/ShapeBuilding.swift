@@ -120,6 +120,7 @@ extension ShapeTable {
         member.missing = identifier(
           of: Fault(rule: part.requiredRule, message: "is required, and missing", origin: origin), missing: names)
         shape.requiredCount += 1
+        if takesShortcuts, !shape.hasChoice { shape.requiredKeys.insert(merged.names[index]) }
       }
       merged.members.append(member)
     }

@@ -1,106 +1,124 @@
-import Foundation
 import WinnowCore
 
-/// NFC, one cluster (a base and its marks) at a time.
+/// NFC, one scalar at a time (UAX #15).
 ///
-/// Foundation takes microseconds a call, but a language has few distinct clusters, so its answers are remembered.
+/// What has been written is always in NFC, and the next scalar can change only its last cluster: a starter and the
+/// marks after it. Mostly the starter and the new scalar alone tell how.
 struct Composer: ~Copyable {
   /// NFC at most triples UTF-8 (UAX #15, section 9).
   static var maximumGrowth: Int { 3 }
 
-  struct Entry: BitwiseCopyable {
-    /// It comes first, so that an entry's address is that of these bytes.
-    var composed: (UInt64, UInt64) = (0, 0)
-    /// The cluster's bytes, as `Bytes.ends` gives them, and their number.
-    var cluster: (UInt64, UInt64, Int) = (0, 0, 0)
-    /// Zero where NFC leaves the cluster alone.
-    var composedCount = 0
+  struct Mark: BitwiseCopyable {
+    let scalar: EncodedScalar
+    let combiningClass: UInt8
   }
 
-  /// At their smallest.
-  private static var sizeOfFourMarks: Int { 8 }
-  private static var slotBits: Int { 12 }
-  /// A new cluster evicts one of a pair, so no input makes the table grow or slow down.
-  private var entries = Buffer<Entry>()
-  private var answer = Buffer<UInt8>()
+  private var forms = NormalForms()
+  /// Those of the last cluster, by rising class.
+  private var marks = Buffer<Mark>()
 
   /// The text must have passed `HiddenScalarFilter`, which bounds the size of a cluster.
   /// Returns whether that filter may now find more to remove: NFC gives hidden scalars new neighbours, and adds marks.
-  mutating func compose(_ text: Bytes, into output: inout TextOutput) -> Bool {
-    if entries.isEmpty { entries.append(Entry(), times: 1 << Self.slotBits) }
-    var index = 0
-    var copied = 0
-    var longestChange = 0
-    var seen: ScalarTraits = []
+  @inline(never)
+  mutating func compose(_ text: Bytes, into destination: inout TextOutput) -> Bool {
+    forms.prepare()
+    var output = destination
+    defer { destination = output }
+    var (index, seen, hasRearranged) = (0, ScalarTraits(), false)
+    var (starter, starterEnd) = (EncodedScalar.none, 0)
 
     @inline(always)
-    func traits(at index: inout Int) -> ScalarTraits {
-      let traits = ScalarTraits.of(text.nextScalar(at: &index))
-      seen.formUnion(traits)
-      return traits
+    func beginCluster(at last: EncodedScalar) { (starter, starterEnd) = (last, output.count) }
+
+    @inline(always)
+    func write(starter scalar: EncodedScalar, replacing: Bool = false) {
+      if replacing { output.truncate(to: starterEnd &- starter.width) }
+      output.append(scalar)
+      beginCluster(at: scalar)
     }
 
     while index < text.count {
-      // ASCII matters only as the base of what follows it.
-      while index &+ 1 < text.count, text[index] | text[index &+ 1] < 0x80 { index &+= 1 }
-      let start = index
-      let base = traits(at: &index)
-      let baseEnd = index
-      var next = index
-      while next < text.count, traits(at: &next).contains(.mark) { index = next }
-      guard index > baseEnd || base.contains(.composable) else { continue }
-
-      // A spacing mark or a jamo can merge with the scalar before it, which may itself have just been composed.
-      let followsChange = copied == start
-      let before = followsChange ? output.bytes : text.slice(0, start)
-      let reach = base.contains(.composable) ? before.count - (before.lastIndex { $0 & 0xC0 != 0x80 } ?? 0) : 0
-      let clusterStart = output.count + (start - copied) - reach
-      if followsChange {
-        output.append(text, copied..<index)
-        copied = index
+      var word = text.paddedWord(at: index)
+      if word & 0x80 == 0 {
+        let ascii = min(Bytes.asciiCount(in: word), text.count &- index)
+        output.append(firstOf: word, count: ascii)
+        beginCluster(at: EncodedScalar(firstOf: word &>> (8 &* (ascii &- 1)), width: 1))
+        index &+= ascii
+        guard ascii < 8, index < text.count else { continue }
+        word = text.paddedWord(at: index)
       }
-      let cluster = followsChange ? output.bytes.slice(clusterStart, output.count) : text.slice(start - reach, index)
-      guard let composed = composition(of: cluster) else { continue }
-      output.append(text, copied..<index)
-      copied = index
-      output.truncate(to: clusterStart)
-      output.append(composed, 0..<composed.count)
-      longestChange = max(longestChange, composed.count)
+      let start = index
+      let value = text.nextScalar(at: &index)
+      let (scalar, traits) = (EncodedScalar(firstOf: word, width: index &- start), ScalarTraits.of(value))
+      seen.formUnion(traits)
+      guard traits.contains(.composable) else {
+        write(starter: scalar)
+        continue
+      }
+      let followsStarter = output.count == starterEnd
+      if EncodedScalar.isHangulVowelOrFinal(value) {
+        let syllable = followsStarter ? starter.syllable(adding: value) : nil
+        write(starter: syllable ?? scalar, replacing: syllable != nil)
+        continue
+      }
+      switch forms.pairing(of: starter, and: scalar) {
+      case .apart(combiningClass: 0): write(starter: scalar)
+      case .apart(let combiningClass):
+        add(Mark(scalar: scalar, combiningClass: combiningClass), after: starterEnd, to: &output)
+      case .merged(let merged) where followsStarter: write(starter: merged, replacing: true)
+      case .merged, .rearranged:
+        index = text.endOfMarks(from: index)
+        output.append(text, start..<index)
+        let last: EncodedScalar
+        (output, last) = rearranging(output, from: starterEnd &- starter.width)
+        beginCluster(at: last)
+        hasRearranged = true
+      }
     }
-    output.append(text, copied..<text.count)
-    return longestChange > (seen.contains(.hidden) ? 0 : Self.sizeOfFourMarks + 1)
+    guard hasRearranged || seen.contains(.hidden) else { return false }
+    return !output.bytes.equals(text) && (seen.contains(.hidden) || output.bytes.hasHiddenScalarOrManyMarks)
   }
 
-  /// Nil where NFC leaves the cluster alone. Valid until the next call.
+  /// Puts a mark that stays apart from its starter in its place among the others.
   @inline(always)
-  private mutating func composition(of cluster: Bytes) -> Bytes? {
-    guard cluster.count <= 16 else { return askFoundation(cluster) }
-    let (head, tail) = cluster.ends
-    let slot = Int(((head &+ tail &* 31) &* 0x9E37_79B9_7F4A_7C15) >> (64 - Self.slotBits))
-    // SAFETY: the shift leaves `slotBits` bits, and the table has that many entries and never grows again.
-    assert(entries.count == 1 << Self.slotBits)
-    let (entry, spare) = (entries.base + slot, entries.base + (slot ^ 1))
-    if _slowPath(entry.pointee.cluster != (head, tail, cluster.count)) {
-      (entry.pointee, spare.pointee) = (spare.pointee, entry.pointee)
+  private mutating func add(_ mark: Mark, after starterEnd: Int, to output: inout TextOutput) {
+    if output.count == starterEnd { marks.truncate(to: 0) }
+    var place = marks.count
+    marks.append(mark)
+    while place > 0, marks[place &- 1].combiningClass > mark.combiningClass {
+      output.truncate(to: output.count &- marks[place &- 1].scalar.width)
+      (marks[place], marks[place &- 1]) = (marks[place &- 1], mark)
+      place &-= 1
     }
-    if _slowPath(entry.pointee.cluster != (head, tail, cluster.count)) {
-      let composed = askFoundation(cluster) ?? Bytes(start: nil, count: 0)
-      guard composed.count <= 16 else { return composed }
-      (entry.pointee.cluster, entry.pointee.composedCount) = ((head, tail, cluster.count), composed.count)
-      withUnsafeMutableBytes(of: &entry.pointee.composed) { $0.copyBytes(from: composed) }
-    }
-    guard entry.pointee.composedCount > 0 else { return nil }
-    // SAFETY: `composed` is the entry's first sixteen bytes, and `composedCount` is at most that.
-    let start = UnsafeRawPointer(entry).assumingMemoryBound(to: UInt8.self)
-    return Bytes(start: start, count: entry.pointee.composedCount)
+    for index in place..<marks.count { output.append(marks[index].scalar) }
   }
 
+  /// Composes the whole of the last cluster. No mark follows it, so only its last scalar can merge with what does.
   @inline(never)
-  private mutating func askFoundation(_ cluster: Bytes) -> Bytes? {
-    // Foundation fails to extend some composed scalars, such as Hangul syllables, unless they are taken apart first.
-    let decomposed = cluster.text.decomposedStringWithCanonicalMapping
-    answer.truncate(to: 0)
-    decomposed.precomposedStringWithCanonicalMapping.withBytes { answer.append(contentsOf: $0) }
-    return answer.all.equals(cluster) ? nil : answer.all
+  private mutating func rearranging(_ output: TextOutput, from start: Int) -> (TextOutput, last: EncodedScalar) {
+    var output = output
+    let composed = forms.composition(of: output.bytes.slice(start, output.count))
+    output.truncate(to: start)
+    output.append(composed, 0..<composed.count)
+    let last = composed.lastIndex { !UTF8.isContinuation($0) } ?? 0
+    return (output, EncodedScalar(firstOf: composed.paddedWord(at: last), width: composed.count - last))
+  }
+}
+
+extension Bytes {
+  fileprivate func endOfMarks(from start: Int) -> Int {
+    var (end, next) = (start, start)
+    while next < count, ScalarTraits.of(nextScalar(at: &next)).contains(.mark) { end = next }
+    return end
+  }
+
+  /// Any base may carry four marks.
+  fileprivate var hasHiddenScalarOrManyMarks: Bool {
+    var marks: UInt32 = 0
+    return !allScalars { scalar in
+      let traits = ScalarTraits.of(scalar)
+      marks = (marks &+ 1) & traits.markMask
+      return marks <= 4 && !traits.contains(.hidden)
+    }
   }
 }

@@ -16,6 +16,8 @@ struct ScalarTraits: OptionSet {
   static var letter: Self { Self(rawValue: 1 << 4) }
   /// It can share a grapheme with a neighbour.
   static var joining: Self { Self(rawValue: 1 << 5) }
+  /// NFC sorts it by its combining class. Foundation may know fewer such marks than the standard library does.
+  static var sorted: Self { Self(rawValue: 1 << 6) }
 
   /// All ones for a mark and zero otherwise. In many scripts marks come at random, so counting them must not branch.
   var markMask: UInt32 { 0 &- UInt32(rawValue & Self.mark.rawValue) / UInt32(Self.mark.rawValue) }
@@ -69,9 +71,13 @@ extension ScalarTraits {
     let text = String(scalar)
     if scalar == "\r" || "a\(text)\(text)a".count < 4 { insert(.joining) }
     guard scalar.value >= 0x300, !properties.isUnifiedIdeograph, !contains(.hidden) else { return }
-    // Exact ranges: Foundation swallows U+11A7, which lies between them, if it sees it after a syllable.
-    let isHangulVowelOrFinal = (0x1161...0x1175).contains(scalar.value) || (0x11A8...0x11C2).contains(scalar.value)
-    if isHangulVowelOrFinal || !text.precomposedStringWithCanonicalMapping.utf8.elementsEqual(text.utf8) {
+    // These two marks have the highest class and the lowest. Only another sorted one lets them change places.
+    if contains(.mark), "\u{345}\(text)\u{334}".decomposedStringWithCanonicalMapping.unicodeScalars.first != "\u{345}" {
+      insert(.sorted)
+    }
+    if EncodedScalar.isHangulVowelOrFinal(scalar.value)
+      || !text.precomposedStringWithCanonicalMapping.utf8.elementsEqual(text.utf8)
+    {
       insert(.composable)
     }
   }

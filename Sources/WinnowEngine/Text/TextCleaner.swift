@@ -28,11 +28,10 @@ struct TextCleaner: ~Copyable {
       if profile == .safe { return safe.count == text.count ? nil : safe }
 
       var spaced = output(beside: safe)
-      Self.collapseWhitespace(in: safe, keepingBreaks: profile == .multiline, into: &spaced)
-      current = spaced.bytes
+      current = Self.collapsingWhitespace(in: safe, keepingBreaks: profile == .multiline, into: &spaced)
       // Trimming gives hidden scalars new neighbours, which calls for another round.
       isSettled = !traits.contains(.hidden) || current.equals(safe)
-      guard traits.contains(.composable) else { continue }
+      guard traits.contains(.composable), !current.isASCII else { continue }
 
       var composed = output(beside: current, growth: Composer.maximumGrowth)
       if composer.compose(current, into: &composed) { isSettled = false }
@@ -47,7 +46,9 @@ struct TextCleaner: ~Copyable {
     first.holds(input) ? second.output(reserving: input.count * growth) : first.output(reserving: input.count * growth)
   }
 
-  private static func collapseWhitespace(in text: Bytes, keepingBreaks: Bool, into output: inout TextOutput) {
+  /// Returns the text itself if nothing changes.
+  private static func collapsingWhitespace(in text: Bytes, keepingBreaks: Bool, into output: inout TextOutput) -> Bytes
+  {
     var index = 0
     var copied = 0
     while index < text.count {
@@ -58,7 +59,8 @@ struct TextCleaner: ~Copyable {
       let run = WhitespaceRun(in: text, from: start)
       index = run.end
       let isInterior = start > 0 && index < text.count
-      if isInterior && run.isLoneSpace { continue }
+      let isLoneNewline = index == start &+ 1 && text[start] == .newline
+      if isInterior, run.isLoneSpace || keepingBreaks && isLoneNewline { continue }
       output.append(text, copied..<start)
       copied = index
       guard isInterior else { continue }
@@ -68,7 +70,9 @@ struct TextCleaner: ~Copyable {
         output.append(.space)
       }
     }
+    guard copied > 0 else { return text }
     output.append(text, copied..<text.count)
+    return output.bytes
   }
 }
 

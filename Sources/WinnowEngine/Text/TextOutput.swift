@@ -3,6 +3,7 @@ import WinnowCore
 /// Where one pass of the cleaner writes.
 ///
 /// SAFETY: a pass reserves its worst case up front, so appending stays within `capacity`. Debug builds check that.
+/// The memory goes on for a word past that, so that a few bytes can be written as a whole word.
 struct TextOutput {
   fileprivate let start: UnsafeMutablePointer<UInt8>
   fileprivate let capacity: Int
@@ -16,6 +17,16 @@ struct TextOutput {
     start[count] = byte
     count &+= 1
   }
+
+  @inline(__always)
+  mutating func append(firstOf word: UInt64, count added: Int) {
+    assert(added <= 8 && count + added <= capacity)
+    UnsafeMutableRawPointer(start).storeBytes(of: word.littleEndian, toByteOffset: count, as: UInt64.self)
+    count &+= added
+  }
+
+  @inline(__always)
+  mutating func append(_ scalar: EncodedScalar) { append(firstOf: UInt64(scalar.bytes), count: scalar.width) }
 
   @inline(__always)
   mutating func append(_ text: Bytes, _ range: Range<Int>) {
@@ -42,7 +53,7 @@ struct TextBuffer: ~Copyable {
   mutating func output(reserving size: Int) -> TextOutput {
     // One huge string must not keep its memory for ever.
     if size < storage.capacity / 16 { storage.reset(keeping: 1 << 20) }
-    if size > storage.capacity { storage.grow(toHold: size + 1024) }
+    if size + 8 > storage.capacity { storage.grow(toHold: size + 1024) }
     return TextOutput(start: storage.base, capacity: size)
   }
 }

@@ -7,6 +7,8 @@ extension Walker {
     case foregone
     /// The only branch that could hold. The value stands or falls with it.
     case only(Int)
+    /// The same, where the text of the leading tag alone shows that.
+    case tagged(Int)
     /// The first branch that holds, and whether a second one does under `oneOf`.
     case held(Int, isOneOfSeveral: Bool)
     case closest(Int)
@@ -18,7 +20,7 @@ extension Walker {
     if decision.discriminator != nil, tape[node].kind == .object,
       let branch = try reader.namedBranch(of: node, &tape, &cleaner) ?? decision.defaultBranch
     {
-      return .only(branch)
+      return .tagged(branch)
     }
     if decision.isByTagOnly { return .foregone }
     let value = decision.hasOnlyValues ? decision.values.index(of: try tape.canonical(node, budget)) : nil
@@ -28,20 +30,26 @@ extension Walker {
       return .only(Int(decision.branchByValue[value]))
     }
     var range = try branches.push(for: node, reader, excusing: Tolerance(), &tape, &cleaner)
+    let isByTag =
+      range.count == 1 && decision.discriminator == nil && !decision.spreadsConstants
+      && decision.outcomes[branches[range.lowerBound]].tags.count <= 1
     if range.isEmpty, findsClosest {
       reader.converts = options.convert
       range = try branches.push(for: node, reader, excusing: options.tolerate, &tape, &cleaner)
     }
     defer { branches.pop(range) }
+    if isByTag { return .tagged(branches[range.lowerBound]) }
     let needsExactBranch = decision.spreadsConstants && options.tolerate.allowsNoUnlistedValue
     if range.count <= 1, !needsExactBranch { return range.isEmpty ? .none : .only(branches[range.lowerBound]) }
 
     var held: Int?
+    let keys = tape[node].kind == .object ? tape.keySummary(of: node) : nil
     for index in range {
       let branch = branches[index]
-      let only = decision.outcomes[branch].onlyValue
+      let (only, shape) = (decision.outcomes[branch].onlyValue, decision.outcomes[branch].shape)
       guard only < 0 || only == value || tape[node].kind == .null,
-        try probe(node, decision.outcomes[branch].shape, .test).holds
+        keys?.lacks(anyOf: shapes[shape].requiredKeys) != true,
+        try probe(node, shape, .test).holds
       else { continue }
       if let held { return .held(held, isOneOfSeveral: true) }
       held = branch

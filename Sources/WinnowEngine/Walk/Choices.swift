@@ -37,11 +37,18 @@ extension Walker {
       verdict = try visitSettled(node, shape, pass)
     } else if try !isCleanWithoutMerging(node, shape) {
       let resolution = try resolve(node, shape, pass)
-      if pass == .count || !resolution.fails { verdict = try probe(node, resolution.shape, pass) }
+      if pass == .count || !resolution.fails { verdict = try probe(node, under: resolution, pass) }
       try report(resolution, on: node, pass, &verdict)
     }
     remember(verdict, on: node, shape, pass)
     return verdict
+  }
+
+  /// The verdict is known if the test of a branch found it. It is not kept, since the one under the whole choice is.
+  @inline(always)
+  private mutating func probe(_ node: NodeID, under resolution: Resolution, _ pass: Pass) throws(Halt) -> Verdict {
+    if let known = verdicts.verdict(on: node, resolution.shape, pass, tape: tape) { return known }
+    return try visitSettled(node, resolution.shape, pass)
   }
 
   @inline(always)
@@ -59,6 +66,7 @@ extension Walker {
   }
 
   /// Makes the choices once, and walks the value under them.
+  @inline(never)
   mutating func visitChoosing(_ node: NodeID, _ shape: ShapeID, _ pass: Pass) throws(Halt) -> Verdict {
     try enter()
     defer { leave() }
@@ -89,7 +97,7 @@ extension Walker {
     for _ in 0..<Self.roundLimit {
       let edits = tape.editCount
       let resolution = try resolve(node, shape, .repair)
-      verdict = try probe(node, resolution.shape, .test)
+      verdict = try probe(node, under: resolution, .test)
       if verdict.isClean, resolution.isClear, shapes.takesShortcuts { return verdict }
       if !resolution.isForced { references.noteOpenChoice(at: node) }
       // Nothing may be lost to a choice that was made on unclean text, or on a member that is about to change.
@@ -121,6 +129,7 @@ extension Walker {
   }
 
   /// Repairs the members that conditions read and that fail whatever is chosen, since rules see repaired children.
+  @inline(never)
   private mutating func repairOperands(of object: NodeID, _ shape: ShapeID) throws(Halt) {
     let operands = shapes.schemas(of: shape).conditionOperands
     guard tape[object].kind == .object, operands.value.count > 0 else { return }

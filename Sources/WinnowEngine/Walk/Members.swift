@@ -141,7 +141,11 @@ extension Walker {
     var child = entry?.member.shape ?? shapes[shape].otherMembers
     if child == .unknown { child = try shapes.memberShape(for: tape.key(of: member), in: shape, budget) }
     if let unevaluated { child = try applying(unevaluated, toMember: member, child) }
-    if !needsVisit, try isEvidentlyFine(member, child) { return true }
+    if !needsVisit, try isEvidentlyFine(member, child) {
+      // A union's quick check grows as it meets each kind of value.
+      if shapes[child].hasChoice, unevaluated == nil { entry?.member.quickCheck = shapes[child].quickCheck }
+      return true
+    }
     let mark = log.mark
     var found = try visit(member, child, pass)
     if pass == .repair, !found.holds || references.isTracking {

@@ -1,5 +1,15 @@
+import WinnowCore
+
 /// The choices that a value made, under its unions and conditions.
-struct Resolution {
+struct Resolution: BitwiseCopyable {
+  /// What the choices have read of the value.
+  fileprivate enum Basis: BitwiseCopyable {
+    case kind
+    /// Also one member, by its name.
+    case tag(Bytes)
+    case more
+  }
+
   /// All that applies to the value.
   var shape = ShapeID.unknown
   /// Of a union that no branch satisfies, or more than one.
@@ -12,26 +22,63 @@ struct Resolution {
   var isForced = true
   /// Whether a condition may go the other way once references have been followed.
   var awaitsReferences = false
-  /// Whether its kind alone decided.
-  fileprivate var isByKind = true
+  fileprivate var basis = Basis.kind
   /// The shape and all that the choices added to it, as a path in the table.
   fileprivate var path: Int32
 
   var fails: Bool { failure != nil }
   var isClear: Bool { !fails && overlap == nil && !awaitsReferences }
+
+  /// - Parameter tag: Nil for a choice that read more than one member.
+  @inline(always)
+  fileprivate mutating func noteReading(of tag: Bytes?) {
+    switch (basis, tag) {
+    case (.kind, let tag?): basis = .tag(tag)
+    case (.tag(let earlier), let tag?) where earlier.equals(tag): break
+    default: basis = .more
+    }
+  }
 }
 
 extension Walker {
   /// In a test, a resolution that fails has no shape.
+  @inline(always)
   mutating func resolve(
     _ node: NodeID, _ shape: ShapeID, _ pass: Pass, skippingHeldBranches: Bool = false
   ) throws(Halt) -> Resolution {
+    if let known = shapes[shape].resolutionsByTag, let tag = plainTag(known.use(\.tag), of: node),
+      case let text = try tape.text(of: tag), let resolution = known.use({ $0[text] })
+    {
+      // As the condition that names it would have done.
+      if !resolution.isForced { tape[tag].keyTraits.formUnion(.declared) }
+      return resolution
+    }
+    return try resolveAnew(node, shape, pass, skippingHeldBranches)
+  }
+
+  @inline(never)
+  private mutating func resolveAnew(
+    _ node: NodeID, _ shape: ShapeID, _ pass: Pass, _ skipsHeldBranches: Bool
+  ) throws(Halt) -> Resolution {
     var resolution = Resolution(path: shapes[shape].path)
-    try decide(node, shape, pass, skippingHeldBranches, &resolution)
+    try decide(node, shape, pass, skipsHeldBranches, &resolution)
     if pass == .test, resolution.fails { return resolution }
     resolution.shape = shapes.shape(atEndOf: resolution.path)
     try shapes.prepare(resolution.shape, budget)
+    // How a tag is cleaned depends on the settings, which a table does not know.
+    if case .tag(let name) = resolution.basis, resolution.isClear, shapes.takesShortcuts,
+      let tag = plainTag(name, of: node), !tape.mayNeedCleaning(tag, as: .line)
+    {
+      shapes.remember(resolution, of: shape, whereTag: name, is: try tape.text(of: tag))
+    }
     return resolution
+  }
+
+  /// An object's member, if it is a string whose text is all that a choice can learn from it.
+  @inline(always)
+  private mutating func plainTag(_ name: Bytes, of node: NodeID) -> NodeID? {
+    guard tape[node].kind == .object, !references.isTracking, let tag = tape.member(name, of: node) else { return nil }
+    return tape[tag].kind == .string && tape[tag].traits.isDisjoint(with: [.cleaned, .malformed]) ? tag : nil
   }
 
   /// Whether a value needs nothing under its shape, nor under any one thing that its choices add. Then it needs nothing
@@ -61,15 +108,19 @@ extension Walker {
   @inline(always)
   mutating func shapeSettledByKind(of node: NodeID, _ shape: ShapeID) throws(Halt) -> ShapeID? {
     let kind = tape[node].kind
-    if !shapes[shape].triedKinds.contains(Kinds(kind)) {
-      let resolution = try resolve(node, shape, .test)
-      shapes[shape].triedKinds.insert(Kinds(kind))
-      if resolution.isByKind, resolution.isForced, resolution.isClear, shapes[resolution.shape].isPlain {
-        shapes[shape].settledByKind[Int(kind.rawValue)] = resolution.shape.index
-      }
-    }
+    if !shapes[shape].triedKinds.contains(Kinds(kind)) { try tryKind(of: node, shape) }
     let settled = ShapeID(index: shapes[shape].settledByKind[Int(kind.rawValue)])
     return settled == .unknown ? nil : settled
+  }
+
+  @inline(never)
+  private mutating func tryKind(of node: NodeID, _ shape: ShapeID) throws(Halt) {
+    let (kind, resolution) = (tape[node].kind, try resolve(node, shape, .test))
+    shapes[shape].triedKinds.insert(Kinds(kind))
+    guard case .kind = resolution.basis, resolution.isClear, shapes[resolution.shape].isPlain else { return }
+    shapes[shape].settledByKind[Int(kind.rawValue)] = resolution.shape.index
+    let check = shapes[resolution.shape].quickCheck
+    shapes[shape].quickCheck.adopt(kind, from: check)
   }
 
   /// Makes a shape's choices, and then those of what each one adds.
@@ -110,25 +161,29 @@ extension Walker {
       resolution.isForced = false
       let verdict = try probe(node, test, .test)
       if verdict.needsWork, references.isTracking { resolution.awaitsReferences = true }
+      resolution.noteReading(of: verdict.needsWork ? nil : shapes[test].onlyMemberRead)
       return verdict.holds ? 0 : 1
     case .dependency(let name):
-      resolution.isForced = false
+      (resolution.isForced, resolution.basis) = (false, .more)
       try budget.spend(4)
       return tape[node].kind == .object && tape.member(name, of: node) != nil ? 0 : nil
     case .union:
       switch try selectBranch(for: node, decision, findsClosest: pass != .test) {
       case .foregone: return nil
       case .only(let branch):
-        if !decision.tellingKinds.contains(Kinds(tape[node].kind)) { resolution.isByKind = false }
+        if !decision.tellingKinds.contains(Kinds(tape[node].kind)) { resolution.basis = .more }
+        return branch
+      case .tagged(let branch):
+        if !decision.tellingKinds.contains(Kinds(tape[node].kind)) { resolution.noteReading(of: decision.leadingTag) }
         return branch
       case .closest(let branch):
-        resolution.isForced = false
+        (resolution.isForced, resolution.basis) = (false, .more)
         return branch
       case .none:
         resolution.failure = decision.noBranch
         return nil
       case .held(let branch, let isOneOfSeveral):
-        (resolution.hasHeldBranch, resolution.isForced) = (true, false)
+        (resolution.hasHeldBranch, resolution.isForced, resolution.basis) = (true, false, .more)
         if isOneOfSeveral {
           if decision.toleratesOverlap {
             resolution.overlap = decision.severalBranches

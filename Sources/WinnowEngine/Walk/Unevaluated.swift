@@ -78,7 +78,7 @@ extension Walker {
     case .union(let union):
       switch try selectBranch(for: node, shapes.decision(for: union), findsClosest: true) {
       case .none, .foregone: return []
-      case .only(let branch), .closest(let branch): return [union.branches[branch]]
+      case .only(let branch), .tagged(let branch), .closest(let branch): return [union.branches[branch]]
       case .held(let first, _):
         var holding = [union.branches[first]]
         for branch in union.branches[(first + 1)...] where try probe(node, shapes.shape(of: branch), .test).holds {

@@ -203,7 +203,8 @@ struct Walker: ~Copyable {
 
   mutating func replace(_ string: NodeID, withClean text: Bytes, as profile: TextProfile) throws(Halt) {
     try note(string, FaultID(profile == .safe ? .unsafeText : .untidyText), .sanitized)
-    try tape.replace(string, withText: text)
+    let json = tape.quoted(text)
+    try tape.respell(string, as: json, isEscaped: json.count != text.count + 2)
     tape[string].traits.insert(.cleaned)
   }
 

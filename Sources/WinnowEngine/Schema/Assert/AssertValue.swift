@@ -27,16 +27,19 @@ package enum AssertValue: BitwiseCopyable {
   }
 
   /// Nil if `Decimal` cannot hold the number exactly.
+  @inline(always)
   package init?(_ number: ExactNumber) {
-    if let integer = number.integer {
-      self = .integer(integer)
-      return
-    }
     if number.digitCount <= 18, (-18..<0).contains(number.exponent) {
-      let magnitude = number.digits.reduce(0) { $0 * 10 + Int($1 - .digitZero) }
-      self = .fixed(number.isNegative ? -magnitude : magnitude, places: -number.exponent)
-      return
+      self = .fixed(number.significand, places: -number.exponent)
+    } else if let integer = number.integer {
+      self = .integer(integer)
+    } else {
+      self.init(long: number)
     }
+  }
+
+  @inline(never)
+  private init?(long number: ExactNumber) {
     guard number.digitCount <= 38, (-128...127).contains(number.exponent) else { return nil }
     let significand =
       number.digitCount <= 19
@@ -50,9 +53,10 @@ package enum AssertValue: BitwiseCopyable {
     self = .decimal(DecimalBits(decimal))
   }
 
+  @inline(always)
   package init?(timestamp text: Bytes) {
     guard let time = Timestamp(text) else { return nil }
-    self = .timestamp(Int128(time.seconds) * Self.second + Int128(time.nanoseconds))
+    self = .timestamp(Int128(time.seconds) &* Self.second &+ Int128(time.nanoseconds))
   }
 
   /// Reads a duration such as `90d`, `1h30m`, `250ms` or `-1.5s`.
@@ -92,6 +96,7 @@ package enum AssertValue: BitwiseCopyable {
   }
 
   /// Two numbers as counts of the same decimal unit, if both have up to 19 digits and 18 places.
+  @inline(always)
   private func aligned(with other: AssertValue) -> (left: Int128, right: Int128, places: Int)? {
     func parts(_ value: AssertValue) -> (units: Int, places: Int)? {
       if case .fixed(let units, let places) = value { return (units, places) }
@@ -101,8 +106,8 @@ package enum AssertValue: BitwiseCopyable {
     guard let left = parts(self), let right = parts(other) else { return nil }
     let places = max(left.places, right.places)
     return (
-      (left.places..<places).reduce(Int128(left.units)) { units, _ in units * 10 },
-      (right.places..<places).reduce(Int128(right.units)) { units, _ in units * 10 }, places
+      Int128(left.units) &* Int128(Int.tenToThe(places &- left.places)),
+      Int128(right.units) &* Int128(Int.tenToThe(places &- right.places)), places
     )
   }
 
@@ -119,12 +124,18 @@ package enum AssertValue: BitwiseCopyable {
     case (.bool(let left), .bool(let right)): return order(left ? 1 : 0, right ? 1 : 0)
     default:
       if let (left, right, _) = aligned(with: other) { return order(left, right) }
-      guard let left = decimal, let right = other.decimal else { return nil }
-      return order(left, right)
+      return compareDecimals(other)
     }
   }
 
+  @inline(never)
+  private func compareDecimals(_ other: AssertValue) -> Int? {
+    guard let left = decimal, let right = other.decimal else { return nil }
+    return left < right ? -1 : left == right ? 0 : 1
+  }
+
   /// `+ - * /` on numbers, and `+ -` on times.
+  @inline(always)
   func applying(_ operation: Assertion.Operator, _ other: AssertValue) throws(AssertStop) -> AssertValue {
     switch (self, operation, other) {
     case (.timestamp(let left), .subtract, .timestamp(let right)),
@@ -137,13 +148,21 @@ package enum AssertValue: BitwiseCopyable {
     default: break
     }
     if operation != .divide, let (left, right, places) = aligned(with: other) {
-      let product = left.multipliedReportingOverflow(by: right)
-      let result = operation == .add ? left + right : operation == .subtract ? left - right : product.partialValue
+      let (result, overflows) =
+        operation == .multiply
+        ? left.multipliedReportingOverflow(by: right) : (operation == .add ? left + right : left - right, false)
       let resultPlaces = operation == .multiply ? places * 2 : places
-      if let units = Int(exactly: result), resultPlaces <= 18, operation != .multiply || !product.overflow {
+      if let units = Int(exactly: result), resultPlaces <= 18, !overflows {
         return resultPlaces == 0 ? .integer(units) : .fixed(units, places: resultPlaces)
       }
     }
+    return try applyingToDecimals(operation, other)
+  }
+
+  @inline(never)
+  private func applyingToDecimals(_ operation: Assertion.Operator, _ other: AssertValue) throws(AssertStop)
+    -> AssertValue
+  {
     guard let left = decimal, let right = other.decimal, operation != .divide || !right.isZero else { throw .error }
     // `Decimal` traps when a result's exponent falls below its range, and a quotient's can fall by 76 more than this.
     let exponent = operation == .multiply ? left.exponent + right.exponent : left.exponent - right.exponent

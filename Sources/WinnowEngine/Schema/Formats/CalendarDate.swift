@@ -29,18 +29,21 @@ struct CalendarDate {
 
   @inline(always)
   var daysFrom1970: Int {
-    Self.days(inYears: year + 400 - (month <= 2 ? 1 : 0)) + Self.days(inMonths: (month + 9) % 12) + day - 1
-      - Self.daysTo1970
+    let (years, months) = month <= 2 ? (year &+ 399, month &+ 9) : (year &+ 400, month &- 3)
+    return Self.days(inYears: years) &+ Self.days(inMonths: months) &+ day &- 1 &- Self.daysTo1970
   }
 
   /// From 0 for Monday. 1970 began on a Thursday.
   var weekday: Int { (daysFrom1970 % 7 + 10) % 7 }
 
   @inline(always)
-  private static func days(inYears years: Int) -> Int { years * 365 + years / 4 - years / 100 + years / 400 }
+  private static func days(inYears years: Int) -> Int {
+    let centuries = years / 100
+    return years &* 365 &+ years >> 2 &- centuries &+ centuries >> 2
+  }
 
   @inline(always)
-  private static func days(inMonths months: Int) -> Int { (153 * months + 2) / 5 }
+  private static func days(inMonths months: Int) -> Int { (153 &* months &+ 2) / 5 }
 
   private static func days(inMonth month: Int, of year: Int) -> Int {
     switch month {

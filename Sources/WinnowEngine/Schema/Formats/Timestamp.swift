@@ -8,6 +8,7 @@ struct Timestamp {
 
 extension Timestamp {
   /// Reads an RFC 3339 date-time, or a date as its midnight in UTC.
+  @inline(always)
   init?(_ text: Bytes) {
     var reader = FormatReader(text)
     let isDateOnly = text.count == "1970-01-01".utf8.count
@@ -21,39 +22,52 @@ extension FormatReader {
   @inline(__always)
   mutating func dateTime() -> Timestamp? {
     guard let date = date(), take(letter: "t"), let time = time() else { return nil }
-    return Timestamp(seconds: date.seconds + time.seconds, nanoseconds: time.nanoseconds)
+    return Timestamp(seconds: date.seconds &+ time.seconds, nanoseconds: time.nanoseconds)
   }
 
   @inline(__always)
   mutating func date() -> Timestamp? {
     guard let date = calendarDate() else { return nil }
-    return Timestamp(seconds: date.daysFrom1970 * 86400, nanoseconds: 0)
+    return Timestamp(seconds: date.daysFrom1970 &* 86400, nanoseconds: 0)
   }
 
   @inline(__always)
   mutating func calendarDate() -> CalendarDate? {
-    guard let year = number(digits: 4, in: 0...9999), take("-"), let month = number(digits: 2, in: 1...12), take("-"),
-      let day = number(digits: 2, in: 1...31)
+    guard let century = number(digits: 2, in: 0...99), let (year, month, day) = threeNumbers(separatedBy: .minus),
+      (1...12).contains(month), (1...31).contains(day)
     else { return nil }
-    return CalendarDate(year, month, day)
+    return CalendarDate(century &* 100 &+ year, month, day)
+  }
+
+  /// Of two digits each, as in `04:05:06`. That is eight bytes, which are read as one word.
+  @inline(__always)
+  private mutating func threeNumbers(separatedBy separator: UInt8) -> (Int, Int, Int)? {
+    guard index &+ 8 <= text.count else { return nil }
+    let zeros = 0x3030_0030_3000_3030 | UInt64(separator) &* 0x0000_0100_0001_0000
+    let digits = UInt64(littleEndian: text.load(UInt64.self, at: index)) ^ zeros
+    // A digit above nine carries into its top bit, and so does any other byte in a separator's place.
+    guard (digits | (digits &+ 0x7676_7F76_767F_7676)) & 0x8080_8080_8080_8080 == 0 else { return nil }
+    index &+= 8
+    let numbers = digits &* 10 &+ digits >> 8
+    return (Int(numbers & 0xFF), Int(numbers >> 24 & 0xFF), Int(numbers >> 48 & 0xFF))
   }
 
   /// The time from midnight UTC of the local date, so it can be negative.
   @inline(__always)
   mutating func time(needsOffset: Bool = true) -> Timestamp? {
-    guard let localMinutes = hoursAndMinutes(), take(":"), let second = number(digits: 2, in: 0...60) else {
+    guard let (hour, minute, second) = threeNumbers(separatedBy: .colon), hour <= 23, minute <= 59, second <= 60 else {
       return nil
     }
     var nanoseconds = 0
     if take(".") {
       guard next.isDigit else { return nil }
-      var scale = 100_000_000
+      var places = 9
       while let digit = number(digits: 1, in: 0...9) {
-        nanoseconds += digit * scale
-        scale /= 10
+        if places > 0 { (nanoseconds, places) = (nanoseconds &* 10 &+ digit, places &- 1) }
       }
+      nanoseconds &*= .tenToThe(places)
     }
-    var minutes = localMinutes
+    var minutes = hour &* 60 &+ minute
     if !take(letter: "z"), needsOffset || !isAtEnd {
       let isAhead = take("+")
       guard isAhead || take("-"), let offset = hoursAndMinutes() else { return nil }
