@@ -40,7 +40,7 @@ struct WriteBackPropertyTests {
           switch engine.writeBack(Write(write.serialized, kind), over: body, contract: contract, options: options) {
           case .changed(let bytes, _): try JSONNode(json: bytes, file: "sent")
           case .unchanged: write
-          case .conflict: write
+          case .conflict, .unsafe(.unclearItem), .unsafe(.unclearEnvelope): write
           case .unsafe: .null
           }
         }

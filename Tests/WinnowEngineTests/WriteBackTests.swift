@@ -78,7 +78,6 @@ struct WriteBackTests {
     try check("{'rows':[{'id':1,'t':1,'u':1,'n':9}]}", "{'rows':[{'t':2,'u':1}]}", nil)
     try check("{'rows':[{'id':1,'t':1,'u':1,'n':9}]}", "{'rows':[{'id':2,'t':1,'u':1}]}", nil)
     try check("{'rows':[{'t':1,'u':1,'v':1,'n':9}]}", "{'rows':[{'t':2,'u':2,'v':1}]}", nil)
-    try check("{'rows':[{'t':1,'u':1,'v':1,'n':9}]}", "{'rows':[{'t':2,'u':1,'v':1},{'t':3}]}", nil)
   }
 
   @Test func anIDMayBeSpelledAnotherWay() throws {

@@ -1,7 +1,7 @@
 import WinnowCore
 
-/// Looks through one wrapper around a resource, such as `{"data": …}`, that only the answer or only the write has.
-enum Envelope {
+/// Looks through one wrapper around a resource, such as `{"data": …}`, in the answer, in the write, or in both.
+struct Envelope: ~Copyable {
   /// How well a shown and a written container fit.
   private struct Fit {
     var sharedKeys = 0
@@ -9,36 +9,136 @@ enum Envelope {
     var writtenCount = 0
   }
 
+  private typealias Content = (shown: NodeID, written: NodeID)
+
+  private let isWhole: Bool
+  private var index = HashIndex<NodeID>()
+  private var direct = Fit()
+
   /// An object with more members is a resource in its own right.
   private static let mostMembers = 16
   private static let usualNames: [StaticString] = ["data", "result", "results", "item", "items", "payload", "response"]
+  /// The last words of the members that stand beside a resource in its envelope.
+  private static let usualRemarks: [StaticString] = [
+    "code", "count", "error", "included", "link", "message", "meta", "metadata", "msg", "ok", "pagination", "status",
+    "success", "timestamp", "total", "version", "warning",
+  ]
 
-  /// The two values that stand for the same resource.
-  static func content(of versions: inout Versions) throws(Halt) -> (shown: NodeID, written: NodeID) {
-    var index = HashIndex<NodeID>()
-    let direct = try fit(.root, .root, &versions, &index) ?? Fit()
+  /// - Parameter isWhole: Whether the upstream will forget the members that the write leaves out.
+  init(isWhole: Bool) { self.isWhole = isWhole }
+
+  /// The two values that stand for the same resource. Nil if that cannot be told, and hidden data depends on it.
+  mutating func content(of versions: inout Versions) throws(Halt) -> (shown: NodeID, written: NodeID)? {
     let kinds = (shown: versions.shown.tape[.root].kind, written: versions.written.tape[.root].kind)
-    if kinds.shown == kinds.written, kinds.shown != .object || direct.sharedKeys == direct.writtenCount {
-      return (.root, .root)
+    if kinds.shown == kinds.written, kinds.shown != .object { return (.root, .root) }
+    let inShown = Self.contents(of: &versions.shown.tape, lackedBy: &versions.written.tape)
+    let inWritten = Self.contents(of: &versions.written.tape, lackedBy: &versions.shown.tape)
+    guard !inShown.isEmpty || !inWritten.isEmpty else { return (.root, .root) }
+    direct = try fit((.root, .root), &versions) ?? Fit()
+    var best = (score: 0, content: (shown: NodeID.root, written: NodeID.root), isTied: false)
+    var doubted: [NodeID] = []
+    for shown in [.root] + inShown {
+      for written in [.root] + inWritten where shown != .root || written != .root {
+        guard let inner = try fit((shown, written), &versions),
+          try !versions.areStrangers(shown: shown, written: written)
+        else { continue }
+        let verdict = try judge((shown, written), inner, &versions)
+        if verdict != .unrelated { doubted.append(shown) }
+        guard verdict == .likely else { continue }
+        let names = [
+          Self.hasUsualName(shown, &versions.shown.tape), Self.hasUsualName(written, &versions.written.tape),
+        ]
+        let score = 1 + 3 * (inner.sharedKeys + inner.equalValues) + names.count { $0 }
+        if score >= best.score { best = (score, (shown, written), score == best.score) }
+      }
     }
-    let inShown = contents(of: &versions.shown.tape, lackedBy: &versions.written.tape)
-    let inWritten = contents(of: &versions.written.tape, lackedBy: &versions.shown.tape)
-    let usual = inShown.filter { hasUsualName($0, &versions.shown.tape) }
-    let candidates =
-      inShown.map { ($0, NodeID.root) } + inWritten.map { (NodeID.root, $0) }
-      + usual.prefix(1).flatMap { shown in inWritten.map { (shown, $0) } }
-    var best = (score: 0, content: (NodeID.root, NodeID.root))
-    for (shown, written) in candidates {
-      guard let inner = try fit(shown, written, &versions, &index), inner.sharedKeys > direct.sharedKeys,
-        try !versions.areStrangers(shown: shown, written: written)
-      else { continue }
-      let isUsual = usual.contains(shown)
-      // A resource and its parent share their keys too.
-      guard direct.sharedKeys == 0 || isUsual || inner.equalValues > direct.equalValues else { continue }
-      let score = 2 * (inner.sharedKeys + inner.equalValues) + (isUsual ? 1 : 0)
-      if score >= best.score { best = (score, score > best.score ? (shown, written) : (.root, .root)) }
+    if best.score > 0, !best.isTied { return best.content }
+    for shown in doubted where isWhole {
+      if try versions.hidesData(shown) { return nil }
     }
-    return best.content
+    return (.root, .root)
+  }
+
+  private mutating func judge(_ content: Content, _ inner: Fit, _ versions: inout Versions) throws(Halt)
+    -> Resemblance.Verdict
+  {
+    let (shown, written) = content
+    let isUsual = (
+      shown: Self.hasUsualName(shown, &versions.shown.tape), written: Self.hasUsualName(written, &versions.written.tape)
+    )
+    let remarks = (
+      shown: Self.remarks(beside: shown, &versions.shown.tape),
+      written: Self.remarks(beside: written, &versions.written.tape)
+    )
+    // A resource and its parent share their keys too.
+    let fitsBetter =
+      inner.sharedKeys > direct.sharedKeys
+      && (direct.sharedKeys == 0 || isUsual.shown || remarks.shown != nil || inner.equalValues > direct.equalValues)
+    if shown == .root {
+      if fitsBetter, direct.sharedKeys < max(1, direct.writtenCount) { return .likely }
+      guard direct.sharedKeys == 0, remarks.written != nil else { return .unrelated }
+      return isUsual.written ? .likely : .doubtful
+    }
+    guard written == .root else {
+      // The same name on both sides needs no looking through.
+      if hasNamesake(shown, &versions) || direct.sharedKeys > 0 && direct.sharedKeys == direct.writtenCount {
+        return .unrelated
+      }
+      if isUsual.shown { return fitsBetter || remarks.shown != nil && remarks.written != nil ? .likely : .unrelated }
+      guard remarks.written != nil else { return .unrelated }
+      if remarks.shown != nil { return isUsual.written || inner.equalValues > 0 ? .likely : .doubtful }
+      guard isUsual.written, fitsBetter else { return .unrelated }
+      return try fit((.root, written), &versions)?.sharedKeys == 0 ? .likely : .unrelated
+    }
+    if fitsBetter { return .likely }
+    guard inner.sharedKeys == direct.sharedKeys, inner.equalValues >= direct.equalValues else { return .unrelated }
+    if hasNamesake(shown, &versions) { return try holdsResourceWithNamesake(shown, &versions) ? .likely : .unrelated }
+    // The write fits the envelope no better than what is in it. Or the app has deleted that member.
+    if isUsual.shown {
+      if remarks.shown != nil || inner.equalValues > direct.equalValues { return .likely }
+      return direct.sharedKeys == direct.writtenCount && direct.writtenCount > 0 ? .doubtful : .unrelated
+    }
+    guard let count = remarks.shown, direct.writtenCount > 0 else { return .unrelated }
+    return count > 0 ? .likely : .doubtful
+  }
+
+  /// Whether the write has a member with the name of the answer's envelope.
+  private func hasNamesake(_ shown: NodeID, _ versions: inout Versions) -> Bool {
+    versions.shown.tape[.root].kind == .object && versions.written.tape[.root].kind == .object
+      && versions.written.tape.member(versions.shown.tape.key(of: shown), of: .root) != nil
+  }
+
+  /// Whether the write's `data` is not an envelope, but the resource's own member of that name.
+  private mutating func holdsResourceWithNamesake(_ shown: NodeID, _ versions: inout Versions) throws(Halt) -> Bool {
+    let key = versions.shown.tape.key(of: shown)
+    guard let written = versions.written.tape.member(key, of: .root),
+      let own = versions.shown.tape.member(key, of: shown)
+    else { return false }
+    guard let outer = try fit((shown, written), &versions) else {
+      return versions.shown.tape[own].kind == versions.written.tape[written].kind
+    }
+    return try fit((own, written), &versions)?.sharedKeys ?? 0 > outer.sharedKeys
+  }
+
+  /// How many members stand beside one of the root's. Nil unless all of them are what an envelope has.
+  private static func remarks(beside content: NodeID, _ tape: inout Tape) -> Int? {
+    guard content != .root else { return nil }
+    var count = 0
+    for member in tape.children(of: .root) where member != content {
+      let key = tape.key(of: member)
+      guard let word = NameWords(key).last,
+        usualRemarks.contains(where: { key.spells($0, at: word) })
+          || key.spells("id", at: word) && key.hasPrefix("request")
+      else { return nil }
+      // A resource has a status too.
+      if key.spells("status", at: word), tape[member].kind == .string, case let text = tape.transientText(of: member),
+        !text.equalsIgnoringCase("ok"), !text.equalsIgnoringCase("success"), !text.allSatisfy(\.isDigit)
+      {
+        return nil
+      }
+      count += 1
+    }
+    return count
   }
 
   /// The container in an envelope, if it has a member that the envelope lacks.
@@ -69,13 +169,12 @@ enum Envelope {
   }
 
   private static func hasUsualName(_ content: NodeID, _ tape: inout Tape) -> Bool {
-    tape[.root].kind == .object && usualNames.contains(where: tape.key(of: content).equals)
+    content != .root && tape[.root].kind == .object && usualNames.contains(where: tape.key(of: content).equals)
   }
 
   /// Nil unless both are objects or both are lists. Two lists count as having one key in common.
-  private static func fit(
-    _ shown: NodeID, _ written: NodeID, _ versions: inout Versions, _ index: inout HashIndex<NodeID>
-  ) throws(Halt) -> Fit? {
+  private mutating func fit(_ content: Content, _ versions: inout Versions) throws(Halt) -> Fit? {
+    let (shown, written) = content
     let kind = versions.shown.tape[shown].kind
     guard kind.isContainer, kind == versions.written.tape[written].kind else { return nil }
     var fit = Fit(sharedKeys: kind == .array ? 1 : 0)

@@ -8,6 +8,10 @@ struct Merge: ~Copyable {
   /// By shown node, whether it has met the written value in its place, and found it equal.
   private(set) var isUndone = NodeNotes(false)
 
+  var moves = MovedItems()
+  /// Whether to go into what the filter did not change too, where items may have been moved to.
+  var walksAll = false
+
   private let trace: RepeatTrace
   private var pairing = ItemPairing()
   /// By written node, the shown one that it corresponds to. In all of these, the root stands for none.
@@ -36,7 +40,14 @@ struct Merge: ~Copyable {
   /// - Parameter isWhole: Whether the upstream will forget the members that this value leaves out.
   mutating func merge(_ shown: NodeID, _ written: NodeID, _ place: RequestPlace?, isWhole: Bool) throws(Halt) {
     try versions.budget.spend(8)
-    guard versions.isChanged(shown), let origin = versions.origin(of: shown) else { return }
+    if !versions.isChanged(shown) {
+      guard versions.written.tape[written].kind.isContainer || versions.shown.tape[shown].kind.isContainer else {
+        return
+      }
+      guard walksAll else { return moves.postpone(shown, written, isWhole: isWhole) }
+      if try versions.areEqual(shown: shown, written: written) { return }
+    }
+    guard let origin = versions.origin(of: shown) else { return moves.replace(shown, by: written, &versions) }
     if versions.isReplaced(shown, origin: origin), try versions.areEqual(shown: shown, written: written) {
       isUndone[shown] = true
       return try restore(origin, over: written, place)
@@ -44,7 +55,7 @@ struct Merge: ~Copyable {
     let kind = versions.shown.tape[shown].kind
     guard kind.isContainer, kind == versions.written.tape[written].kind,
       try versions.listOriginals(in: shown, origin: origin, into: &originals)
-    else { return }
+    else { return moves.replace(shown, by: written, &versions) }
     try versions.budget.checkStack()
     for original in originals.all { children[original] = Child() }
     for child in versions.shown.tape.children(of: shown) {
@@ -57,10 +68,15 @@ struct Merge: ~Copyable {
     }
     for child in versions.written.tape.children(of: written) {
       let partner = partners[child]
-      guard partner != .root, versions.isChanged(partner) else { continue }
-      // Another assignee must not inherit what was hidden of the last one.
-      if kind == .object, try versions.areStrangers(shown: partner, written: child) { continue }
-      try merge(partner, child, try place?.inside(child, &versions), isWhole: isWhole || kind == .array)
+      if partner == .root {
+        if kind == .object { moves.arrive(child, at: child, &versions) }
+      } else if kind == .object, try versions.areStrangers(shown: partner, written: child) {
+        // Another assignee must not inherit what was hidden of the last one.
+        moves.replace(partner, by: child, &versions)
+      } else {
+        let inner = try versions.isChanged(partner) ? place?.inside(child, &versions) : nil
+        try merge(partner, child, inner, isWhole: isWhole || kind == .array)
+      }
     }
   }
 
@@ -100,6 +116,7 @@ struct Merge: ~Copyable {
       // A model leaves out what it read as null, so the app has not deleted what that null stood for.
       let seen = entry?.shown ?? .root
       let wasHidden = seen == .root || versions.shown.tape[seen].kind == .null && versions.isChanged(seen)
+      if isWhole, shown != .root { moves.leave(shown, from: nil, &versions) }
       guard isWhole, wasHidden, !hasOwnKey || ownKey?.written ?? .root == .root else { return }
       children[original].isMissing = try member(for: original, at: place)?.isAllowed != false
       return
@@ -159,9 +176,11 @@ struct Merge: ~Copyable {
   private mutating func mergeItems(of shown: NodeID, _ written: NodeID, _ place: RequestPlace?) throws(Halt) {
     try pairing.begin(shown: shown, written: written, uniqueBy: trace.keyNames(of: shown), &versions)
     for original in originals.all where children[original].shown == .root {
-      try pairing.add(hidden: original, &versions)
+      pairing.add(hidden: original)
     }
-    try pairing.pair(&versions)
+    try pairing.pair(&versions, &moves)
+    for item in pairing.unpaired.shown { moves.leave(item, from: written, &versions) }
+    for item in pairing.unpaired.written { moves.arrive(item, at: written, &versions) }
     for item in versions.written.tape.children(of: written) { partners[item] = .root }
     for (node, isHidden, item) in pairing.pairs {
       if !isHidden { partners[item] = node }

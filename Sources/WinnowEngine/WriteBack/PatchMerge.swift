@@ -56,8 +56,13 @@ struct PatchMerge: ~Copyable {
     if let cause = target.conflict { return cause }
     let inserts = target.index != nil && name != "replace" && name != "test"
     if carriesChange || inserts { pointers.noteShift(at: target, bringsChange: carriesChange) }
-    guard !inserts, !carriesChange else { return nil }
     let value = merge.versions.written.tape.member(("value" as StaticString).bytes, of: operation)
+    // A patch that is made by comparing two bodies moves an item by removing it and adding it again.
+    if name == "remove", let shown = target.shown { merge.moves.leave(shown, from: nil, &merge.versions) }
+    if name == "add", let value, inserts || target.shown == nil {
+      merge.moves.arrive(value, at: value, &merge.versions)
+    }
+    guard !inserts, !carriesChange else { return nil }
     if let shown = target.shown, shown != .root, merge.versions.origin(of: shown) == nil {
       try change(filled: shown, by: operation, verb: (verb, name), to: value, &merge)
     } else if let value, ["add", "replace", "test"].contains(name) {

@@ -34,4 +34,12 @@ final class RequestPlace {
     guard versions.written.tape[versions.written.tape.parent(of: child)].kind == .object else { return item }
     return try member(versions.written.tape.key(of: child), versions.budget).place
   }
+
+  /// The place of any written value, if this is the root's.
+  func descendant(_ node: NodeID, _ versions: inout Versions) throws(Halt) -> RequestPlace {
+    guard node != .root else { return self }
+    try versions.budget.checkStack()
+    try versions.budget.spend(8)
+    return try descendant(versions.written.tape.parent(of: node), &versions).inside(node, &versions)
+  }
 }

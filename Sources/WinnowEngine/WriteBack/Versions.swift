@@ -10,10 +10,15 @@ struct Versions: ~Copyable {
   var shown = ComparedTape()
   var written = ComparedTape()
   let budget: Budget
+  /// The two values that stand for the resource, and whether the write takes the place of all of it.
+  var resource = (shown: NodeID.root, written: NodeID.root, isWhole: false)
 
   private let scannedCount: Int
   private let maxDepth: Int
   private var writeOnlyValues = Buffer<NodeID>()
+  /// By shown node, whether a remedy put a value of its own there, and whether anything is hidden in it.
+  private var standsIn = NodeNotes(false)
+  private var isHiding = NodeNotes<Bool?>(nil)
   /// For the values that were read out of a string: the upstream's node by the shown one, and the reverse.
   private var unwrapped = NodeNotes<NodeID>(.root)
   private var rescanned = NodeNotes<NodeID>(.root)
@@ -24,8 +29,9 @@ struct Versions: ~Copyable {
     budget = walker.budget
     maxDepth = min(walker.options.maxDepth, Filter.depthLimit)
     swap(&shown.tape, &walker.tape)
-    for entry in walker.log.entries where walker.shapes.rule(of: entry.fault) == .writeOnly {
-      writeOnlyValues.append(entry.node)
+    for entry in walker.log.entries {
+      if walker.shapes.rule(of: entry.fault) == .writeOnly { writeOnlyValues.append(entry.node) }
+      if entry.action == .replaced { standsIn[entry.absorber] = true }
     }
   }
 
@@ -80,6 +86,32 @@ struct Versions: ~Copyable {
     return isReplaced(node, origin: origin)
   }
 
+  /// Whether the upstream has data in a value that the app was not shown in any spelling.
+  mutating func hidesData(_ node: NodeID) throws(Halt) -> Bool {
+    guard isChanged(node), let origin = origin(of: node), holdsData(origin) else { return false }
+    if let known = isHiding[node] { return known }
+    try budget.checkStack()
+    var (isFound, shownCount, isWrapper) = (standsIn[node], 0, false)
+    for child in shown.tape.children(of: node, includingRemoved: true) where !isFound {
+      try budget.spend(8)
+      let original = self.origin(of: child)
+      if original != nil { shownCount += 1 }
+      if shown.tape[child].state.contains(.wrapped) { isWrapper = true }
+      isFound = try shown.tape[child].isRemoved ? original.map { holdsData($0) } == true : hidesData(child)
+    }
+    // Truncating and replacing leave no removed children behind.
+    if !isWrapper, shownCount < upstream.tape.count(of: origin) { isFound = true }
+    // What is read out of a string has no origins until the merge has been there.
+    if upstream.tape[origin].kind == .string, shown.tape[node].state.contains(.edited), !isWrapper { isFound = true }
+    isHiding[node] = isFound
+    return isFound
+  }
+
+  private mutating func holdsData(_ original: NodeID) -> Bool {
+    !upstream.isNull(original)
+      && (upstream.tape[original].kind != .string || upstream.tape.spelling(of: original).count > 2)
+  }
+
   /// Lists the upstream's values that a shown container's children were made from, shown or not. False if the two cannot
   /// be compared child by child.
   mutating func listOriginals(in node: NodeID, origin: NodeID, into list: inout Buffer<NodeID>) throws(Halt) -> Bool {
@@ -131,7 +163,13 @@ struct Versions: ~Copyable {
   // MARK: What the app did
 
   mutating func areEqual(shown node: NodeID, written other: NodeID) throws(Halt) -> Bool {
-    try shown.hash(node, budget) == written.hash(other, budget)
+    if !shown.tape[node].state.contains(.edited), case let spelling = shown.tape.spelling(of: node),
+      spelling.count == written.tape.spelling(of: other).count
+    {
+      try budget.spend(spelling.count / 64)
+      if spelling.equals(written.tape.spelling(of: other)) { return true }
+    }
+    return try shown.hash(node, budget) == written.hash(other, budget)
   }
 
   /// Whether two objects are different things, to judge by their ids.

@@ -29,7 +29,13 @@ package enum WriteBack: Sendable, Equatable {
   /// The filter changes the upstream's body, and the write could not be compared with it.
   case unsafe(Obstacle)
 
-  package enum Obstacle: Sendable { case unread, tooComplex, outOfMemory }
+  package enum Obstacle: Sendable {
+    case unread, tooComplex, outOfMemory
+    /// A written item may or may not be one that hides data.
+    case unclearItem
+    /// A member that hides data may be the resource itself, or a part of it that the app deleted.
+    case unclearEnvelope
+  }
 }
 
 extension Filter {
@@ -66,15 +72,18 @@ extension Merge {
   fileprivate mutating func outcome(for body: Bytes, schema: (any RequestSchema)?) -> WriteBack {
     do throws(Halt) {
       try versions.scan(written: body)
-      let place = schema.map(RequestPlace.init)
+      var place: RequestPlace?
       if kind != .whole, PatchMerge.isPatch(&versions.written.tape) {
         var patch = PatchMerge()
         if let conflict = try patch.run(&self) { return .conflict(conflict) }
       } else {
-        let (shown, written) = try Envelope.content(of: &versions)
-        let inner = try written == .root ? place : place?.inside(written, &versions)
-        try merge(shown, written, inner, isWhole: kind == .whole)
+        var envelope = Envelope(isWhole: kind == .whole)
+        guard let (shown, written) = try envelope.content(of: &versions) else { return .unsafe(.unclearEnvelope) }
+        versions.resource = (shown, written, kind == .whole)
+        place = schema.map(RequestPlace.init)
+        try merge(shown, written, try place?.descendant(written, &versions), isWhole: kind == .whole)
       }
+      guard try MovedItems.restore(in: &self, place) else { return .unsafe(.unclearItem) }
       try MovedText.restore(in: &self)
       try versions.budget.spend(0)
       return try splices.applied(to: body)

@@ -32,6 +32,13 @@ extension HTTPError {
       case (.unread, .unknownCoding): (415, "its Content-Encoding is unknown", "Send gzip or identity")
       case (.unread, _), (.outOfMemory, _): (503, "too little memory is free", "Try again, raise limits.buffered")
       case (.tooComplex, _): (413, "it is too complex", "Send less at a time, raise limits.jsonDepth")
+      case (.unclearItem, _):
+        (
+          409, "it cannot be told which item of the write is the one that has them",
+          "Save edits apart from adding, deleting and moving items, give the items an id or uniqueBy"
+        )
+      case (.unclearEnvelope, _):
+        (409, "it cannot be told which part of the write is the resource", "Send it in the form that a GET returns")
       }
     self.init(
       status,
