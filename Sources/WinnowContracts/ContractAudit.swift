@@ -22,6 +22,7 @@ struct ContractAudit {
       findEndlessReference(from: schema)
       if reshapes { schema.problems += clashingSources(in: schema) }
       if hasClosedObjects { markJoinedParts(of: schema) }
+      allowNullForWriteOnlyItems(of: schema)
     }
     for schema in schemas where usesDefaults {
       schema.problems += schema.subschemas.children.compactMap { unusableDefault(at: $0, store: store) }
@@ -51,11 +52,25 @@ struct ContractAudit {
     }
   }
 
+  /// The branch that a value takes in a union is one more part.
   private func markJoinedParts(of schema: Schema) {
-    let always = schema.subschemas.always
-    guard always.count + (schema.subschemas.describesChildren ? 1 : 0) > 1 else { return }
-    let parts = Schema.closure(of: [schema]).filter(\.subschemas.describesChildren)
-    schema.joinsParts = parts.count > 1 && parts.contains(where: \.isClosed)
+    let own = schema.subschemas
+    guard own.always.count + own.choices.count + (own.describesChildren ? 1 : 0) > 1 else { return }
+    let parts = Schema.closure(of: [schema])
+    var groups = parts.map { [$0] }
+    for case .union(let union) in parts.flatMap(\.subschemas.choices) where union.variants.isEmpty {
+      groups.append(Schema.closure(of: union.branches, through: \.withBranches))
+    }
+    let describing = groups.filter { $0.contains(where: \.subschemas.describesChildren) }
+    schema.joinsParts = describing.count > 1 && describing.joined().contains(where: \.isClosed)
+  }
+
+  /// A null keeps such an item's place in its tuple, and must not fail the list.
+  private func allowNullForWriteOnlyItems(of schema: Schema) {
+    for item in schema.subschemas.prefixItems
+    where Schema.closure(of: [item], through: \.withBranches).contains(where: \.isWriteOnly) {
+      item.isNullable = true
+    }
   }
 
   /// A depth-first search for a schema that applies itself to the same value.

@@ -70,6 +70,20 @@ struct GeneratorHabitTests {
       ])
   }
 
+  @Test(arguments: [
+    "{'allOf':[@Base],'oneOf':[@A,@B]}", "{'allOf':[@Base,{'oneOf':[@A,@B]}]}", "{'allOf':[@Base],'anyOf':[@A,@B]}",
+    "{'properties':{'id':{}},\(closed),'oneOf':[@A,@B]}", "{'properties':{'id':{}},'oneOf':[@A,@B]}",
+    "{'allOf':[@Base],'oneOf':[@A,@B],'discriminator':{'propertyName':'t'}}",
+  ])
+  func aClosedPartJoinsTheBranchThatIsTaken(item: String) throws {
+    let schemas = """
+      'Base':{'properties':{'id':{}},\(Self.closed)},'A':{'properties':{'t':{},'a':{}},\(Self.closed)},
+      'B':{'properties':{'t':{},'b':{'type':'integer'}},\(Self.closed)}
+      """
+    let body = "{'id':1,'t':'A','a':1},{'id':1,'t':'B','b':1},{'id':1},{'id':1,'t':'B','b':1,'x':1}"
+    #expect(try issues(body, of: item, schemas) == ["/3/x additionalProperties dropped"])
+  }
+
   @Test func closedPartsJoinOnlyUnderAllOfInOpenAPI() throws {
     let schemas = "'A':{'properties':{'a':{}},\(Self.closed)},'B':{'patternProperties':{'^b':{'type':'string'}}}"
     let body = "{'a':1,'b1':'x','c':1}"
