@@ -3,6 +3,9 @@ package struct SecretNames: Sendable, Hashable {
   /// What stands in for a secret.
   package static var mask: String { "********" }
 
+  /// The credentials in `upstream.headers`, which a server may repeat under any name.
+  package var values: [[UInt8]] = []
+
   /// Each is one word or several in a row: `apikey` stands for `api_key` and `APIKey` too.
   private static let phrases: [StaticString] = [
     "accesskey", "apikey", "authorization", "cardnumber", "cookie", "credential", "cvc", "cvv", "encryptionkey", "jwt",
@@ -32,7 +35,7 @@ package struct SecretNames: Sendable, Hashable {
       .filter { !$0.isEmpty }
   }
 
-  package func contains(_ name: String) -> Bool { name.withBytes { contains($0) } }
+  package func contains(_ name: String) -> Bool { name.withBytes { contains($0, holding: .text) } }
 
   /// - Parameter holdsNumber: Whether the value is known to be a number, which makes `"tokens": 42` a count.
   package func contains(_ name: Bytes, holdsNumber: Bool = false) -> Bool {

@@ -1,8 +1,28 @@
 extension SecretNames {
-  /// Text of no known form, with its JWTs masked, and what stands under a secret's name as `name: "value"`,
-  /// `name="value"`, `name=value` or `<name>value`. That is how GraphQL, markup, URLs and JSON inside a string write them.
-  /// Nil if it has no secret.
+  /// Text of no known form, with its JWTs and known values masked, and what stands under a secret's name as
+  /// `name: value`, `name="value"`, `name=value` or `<name>value`. That is how logs, GraphQL, markup, URLs and JSON inside
+  /// a string write them. Nil if it has no secret.
   package func masking(inText text: Bytes) -> [UInt8]? {
+    guard let rest = maskingValues(in: text) else { return maskingByName(in: text) }
+    return rest.withBytes(maskingByName) ?? rest
+  }
+
+  /// Nil if the text has none of the known values.
+  package func maskingValues(in text: some Collection<UInt8>) -> [UInt8]? {
+    let held = values.filter { text.firstRange(of: $0) != nil }
+    return held.isEmpty ? nil : held.reduce(Array(text)) { $0.replacing($1, with: Array(Self.mask.utf8)) }
+  }
+
+  /// The text may be a JSON string as it is spelled, where any sign in a known value can be an escape.
+  package func isHeld(inText text: Bytes) -> Bool {
+    Self.holdsJWT(text) || firstSecret(in: text, from: 0) != nil
+      || values.contains { value in
+        let run = value.split { !$0.isLetter && !$0.isDigit }.max { $0.count < $1.count } ?? []
+        return text.firstRange(of: run.count >= 8 || text.contains(.backslash) && run.count >= 3 ? run : value[...]) != nil
+      }
+  }
+
+  private func maskingByName(in text: Bytes) -> [UInt8]? {
     var output: [UInt8]?
     var copied = 0
     while let secret = firstSecret(in: text, from: copied) {
@@ -13,8 +33,6 @@ extension SecretNames {
     return output.map { $0 + text[copied...] }
   }
 
-  package func isHeld(inText text: Bytes) -> Bool { Self.holdsJWT(text) || firstSecret(in: text, from: 0) != nil }
-
   private func firstSecret(in text: Bytes, from offset: Int) -> Range<Int>? {
     var index = offset
     while let start = text[index...].firstIndex(where: \.isInWord) {
@@ -23,7 +41,7 @@ extension SecretNames {
       if Self.holdsJWT(word) { return start..<index }
       let secret =
         Self.credential(after: start..<index, in: text)
-        ?? Self.value(after: start..<index, in: text).flatMap { contains(word) ? $0() : nil }
+        ?? Self.value(after: start..<index, in: text).flatMap { contains(word, holding: .text) ? $0() : nil }
       if let secret, !secret.isEmpty { return secret }
     }
     return nil
@@ -73,13 +91,52 @@ extension SecretNames {
     }
     rest = rest.drop(while: " \t".utf8.contains)
     guard let sign = rest.popFirst(), ":=".utf8.contains(sign) else { return nil }
+    let isSpaced = rest.first.map(" \t".utf8.contains) == true
     rest = rest.drop(while: " \t".utf8.contains)
-    guard let quote = rest.popFirst(), quotes.contains(quote) else { return nil }
+    guard let quote = rest.first else { return nil }
+    guard quotes.contains(quote) else {
+      return { [rest] in bareValue(from: rest.startIndex, after: name, isSpaced: isSpaced, in: text) }
+    }
+    rest = rest.dropFirst()
     return { [rest] in
       var end = rest.startIndex
       while end < text.count, text[end] != quote { end += text[end] == .backslash ? 2 : 1 }
       return rest.startIndex..<min(end, text.count)
     }
+  }
+
+  /// A value without quotes, as in `password: abc`. Empty where the text is rather a sentence, a result or code.
+  private static func bareValue(from start: Int, after name: Range<Int>, isSpaced: Bool, in text: Bytes) -> Range<Int> {
+    let (rest, none) = (text[start...], start..<start)
+    let before = text[..<name.lowerBound].suffix(80).reversed().drop(while: " \t".utf8.contains)
+    // GraphQL has variables, and an object's members are looked at by themselves.
+    guard rest[start] > .space, !"={[<:/".utf8.contains(rest[start]), before.first != UInt8(ascii: "$") else { return none }
+    let opening = rest.prefix(24).prefix { $0 > .space && !",;)}<".utf8.contains($0) }
+    let (key, first) = (text.slice(name.lowerBound, name.upperBound), text.slice(start, opening.endIndex))
+    let isVariable = first.first == UInt8(ascii: "$") && first.dropFirst().allSatisfy(\.isLetter)
+    let isResult = key.equals("PASS") || key.equalsIgnoringCase("pass") && first.count < 4 && first.allSatisfy(\.isDigit)
+    guard !isVariable, !isResult, !nonValues.contains(where: first.equalsIgnoringCase) else { return none }
+    // A line of YAML or of a header has one value, which may have spaces.
+    let beginsLine = before.drop { "- \t".utf8.contains($0) }.first.map("\r\n>".utf8.contains) != false
+    if beginsLine, isSpaced { return start..<text.endOfValue(from: start, at: "\r\n") }
+    // "Invalid token: expired" gives nothing away.
+    let isInSentence = before.first?.isLetter == true || !isSpaced
+    let isPassword = NameWords(key).contains { word in passwordWords.contains { key.holds($0, at: word.lowerBound) } }
+    guard !isInSentence || isPassword || first.count >= 16 || first.contains(where: \.isDigit) else { return none }
+    let end = text.endOfValue(from: start, at: " \t\r\n")
+    let hasScheme = ["Basic", "Bearer", "Token"].contains { first.elementsEqual($0.utf8) } && end < text.count
+    let value = text[start..<(hasScheme && text[end] == .space ? text.endOfValue(from: end + 1, at: " \t\r\n") : end)]
+    return start..<(value.lastIndex { !",;)}]".utf8.contains($0) }.map { $0 + 1 } ?? value.endIndex)
+  }
+
+  private static let nonValues: [StaticString] = ["true", "false", "null"]
+  private static let passwordWords: [StaticString] = ["pass", "pwd", "secret"]
+}
+
+extension Bytes {
+  /// At one of the bytes, or at the tag that ends its element or line.
+  fileprivate func endOfValue(from start: Int, at ends: StaticString) -> Int {
+    (start..<count).first { ends.bytes.contains(self[$0]) || holds("</", at: $0) || holds("<br", at: $0) } ?? count
   }
 }
 

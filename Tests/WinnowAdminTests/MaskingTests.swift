@@ -30,6 +30,10 @@ struct MaskingTests {
     "see /reset?a=1&token=% now", "Server=a;Pwd=%;", "postgres://me:%@db/a", "sent Bearer %", "<secret><![CDATA[%]]>",
     #"<input name="csrf_token" value="%">"#, #"in(password: "%")"#, "if (token==a) go()", "max_tokens=5",
     #"<token type="a">%</token>"#,
+    "password: %", "user: me\n  - api_key: %\nport: 80", "Your password: % expires", "{user: me, token: %}", "pwd = %",
+    "login pass: %", "DB_PASS=%", "<p>Password: %</p>", "got token: % twice", #"{"pin": %, "a"#, "password:%",
+    "query($password: String!) { in(password: $password) }", "PASS: test_a", "pass: 12, fail: 0", "has_token: false",
+    "boarding_pass: LH400", "arn:aws:token:name", "password:\n",
     "Bearer authentication failed", "http://a:80/b@c", "Invalid token: expired", "token=",
   ])
   func onlyTheSecretInATextIsMasked(pattern: String) {
@@ -40,10 +44,33 @@ struct MaskingTests {
   @Test(arguments: [
     #"[{"name":"DB_PASSWORD","value":"%"},{"name":"PORT","value":"80"}]"#, #"{"Value":"%","Key":"X-API-Key"}"#,
     #"{"name":"tokens","value":12}"#, #"{"label":"password","value":"a"}"#,
+    #"{"pass":"%","smtpPass":"%","dbpass":"%","RABBIT_PASS":"%","pass2":"%","pass_hash":"%"}"#,
+    #"[{"pass":true},{"pass":12},{"pass":["a"]},{"boarding_pass":"a","bypass":"a","pass_rate":"a","compass":"a"}]"#,
   ])
   func aValueIsMaskedByTheNameBesideIt(pattern: String) {
     let masked = Filter().masked(Array(pattern.replacing("%", with: "hunter22").utf8), contract: nil)
     #expect(masked?.text == pattern.replacing("%", with: "********"))
+  }
+
+  @Test func aValueOnALineOfItsOwnMayHaveSpaces() {
+    let masked = "Authorization: Basic aGk=\npassphrase: a b c\r\nx: 1".withBytes { SecretNames().masking(inText: $0) }
+    #expect(masked?.text == "Authorization: ********\npassphrase: ********\r\nx: 1")
+  }
+
+  @Test func aCredentialThatTheUpstreamRepeatsIsNotShown() throws {
+    let upstream = try ScriptedUpstream(
+      json: #"{"who":"as hunter2222\/x!","seen":{"hunter2222/x":1},"crumb":"hunter3333","a":"b"}"#)
+    let winnow = try WinnowProcess.serve(
+      settings: """
+        upstream: {url: '\(upstream.url)', headers: {X-Api-Key: hunter2222/x, Cookie: 'sid=hunter3333; a=b'}}
+        routes: [{match: /a, schema: {properties: {who: {enum: [a]}}}}]
+        """)
+    let id = try #require(try winnow.request("GET /a").report?.id)
+    _ = try winnow.summary(afterRequests: 1)
+    #expect(try winnow.adminRequest("GET /reports/\(id)/before").text.contains("as ********!"))
+    for path in ["/reports/\(id)", "/reports/\(id)/before", "/reports/\(id)/after", "/drift", "/live"] {
+      #expect(try !winnow.adminRequest("GET \(path)").text.contains("hunter"), "\(path)")
+    }
   }
 
   @Test func aSecretInsideAStringIsNeitherShownNorAnExample() throws {

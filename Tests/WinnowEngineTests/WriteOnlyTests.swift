@@ -55,6 +55,48 @@ struct WriteOnlyTests {
     #expect(filtered.output == #"{"2":{"a":1}}"#)
   }
 
+  private static let user = #"{"type":"object","properties":{"n":{"maximum":5},"p":{"writeOnly":true}}}"#
+
+  @Test(
+    arguments: [
+      (user, #"{"a":1, "p":"hush"}"#, #"{"a":1}"#), (user, #"[{"\u0070":"hush"}]"#, "[{}]"),
+      (#"{"anyOf":[\#(user),{"type":"null"}]}"#, #"{"p":"hush"}"#, "{}"), (user, #"{"p":"hush","a"#, ""),
+      (#"{"properties":{"u":\#(user)}}"#, #"{"u":"{\"p\":\"hush\"}"}"#, #"{"u":"{}"}"#),
+      (user, #"{"a": 1}"#, #"{"a": 1}"#),
+    ])
+  func noneLeavesInsideAString(schema: String, json: String, rest: String) throws {
+    func body(_ json: String) -> String { JSONNode.object(["u": .string(json)]).text }
+    let contract = try Contract.compile(asOpenAPI: JSONNode(text: #"{"required":["u"],"properties":{"u":\#(schema)}}"#))
+    #expect(Filtered(body(json), contract, FilterOptions { $0.mode = .mend }).output == body(rest))
+    for converts in [true, false] {
+      let filtered = Filtered(body(json), contract, FilterOptions { ($0.convert, $0.neverRefuses) = (converts, true) })
+      #expect(filtered.output?.contains("hush") == false)
+      #expect(!String(decoding: filtered.report.full, as: UTF8.self).contains("hush"))
+    }
+    #expect(Filter().masked(Array(body(json).utf8), contract: contract)?.text.contains("hush") == false)
+  }
+
+  @Test func whatElseAStringHidIsStillWrittenBack() throws {
+    let contract = try Contract.compile(asOpenAPI: JSONNode(text: #"{"properties":{"u":\#(Self.user)}}"#))
+    let stored = Array(#"{"u":"{\"n\":9,\"p\":\"hush\"}"}"#.utf8)
+    for (write, sent) in [(#"{"u":{}}"#, #"{"u":"{\"n\":9}"}"#), (#"{"u":{"a":1}}"#, #"{"u":{"n":9,"a":1}}"#)] {
+      let outcome = Filter().writeBack(
+        Write(Array(write.utf8), .whole), over: stored, contract: contract, options: FilterOptions())
+      #expect(outcome == .changed(Array(sent.utf8), restored: 1))
+    }
+  }
+
+  @Test(arguments: [
+    #"{"type":"string","writeOnly":true}"#, #"{"enum":["hush"],"default":"hush","writeOnly":true}"#,
+    #"{"anyOf":[{"type":"string","writeOnly":true},{"type":"integer"}]}"#,
+  ], [Mode.mend, .repair])
+  func theNullInATupleFailsNothing(item: String, mode: Mode) throws {
+    let contract = try Contract.compile(asOpenAPI: JSONNode(text: #"{"prefixItems":[\#(item),{"type":"integer"}]}"#))
+    let filtered = Filtered(#"["hush",1]"#, contract, FilterOptions { $0.mode = mode })
+    #expect(filtered.output == "[null,1]")
+    #expect(filtered.issues == ["/0 writeOnly replaced"])
+  }
+
   @Test func aListOfThemMayBeEmpty() throws {
     let contract = try Contract.compile(asOpenAPI: JSONNode(text: #"{"minItems":1,"items":{"writeOnly":true}}"#))
     #expect(Filtered(#"["hush"]"#, contract).output == "[]")

@@ -3,14 +3,12 @@ import WinnowHTTP
 
 /// Hides the secrets in paths, queries, forms and headers. Those in JSON are the engine's to hide.
 package struct Masking: Sendable {
-  package let secrets: SecretNames
+  package private(set) var secrets: SecretNames
   private let secretPaths: [SecretPath]
   private let basePath: [[UInt8]]
   private var services = Mounted<Masking>()
   /// In lower case: the parameters and headers that some service's document calls secret.
   private var declaredNames: Set<String> = []
-  /// The credentials in `upstream.headers`, which a server may repeat under any name.
-  private var lentValues: [[UInt8]] = []
 
   /// Ordinary as the names of members, but credentials at the end of a parameter's or a header's name.
   private static let credentialWords: [StaticString] = ["auth", "key", "session", "sig", "signature"]
@@ -25,23 +23,23 @@ package struct Masking: Sendable {
     secretPaths = names.compactMap { [basePath] in SecretPath(name: $0, secrets: secrets, basePath: basePath) }
     services = snapshot.services.map(Masking.init)
     declaredNames = Set(snapshot.withServices.flatMap { $0.overview.openAPI?.secretParameters ?? [] })
-    lentValues = snapshot.withServices.flatMap { $0.settings.upstream?.headers ?? [] }.compactMap(credential)
+    self.secrets.values = credentials(in: snapshot.withServices.flatMap { $0.settings.upstream?.headers ?? [] })
   }
 
-  /// Nil for a value that ordinary data may hold too, such as a media type, a date or a short word.
-  private func credential(in header: Settings.Upstream.Header) -> [UInt8]? {
-    guard isCredential(header.name) else {
+  /// Without the values that ordinary data may hold too, such as a media type, a date or a short word.
+  func credentials(in headers: [Settings.Upstream.Header]) -> [[UInt8]] {
+    headers.flatMap { header -> [[UInt8]] in
       let value = Array(header.value.utf8)
-      let looksRandom = value.count >= 12 && value.contains(where: \.isDigit) && value.contains(where: \.isLetter)
-      return looksRandom && !value.contains(where: " /:".utf8.contains) ? value : nil
+      guard isCredential(header.name) else {
+        let looksRandom = value.count >= 12 && value.contains(where: \.isDigit) && value.contains(where: \.isLetter)
+        return looksRandom && !value.contains(where: " /:".utf8.contains) ? [value] : []
+      }
+      let parts =
+        header.name.lowercased() == "cookie"
+        ? value.split(separator: UInt8(ascii: ";")).map { $0.drop { $0 != UInt8(ascii: "=") }.dropFirst() }
+        : value.split(separator: .space).suffix(1)
+      return parts.filter { $0.count >= 8 }.map(Array.init)
     }
-    return header.value.utf8.split(separator: .space).last.flatMap { $0.count >= 8 ? Array($0) : nil }
-  }
-
-  /// Nil if the text has none of them.
-  private func hidingLentValues(in text: some Collection<UInt8>) -> [UInt8]? {
-    let held = lentValues.filter { text.firstRange(of: $0) != nil }
-    return held.isEmpty ? nil : held.reduce(Array(text)) { $0.replacing($1, with: Array(SecretNames.mask.utf8)) }
   }
 
   /// For parameters and headers alone.
@@ -103,15 +101,12 @@ package struct Masking: Sendable {
 
   /// A string of a JSON body that is no secret itself, but may be a URL or code that has one. Nil if it has none.
   package func inText(_ text: Bytes) -> [UInt8]? {
-    guard let rest = hidingLentValues(in: text) else { return inURLOrCode(text) }
+    guard let rest = secrets.maskingValues(in: text) else { return inURLOrCode(text) }
     return rest.withBytes(inURLOrCode) ?? rest
   }
 
   /// A text of no known form, such as markup.
-  package func text(_ text: [UInt8]) -> [UInt8] {
-    let rest = hidingLentValues(in: text) ?? text
-    return rest.withBytes(secrets.masking(inText:)) ?? rest
-  }
+  package func text(_ text: [UInt8]) -> [UInt8] { text.withBytes(secrets.masking(inText:)) ?? text }
 
   private func inURLOrCode(_ text: Bytes) -> [UInt8]? {
     guard text.first == .slash || text.prefix(12).firstRange(of: "://".utf8) != nil else {
@@ -179,7 +174,7 @@ package struct Masking: Sendable {
 
   /// Whether a value holds a JWT, or names and values of its own, as a URL or JSON does, with a secret among them.
   private func hidesSecret(_ value: String) -> Bool {
-    value.withBytes(SecretNames.holdsJWT) || hidingLentValues(in: value.utf8) != nil
+    value.withBytes(SecretNames.holdsJWT) || secrets.maskingValues(in: value.utf8) != nil
       || value.split(omittingEmptySubsequences: false) { $0 == "=" || $0 == ":" }.dropLast().contains { before in
         before.split { "?&;,{/ \"".contains($0) }.last.map { isCredential(String($0)) } ?? false
       }

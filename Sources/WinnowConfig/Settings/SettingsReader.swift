@@ -73,6 +73,7 @@ final class SettingsReader {
     rules.requests = capped(rules.requests)
     rules.options.maxDepth = settings.limits.jsonDepth
     rules.options.maxMemory = settings.limits.buffered
+    settings.secrets.values = Masking(secrets: settings.secrets).credentials(in: settings.upstream?.headers ?? [])
     rules.options.secrets = settings.secrets
     attempt { try readAdmin(admin) }
     if let routes { attempt { try readRoutes(routes) } }

@@ -12,6 +12,10 @@ struct SecretMarker {
     let merged = shapes.schemas(of: shape)
     if merged.isSecret { tape[node].state.insert(.secret) }
     guard merged.reachesSecret else { return }
+    // JSON that is held in a string may have the secrets of the object that it stands for.
+    if tape[node].kind == .string, tape.transientText(of: node).apparentContainer != nil {
+      tape[node].state.insert(.secret)
+    }
     let isObject = tape[node].kind == .object
     for (position, child) in tape.children(of: node, includingRemoved: true).enumerated() {
       var inner = shapes.itemShape(at: position, in: shape)

@@ -26,10 +26,10 @@ extension Tape {
     let container = self[parent(of: node)]
     guard node != .root, container.kind == .object || container.state.contains(.gathered) else { return false }
     if self[node].keyTraits.contains(.notSecret) { return false }
-    let holdsNumber = self[node].kind.isNumber
+    let value = self[node].kind.asNamedValue
     guard
-      names.contains(try upstreamKey(of: node), holdsNumber: holdsNumber)
-        || self[node].keyTraits.contains(.renamed) && names.contains(key(of: node), holdsNumber: holdsNumber)
+      names.contains(try upstreamKey(of: node), holding: value)
+        || self[node].keyTraits.contains(.renamed) && names.contains(key(of: node), holding: value)
         || isNamedSecretBeside(node, names)
     else {
       self[node].keyTraits.insert(.notSecret)
@@ -42,10 +42,10 @@ extension Tape {
   /// Lists of headers and variables name a value beside it, as in `{"name": "DB_PASSWORD", "value": "…"}`.
   private mutating func isNamedSecretBeside(_ node: NodeID, _ names: SecretNames) -> Bool {
     guard self[parent(of: node)].kind == .object, key(of: node).equalsIgnoringCase("value") else { return false }
-    let holdsNumber = self[node].kind.isNumber
+    let value = self[node].kind.asNamedValue
     for other in children(of: parent(of: node), includingRemoved: true).prefix(16) where self[other].kind == .string {
       guard key(of: other).equalsIgnoringCase("name") || key(of: other).equalsIgnoringCase("key") else { continue }
-      if names.contains(transientText(of: other), holdsNumber: holdsNumber) { return true }
+      if names.contains(transientText(of: other), holding: value) { return true }
     }
     return false
   }
@@ -68,6 +68,7 @@ extension Tape {
       var isSecret =
         Int(self[node].start) < endOfSecret
         || self[node].kind == .string && SecretNames.holdsJWT(transientText(of: node))
+        || self[node].kind == .integer && names.values.contains { $0.elementsEqual(spelling(of: node)) }
       if !isSecret { isSecret = try self.isSecret(node, names) }
       if isSecret { endOfSecret = max(endOfSecret, Int(self[node].end)) }
       guard let mask = mask(for: node, isSecret: isSecret, isDeclared: isDeclared, names, style) else { continue }
@@ -75,7 +76,12 @@ extension Tape {
       output += mask.serialized
       copied = Int(self[node].end)
     }
-    return output + source.slice(copied, source.count)
+    output += source.slice(copied, source.count)
+    // A known value can be a key too.
+    for value in names.values {
+      output.replace([.quote] + value + [.quote], with: JSONNode.string(SecretNames.mask).serialized)
+    }
+    return output
   }
 
   /// - Parameter isDeclared: Whether the contract says so. A flag such as `hasPassword` only has a secret's name.
@@ -98,4 +104,8 @@ extension Tape {
     case .null, .array, .object: return nil
     }
   }
+}
+
+extension Node.Kind {
+  fileprivate var asNamedValue: SecretNames.Value { self == .string ? .text : isNumber ? .number : .other }
 }

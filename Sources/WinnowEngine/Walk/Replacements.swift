@@ -88,6 +88,8 @@ extension Walker {
     try transact { walker throws(Halt) in
       guard try change.apply(to: node, in: &walker) else { return false }
       if walker.shapes.schemas(of: shape).reachesSecret {
+        // Now that it can be seen into, only its secret parts are secret.
+        if change == .unwrap { walker.tape[node].state.remove(.secret) }
         try SecretMarker(budget: walker.budget, names: walker.options.secrets).mark(
           node, shape, &walker.tape, &walker.shapes)
       }

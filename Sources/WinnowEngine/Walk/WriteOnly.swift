@@ -4,6 +4,40 @@ extension Walker {
   mutating func removeWriteOnlyValues(in container: NodeID, _ shape: ShapeID) throws(Halt) {
     let widened = try widen(shape, for: container)
     if tape[container].kind.isContainer { try removeWriteOnlyChildren(of: container, widened) }
+    if tape[container].kind == .string { try removeWriteOnlyValues(inString: container, shape) }
+  }
+
+  /// For JSON that is held in a string where an object or a list should be. It stays a string.
+  private mutating func removeWriteOnlyValues(inString string: NodeID, _ shape: ShapeID) throws(Halt) {
+    guard shapes[shape].reachesWriteOnly, case let allowed = shapes.allowedKinds(shape).typed,
+      allowed == .all || !allowed.contains(Kinds(.string)), tape.transientText(of: string).apparentContainer != nil
+    else { return }
+    let json = try tape.text(of: string)
+    let (depth, firstIrregular) = (tape.depth(of: string), tape.irregular.count)
+    try budget.spend(json.count + depth)
+    var rest = Splices()
+    var isChanged = false
+    _ = try transact { walker throws(Halt) in
+      do throws(Halt) {
+        try walker.tape.replace(string, with: json, maxDepth: min(walker.options.maxDepth, Filter.depthLimit) - depth)
+      } catch {
+        if case .tooLarge = error { throw error }
+        // Nothing tells which part of malformed JSON is safe to send.
+        isChanged = json.contains(.colon)
+        return false
+      }
+      let edits = walker.tape.editCount
+      try walker.removeWriteOnlyValues(in: string, shape)
+      isChanged = walker.tape.editCount != edits
+      if isChanged { try rest.append(string, of: &walker.tape, at: nil, walker.budget) }
+      return false
+    }
+    tape.irregular.truncate(to: firstIrregular)
+    guard isChanged else { return }
+    let message = "holds JSON with write-only values, which must not be in a response"
+    try note(string, shapes.fault(.writeOnly, message, from: shapes.schemas(of: shape).parts.first), .replaced)
+    try tape.replace(string, withText: rest.text.all)
+    repeats.trace?.note(string, withoutWriteOnlyValues: tape.spelling(of: string))
   }
 
   /// Such a list is sent empty, whatever its `minItems` says.
@@ -47,6 +81,7 @@ extension Walker {
       } else {
         own = isMisplaced ? shape : try shapeHiding(item: child, at: position, in: shape, unevaluated)
       }
+      let declared = own
       own = try widen(own, for: child)
       // What stands in place of a list of write-only items is one too.
       let judge = !shapes[own].isWriteOnly && self.isMisplaced(child, under: own) ? shapes[own].otherItems : own
@@ -55,6 +90,8 @@ extension Walker {
         try remove(child, after: previous, under: judge, isInTuple: isInTuple)
       } else if tape[child].kind.isContainer {
         try removeWriteOnlyChildren(of: child, own)
+      } else if tape[child].kind == .string {
+        try removeWriteOnlyValues(inString: child, declared)
       }
     }
   }

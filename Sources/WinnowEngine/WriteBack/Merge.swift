@@ -12,7 +12,7 @@ struct Merge: ~Copyable {
   /// Whether to go into what the filter did not change too, where items may have been moved to.
   var walksAll = false
 
-  private let trace: RepeatTrace
+  let trace: RepeatTrace
   private var pairing = ItemPairing()
   /// By written node, the shown one that it corresponds to. In all of these, the root stands for none.
   private var partners = NodeNotes<NodeID>(.root)

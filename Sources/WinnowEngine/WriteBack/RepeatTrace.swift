@@ -1,7 +1,10 @@
-/// What a walk knew of its lists, and its tape does not show.
+import WinnowCore
+
+/// What a walk knew, and its tape does not show.
 final class RepeatTrace {
   private var keys = HashIndex<UnsafeBufferPointer<KeyPattern>>()
   private var repeated = NodeNotes<NodeID>(.root)
+  private var strings = HashIndex<Bytes>()
 
   /// SAFETY: the names lie in the walk's shapes, which outlive the trace.
   func note(_ list: NodeID, uniqueBy names: UnsafeBufferPointer<KeyPattern>) {
@@ -9,6 +12,14 @@ final class RepeatTrace {
   }
 
   func note(_ item: NodeID, wentFor kept: NodeID) { repeated[item] = kept }
+
+  /// SAFETY: the spelling lies in the walk's tape, which outlives the trace.
+  func note(_ string: NodeID, withoutWriteOnlyValues spelling: Bytes) {
+    strings.set(spelling, for: UInt64(string.rawValue))
+  }
+
+  /// Nil unless it is a string that held JSON with such values.
+  func withoutWriteOnlyValues(_ string: NodeID) -> Bytes? { strings.value(for: UInt64(string.rawValue)) }
 
   func keyNames(of list: NodeID) -> UnsafeBufferPointer<KeyPattern> {
     keys.value(for: UInt64(list.rawValue)) ?? UnsafeBufferPointer(start: nil, count: 0)

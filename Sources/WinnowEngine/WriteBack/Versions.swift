@@ -30,18 +30,28 @@ struct Versions: ~Copyable {
     maxDepth = min(walker.options.maxDepth, Filter.depthLimit)
     swap(&shown.tape, &walker.tape)
     for entry in walker.log.entries {
-      if walker.shapes.rule(of: entry.fault) == .writeOnly { writeOnlyValues.append(entry.node) }
-      if entry.action == .replaced { standsIn[entry.absorber] = true }
+      if walker.shapes.rule(of: entry.fault) == .writeOnly {
+        writeOnlyValues.append(entry.node)
+      } else if entry.action == .replaced {
+        standsIn[entry.absorber] = true
+      }
     }
   }
 
   mutating func giveShownBack(to walker: inout Walker) { swap(&shown.tape, &walker.tape) }
 
-  mutating func scan(written body: Bytes) throws(Halt) {
+  mutating func scan(written body: Bytes, _ trace: RepeatTrace) throws(Halt) {
     written.tape.reset(to: body)
     written.tape.isLenient = true
     try written.tape.scan(maxDepth: maxDepth)
-    for node in writeOnlyValues.all { if let origin = origin(of: node) { upstream.tape.remove(origin) } }
+    for node in writeOnlyValues.all {
+      guard let origin = origin(of: node) else { continue }
+      if let rest = trace.withoutWriteOnlyValues(node) {
+        try upstream.tape.replace(origin, with: rest)
+      } else {
+        upstream.tape.remove(origin)
+      }
+    }
     try tidyUpstream(from: 0)
   }
 

@@ -71,7 +71,7 @@ extension Filter {
 extension Merge {
   fileprivate mutating func outcome(for body: Bytes, schema: (any RequestSchema)?) -> WriteBack {
     do throws(Halt) {
-      try versions.scan(written: body)
+      try versions.scan(written: body, trace)
       var place: RequestPlace?
       if kind != .whole, PatchMerge.isPatch(&versions.written.tape) {
         var patch = PatchMerge()
