@@ -18,7 +18,8 @@ extension SecretNames {
     Self.holdsJWT(text) || firstSecret(in: text, from: 0) != nil
       || values.contains { value in
         let run = value.split { !$0.isLetter && !$0.isDigit }.max { $0.count < $1.count } ?? []
-        return text.firstRange(of: run.count >= 8 || text.contains(.backslash) && run.count >= 3 ? run : value[...]) != nil
+        return text.firstRange(of: run.count >= 8 || text.contains(.backslash) && run.count >= 3 ? run : value[...])
+          != nil
       }
   }
 
@@ -110,11 +111,14 @@ extension SecretNames {
     let (rest, none) = (text[start...], start..<start)
     let before = text[..<name.lowerBound].suffix(80).reversed().drop(while: " \t".utf8.contains)
     // GraphQL has variables, and an object's members are looked at by themselves.
-    guard rest[start] > .space, !"={[<:/".utf8.contains(rest[start]), before.first != UInt8(ascii: "$") else { return none }
+    guard rest[start] > .space, !"={[<:/".utf8.contains(rest[start]), before.first != UInt8(ascii: "$") else {
+      return none
+    }
     let opening = rest.prefix(24).prefix { $0 > .space && !",;)}<".utf8.contains($0) }
     let (key, first) = (text.slice(name.lowerBound, name.upperBound), text.slice(start, opening.endIndex))
     let isVariable = first.first == UInt8(ascii: "$") && first.dropFirst().allSatisfy(\.isLetter)
-    let isResult = key.equals("PASS") || key.equalsIgnoringCase("pass") && first.count < 4 && first.allSatisfy(\.isDigit)
+    let isResult =
+      key.equals("PASS") || key.equalsIgnoringCase("pass") && first.count < 4 && first.allSatisfy(\.isDigit)
     guard !isVariable, !isResult, !nonValues.contains(where: first.equalsIgnoringCase) else { return none }
     // A line of YAML or of a header has one value, which may have spaces.
     let beginsLine = before.drop { "- \t".utf8.contains($0) }.first.map("\r\n>".utf8.contains) != false

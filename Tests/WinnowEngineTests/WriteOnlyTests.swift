@@ -86,10 +86,11 @@ struct WriteOnlyTests {
     }
   }
 
-  @Test(arguments: [
-    #"{"type":"string","writeOnly":true}"#, #"{"enum":["hush"],"default":"hush","writeOnly":true}"#,
-    #"{"anyOf":[{"type":"string","writeOnly":true},{"type":"integer"}]}"#,
-  ], [Mode.mend, .repair])
+  @Test(
+    arguments: [
+      #"{"type":"string","writeOnly":true}"#, #"{"enum":["hush"],"default":"hush","writeOnly":true}"#,
+      #"{"anyOf":[{"type":"string","writeOnly":true},{"type":"integer"}]}"#,
+    ], [Mode.mend, .repair])
   func theNullInATupleFailsNothing(item: String, mode: Mode) throws {
     let contract = try Contract.compile(asOpenAPI: JSONNode(text: #"{"prefixItems":[\#(item),{"type":"integer"}]}"#))
     let filtered = Filtered(#"["hush",1]"#, contract, FilterOptions { $0.mode = mode })
