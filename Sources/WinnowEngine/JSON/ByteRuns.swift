@@ -24,33 +24,53 @@ extension Bytes {
   @inline(always)
   private static func controls(in word: UInt64) -> UInt64 { (word &- ones &* 0x20) & ~word & topBits }
 
+  /// A bit for each of the sixteen bytes at `start` that is not plain text, the first lowest.
+  @inline(always)
+  private func stops(inChunkAt start: Int) -> UInt64 {
+    #if arch(x86_64)
+      let chunk = load(SIMD2<Int64>.self, at: start)
+      let marks = _mm_or_si128(_mm_cmpeq_epi8(chunk, _mm_set1_epi8(0x22)), _mm_cmpeq_epi8(chunk, _mm_set1_epi8(0x5C)))
+      // Adding one turns DEL negative too.
+      let unprintable = _mm_cmplt_epi8(_mm_add_epi8(chunk, _mm_set1_epi8(1)), _mm_set1_epi8(0x21))
+      return UInt64(UInt32(bitPattern: _mm_movemask_epi8(_mm_or_si128(marks, unprintable))))
+    #else
+      return Self.stops(in: word(at: start)) | Self.stops(in: word(at: start &+ 8)) << 8
+    #endif
+  }
+
+  /// The same for eight bytes. No sum carries into the next byte, and the product gathers their top bits.
+  @inline(always)
+  private static func stops(in word: UInt64) -> UInt64 {
+    let low = word & ~topBits
+    @inline(always) func differs(from byte: UInt64) -> UInt64 { (low ^ ones &* byte) &+ ones &* 0x7F }
+    let plain = (low &+ ones &* 0x60) & ~(low &+ ones) & ~word & differs(from: 0x22) & differs(from: 0x5C)
+    return ((~plain & topBits) &* 0x0002_0408_1020_4081) >> 56
+  }
+
+  /// The same for sixty-four.
+  @inline(always)
+  func stops(inBlockAt start: Int) -> UInt64 {
+    stops(inChunkAt: start) | stops(inChunkAt: start &+ 16) << 16 | stops(inChunkAt: start &+ 32) << 32
+      | stops(inChunkAt: start &+ 48) << 48
+  }
+
   /// The offset of the first byte from `start` that is a quote, a backslash or not printable ASCII.
   @inline(always)
   func endOfPlainText(from start: Int) -> Int {
     var at = start
-    #if arch(x86_64)
-      while _fastPath(at &+ 16 <= count) {
-        let chunk = load(SIMD2<Int64>.self, at: at)
-        let marks = _mm_or_si128(_mm_cmpeq_epi8(chunk, _mm_set1_epi8(0x22)), _mm_cmpeq_epi8(chunk, _mm_set1_epi8(0x5C)))
-        // Adding one turns DEL negative too.
-        let unprintable = _mm_cmplt_epi8(_mm_add_epi8(chunk, _mm_set1_epi8(1)), _mm_set1_epi8(0x21))
-        let stops = _mm_movemask_epi8(_mm_or_si128(marks, unprintable))
-        if stops != 0 { return at &+ stops.trailingZeroBitCount }
-        at &+= 16
-      }
-      return endOfPlainTextByWords(from: at)
-    #else
-      return endOfPlainTextByWords(from: at)
-    #endif
+    while _fastPath(at <= count &- 16) {
+      let stops = stops(inChunkAt: at)
+      if stops != 0 { return at &+ stops.trailingZeroBitCount }
+      at &+= 16
+    }
+    return endOfPlainTextNearEnd(from: at)
   }
 
-  private func endOfPlainTextByWords(from start: Int) -> Int {
+  private func endOfPlainTextNearEnd(from start: Int) -> Int {
     var at = start
-    while at &+ 8 <= count {
-      let word = word(at: at)
-      let stops =
-        Self.unprintable(in: word) | Self.zeros(in: word ^ Self.ones &* 0x22) | Self.zeros(in: word ^ Self.ones &* 0x5C)
-      if stops != 0 { return at &+ stops.trailingZeroBitCount &>> 3 }
+    if at &+ 8 <= count {
+      let stops = Self.stops(in: word(at: at))
+      if stops != 0 { return at &+ stops.trailingZeroBitCount }
       at &+= 8
     }
     while at < count, self[at].isPlainText { at &+= 1 }
@@ -90,7 +110,7 @@ extension Bytes {
   @inline(always)
   func endOfSpaces(from start: Int) -> Int {
     var at = start
-    while at &+ 8 <= count {
+    while _fastPath(at <= count &- 8) {
       let others = word(at: at) ^ Self.ones &* 0x20
       if others != 0 { return at &+ others.trailingZeroBitCount &>> 3 }
       at &+= 8

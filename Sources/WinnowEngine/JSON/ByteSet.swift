@@ -21,7 +21,10 @@ struct SeededHash: BitwiseCopyable {
 
   /// Mixed once more, so that its low bits alone can pick a slot.
   @inline(always)
-  func short(_ bytes: Bytes) -> UInt32 { UInt32(truncatingIfNeeded: fold(self(bytes), 0x9E37_79B9_7F4A_7C15)) }
+  func mixed(_ bytes: Bytes) -> UInt64 { fold(self(bytes), 0x9E37_79B9_7F4A_7C15) }
+
+  @inline(always)
+  func short(_ bytes: Bytes) -> UInt32 { UInt32(truncatingIfNeeded: mixed(bytes)) }
 
   /// A hash of two numbers, in their order.
   @inline(always)

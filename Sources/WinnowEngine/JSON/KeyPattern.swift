@@ -1,38 +1,16 @@
 import WinnowCore
 
-/// Bytes in a form that is compared with a place in a body in a few instructions. They must outlive the pattern.
+/// The name of a member that is looked for. Its bytes must outlive it.
+///
+/// Keys are told apart by their hashes alone. These have 64 bits and a secret seed, so no body can aim at a collision.
 struct KeyPattern: BitwiseCopyable {
-  /// The first sixteen bytes.
-  private var words: (UInt64, UInt64) = (1, 0)
-  private var masks: (UInt64, UInt64) = (0, 0)
-  private(set) var bytes = Bytes(start: nil, count: 0)
+  let bytes: Bytes
+  let hash: UInt64
 
   /// Matches nothing.
-  init() {}
+  init() { (bytes, hash) = (Bytes(start: nil, count: 0), 0) }
 
-  init(_ bytes: Bytes) {
-    self.bytes = bytes
-    words.0 = 0
-    withUnsafeMutableBytes(of: &words) { $0.copyBytes(from: bytes.slice(0, min(bytes.count, 16))) }
-    withUnsafeMutableBytes(of: &masks) { for index in 0..<min(bytes.count, 16) { $0[index] = 0xFF } }
-  }
+  init(_ bytes: Bytes) { (self.bytes, hash) = (bytes, SeededHash.shared.mixed(bytes)) }
 
   var count: Int { bytes.count }
-
-  /// False in the last sixteen bytes of `input`.
-  @inline(always)
-  func stands(in input: Bytes, at start: Int) -> Bool {
-    @inline(always) func word(_ offset: Int) -> UInt64 { input.load(UInt64.self, at: start &+ offset) }
-    guard _fastPath(start &+ 16 <= input.count), word(0) & masks.0 == words.0, word(8) & masks.1 == words.1 else {
-      return false
-    }
-    if count <= 16 { return true }
-    guard _fastPath(start &+ count <= input.count) else { return false }
-    var offset = count &- 8
-    repeat {
-      guard word(offset) == bytes.load(UInt64.self, at: offset) else { return false }
-      offset &-= 8
-    } while offset > 8
-    return true
-  }
 }

@@ -17,11 +17,11 @@ struct KeyPredictor: ~Copyable {
     /// These come first, and in this order: see `Place`.
     fileprivate var next: Guesses
     fileprivate var inside: Guesses
-    fileprivate(set) var pattern = KeyPattern()
+    fileprivate(set) var pattern = SpellingPattern()
     fileprivate(set) var hash: UInt64 = 0
     /// Where the name lies in the pattern.
     fileprivate(set) var offset: UInt32 = 0
-    fileprivate(set) var length: UInt32 = 0
+    fileprivate(set) var tag = KeyTag(length: 0)
   }
 
   /// Where a key is expected: after another, or at the start of an object under another.
@@ -56,6 +56,8 @@ struct KeyPredictor: ~Copyable {
   private var spellings = Buffer<UInt8>()
   /// Sets of keys that were found to have no repeats, each as the sum of its keys' seeded 64-bit hashes.
   private var distinctSets = Buffer<UInt64>()
+  /// By the numbers in key tags. A number is never given to another key while a body may hold it.
+  private(set) var hashes = Buffer<UInt64>()
   private var dice: UInt64 = 0
 
   init() {
@@ -67,6 +69,12 @@ struct KeyPredictor: ~Copyable {
 
   var root: Place { Place(after: unknown) }
 
+  /// Between two bodies. Keys that are data, such as identifiers, use the numbers up.
+  mutating func renewNumbers() { if hashes.count > 1 << 14 { self = KeyPredictor() } }
+
+  /// For a predictor that has learnt nothing, on a tape that takes over another's nodes.
+  mutating func adoptNumbers(of other: borrowing KeyPredictor) { hashes.append(contentsOf: other.hashes.all) }
+
   /// Only for a set whose keys have been through `learn` or were guessed.
   @inline(always)
   func knowsAsDistinct(_ keySet: UInt64) -> Bool { distinctSets[Self.slot(for: keySet)] == keySet }
@@ -74,14 +82,15 @@ struct KeyPredictor: ~Copyable {
   func learnAsDistinct(_ keySet: UInt64) { distinctSets[Self.slot(for: keySet)] = keySet }
 
   private static func slot(for hash: UInt64) -> Int {
-    Int(truncatingIfNeeded: (hash &* 0x9E37_79B9_7F4A_7C15) >> 40) & (slotCount - 1)
+    Int(truncatingIfNeeded: hash) & (slotCount - 1)
   }
 
   /// Learns a key that was not guessed, and returns the place after it. One name has a slot for each enclosing key.
   /// - Parameter name: Its place in `spelling`, if it needs no decoding or cleaning. Others keep the chain, but never
   ///   match.
   mutating func learn(
-    _ spelling: Bytes, name: Range<Int>?, hash: UInt64, at place: Place, inside outer: Place
+    _ spelling: Bytes, name: Range<Int>?, hash: UInt64, at place: Place, inside outer: Place,
+    tagging tag: inout KeyTag
   ) -> Place {
     if keys.isEmpty {
       keys.append(unknown.pointee, times: Self.slotCount)
@@ -90,11 +99,13 @@ struct KeyPredictor: ~Copyable {
     }
     // A guess outlives what its slot held. First keys have the odd slots, so that none is taken for one with a comma.
     let isFirst = place.guesses == Place(inside: outer).guesses
-    let mixed = hash &+ UInt64(UInt(bitPattern: outer.guesses)) &+ UInt64(truncatingIfNeeded: spelling.count)
+    let surroundings = UInt64(UInt(bitPattern: outer.guesses)) &+ UInt64(truncatingIfNeeded: spelling.count)
+    let mixed = hash &+ (surroundings &* 0x9E37_79B9_7F4A_7C15) >> 40
     let home = Self.slot(for: mixed) & ~(2 * Self.ways - 1) | (isFirst ? 1 : 0)
     var key = keys.base + home
     if let name, spelling.count <= Self.longestSpelling {
       key = find(spelling, among: key) ?? store(spelling, name: name, hash: hash, among: home)
+      tag = key.pointee.tag
     }
     if place.guesses.pointee.first != key {
       place.guesses.pointee = Guesses(first: key, second: place.guesses.pointee.first)
@@ -115,8 +126,12 @@ struct KeyPredictor: ~Copyable {
     let slot = home + 2 * (Int(dice >> 40) % Self.ways)
     let copy = UnsafeMutableBufferPointer(start: spellings.base + slot * Self.longestSpelling, count: spelling.count)
     _ = copy.update(fromContentsOf: spelling)
-    (keys[slot].pattern, keys[slot].hash) = (KeyPattern(Bytes(copy)), hash)
-    (keys[slot].offset, keys[slot].length) = (name.lowerBound.narrow, name.count.narrow)
+    (keys[slot].pattern, keys[slot].hash) = (SpellingPattern(Bytes(copy)), hash)
+    (keys[slot].offset, keys[slot].tag) = (name.lowerBound.narrow, KeyTag(length: name.count.narrow))
+    if let number = UInt16(exactly: hashes.count) {
+      keys[slot].tag = KeyTag(length: UInt8(truncatingIfNeeded: name.count), number: number)
+      hashes.append(hash)
+    }
     return keys.base + slot
   }
 }

@@ -11,6 +11,21 @@ struct NodeID: BitwiseCopyable, Hashable {
   var index: Int { Int(rawValue) }
 }
 
+/// A key's length and, for a short one that the scanner has learnt, the number under which it keeps the key's hash.
+struct KeyTag: BitwiseCopyable {
+  /// A length never has the top bit, which says that the number is in the low half.
+  private let bits: UInt32
+
+  init(length: UInt32) { bits = length }
+  init(length: UInt8, number: UInt16) { bits = 1 << 31 | UInt32(length) << 16 | UInt32(number) }
+
+  @inline(always)
+  var number: Int? { Int32(bitPattern: bits) < 0 ? Int(bits & 0xFFFF) : nil }
+
+  @inline(always)
+  var length: UInt32 { Int32(bitPattern: bits) < 0 ? bits >> 16 & 0xFF : bits }
+}
+
 /// One value on a tape, together with its key. 32 bytes. Offsets count through the body and on into the tape's arena.
 package struct Node: BitwiseCopyable {
   package enum Kind: UInt8, CaseIterable, BitwiseCopyable {
@@ -82,7 +97,12 @@ package struct Node: BitwiseCopyable {
   var parent = NodeID.root
   /// A member's decoded key. An item keeps its index in the body in `keyStart`.
   var keyStart: UInt32 = 0
-  var keyLength: UInt32 = 0
+  var keyTag = KeyTag(length: 0)
+
+  var keyLength: UInt32 {
+    @inline(always) get { keyTag.length }
+    set { keyTag = KeyTag(length: newValue) }
+  }
 
   /// Only for a container.
   var firstChild: NodeID {

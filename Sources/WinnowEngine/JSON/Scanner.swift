@@ -16,6 +16,9 @@ extension Tape {
     var outer: KeyPredictor.Place
   }
 
+  /// SAFETY: it points into `levels`, which has room for the deepest before the scan begins.
+  private typealias OpenLevel = UnsafeMutablePointer<Level>
+
   /// Scans the source. Its root is the first node.
   mutating func scan(maxDepth: Int) throws(Halt) {
     guard source.count < Self.sizeLimit else { throw .tooLarge }
@@ -38,11 +41,13 @@ extension Tape {
   /// It is one loop without recursion, and with whatever is rare behind a call, so that its state stays in registers.
   @inline(never)
   mutating func scanText(_ input: Bytes, from start: Int, maxDepth: Int) throws(Halt) {
-    var place = predictor.root
-    level = Level(outer: place)
-    outerLevels.truncate(to: 0)
-    var at = start
-    var node = try appendChild()
+    // Each level takes a byte, so a short text cannot reach the limit.
+    let room = min(maxDepth, input.count &- start)
+    try levels.makeRoom(for: room &+ 1)
+    var (at, place, level) = (start, predictor.root, levels.base)
+    let deepest = level + room
+    level.initialize(to: Level(outer: place))
+    var node = try appendChild(of: level)
     values: while true {
       // Tests in order of frequency: a `switch` becomes an indirect jump, which costs more than all of them.
       let first = input.byte(at: at)
@@ -53,27 +58,23 @@ extension Tape {
       } else if first.isDigit {
         at = try input.scanMagnitude(at: at, into: &node.pointee)
       } else if first | 0x20 == .openBrace {
-        guard _fastPath(outerLevels.count < maxDepth) else { throw input.depthFault }
+        guard _fastPath(level != deepest) else { throw input.depthFault }
         node.pointee.kind = first == .openBrace ? .object : .array
-        var inside = at &+ 1
-        guard input.finds(first &+ 2, at: &inside) else {
-          node.pointee.payload = nodes.count.narrow
-          outerLevels.append(level)
-          level = Level(container: lastNode, closer: first &+ 2, outer: place)
-          node = try appendChild()
-          if first == .openBrace {
-            (at, place) = (at &+ 1, KeyPredictor.Place(inside: place))
-            if let key = place.key(in: input, at: at) {
-              take(key, for: node, &at, &place)
-            } else {
-              (at, place) = try scanKey(input, after: at, at: inside, place: place)
-            }
-          } else {
-            at = inside
-          }
+        at &+= 1
+        let expected = KeyPredictor.Place(inside: place)
+        if first == .openBrace, let key = expected.key(in: input, at: at) {
+          open(node, until: .closeBrace, &level, after: place)
+          node = try appendMember(of: level, key, &at, &place)
           continue
         }
-        at = inside &+ 1
+        let inside = at
+        guard input.finds(first &+ 2, at: &at) else {
+          open(node, until: first &+ 2, &level, after: place)
+          node = try appendChild(of: level)
+          if first == .openBrace { (at, place) = try scanKey(input, after: inside, at: at, place: expected, level) }
+          continue
+        }
+        at &+= 1
       } else if first == .minus {
         do { at = try input.scanMagnitude(at: at &+ 1, into: &node.pointee) } catch {
           at = try scanNotFinite(input, or: error)
@@ -90,68 +91,124 @@ extension Tape {
 
       while true {
         node.pointee.end = at.narrow
-        if level.closer == .closeBrace, let key = place.key(in: input, at: at) {
-          node = try appendSibling(of: node)
-          take(key, for: node, &at, &place)
+        if level.pointee.closer == .closeBrace, let key = place.key(in: input, at: at) {
+          node = try appendMember(of: level, key, &at, &place)
           continue values
         }
         let end = at
-        if input.finds(.comma, at: &at), _fastPath(level.closer != 0) {
-          node = try appendSibling(of: node)
-          if level.closer == .closeBrace {
-            (at, place) = try scanKey(input, after: end, at: at &+ 1, place: place)
-          } else {
-            (at, level.tally) = (at &+ 1, level.tally &+ 1)
-            node.pointee.keyStart = UInt32(truncatingIfNeeded: level.tally)
+        var mark = input.byte(at: at)
+        if mark <= .space {
+          at = input.skippingSpace(from: at)
+          mark = input.byte(at: at)
+        }
+        if mark == .comma, level.pointee.closer == .closeBracket {
+          at = input.skippingSpace(from: at &+ 1)
+          if node.pointee.kind == .string, at &- Int(node.pointee.start) < 32, at == end &+ 1 {
+            at = try scanShortStrings(input, from: at, level)
           }
+          level.pointee.tally &+= 1
+          node = try appendChild(of: level, keyStart: UInt32(truncatingIfNeeded: level.pointee.tally))
           continue values
         }
-        guard let outer = outerLevels.popLast() else {
+        if _slowPath(mark == .comma && level.pointee.closer == .closeBrace) {
+          node = try appendChild(of: level)
+          (at, place) = try scanKey(input, after: end, at: at &+ 1, place: place, level)
+          continue values
+        }
+        node.pointee.next = .root
+        guard _fastPath(level.pointee.closer != 0) else {
           guard at == input.count else { throw .syntax(expected: .end, offset: at.narrow) }
           return
         }
-        node = try close(input, at: at)
-        (at, place, level) = (at &+ 1, level.outer, outer)
+        node = try close(level, with: mark, at: at)
+        (at, place, level) = (at &+ 1, level.pointee.outer, level - 1)
       }
     }
   }
 
+  /// Links it to whatever comes next, which is undone if its container closes first. The pointer is valid until the
+  /// next node is appended.
   @inline(always)
-  private mutating func take(
-    _ key: UnsafeMutablePointer<KeyPredictor.Key>, for member: UnsafeMutablePointer<Node>, _ at: inout Int,
-    _ place: inout KeyPredictor.Place
-  ) {
-    (member.pointee.keyStart, member.pointee.keyLength) = (at.narrow &+ key.pointee.offset, key.pointee.length)
-    level.tally &+= key.pointee.hash
-    (at, place) = (at &+ key.pointee.pattern.count, KeyPredictor.Place(after: key))
-  }
-
-  @inline(always)
-  private mutating func appendSibling(of node: UnsafeMutablePointer<Node>) throws(Halt) -> UnsafeMutablePointer<Node> {
-    node.pointee.next = NodeID(index: nodes.count)
-    return try appendChild()
-  }
-
-  /// The pointer is valid until the next node is appended.
-  @inline(always)
-  private mutating func appendChild() throws(Halt) -> UnsafeMutablePointer<Node> {
+  private mutating func appendChild(
+    of level: OpenLevel, keyStart: UInt32 = 0, _ tag: KeyTag = KeyTag(length: 0)
+  ) throws(Halt) -> UnsafeMutablePointer<Node> {
     if _slowPath(nodes.count == nodes.capacity) { try makeRoomForNodes() }
-    return nodes.appendWithinCapacity(Node(parent: level.container))
+    let next = NodeID(index: nodes.count &+ 1)
+    return nodes.appendWithinCapacity(
+      Node(next: next, parent: level.pointee.container, keyStart: keyStart, keyTag: tag))
+  }
+
+  @inline(always)
+  private mutating func appendMember(
+    of level: OpenLevel, _ key: UnsafeMutablePointer<KeyPredictor.Key>, _ at: inout Int,
+    _ place: inout KeyPredictor.Place
+  ) throws(Halt) -> UnsafeMutablePointer<Node> {
+    let member = try appendChild(of: level, keyStart: at.narrow &+ key.pointee.offset, key.pointee.tag)
+    level.pointee.tally &+= key.pointee.hash
+    (at, place) = (at &+ key.pointee.pattern.count, KeyPredictor.Place(after: key))
+    return member
+  }
+
+  /// For the last node, which is a container that is not empty.
+  @inline(always)
+  private func open(
+    _ container: UnsafeMutablePointer<Node>, until closer: UInt8, _ level: inout OpenLevel,
+    after place: KeyPredictor.Place
+  ) {
+    let firstChild = container.pointee.next
+    container.pointee.firstChild = firstChild
+    level += 1
+    level.initialize(to: Level(container: NodeID(rawValue: firstChild.rawValue &- 1), closer: closer, outer: place))
   }
 
   /// Returns the container.
   @inline(always)
-  private mutating func close(_ input: Bytes, at: Int) throws(Halt) -> UnsafeMutablePointer<Node> {
-    let isObject = level.closer == .closeBrace
-    guard _fastPath(input.byte(at: at) == level.closer) else {
-      throw .syntax(expected: isObject ? .commaOrBrace : .commaOrBracket, offset: at.narrow)
+  private mutating func close(_ level: OpenLevel, with mark: UInt8, at: Int) throws(Halt) -> UnsafeMutablePointer<Node>
+  {
+    guard _fastPath(mark == level.pointee.closer) else {
+      throw .syntax(expected: level.pointee.closer == .closeBrace ? .commaOrBrace : .commaOrBracket, offset: at.narrow)
     }
-    assert(level.container.index < nodes.count)
-    let container = nodes.base + level.container.index
-    if isObject, _slowPath(container.pointee.traits.contains(.malformed) || !predictor.knowsAsDistinct(level.tally)) {
-      checkKeys(of: level.container, keySet: level.tally)
+    assert(level.pointee.container.index < nodes.count)
+    let container = nodes.base + level.pointee.container.index
+    container.pointee.next = NodeID(index: nodes.count)
+    if mark == .closeBrace,
+      _slowPath(container.pointee.traits.contains(.malformed) || !predictor.knowsAsDistinct(level.pointee.tally))
+    {
+      checkKeys(of: level.pointee.container, keySet: level.pointee.tally)
     }
     return container
+  }
+
+  /// Takes the items from `start` that are plain strings with nothing but a comma before the next string, and returns
+  /// where the first other item begins. One look at a block finds the ends of all that it holds.
+  @inline(never)
+  private mutating func scanShortStrings(_ input: Bytes, from start: Int, _ level: OpenLevel) throws(Halt) -> Int {
+    var start = start
+    guard input.byte(at: start) == .quote else { return start }
+    var item = Node(kind: .string, parent: level.pointee.container, keyStart: UInt32(truncatingIfNeeded: level.pointee.tally))
+    defer { level.pointee.tally = UInt64(item.keyStart) }
+    while start < input.count &- 68, case let block = start &+ 1, case var stops = input.stops(inBlockAt: block),
+      stops != 0
+    {
+      if _slowPath(nodes.capacity &- nodes.count < 32) { try makeRoomForNodes(32) }
+      var next = NodeID(index: nodes.count)
+      nodes.append(atMost: 32) { space in
+        var count = 0
+        repeat {
+          let quote = block &+ stops.trailingZeroBitCount
+          guard UInt32(littleEndian: input.load(UInt32.self, at: quote)) & 0xFF_FFFF == 0x22_2C22 else { break }
+          next = NodeID(rawValue: next.rawValue &+ 1)
+          (item.start, item.end, item.next, item.keyStart) = (start.narrow, (quote &+ 1).narrow, next, item.keyStart &+ 1)
+          space[count] = item
+          (start, count) = (quote &+ 2, count &+ 1)
+          stops &= stops &- 1
+          stops &= stops &- 1
+        } while stops != 0
+        return count
+      }
+      guard stops == 0 else { break }
+    }
+    return start
   }
 
   /// Reads the last node's string, and returns where it ends.
@@ -179,7 +236,7 @@ extension Tape {
   /// Reads the last node's key and its colon, which the predictor did not expect after `previous`.
   @inline(never)
   private mutating func scanKey(
-    _ input: Bytes, after previous: Int, at offset: Int, place: KeyPredictor.Place
+    _ input: Bytes, after previous: Int, at offset: Int, place: KeyPredictor.Place, _ level: OpenLevel
   ) throws(Halt) -> (end: Int, place: KeyPredictor.Place) {
     var start = offset
     guard input.finds(.quote, at: &start) else { throw .syntax(expected: .key, offset: start.narrow) }
@@ -197,11 +254,15 @@ extension Tape {
     self[member].keyLength = key.count.narrow
     var colon = quote &+ 1
     guard input.finds(.colon, at: &colon) else { throw .syntax(expected: .colon, offset: colon.narrow) }
-    let hash = hash(key)
-    level.tally &+= hash
+    let hash = hash.mixed(key)
+    level.pointee.tally &+= hash
     let end = input.skippingSpace(from: colon &+ 1)
     let name = traits.isEmpty ? start + 1 - previous..<quote - previous : nil
-    return (end, predictor.learn(input.slice(previous, end), name: name, hash: hash, at: place, inside: level.outer))
+    var tag = self[member].keyTag
+    let next = predictor.learn(
+      input.slice(previous, end), name: name, hash: hash, at: place, inside: level.pointee.outer, tagging: &tag)
+    self[member].keyTag = tag
+    return (end, next)
   }
 
   @inline(never)

@@ -8,6 +8,8 @@ struct Tape: ~Copyable {
   /// The most that the body, or the tape with its arena, may take, so that offsets fit 32 bits.
   static var sizeLimit: Int { Int(Int32.max) }
 
+  private static var recentCount: Int { 128 }
+
   /// It must come first: under ThreadSanitizer, Swift 6.3 takes a tape's first word for the address being written.
   var nodes = Buffer<Node>()
   private(set) var source = Bytes(start: nil, count: 0)
@@ -30,10 +32,9 @@ struct Tape: ~Copyable {
   var preamble = Preamble.none
   /// Values that are malformed or not quite JSON, and objects with a key that is repeated, malformed or suspect.
   var irregular = Buffer<NodeID>()
-  /// By the length of its key, the member that was walked last. A rule on an object finds its operands here.
+  /// By the hash of its key, the member that was walked last. A rule on an object finds its operands here.
   private var recent = Buffer<NodeID>()
-  var level: Level
-  var outerLevels = Buffer<Level>()
+  var levels = Buffer<Level>()
   var predictor = KeyPredictor()
   var keys = ByteSet()
   /// A stack, for the objects that are being put in canonical form.
@@ -48,8 +49,7 @@ struct Tape: ~Copyable {
   }
 
   init() {
-    level = Level(outer: predictor.root)
-    recent.append(.root, times: 32)
+    recent.append(.root, times: Self.recentCount)
     nodeStorage.append(UnsafeMutableBufferPointer(start: nodes.base, count: nodes.capacity))
   }
 
@@ -65,6 +65,7 @@ struct Tape: ~Copyable {
     scratch.reset()
     sortedMembers.reset()
     keys.reset()
+    predictor.renewNumbers()
     if !retired.isEmpty { retired = [] }
     (isLenient, preamble) = (false, .none)
     (editCount, cancelledEdits, openTransactions, hasRememberedNodes) = (0, 0, 0, false)
@@ -85,9 +86,9 @@ struct Tape: ~Copyable {
   }
 
   @inline(never)
-  mutating func makeRoomForNodes() throws(Halt) {
+  mutating func makeRoomForNodes(_ count: Int = 1) throws(Halt) {
     guard nodes.byteCount < Self.sizeLimit else { throw .tooLarge }
-    try nodes.makeRoom(for: 1)
+    try nodes.makeRoom(for: count)
     nodesDidMove()
   }
 
@@ -100,23 +101,29 @@ struct Tape: ~Copyable {
   }
 
   @inline(always)
-  func noteRecent(_ member: NodeID, keyLength: UInt32) { recent[Int(keyLength & 31)] = member }
+  func noteRecent(_ member: NodeID, keyHash: UInt64) { recent[Self.recentSlot(for: keyHash)] = member }
+
+  @inline(always)
+  private static func recentSlot(for keyHash: UInt64) -> Int { Int(truncatingIfNeeded: keyHash) & (recentCount - 1) }
 
   /// For when an object's members are exchanged: the former ones still name it as their parent.
-  func forgetRecent() { for index in 0..<recent.count { recent[index] = .root } }
+  func forgetRecent() { recent.base.update(repeating: .root, count: Self.recentCount) }
 
   /// The same as `member(_:of:)`, and quicker for an object that was just walked. The note may be stale in any way.
   @inline(always)
   mutating func recentMember(_ name: KeyPattern, of object: NodeID) -> NodeID? {
-    let noted = recent[name.count & 31]
+    let noted = recent[Self.recentSlot(for: name.hash)]
     let isCurrent = noted.index < nodes.count && self[noted].parent == object && !self[noted].isRemoved
-    if isCurrent, name.count > 0, key(of: noted, is: name) { return noted }
-    return searchMember(name.bytes, of: object)
+    if _fastPath(isCurrent && noted != .root && key(of: noted, is: name)) { return noted }
+    return searchMember(name, of: object)
   }
 
   /// It mutates nothing, but a tape that is only borrowed is copied for the call.
   @inline(never)
-  private mutating func searchMember(_ name: Bytes, of object: NodeID) -> NodeID? { member(name, of: object) }
+  private mutating func searchMember(_ name: KeyPattern, of object: NodeID) -> NodeID? {
+    for member in children(of: object) where key(of: member, is: name) { return member }
+    return nil
+  }
 
   @inline(always)
   func bytes(at offset: UInt32, count: UInt32) -> Bytes {

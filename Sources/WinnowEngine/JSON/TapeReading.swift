@@ -41,11 +41,19 @@ extension Tape {
   @inline(always)
   func key(of member: NodeID) -> Bytes { bytes(at: self[member].keyStart, count: self[member].keyLength) }
 
-  /// A quick test, which can miss a key that is not in the body or is at its very end.
+  /// The same as that of a `KeyPattern` for its key.
   @inline(always)
-  func key(of member: NodeID, is name: KeyPattern) -> Bool {
-    name.count == Int(self[member].keyLength) && name.stands(in: source, at: Int(self[member].keyStart))
+  func keyHash(of member: NodeID) -> UInt64 {
+    let number = self[member].keyTag.number
+    guard _fastPath(number != nil), let number else { return Self.hash(ofKey: key(of: member)) }
+    return predictor.hashes[number]
   }
+
+  @inline(never)
+  private static func hash(ofKey key: Bytes) -> UInt64 { KeyPattern(key).hash }
+
+  @inline(always)
+  func key(of member: NodeID, is name: KeyPattern) -> Bool { keyHash(of: member) == name.hash }
 
   /// Where a member's key stands in the body, between its quotes. Nil for a member that we added.
   func upstreamKeySpan(of member: NodeID) -> (start: UInt32, count: UInt32)? {

@@ -21,9 +21,9 @@ extension Bytes {
   @inline(always)
   func skippingSpace(from start: Int) -> Int {
     var at = start
-    while case let byte = byte(at: at), byte <= .space, byte.isJSONSpace {
-      at &+= 1
-      if byte != .space || self.byte(at: at) == .space { at = endOfSpaces(from: at) }
+    while case let byte = byte(at: at), byte <= .space {
+      guard _fastPath(byte == .newline) || byte.isJSONSpace else { break }
+      at = endOfSpaces(from: at &+ 1)
     }
     return at
   }
@@ -50,22 +50,23 @@ extension Bytes {
   @inline(always)
   func scanMagnitude(at start: Int, into node: inout Node) throws(Halt) -> Int {
     guard _fastPath(byte(at: start).isDigit) else { throw .syntax(expected: .digit, offset: start.narrow) }
-    var value = UInt32(self[start] &- .digitZero)
-    var at = start &+ 1
+    var (value, at) = (UInt32(self[start] &- .digitZero), start &+ 1)
     var next = byte(at: at)
-    if value != 0 {
+    var traits = Node.Traits.small
+    if next.isDigit {
+      if _slowPath(value == 0) { next = 0 }
       while next.isDigit {
         value = value &* 10 &+ UInt32(next &- .digitZero)
         at &+= 1
         next = byte(at: at)
       }
+      if _slowPath(at &- start > 9) { (traits, value) = ([], 0) }
     }
-    if next == .period || next | 0x20 == UInt8(ascii: "e") {
+    if next != .comma, next == .period || next | 0x20 == UInt8(ascii: "e") {
       node.kind = .decimal
       return try skippingFractionAndExponent(from: at)
     }
-    node.kind = .integer
-    if _fastPath(at &- start <= 9) { (node.traits, node.payload) = (.small, value) }
+    (node.kind, node.traits, node.payload) = (.integer, traits, value)
     return at
   }
 

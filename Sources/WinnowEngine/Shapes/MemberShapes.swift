@@ -13,6 +13,14 @@ extension ShapeTable {
     return child
   }
 
+  /// Where all undeclared members have one shape, they can pass a quick check as declared ones do.
+  mutating func learnOtherMembers(of shape: ShapeID, _ budget: Budget) throws(Halt) {
+    let (child, others) = (self[shape].otherMembers, self[shape].members.others)
+    guard child != .unknown, !self[shape].picks else { return }
+    try prepare(child, budget)
+    (others.member.shape, others.member.quickCheck) = (child, self[child].quickCheck)
+  }
+
   @inline(always)
   func itemShape(at position: Int, in shape: ShapeID) -> ShapeID {
     let tuple = self[shape].prefixItems

@@ -15,6 +15,7 @@ final class MergedSchemas {
 
   var names = ByteSet()
   var members = Buffer<Shape.Member>()
+  var memberSlots = Buffer<Shape.Entry>()
   /// Each with the index of its member in `names`.
   var renames: [(source: Bytes, member: Int)] = []
   var gatherings: [(rule: Gathering, member: Int)] = []

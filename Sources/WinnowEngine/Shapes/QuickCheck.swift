@@ -1,3 +1,11 @@
+/// What a quick check makes of a value.
+enum Glance {
+  case fine
+  /// It has this fault, and no other.
+  case failsTextCheck
+  case needsVisit
+}
+
 /// The scalars that a shape's type, bounds and lengths let through and that it has no other rule for.
 ///
 /// It is derived from the shape's steps and decides nothing by itself: whatever it does not pass takes the steps.
@@ -8,7 +16,9 @@ struct QuickCheck: BitwiseCopyable {
   private(set) var text: TextProfile?
   /// The one format, pattern, URL rule or `enum` that a string must pass as well.
   private(set) var textCheck: TextCheck?
-  private(set) var hasTextCheck = false
+  private(set) var textFault = FaultID(index: 0)
+  /// Whether it has neither a profile nor a text check.
+  private(set) var isBare = true
   private var integers = Interval.empty
   /// Of a string as it is spelled, which is never shorter than its text, in any unit.
   private var lengths = Interval.empty
@@ -29,12 +39,13 @@ struct QuickCheck: BitwiseCopyable {
   /// Passes nothing.
   init() {}
 
-  init(kinds allowed: Kinds, isNullable: Bool, text: TextProfile?, checks: [Check]) {
+  init(kinds allowed: Kinds, isNullable: Bool, text: TextProfile?, steps: [Shape.Step]) {
     self.text = text
     kinds = allowed.subtracting([Kinds(.string), Kinds(.array), Kinds(.object)])
     if allowed.contains(Kinds(.integer)) { integers = Interval() }
     if allowed.contains(Kinds(.string)) { lengths = Interval() }
-    for check in checks {
+    for step in steps {
+      let check = step.check
       kinds.subtract(check.subjects)
       switch check {
       case .minimum(let bound, let isExclusive):
@@ -44,14 +55,14 @@ struct QuickCheck: BitwiseCopyable {
       case .multipleOf(let divisor) where divisor.integer == 1: break
       case .minLength(let least) where least <= 1: lengths.raise(to: least)
       case .maxLength(let most): lengths.lower(to: most)
-      case .text(let check) where textCheck == nil: textCheck = check
-      case .among(let values) where textCheck == nil: (textCheck, integers) = (.among(values), .empty)
+      case .text(let check) where textCheck == nil: (textCheck, textFault) = (check, step.fault)
+      case .among(let values) where textCheck == nil: (textCheck, textFault, integers) = (.among(values), step.fault, .empty)
       default:
         if check.subjects.contains(Kinds(.integer)) { integers = .empty }
         if check.subjects.contains(Kinds(.string)) { lengths = .empty }
       }
     }
-    hasTextCheck = textCheck != nil
+    isBare = textCheck == nil && text == nil
     if isNullable { kinds.insert(Kinds(.null)) }
   }
 
@@ -60,7 +71,13 @@ struct QuickCheck: BitwiseCopyable {
     kinds.formUnion(other.kinds.intersection(Kinds(kind)))
     if kind == .integer { integers = other.integers }
     guard kind == .string else { return }
-    (text, textCheck, hasTextCheck, lengths) = (other.text, other.textCheck, other.hasTextCheck, other.lengths)
+    (text, textCheck, isBare, lengths) = (other.text, other.textCheck, other.isBare, other.lengths)
+  }
+
+  /// Whether a value passes by what its node says, where strings are cleaned as `safe`.
+  @inline(always)
+  func passes(outright node: Node) -> Bool {
+    node.kind == .string ? isBare && !node.traits.contains(.suspect) && passes(string: node) : passes(other: node)
   }
 
   /// This says nothing about `text` and `textCheck`.

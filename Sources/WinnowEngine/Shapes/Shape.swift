@@ -21,15 +21,13 @@ struct Shape: BitwiseCopyable {
     var isProperty = false
     var missing = FaultID(index: 0)
     var name = KeyPattern()
-    /// The last two members that came next. The objects of a list mostly agree.
-    var followers: (Entry, Entry)
+    /// What the key of such a member is marked with.
+    var keyTraits: Node.Traits = []
 
-    mutating func expect(_ follower: Entry) {
-      if follower != followers.0 { followers = (follower, followers.0) }
-    }
+    var isDeclared: Bool { keyTraits.contains(.declared) }
   }
 
-  /// A handle on a declared member.
+  /// A handle on a member.
   struct Entry: BitwiseCopyable, Equatable {
     /// SAFETY: it lies in its shape's `MergedSchemas`, which makes room for all its members at once and lives as long
     /// as the table.
@@ -38,7 +36,11 @@ struct Shape: BitwiseCopyable {
     /// The first of `members`, which may be still to come.
     init(firstOf members: borrowing Buffer<Member>) { address = members.base }
 
-    fileprivate init(_ entry: Entry, advancedBy count: Int) { address = entry.address + count }
+    private init(address: UnsafeMutablePointer<Member>) { self.address = address }
+
+    func advanced(by count: Int) -> Entry { Entry(address: address + count) }
+
+    func distance(to other: Entry) -> Int { other.address - address }
 
     var member: Member {
       @inline(always) unsafeAddress { UnsafePointer(address) }
@@ -120,12 +122,8 @@ struct Shape: BitwiseCopyable {
   var booleanSteps = Slice()
   var nullSteps = Slice()
 
-  var names: ByteSet.View?
-  /// Names no member, and stands before the first. Those of `names` follow it, in their order.
-  var beforeMembers: Entry
-  /// A bit for each length, modulo 64, at which a key cannot be one that the shape asks something of.
-  var ignoredKeyLengths: UInt64 = 0
-  /// The same for the keys under which something is write-only.
+  var members: MemberIndex
+  /// A bit for each length, modulo 64, of a key under which something is write-only.
   var writeOnlyKeyLengths: UInt64 = 0
   var memberCount = 0
   var requiredCount = 0
@@ -136,14 +134,12 @@ struct Shape: BitwiseCopyable {
   var prefixItems = Slice()
   var otherItems = ShapeID.open
 
-  func ignores(keyOfLength length: UInt32) -> Bool { ignoredKeyLengths &>> UInt64(length) & 1 == 1 }
-
   func mayHideWriteOnly(underKeyOfLength length: UInt32) -> Bool { writeOnlyKeyLengths &>> UInt64(length) & 1 == 1 }
 
-  /// By its index in `names`.
+  /// By its index in the `names` of its `MergedSchemas`.
   func entry(_ index: Int) -> Entry {
     assert((0..<memberCount).contains(index))
-    return Entry(beforeMembers, advancedBy: 1 + index)
+    return members.others.advanced(by: 1 &+ index)
   }
 
   /// Whether what applies depends on the value, so that a repair can change it.

@@ -73,7 +73,7 @@ extension ShapeTable {
     shape.stringSteps = add(all, for: .string)
     if shape.isPlain, takesShortcuts {
       shape.quickCheck = QuickCheck(
-        kinds: shape.kinds, isNullable: shape.isNullable, text: shape.text, checks: all.map(\.check))
+        kinds: shape.kinds, isNullable: shape.isNullable, text: shape.text, steps: all)
     }
     shape.hasTests = all.contains { [.contains, .minContains, .maxContains, .not].contains(rule(of: $0.fault)) }
     if shape.hasTests { shape.isPlain = false }
@@ -96,9 +96,7 @@ extension ShapeTable {
       name.withBytes { merged.names.insert($0).isNew }
     }
     merged.members.grow(toHold: names.count + 1)
-    (shape.beforeMembers, shape.memberCount) = (Shape.Entry(firstOf: merged.members), names.count)
-    let unnamed = Shape.Member(followers: (shape.beforeMembers, shape.beforeMembers))
-    merged.members.append(unnamed)
+    merged.members.append(Shape.Member())
     for (index, name) in names.enumerated() {
       let key = Array(name.utf8)
       // Its name upstream and whether it may be sent at all must be known before any branch is chosen.
@@ -109,7 +107,7 @@ extension ShapeTable {
       if declarations.contains(where: \.reachesWriteOnly) {
         shape.writeOnlyKeyLengths |= 1 &<< UInt64(key.count)
       }
-      var member = unnamed
+      var member = Shape.Member(keyTraits: .declared)
       (member.name, member.isProperty) = (KeyPattern(merged.names[index]), !declarations.isEmpty)
       if let part = parts.first(where: { $0.required.contains(name) }),
         !declarations.contains(where: \.isOneWay)
@@ -124,13 +122,11 @@ extension ShapeTable {
       }
       merged.members.append(member)
     }
-    shape.names = merged.names.count > 0 ? merged.names.view : nil
+    (shape.members, shape.memberCount) = (MemberIndex(of: merged), names.count)
     shape.reshapes = !merged.renames.isEmpty || !merged.gatherings.isEmpty
     let hasPatterns = parts.contains { !$0.subschemas.patternProperties.isEmpty }
     shape.otherMembers = hasPatterns ? .unknown : self.shape(of: parts.compactMap(\.subschemas.additionalProperties))
     if shape.otherMembers != .open || shape.hasUnevaluated { shape.writeOnlyKeyLengths = .max }
-    guard shape.otherMembers == .open, !shape.picks, takesShortcuts else { return }
-    shape.ignoredKeyLengths = names.reduce(.max) { $0 & ~(1 &<< UInt64($1.utf8.count)) }
   }
 
   private mutating func addKeyRules(of parts: [Schema], to shape: inout Shape) {

@@ -86,7 +86,10 @@ struct ShapeTable: ~Copyable {
 
   @inline(never)
   mutating func entry(for key: Bytes, in shape: ShapeID) -> Shape.Entry? {
-    self[shape].names?.index(of: key).map(self[shape].entry)
+    guard self[shape].memberCount > 0, case let entry = self[shape].members.entry(for: KeyPattern(key).hash) else {
+      return nil
+    }
+    return entry.member.isDeclared ? entry : nil
   }
 
   func schemas(of shape: ShapeID) -> MergedSchemas { sources[Int(shape.index)] }
@@ -193,7 +196,7 @@ struct ShapeTable: ~Copyable {
     let shape = ShapeID(index: Int32(truncatingIfNeeded: shapes.count))
     identifiers[key] = shape
     let merged = MergedSchemas(parts: parts)
-    shapes.append(Shape(hasChoice: hasChoice, beforeMembers: Shape.Entry(firstOf: merged.members)))
+    shapes.append(Shape(hasChoice: hasChoice, members: MemberIndex(of: merged)))
     sources.append(merged)
     size += 4 + parts.count
     return shape

@@ -57,12 +57,11 @@ struct Census {
     for (position, child) in walker.tape.children(of: node).enumerated() {
       var (index, inner) = (-1, ShapeID.unknown)
       if isObject {
-        let key = walker.tape.key(of: child)
-        index = walker.shapes[shape].names?.index(of: key) ?? -1
+        index = walker.shapes[shape].members.position(of: walker.tape.keyHash(of: child)) - 1
         counts[number].members[index + 1] += 1
         if index < 0 { try noteStranger(child, in: shape, chosenFrom: unsettled, &walker) }
         if walker.tape[child].kind.isContainer {
-          inner = try walker.shapes.memberShape(for: key, in: shape, walker.budget)
+          inner = try walker.shapes.memberShape(for: walker.tape.key(of: child), in: shape, walker.budget)
         }
       } else {
         if position < walker.shapes[shape].prefixItems.count { index = position }
@@ -138,7 +137,7 @@ struct Census {
       else { return }
       let widest = walker.shapes.widest(unsettled)
       try walker.shapes.prepare(widest, walker.budget)
-      guard walker.shapes[widest].names?.index(of: key) == nil else { return }
+      guard walker.shapes.entry(for: key, in: widest) == nil else { return }
     }
     strangers[stranger] = 1
   }

@@ -11,19 +11,32 @@ extension Walker {
     var count = 0
     // A cascade of references takes items out between two walks of their list.
     var lostItems = references.isTracking && pass == .repair && tape[array].state.contains(.edited)
+    let (tupleCount, others) = (shapes[shape].prefixItems.count, shapes[shape].otherItems)
+    let isUniform = tupleCount == 0 && unevaluated == nil
+    let mayPassOver = isUniform && finder == nil && options.text == .safe
     var upcoming = tape[array].firstChild
     while upcoming != .root {
+      if mayPassOver, shapes[others].quickCheck.passes(outright: tape[upcoming]) {
+        let run = passOverFineItems(from: upcoming, others)
+        (upcoming, count) = (run.stop, count &+ run.count)
+        if upcoming == .root { break }
+      }
       let item = upcoming
       upcoming = tape[item].next
-      if tape[item].isRemoved { continue }
-      if pass == .repair { tape[item].state.remove(.invalid) }
-      let isInTuple = count < shapes[shape].prefixItems.count
-      var child = shapes.itemShape(at: count, in: shape)
-      if let unevaluated { child = try applying(unevaluated, toItem: item, at: count, child) }
-      if try !isEvidentlyFine(item, child) {
+      if _slowPath(!tape[item].state.isDisjoint(with: [.removed, .invalid])) {
+        if tape[item].isRemoved { continue }
+        if pass == .repair { tape[item].state.remove(.invalid) }
+      }
+      let isInTuple = count < tupleCount
+      var child = others
+      if _slowPath(!isUniform) {
+        child = shapes.itemShape(at: count, in: shape)
+        if let unevaluated { child = try applying(unevaluated, toItem: item, at: count, child) }
+      }
+      if case let glance = try glance(at: item, child), glance != .fine {
         let mark = log.mark
-        var found = try visit(item, child, pass)
-        if pass == .repair, !found.holds || references.isTracking {
+        var found = try visit(item, child, pass, after: glance)
+        if !found.holds || references.isTracking, pass == .repair {
           try conclude(item, child, &found, at: isInTuple || holdsNumbers(child) ? .positionalItem : .item, since: mark)
         }
         verdict.include(found)
@@ -39,6 +52,19 @@ extension Walker {
     try budget.spend(4 &+ count &* 4)
     if lostItems { count += try limitRejections(in: array, shape, count, &verdict) }
     return count
+  }
+
+  /// Passes scalars that lie side by side on the tape, and so need not wait for each other's links to be read.
+  @inline(never)
+  private mutating func passOverFineItems(from first: NodeID, _ shape: ShapeID) -> (stop: NodeID, count: Int) {
+    let check = shapes[shape].quickCheck
+    var item = first
+    while tape[item].state.isDisjoint(with: [.removed, .invalid]), check.passes(outright: tape[item]) {
+      let following = NodeID(rawValue: item.rawValue &+ 1)
+      guard _fastPath(tape[item].next == following) else { return (tape[item].next, following.index &- first.index) }
+      item = following
+    }
+    return (item, item.index &- first.index)
   }
 
   private func holdsNumbers(_ items: ShapeID) -> Bool {

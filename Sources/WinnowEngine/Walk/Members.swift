@@ -47,108 +47,50 @@ extension Walker {
   private mutating func visitEachMember(
     of object: NodeID, _ surroundings: Surroundings, unevaluated: [UnevaluatedRule]?, _ verdict: inout Verdict
   ) throws(Halt) -> MemberTally {
-    var cursor = MemberCursor(upcoming: tape[object].firstChild, previous: shapes[surroundings.shape].beforeMembers)
-    while cursor.upcoming != .root {
-      var entry: Shape.Entry?
-      let member: NodeID
-      var needsVisit = false
-      if unevaluated == nil, let stop = passOverFineMembers(&cursor, surroundings.shape) {
-        (member, entry, needsVisit) = (stop.member, cursor.previous, stop.lacksOnlyTextCheck)
-        if stop.lacksOnlyTextCheck, let check = cursor.previous.member.quickCheck.textCheck, try passes(check, member) {
-          continue
-        }
-      } else {
-        member = cursor.upcoming
-        guard member != .root else { break }
-        cursor.upcoming = tape[member].next
+    let index = shapes[surroundings.shape].members
+    var (upcoming, tally) = (tape[object].firstChild, MemberTally())
+    while upcoming != .root {
+      let member = upcoming
+      upcoming = tape[member].next
+      if _slowPath(!tape[member].state.isDisjoint(with: [.removed, .invalid])) {
         if tape[member].isRemoved { continue }
         if surroundings.pass == .repair { tape[member].state.remove(.invalid) }
-        entry = shapes.entry(for: tape.key(of: member), in: surroundings.shape)
-        if let entry {
-          if shapes.takesShortcuts { cursor.previous.member.expect(entry) }
-          meet(member, as: entry, &cursor)
-        } else {
-          cursor.tally.add(.optional)
-        }
       }
-      if try !visitMember(
-        member, entry: entry, needsVisit: needsVisit, surroundings, unevaluated: unevaluated, &verdict)
-      {
-        cursor.tally.loseOne()
+      let keyHash = tape.keyHash(of: member)
+      let entry = index.entry(for: keyHash)
+      tape[member].keyTraits.formUnion(entry.member.keyTraits)
+      tape.noteRecent(member, keyHash: keyHash)
+      tally.add(entry.member.tally)
+      let glance = unevaluated == nil ? try glance(at: member, entry.member.quickCheck) : .needsVisit
+      if _fastPath(glance == .fine) { continue }
+      if try !visitMember(member, entry: entry, after: glance, surroundings, unevaluated: unevaluated, &verdict) {
+        tally.loseOne()
       }
       if surroundings.pass == .test, !verdict.holds { break }
     }
-    return cursor.tally
-  }
-
-  /// Passes the members that come in an order seen before and are evidently fine, and returns the first that it has
-  /// met but cannot pass. Nil leaves the cursor at the end, or before a member that it did not expect.
-  ///
-  /// It is the walk's inner loop, and calls nothing, so that its state stays in registers.
-  @inline(never)
-  private mutating func passOverFineMembers(
-    _ shared: inout MemberCursor, _ shape: ShapeID
-  ) -> (member: NodeID, lacksOnlyTextCheck: Bool)? {
-    var cursor = shared
-    defer { shared = cursor }
-    while cursor.upcoming != .root {
-      let member = cursor.upcoming
-      guard tape[member].state.isDisjoint(with: [.removed, .invalid]) else { return nil }
-      var entry = cursor.previous.member.followers.0
-      if !tape.key(of: member, is: entry.member.name) {
-        entry = cursor.previous.member.followers.1
-        guard tape.key(of: member, is: entry.member.name) else {
-          guard shapes[shape].ignores(keyOfLength: tape[member].keyLength), options.text == .safe,
-            !tape.mayNeedCleaning(member, as: .safe)
-          else { return nil }
-          cursor.tally.add(.optional)
-          cursor.upcoming = tape[member].next
-          continue
-        }
-      }
-      meet(member, as: entry, &cursor)
-      cursor.upcoming = tape[member].next
-      guard passesButForTextCheck(member, entry.member.quickCheck) else { return (member, false) }
-      if entry.member.quickCheck.hasTextCheck, tape[member].kind == .string { return (member, true) }
-    }
-    return nil
-  }
-
-  @inline(always)
-  private func meet(_ member: NodeID, as entry: Shape.Entry, _ cursor: inout MemberCursor) {
-    tape[member].keyTraits.formUnion(.declared)
-    tape.noteRecent(member, keyLength: tape[member].keyLength)
-    cursor.previous = entry
-    cursor.tally.add(entry.member.tally)
+    return tally
   }
 
   /// Says whether the member stays, or would after a repair that only reshapes.
-  /// - Parameters:
-  ///   - entry: Nil if it is not declared.
-  ///   - needsVisit: Whether it is known not to be evidently fine.
-  @inline(never)
+  @inline(always)
   mutating func visitMember(
-    _ member: NodeID, entry: Shape.Entry?, needsVisit: Bool = false, _ surroundings: Surroundings,
+    _ member: NodeID, entry: Shape.Entry, after glance: Glance = .needsVisit, _ surroundings: Surroundings,
     unevaluated: [UnevaluatedRule]? = nil, _ verdict: inout Verdict
   ) throws(Halt) -> Bool {
-    let (shape, pass) = (surroundings.shape, surroundings.pass)
-    if entry == nil, shapes[shape].picks, try !shapes.matchesPattern(tape.key(of: member), in: shape, budget),
-      shapes.schemas(of: shape).conditionOperands.value.index(of: tape.key(of: member)) == nil
-    {
-      if pass == .repair { tape.remove(member) } else { verdict.needsWork = true }
-      return false
-    }
-    var child = entry?.member.shape ?? shapes[shape].otherMembers
-    if child == .unknown { child = try shapes.memberShape(for: tape.key(of: member), in: shape, budget) }
-    if let unevaluated { child = try applying(unevaluated, toMember: member, child) }
-    if !needsVisit, try isEvidentlyFine(member, child) {
-      // A union's quick check grows as it meets each kind of value.
-      if shapes[child].hasChoice, unevaluated == nil { entry?.member.quickCheck = shapes[child].quickCheck }
+    var child = entry.member.shape
+    if _slowPath(child == .unknown || unevaluated != nil) {
+      guard let found = try findShape(of: member, entry, in: surroundings.shape, unevaluated) else {
+        if surroundings.pass == .repair { tape.remove(member) } else { verdict.needsWork = true }
+        return false
+      }
+      if try isEvidentlyFine(member, found) { return true }
+      child = found
+    } else if child == .open, try isEvidentlyFine(member, .open) {
       return true
     }
     let mark = log.mark
-    var found = try visit(member, child, pass)
-    if pass == .repair, !found.holds || references.isTracking {
+    var found = try visit(member, child, surroundings.pass, after: glance)
+    if !found.holds || references.isTracking, surroundings.pass == .repair {
       let requiring = surroundings.requiring
       let entry = requiring == .unknown ? entry : shapes.entry(for: tape.key(of: member), in: requiring)
       let isRequired = entry?.member.tally == .required
@@ -156,6 +98,28 @@ extension Walker {
     }
     verdict.include(found)
     return !tape[member].isRemoved
+  }
+
+  /// Nil for a member that `pick` leaves out.
+  @inline(never)
+  private mutating func findShape(
+    of member: NodeID, _ entry: Shape.Entry, in shape: ShapeID, _ unevaluated: [UnevaluatedRule]?
+  ) throws(Halt) -> ShapeID? {
+    var child = entry.member.shape
+    if child == .unknown {
+      let key = tape.key(of: member)
+      if !entry.member.isDeclared {
+        if shapes[shape].picks, try !shapes.matchesPattern(key, in: shape, budget),
+          shapes.schemas(of: shape).conditionOperands.value.index(of: key) == nil
+        {
+          return nil
+        }
+        try shapes.learnOtherMembers(of: shape, budget)
+      }
+      child = try shapes.memberShape(for: key, in: shape, budget)
+    }
+    guard let unevaluated else { return child }
+    return try applying(unevaluated, toMember: member, child)
   }
 
   /// Returns how many members were filled in.
@@ -167,13 +131,15 @@ extension Walker {
       verdict.violations += 1
       return 0
     }
-    var isPresent = [Bool](repeating: false, count: shapes[shape].memberCount)
-    try budget.spend(isPresent.count * 4)
+    let (members, count, start) = (shapes[shape].members, shapes[shape].memberCount, presence.count)
+    presence.append(false, times: 1 + count)
+    defer { presence.truncate(to: start) }
+    try budget.spend(count &* 4)
     for member in tape.children(of: object) {
-      if let index = shapes[shape].names?.index(of: tape.key(of: member)) { isPresent[index] = true }
+      presence[start &+ members.position(of: tape.keyHash(of: member))] = true
     }
     var filled = 0
-    for index in isPresent.indices where !isPresent[index] && shapes[shape].entry(index).member.tally == .required {
+    for index in 0..<count where !presence[start &+ 1 &+ index] && shapes[shape].entry(index).member.tally == .required {
       let (mark, missing) = (log.mark, shapes[shape].entry(index))
       var found = Verdict(shape: shape)
       try fail(object, missing.member.missing, pass, &found)
@@ -187,12 +153,4 @@ extension Walker {
     }
     return filled
   }
-}
-
-/// How far the walk of an object has come.
-private struct MemberCursor {
-  var upcoming: NodeID
-  /// The last declared member.
-  var previous: Shape.Entry
-  var tally = MemberTally()
 }

@@ -16,6 +16,8 @@ struct Walker: ~Copyable {
   var repeats = RepeatFinders()
   var reshaper = Reshaper()
   var cleaner = TextCleaner()
+  /// A stack: which of its shape's members each object has that lacks a required one.
+  var presence = Buffer<Bool>()
   private var identifiers = IdentifierFinder()
   /// The root's shape, until the contract's secrets have been marked under it.
   private var unmarkedRoot: ShapeID?
@@ -95,16 +97,34 @@ struct Walker: ~Copyable {
   /// Whether a value passes with nothing to do. Most do, and are spared a visit.
   @inline(always)
   mutating func isEvidentlyFine(_ node: NodeID, _ shape: ShapeID) throws(Halt) -> Bool {
-    if shape == .open { return !tape.mayNeedCleaning(node, as: options.text) }
-    guard passesButForTextCheck(node, shapes[shape].quickCheck) else { return false }
-    guard tape[node].kind == .string, let check = shapes[shape].quickCheck.textCheck else { return true }
-    return try passes(check, node)
+    try glance(at: node, shape) == .fine
   }
 
   @inline(always)
-  mutating func passesButForTextCheck(_ node: NodeID, _ check: QuickCheck) -> Bool {
-    guard tape[node].kind == .string else { return check.passes(other: tape[node]) }
-    return check.passes(string: tape[node]) ? !tape.mayNeedCleaning(node, as: check.text ?? options.text) : false
+  mutating func glance(at node: NodeID, _ shape: ShapeID) throws(Halt) -> Glance {
+    if shape == .open { return tape.mayNeedCleaning(node, as: options.text) ? .needsVisit : .fine }
+    return try glance(at: node, shapes[shape].quickCheck)
+  }
+
+  @inline(always)
+  mutating func glance(at node: NodeID, _ check: QuickCheck) throws(Halt) -> Glance {
+    guard tape[node].kind == .string else { return check.passes(other: tape[node]) ? .fine : .needsVisit }
+    guard check.passes(string: tape[node]) else { return .needsVisit }
+    if check.isBare, _fastPath(options.text == .safe) {
+      return tape.mayNeedCleaning(node, as: .safe) ? .needsVisit : .fine
+    }
+    if tape.mayNeedCleaning(node, as: check.text ?? options.text) { return .needsVisit }
+    guard let textCheck = check.textCheck else { return .fine }
+    return try passes(textCheck, node) ? .fine : .failsTextCheck
+  }
+
+  /// The verdict on a value that a glance did not pass.
+  @inline(always)
+  mutating func visit(_ node: NodeID, _ shape: ShapeID, _ pass: Pass, after glance: Glance) throws(Halt) -> Verdict {
+    guard glance == .failsTextCheck else { return try visit(node, shape, pass) }
+    var verdict = Verdict(shape: shape)
+    try fail(node, shapes[shape].quickCheck.textFault, pass, &verdict)
+    return verdict
   }
 
   @inline(always)

@@ -15,6 +15,7 @@ struct ComparedTape: ~Copyable {
     try tape.nodes.makeRoom(for: other.nodes.count)
     try tape.makeRoomForNodes()
     tape.nodes.append(contentsOf: other.nodes.all)
+    tape.predictor.adoptNumbers(of: other.predictor)
     tape.irregular.append(contentsOf: other.irregular.all)
     _ = try tape.store(other.bytes(at: other.source.count.narrow, count: other.arenaSize.narrow))
   }
