@@ -9,7 +9,7 @@ extension Bytes {
   @inlinable @inline(always)
   package func slice(_ start: Int, _ end: Int) -> Bytes {
     assert(start >= 0 && start <= end && end <= count)
-    return Bytes(start: baseAddress?.advanced(by: start), count: end &- start)
+    return Bytes(start: UnsafePointer(bitPattern: Int(bitPattern: baseAddress) &+ start), count: end &- start)
   }
 
   @inlinable @inline(always)

@@ -76,6 +76,12 @@ struct Buffer<Element: BitwiseCopyable>: ~Copyable {
     count += written
   }
 
+  /// Counts the elements that were written behind the last one, through `base`.
+  mutating func adopt(upTo newCount: Int) {
+    assert(newCount >= count && newCount <= capacity)
+    count = newCount
+  }
+
   @inline(always)
   mutating func popLast() -> Element? {
     guard count > 0 else { return nil }

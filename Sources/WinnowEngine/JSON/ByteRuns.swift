@@ -57,13 +57,20 @@ extension Bytes {
   /// The offset of the first byte from `start` that is a quote, a backslash or not printable ASCII.
   @inline(always)
   func endOfPlainText(from start: Int) -> Int {
+    guard _fastPath(start <= count &- 16) else { return endOfPlainTextNearEnd(from: start) }
+    return endOfPlainText(from: start, startingBy: count &- 16) ?? endOfPlainTextNearEnd(from: count &- 15)
+  }
+
+  /// The same, if it lies in a chunk of sixteen bytes that starts by `limit`. The first one must.
+  @inline(always)
+  func endOfPlainText(from start: Int, startingBy limit: Int) -> Int? {
     var at = start
-    while _fastPath(at <= count &- 16) {
+    repeat {
       let stops = stops(inChunkAt: at)
       if stops != 0 { return at &+ stops.trailingZeroBitCount }
       at &+= 16
-    }
-    return endOfPlainTextNearEnd(from: at)
+    } while _fastPath(at <= limit)
+    return nil
   }
 
   private func endOfPlainTextNearEnd(from start: Int) -> Int {

@@ -22,6 +22,10 @@ struct KeyPredictor: ~Copyable {
     /// Where the name lies in the pattern.
     fileprivate(set) var offset: UInt32 = 0
     fileprivate(set) var tag = KeyTag(length: 0)
+
+    /// Those two in one word.
+    @inline(always)
+    var span: UInt64 { UInt64(tag.bits) << 32 | UInt64(offset) }
   }
 
   /// Where a key is expected: after another, or at the start of an object under another.
@@ -39,7 +43,13 @@ struct KeyPredictor: ~Copyable {
 
     @inline(always)
     func key(in input: Bytes, at start: Int) -> UnsafeMutablePointer<Key>? {
-      if guesses.pointee.first.pointee.pattern.stands(in: input, at: start) { return guesses.pointee.first }
+      _fastPath(start <= input.count &- 16) ? key(in: input, wellBeforeEnd: start) : nil
+    }
+
+    /// Sixteen bytes must follow.
+    @inline(always)
+    func key(in input: Bytes, wellBeforeEnd start: Int) -> UnsafeMutablePointer<Key>? {
+      if _fastPath(guesses.pointee.first.pointee.pattern.stands(in: input, at: start)) { return guesses.pointee.first }
       return guesses.pointee.second.pointee.pattern.stands(in: input, at: start) ? guesses.pointee.second : nil
     }
   }

@@ -16,10 +16,12 @@ extension Tape {
   /// Reads the last node as Python's and Java's `NaN`, `Infinity` or `-Infinity`, and returns where it ends.
   /// It becomes a null with that spelling.
   @inline(never)
-  mutating func scanNotFinite(_ input: Bytes, or fault: Halt) throws(Halt) -> Int {
-    let start = Int(self[lastNode].start)
+  mutating func scanNotFinite(_ input: Bytes, at start: Int) throws(Halt) -> Int {
     let words: [StaticString] = ["NaN", "Infinity", "-Infinity"]
-    guard isLenient, let word = words.first(where: input.slice(start, input.count).hasPrefix) else { throw fault }
+    guard isLenient, let word = words.first(where: input.slice(start, input.count).hasPrefix) else {
+      guard input.byte(at: start) == .minus else { throw .syntax(expected: .value, offset: start.narrow) }
+      throw .syntax(expected: .digit, offset: start.narrow + 1)
+    }
     self[lastNode].kind = .null
     irregular.append(lastNode)
     return start + word.utf8CodeUnitCount

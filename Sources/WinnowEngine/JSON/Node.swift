@@ -14,7 +14,7 @@ struct NodeID: BitwiseCopyable, Hashable {
 /// A key's length and, for a short one that the scanner has learnt, the number under which it keeps the key's hash.
 struct KeyTag: BitwiseCopyable {
   /// A length never has the top bit, which says that the number is in the low half.
-  private let bits: UInt32
+  let bits: UInt32
 
   init(length: UInt32) { bits = length }
   init(length: UInt8, number: UInt16) { bits = 1 << 31 | UInt32(length) << 16 | UInt32(number) }
@@ -85,9 +85,9 @@ package struct Node: BitwiseCopyable {
   }
 
   var kind = Kind.null
-  var traits: Traits = []
-  var keyTraits: Traits = []
-  var state: State = []
+  var traits = Traits(rawValue: 0)
+  var keyTraits = Traits(rawValue: 0)
+  var state = State(rawValue: 0)
   /// The value as it is spelled, quotes included.
   var start: UInt32 = 0
   var end: UInt32 = 0

@@ -18,6 +18,7 @@ extension Tape {
 
   /// SAFETY: it points into `levels`, which has room for the deepest before the scan begins.
   private typealias OpenLevel = UnsafeMutablePointer<Level>
+  private typealias ExpectedKey = UnsafeMutablePointer<KeyPredictor.Key>
 
   /// Scans the source. Its root is the first node.
   mutating func scan(maxDepth: Int) throws(Halt) {
@@ -48,53 +49,55 @@ extension Tape {
     let deepest = level + room
     level.initialize(to: Level(outer: place))
     var node = try appendChild(of: level)
+    // The key that stands next, if the predictor expected it.
+    var key: ExpectedKey?
     values: while true {
-      // Tests in order of frequency: a `switch` becomes an indirect jump, which costs more than all of them.
-      let first = input.byte(at: at)
-      node.pointee.start = at.narrow
-      if first == .quote {
-        node.pointee.kind = .string
-        at = try scanString(input, from: at &+ 1)
-      } else if first.isDigit {
-        at = try input.scanMagnitude(at: at, into: &node.pointee)
-      } else if first | 0x20 == .openBrace {
-        guard _fastPath(level != deepest) else { throw input.depthFault }
-        node.pointee.kind = first == .openBrace ? .object : .array
-        at &+= 1
-        let expected = KeyPredictor.Place(inside: place)
-        if first == .openBrace, let key = expected.key(in: input, at: at) {
-          open(node, until: .closeBrace, &level, after: place)
-          node = try appendMember(of: level, key, &at, &place)
+      var isAtValue = true
+      if let first = key, input.byte(at: at &+ first.pointee.pattern.count) | 0x20 != .openBrace {
+        let run = scanSimpleMembers(input, from: at, first, level)
+        (at, key, isAtValue) = (run.end, run.isExpected ? run.key : nil, run.isExpected)
+        (node, place) = (nodes.base + (nodes.count &- 1), KeyPredictor.Place(after: run.key))
+      }
+      if let key = key.take() { node = try appendMember(of: level, key, &at, &place) }
+      if isAtValue {
+        // Tests in order of frequency: a `switch` becomes an indirect jump, which costs more than all of them.
+        let first = input.byte(at: at)
+        node.pointee.start = at.narrow
+        if first | 0x20 == .openBrace {
+          guard _fastPath(level != deepest) else { throw input.depthFault }
+          node.pointee.kind = first == .openBrace ? .object : .array
+          at &+= 1
+          let (inside, expected) = (at, KeyPredictor.Place(inside: place))
+          if first == .openBrace { key = expected.key(in: input, at: at) }
+          guard key == nil, input.finds(first &+ 2, at: &at) else {
+            open(node, until: first &+ 2, &level, after: place)
+            if key != nil { continue }
+            node = try appendChild(of: level)
+            if first == .openBrace { (at, place) = try scanKey(input, after: inside, at: at, place: expected, level) }
+            continue
+          }
+          at &+= 1
+        } else if first == .quote {
+          node.pointee.kind = .string
+          at = try scanString(input, from: at &+ 1)
+        } else if first.isDigit {
+          at = try input.scanMagnitude(at: at, into: &node.pointee)
+        } else if first == .minus, input.byte(at: at &+ 1).isDigit {
+          at = try input.scanMagnitude(at: at &+ 1, into: &node.pointee)
+          node.pointee.payload = 0 &- node.pointee.payload
+        } else if first.isJSONSpace {
+          at = input.skippingSpace(from: at)
           continue
+        } else if let end = input.scanLiteral(at: at, into: &node.pointee) {
+          at = end
+        } else {
+          at = try scanNotFinite(input, at: at)
         }
-        let inside = at
-        guard input.finds(first &+ 2, at: &at) else {
-          open(node, until: first &+ 2, &level, after: place)
-          node = try appendChild(of: level)
-          if first == .openBrace { (at, place) = try scanKey(input, after: inside, at: at, place: expected, level) }
-          continue
-        }
-        at &+= 1
-      } else if first == .minus {
-        do { at = try input.scanMagnitude(at: at &+ 1, into: &node.pointee) } catch {
-          at = try scanNotFinite(input, or: error)
-        }
-        node.pointee.payload = 0 &- node.pointee.payload
-      } else if first.isJSONSpace {
-        at = input.skippingSpace(from: at)
-        continue
-      } else {
-        do { at = try input.scanLiteral(at: at, into: &node.pointee) } catch {
-          at = try scanNotFinite(input, or: error)
-        }
+        node.pointee.end = at.narrow
+        if level.pointee.closer == .closeBrace { key = place.key(in: input, at: at) }
       }
 
-      while true {
-        node.pointee.end = at.narrow
-        if level.pointee.closer == .closeBrace, let key = place.key(in: input, at: at) {
-          node = try appendMember(of: level, key, &at, &place)
-          continue values
-        }
+      while key == nil {
         let end = at
         var mark = input.byte(at: at)
         if mark <= .space {
@@ -104,7 +107,7 @@ extension Tape {
         if mark == .comma, level.pointee.closer == .closeBracket {
           at = input.skippingSpace(from: at &+ 1)
           if node.pointee.kind == .string, at &- Int(node.pointee.start) < 32, at == end &+ 1 {
-            at = try scanShortStrings(input, from: at, level)
+            at = scanShortStrings(input, from: at, level)
           }
           level.pointee.tally &+= 1
           node = try appendChild(of: level, keyStart: UInt32(truncatingIfNeeded: level.pointee.tally))
@@ -122,8 +125,50 @@ extension Tape {
         }
         node = try close(level, with: mark, at: at)
         (at, place, level) = (at &+ 1, level.pointee.outer, level - 1)
+        node.pointee.end = at.narrow
+        if level.pointee.closer == .closeBrace { key = place.key(in: input, at: at) }
       }
     }
+  }
+
+  /// Takes expected members from `first` on, while their values are plain strings, small integers or literals. It
+  /// returns the key that it stops before if that is expected too, and otherwise the last one that it took.
+  ///
+  /// Most of a body passes here. It is small and calls nothing, so that its state stays in registers.
+  @inline(never)
+  private mutating func scanSimpleMembers(
+    _ input: Bytes, from start: Int, _ first: ExpectedKey, _ level: OpenLevel
+  ) -> (end: Int, key: ExpectedKey, isExpected: Bool) {
+    // A member takes four bytes or more, so up to here there is room for it. So there is for two chunks after it.
+    let limit = min(input.count &- 33, start &+ 4 &* (nodes.capacity &- nodes.count))
+    var (at, key, tally) = (start, first, level.pointee.tally)
+    var writer = SiblingWriter(behind: nodes, in: level.pointee.container)
+    defer {
+      nodes.adopt(upTo: writer.nodeCount)
+      level.pointee.tally = tally
+    }
+    while case let start = at &+ key.pointee.pattern.count, _fastPath(start <= limit) {
+      let (first, chunk) = (input[start], input.slice(start, start &+ 16))
+      var value = Node()
+      var end: Int
+      if first == .quote {
+        guard let stop = input.endOfPlainText(from: start &+ 1, startingBy: limit), _fastPath(input[stop] == .quote)
+        else { break }
+        (value.kind, end) = (.string, stop &+ 1)
+      } else if first.isDigit {
+        (value.payload, end) = chunk.leadingDigits(from: 0)
+        guard _fastPath(!chunk[end].continuesNumber) else { break }
+        (value.kind, value.traits, end) = (.integer, .small, start &+ end)
+      } else {
+        guard let length = chunk.scanLiteral(at: 0, into: &value) else { break }
+        end = start &+ length
+      }
+      writer.append(value, from: start, to: end, key: key.pointee.span &+ UInt64(truncatingIfNeeded: at))
+      (at, tally) = (end, tally &+ key.pointee.hash)
+      guard let next = KeyPredictor.Place(after: key).key(in: input, wellBeforeEnd: at) else { return (at, key, false) }
+      key = next
+    }
+    return (at, key, true)
   }
 
   /// Links it to whatever comes next, which is undone if its container closes first. The pointer is valid until the
@@ -140,7 +185,7 @@ extension Tape {
 
   @inline(always)
   private mutating func appendMember(
-    of level: OpenLevel, _ key: UnsafeMutablePointer<KeyPredictor.Key>, _ at: inout Int,
+    of level: OpenLevel, _ key: ExpectedKey, _ at: inout Int,
     _ place: inout KeyPredictor.Place
   ) throws(Halt) -> UnsafeMutablePointer<Node> {
     let member = try appendChild(of: level, keyStart: at.narrow &+ key.pointee.offset, key.pointee.tag)
@@ -182,32 +227,26 @@ extension Tape {
   /// Takes the items from `start` that are plain strings with nothing but a comma before the next string, and returns
   /// where the first other item begins. One look at a block finds the ends of all that it holds.
   @inline(never)
-  private mutating func scanShortStrings(_ input: Bytes, from start: Int, _ level: OpenLevel) throws(Halt) -> Int {
+  private mutating func scanShortStrings(_ input: Bytes, from start: Int, _ level: OpenLevel) -> Int {
     var start = start
     guard input.byte(at: start) == .quote else { return start }
-    var item = Node(kind: .string, parent: level.pointee.container, keyStart: UInt32(truncatingIfNeeded: level.pointee.tally))
-    defer { level.pointee.tally = UInt64(item.keyStart) }
-    while start < input.count &- 68, case let block = start &+ 1, case var stops = input.stops(inBlockAt: block),
-      stops != 0
-    {
-      if _slowPath(nodes.capacity &- nodes.count < 32) { try makeRoomForNodes(32) }
-      var next = NodeID(index: nodes.count)
-      nodes.append(atMost: 32) { space in
-        var count = 0
-        repeat {
-          let quote = block &+ stops.trailingZeroBitCount
-          guard UInt32(littleEndian: input.load(UInt32.self, at: quote)) & 0xFF_FFFF == 0x22_2C22 else { break }
-          next = NodeID(rawValue: next.rawValue &+ 1)
-          (item.start, item.end, item.next, item.keyStart) = (start.narrow, (quote &+ 1).narrow, next, item.keyStart &+ 1)
-          space[count] = item
-          (start, count) = (quote &+ 2, count &+ 1)
-          stops &= stops &- 1
-          stops &= stops &- 1
-        } while stops != 0
-        return count
-      }
-      guard stops == 0 else { break }
+    var index = level.pointee.tally
+    // An item takes three bytes or more.
+    let limit = min(input.count, start &+ 3 &* (nodes.capacity &- nodes.count)) &- 68
+    var writer = SiblingWriter(behind: nodes, in: level.pointee.container)
+    blocks: while start < limit, case let block = start &+ 1, case var stops = input.stops(inBlockAt: block), stops != 0 {
+      repeat {
+        let quote = block &+ stops.trailingZeroBitCount
+        guard UInt32(littleEndian: input.load(UInt32.self, at: quote)) & 0xFF_FFFF == 0x22_2C22 else { break blocks }
+        index &+= 1
+        writer.append(Node(kind: .string), from: start, to: quote &+ 1, key: index)
+        start = quote &+ 2
+        stops &= stops &- 1
+        stops &= stops &- 1
+      } while stops != 0
     }
+    nodes.adopt(upTo: writer.nodeCount)
+    level.pointee.tally = index
     return start
   }
 

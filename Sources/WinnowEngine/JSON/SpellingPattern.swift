@@ -3,18 +3,17 @@ import WinnowCore
 /// Bytes in a form that is compared with a place in a body in a few instructions. They must outlive the pattern.
 struct SpellingPattern: BitwiseCopyable {
   /// The first sixteen bytes.
-  private var words: (UInt64, UInt64) = (1, 0)
+  private var words: (UInt64, UInt64) = (0, 0)
   private var masks: (UInt64, UInt64) = (0, 0)
   /// The last eight, if there are more.
   private var last: UInt64 = 0
-  private(set) var bytes = Bytes(start: nil, count: 0)
+  private(set) var bytes: Bytes
 
-  /// Matches nothing.
-  init() {}
+  /// Matches nothing, since no input is that long.
+  init() { bytes = Bytes(start: ("" as StaticString).utf8Start, count: Tape.sizeLimit * 2) }
 
   init(_ bytes: Bytes) {
     self.bytes = bytes
-    words.0 = 0
     if bytes.count > 16 { last = bytes.load(UInt64.self, at: bytes.count - 8) }
     withUnsafeMutableBytes(of: &words) { $0.copyBytes(from: bytes.slice(0, min(bytes.count, 16))) }
     withUnsafeMutableBytes(of: &masks) { for index in 0..<min(bytes.count, 16) { $0[index] = 0xFF } }
@@ -22,13 +21,11 @@ struct SpellingPattern: BitwiseCopyable {
 
   var count: Int { bytes.count }
 
-  /// False in the last sixteen bytes of `input`.
+  /// `input` must have sixteen bytes from `start`.
   @inline(always)
   func stands(in input: Bytes, at start: Int) -> Bool {
     @inline(always) func word(_ offset: Int) -> UInt64 { input.load(UInt64.self, at: start &+ offset) }
-    guard _fastPath(start <= input.count &- 16), word(0) & masks.0 == words.0, word(8) & masks.1 == words.1 else {
-      return false
-    }
+    guard (word(0) ^ words.0) & masks.0 == 0, (word(8) ^ words.1) & masks.1 == 0 else { return false }
     if count <= 16 { return true }
     guard _fastPath(start &+ count <= input.count) else { return false }
     var offset = count &- 8

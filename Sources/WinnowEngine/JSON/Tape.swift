@@ -86,9 +86,9 @@ struct Tape: ~Copyable {
   }
 
   @inline(never)
-  mutating func makeRoomForNodes(_ count: Int = 1) throws(Halt) {
+  mutating func makeRoomForNodes() throws(Halt) {
     guard nodes.byteCount < Self.sizeLimit else { throw .tooLarge }
-    try nodes.makeRoom(for: count)
+    try nodes.makeRoom(for: 1)
     nodesDidMove()
   }
 

@@ -5,7 +5,8 @@ extension Bytes {
   /// Whether these bytes spell a JSON number and nothing else.
   var isJSONNumber: Bool {
     var node = Node()
-    return (try? scanMagnitude(at: first == .minus ? 1 : 0, into: &node)) == count
+    let start = first == .minus ? 1 : 0
+    return byte(at: start).isDigit && (try? scanMagnitude(at: start, into: &node)) == count
   }
 
   /// A text that does not even end in a bracket is malformed, and no higher depth limit would help it.
@@ -37,37 +38,41 @@ extension Bytes {
   }
 
   @inline(always)
-  func scanLiteral(at start: Int, into node: inout Node) throws(Halt) -> Int {
-    let rest = slice(start, count)
-    if rest.hasPrefix("null") { return start &+ 4 }
+  func scanLiteral(at start: Int, into node: inout Node) -> Int? {
+    guard start <= count &- 4, case let word = load(UInt32.self, at: start) else { return nil }
+    @inline(always) func spells(_ text: StaticString) -> Bool { word == text.bytes.load(UInt32.self, at: 0) }
+    if spells("null") { return start &+ 4 }
+    guard spells("true") || spells("fals") && byte(at: start &+ 4) == UInt8(ascii: "e") else { return nil }
     node.kind = .boolean
-    if rest.hasPrefix("true") { return start &+ 4 }
-    guard _fastPath(rest.hasPrefix("false")) else { throw .syntax(expected: .value, offset: start.narrow) }
-    return start &+ 5
+    return start &+ (spells("true") ? 4 : 5)
   }
 
-  /// Reads a number from after its sign.
+  /// Reads a number from its first digit.
   @inline(always)
   func scanMagnitude(at start: Int, into node: inout Node) throws(Halt) -> Int {
-    guard _fastPath(byte(at: start).isDigit) else { throw .syntax(expected: .digit, offset: start.narrow) }
-    var (value, at) = (UInt32(self[start] &- .digitZero), start &+ 1)
-    var next = byte(at: at)
-    var traits = Node.Traits.small
-    if next.isDigit {
-      if _slowPath(value == 0) { next = 0 }
-      while next.isDigit {
-        value = value &* 10 &+ UInt32(next &- .digitZero)
-        at &+= 1
-        next = byte(at: at)
-      }
-      if _slowPath(at &- start > 9) { (traits, value) = ([], 0) }
+    let (value, end) = leadingDigits(from: start)
+    let next = byte(at: end)
+    guard next.continuesNumber else {
+      (node.kind, node.traits, node.payload) = (.integer, .small, value)
+      return end
     }
-    if next != .comma, next == .period || next | 0x20 == UInt8(ascii: "e") {
-      node.kind = .decimal
-      return try skippingFractionAndExponent(from: at)
+    let endOfWhole = _slowPath(next.isDigit && value != 0) ? endOfDigits(from: end) : end
+    let endOfAll = try skippingFractionAndExponent(from: endOfWhole)
+    node.kind = endOfAll == endOfWhole ? .integer : .decimal
+    return endOfAll
+  }
+
+  /// Reads a zero, or else up to nine digits. There must be one.
+  @inline(always)
+  func leadingDigits(from start: Int) -> (value: UInt32, end: Int) {
+    var value = UInt32(self[start] &- .digitZero)
+    if value == 0 { return (0, start &+ 1) }
+    for count in 1..<9 {
+      let digit = UInt32(byte(at: start &+ count)) &- UInt32(UInt8.digitZero)
+      guard digit < 10 else { return (value, start &+ count) }
+      value = value &* 10 &+ digit
     }
-    (node.kind, node.traits, node.payload) = (.integer, traits, value)
-    return at
+    return (value, start &+ 9)
   }
 
   @inline(always)
@@ -87,6 +92,9 @@ extension Bytes {
 }
 
 extension UInt8 {
+  @inline(always)
+  var continuesNumber: Bool { self != .comma && (self == .period || isDigit || self | 0x20 == UInt8(ascii: "e")) }
+
   @inline(always)
   var isJSONSpace: Bool { self == .space || self == .newline || self == 0x0D || self == 0x09 }
 }
