@@ -14,7 +14,7 @@ ifeq ($(shell id -u),0)
 AS_USER := $(if $(SUDO_USER),sudo -H -u "$(SUDO_USER)" env PATH="$(PATH)")
 endif
 # macOS has the Swift runtime and libcurl.
-FORMULAS := libdeflate libyaml openssl@3 pcre2
+FORMULAS := isa-l libdeflate libyaml openssl@3 pcre2
 BREW_PREFIX = $(shell $(AS_USER) brew --prefix)
 # OpenSSL 3 comes first, since Homebrew's prefix may hold a later one.
 SWIFT_FLAGS = $(foreach root,$(BREW_PREFIX)/opt/openssl@3 $(BREW_PREFIX),-Xcc -I$(root)/include -Xlinker -L$(root)/lib)
@@ -96,7 +96,7 @@ dependencies:
 ifeq ($(SYSTEM),darwin)
 	@$(AS_USER) brew list $(FORMULAS) > /dev/null 2>&1 || $(AS_USER) brew install $(FORMULAS)
 else
-	@.ci/require libcurl4-openssl-dev libyaml-dev libpcre2-dev libdeflate-dev zlib1g-dev libssl-dev
+	@.ci/require libcurl4-openssl-dev libyaml-dev libpcre2-dev libdeflate-dev libisal-dev zlib1g-dev libssl-dev
 endif
 
 clean:

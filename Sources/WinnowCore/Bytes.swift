@@ -9,7 +9,9 @@ extension Bytes {
   @inlinable @inline(always)
   package func slice(_ start: Int, _ end: Int) -> Bytes {
     assert(start >= 0 && start <= end && end <= count)
-    return Bytes(start: UnsafePointer(bitPattern: Int(bitPattern: baseAddress) &+ start), count: end &- start)
+    // As a number, an address needs no test for nil.
+    let address = unsafeBitCast(baseAddress, to: Int.self) &+ start
+    return Bytes(start: unsafeBitCast(address, to: UnsafePointer<UInt8>?.self), count: end &- start)
   }
 
   @inlinable @inline(always)
@@ -42,6 +44,11 @@ extension Bytes {
 
   @inlinable @inline(always)
   package func hasPrefix(_ text: StaticString) -> Bool { hasPrefix(text.bytes) }
+
+  @inlinable package func offset(of byte: UInt8) -> Int? {
+    guard let start = baseAddress, let found = memchr(start, CInt(byte), count) else { return nil }
+    return UnsafeRawPointer(found) - UnsafeRawPointer(start)
+  }
 
   /// Only ASCII letters have a case here.
   @inlinable @inline(always)

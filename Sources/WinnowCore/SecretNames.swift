@@ -29,8 +29,13 @@ package struct SecretNames: Sendable, Hashable {
   /// The user's own phrases, in lower case and without separators.
   private let extra: [[UInt8]]
 
+  /// How the phrases and stems begin. Most names have none of these, and need no closer look.
+  private static let beginnings = LetterTriples(beginning: phrases + stems)
+
+  package init() { extra = [] }
+
   /// - Parameter names: Those of the `mask` setting.
-  package init(adding names: [String] = []) {
+  package init(adding names: [String]) {
     extra = names.map { $0.withBytes { name in NameWords(name).flatMap { name[$0] }.map(\.lowercased) } }
       .filter { !$0.isEmpty }
   }
@@ -39,6 +44,7 @@ package struct SecretNames: Sendable, Hashable {
 
   /// - Parameter holdsNumber: Whether the value is known to be a number, which makes `"tokens": 42` a count.
   package func contains(_ name: Bytes, holdsNumber: Bool = false) -> Bool {
+    guard !extra.isEmpty || Self.beginnings.occur(in: name) else { return false }
     var isTelling = false
     for word in NameWords(name) {
       if extra.contains(where: { $0.withUnsafeBufferPointer { Self.spells($0, in: name, from: word.lowerBound) } }) {
@@ -60,7 +66,8 @@ package struct SecretNames: Sendable, Hashable {
     func isPeriod(_ index: Int) -> Bool { index < text.count && text[index] == .period }
     // `eyJ` is `{"` in base64, and the shortest header, `{"alg":"none"}`, takes 19 bytes.
     var start = 0
-    while start + 19 < text.count {
+    while start + 19 < text.count, let capital = text.slice(start + 2, text.count).offset(of: UInt8(ascii: "J")) {
+      start += capital
       guard text.slice(start, start + 3).equals("eyJ"), start == 0 || !text[start - 1].isLetter else {
         start += 1
         continue

@@ -64,11 +64,6 @@ extension Bytes {
     return take(length)
   }
 
-  @inlinable package func offset(of byte: UInt8) -> Int? {
-    guard let start = baseAddress, let found = memchr(start, CInt(byte), count) else { return nil }
-    return UnsafeRawPointer(found) - UnsafeRawPointer(start)
-  }
-
   /// Without a final LF or CRLF.
   @inline(always) var withoutLineEnd: Bytes {
     guard count > 0, self[count &- 1] == .newline else { return self }

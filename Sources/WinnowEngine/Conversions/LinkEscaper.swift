@@ -17,7 +17,7 @@ enum LinkEscaper {
     tape.scratch.append(.quote)
     var (copied, isInFragment) = (0, false)
     while !reader.isAtEnd {
-      if reader.skipEncoded([.host, .colon, .path]) > 0 { continue }
+      if reader.skipEncoded(.path) > 0 { continue }
       if !isInFragment, reader.take("#") {
         isInFragment = true
         continue

@@ -9,7 +9,7 @@ import WinnowCore
 /// Swift's own SIMD comparisons are loops that the optimizer may or may not turn into vector instructions, and when it
 /// does not they are fifty times slower. So these use whole words, and SSE2 by name where there is one.
 extension Bytes {
-  private static var ones: UInt64 { 0x0101_0101_0101_0101 }
+  static var ones: UInt64 { 0x0101_0101_0101_0101 }
   private static var topBits: UInt64 { 0x8080_8080_8080_8080 }
 
   /// The eight bytes at `offset`, the first lowest.
@@ -57,25 +57,28 @@ extension Bytes {
   /// The offset of the first byte from `start` that is a quote, a backslash or not printable ASCII.
   @inline(always)
   func endOfPlainText(from start: Int) -> Int {
-    guard _fastPath(start <= count &- 16) else { return endOfPlainTextNearEnd(from: start) }
-    return endOfPlainText(from: start, startingBy: count &- 16) ?? endOfPlainTextNearEnd(from: count &- 15)
+    guard _fastPath(start <= count &- 32) else { return endOfPlainTextNearEnd(from: start) }
+    return endOfPlainText(from: start, startingBy: count &- 32) ?? endOfPlainTextNearEnd(from: count &- 31)
   }
 
-  /// The same, if it lies in a chunk of sixteen bytes that starts by `limit`. The first one must.
+  /// The same, unless the search would have to go on from past `limit`. Thirty-two bytes must follow that and `start`.
   @inline(always)
   func endOfPlainText(from start: Int, startingBy limit: Int) -> Int? {
-    var at = start
-    repeat {
-      let stops = stops(inChunkAt: at)
+    let first = stops(inChunkAt: start)
+    if first != 0 { return start &+ first.trailingZeroBitCount }
+    // Longer steps leave fewer branches that depend on a text's length, which no processor can foresee.
+    var at = start &+ 16
+    while _fastPath(at <= limit) {
+      let stops = stops(inChunkAt: at) | stops(inChunkAt: at &+ 16) << 16
       if stops != 0 { return at &+ stops.trailingZeroBitCount }
-      at &+= 16
-    } while _fastPath(at <= limit)
+      at &+= 32
+    }
     return nil
   }
 
   private func endOfPlainTextNearEnd(from start: Int) -> Int {
     var at = start
-    if at &+ 8 <= count {
+    while at &+ 8 <= count {
       let stops = Self.stops(in: word(at: at))
       if stops != 0 { return at &+ stops.trailingZeroBitCount }
       at &+= 8
@@ -183,6 +186,14 @@ extension Bytes {
     }
     while at < count, self[at].isDigit { at &+= 1 }
     return at
+  }
+
+  /// One in each byte of a word that lies in this range of ASCII, and zero in the others.
+  @inline(always)
+  static func marks(in word: UInt64, from lowest: UInt8, through highest: UInt8) -> UInt64 {
+    let low = word & ~topBits
+    let (reaches, passes) = (low &+ ones &* UInt64(0x80 - lowest), low &+ ones &* UInt64(0x7F - highest))
+    return (reaches & ~passes & ~word & topBits) >> 7
   }
 
   @inline(always)

@@ -139,8 +139,8 @@ extension Tape {
   private mutating func scanSimpleMembers(
     _ input: Bytes, from start: Int, _ first: ExpectedKey, _ level: OpenLevel
   ) -> (end: Int, key: ExpectedKey, isExpected: Bool) {
-    // A member takes four bytes or more, so up to here there is room for it. So there is for two chunks after it.
-    let limit = min(input.count &- 33, start &+ 4 &* (nodes.capacity &- nodes.count))
+    // A member takes four bytes or more, so up to here there is room for it. And three chunks can be read.
+    let limit = min(input.count &- 49, start &+ 4 &* (nodes.capacity &- nodes.count))
     var (at, key, tally) = (start, first, level.pointee.tally)
     var writer = SiblingWriter(behind: nodes, in: level.pointee.container)
     defer {

@@ -4,7 +4,7 @@ import WinnowCore
 struct SpellingPattern: BitwiseCopyable {
   /// The first sixteen bytes.
   private var words: (UInt64, UInt64) = (0, 0)
-  private var masks: (UInt64, UInt64) = (0, 0)
+  private var masks: (UInt64, UInt64) = (.max, .max)
   /// The last eight, if there are more.
   private var last: UInt64 = 0
   private(set) var bytes: Bytes
@@ -13,7 +13,7 @@ struct SpellingPattern: BitwiseCopyable {
   init() { bytes = Bytes(start: ("" as StaticString).utf8Start, count: Tape.sizeLimit * 2) }
 
   init(_ bytes: Bytes) {
-    self.bytes = bytes
+    (self.bytes, masks) = (bytes, (0, 0))
     if bytes.count > 16 { last = bytes.load(UInt64.self, at: bytes.count - 8) }
     withUnsafeMutableBytes(of: &words) { $0.copyBytes(from: bytes.slice(0, min(bytes.count, 16))) }
     withUnsafeMutableBytes(of: &masks) { for index in 0..<min(bytes.count, 16) { $0[index] = 0xFF } }

@@ -66,11 +66,11 @@ extension Bytes {
   @inline(always)
   func leadingDigits(from start: Int) -> (value: UInt32, end: Int) {
     var value = UInt32(self[start] &- .digitZero)
-    if value == 0 { return (0, start &+ 1) }
     for count in 1..<9 {
       let digit = UInt32(byte(at: start &+ count)) &- UInt32(UInt8.digitZero)
       guard digit < 10 else { return (value, start &+ count) }
       value = value &* 10 &+ digit
+      if count == 1, _slowPath(value < 10) { return (0, start &+ 1) }
     }
     return (value, start &+ 9)
   }

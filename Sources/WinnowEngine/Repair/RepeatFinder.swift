@@ -54,26 +54,20 @@ struct RepeatFinders: ~Copyable {
   mutating func finish() { inUse -= 1 }
 
   /// Notes an item, unless it repeats an earlier one.
-  @inline(never)
+  @inline(always)
   mutating func add(
     _ item: NodeID, to finder: Unretained<RepeatFinder>, _ tape: inout Tape, _ budget: Budget
   ) throws(Halt) -> RepeatFinder.Repetition? {
-    if let fault = finder.use({ $0.repeatedItem }) {
-      let hash = try hasher.hash(item, on: &tape, budget)
-      var slot = NodeTable.start
-      while let earlier = finder.use({ $0.items.findOrInsert(item, hash: hash, after: &slot) }) {
-        if try tape.areEqual(earlier, item, budget) {
-          return .init(fault: fault, earlier: earlier, finder: finder, slot: slot)
-        }
-      }
+    if let fault = finder.use({ $0.repeatedItem }), let repetition = try add(whole: item, to: finder, fault, &tape, budget) {
+      return repetition
     }
     let names = finder.use { $0.keyNames }
     guard !names.isEmpty, tape[item].kind == .object else { return nil }
     var hash: UInt64 = 0
-    for index in names.indices {
+    for name in names {
       // An item that lacks one of the members, or has null there, is not compared.
-      guard let member = tape.recentMember(names[index], of: item), tape[member].kind != .null else { return nil }
-      hash = hasher.combine(hash, try hasher.hash(member, on: &tape, budget))
+      guard let member = tape.recentMember(name, of: item), tape[member].kind != .null else { return nil }
+      hash = try hash &* 31 &+ hasher.hash(member, on: &tape, budget)
     }
     var slot = NodeTable.start
     while let earlier = finder.use({ $0.keys.findOrInsert(item, hash: hash, after: &slot) }) {
@@ -83,6 +77,21 @@ struct RepeatFinders: ~Copyable {
     return nil
   }
 
+  @inline(never)
+  private mutating func add(
+    whole item: NodeID, to finder: Unretained<RepeatFinder>, _ fault: FaultID, _ tape: inout Tape, _ budget: Budget
+  ) throws(Halt) -> RepeatFinder.Repetition? {
+    let hash = try hasher.hash(item, on: &tape, budget)
+    var slot = NodeTable.start
+    while let earlier = finder.use({ $0.items.findOrInsert(item, hash: hash, after: &slot) }) {
+      if try tape.areEqual(earlier, item, budget) {
+        return .init(fault: fault, earlier: earlier, finder: finder, slot: slot)
+      }
+    }
+    return nil
+  }
+
+  @inline(never)
   private static func agree(
     _ first: NodeID, _ second: NodeID, in names: UnsafeBufferPointer<KeyPattern>, _ tape: inout Tape, _ budget: Budget
   ) throws(Halt) -> Bool {

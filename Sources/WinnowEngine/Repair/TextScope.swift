@@ -5,7 +5,7 @@ extension Tape {
   /// Whether cleaning could change a string, or one inside a container.
   @inline(always)
   mutating func mayNeedCleaning(_ node: NodeID, as profile: TextProfile) -> Bool {
-    if profile == .safe { return self[node].traits.contains(.suspect) }
+    if _fastPath(profile == .safe) { return self[node].traits.contains(.suspect) }
     if profile == .raw { return false }
     guard self[node].kind == .string else { return self[node].kind.isContainer }
     return !self[node].traits.isDisjoint(with: [.suspect, .loose]) || spelling(of: node).hasStraySpace

@@ -16,14 +16,33 @@ enum Pass {
 
 /// What a walk found in one value.
 struct Verdict {
-  var violations: Int32 = 0
+  var violations: Int32
   /// The shape that applied, once all choices were made.
   var shape: ShapeID
+  /// In one byte, since a verdict is handed up from every visit.
+  private var flags: UInt8 = 0
+
+  init(violations: Int32 = 0, shape: ShapeID) { (self.violations, self.shape) = (violations, shape) }
+
   /// Valid or not, a repair pass would have something to do or to report.
-  var needsWork = false
-  var hasFailedChild = false
+  var needsWork: Bool {
+    get { flags & 1 != 0 }
+    set { set(1, to: newValue) }
+  }
+
+  var hasFailedChild: Bool {
+    get { flags & 2 != 0 }
+    set { set(2, to: newValue) }
+  }
+
   /// Whether a rule under `x-winnow` is among those that failed.
-  var breaksExtension = false
+  var breaksExtension: Bool {
+    get { flags & 4 != 0 }
+    set { set(4, to: newValue) }
+  }
+
+  @inline(always)
+  private mutating func set(_ flag: UInt8, to isSet: Bool) { flags = isSet ? flags | flag : flags & ~flag }
 
   var holds: Bool { violations == 0 }
   var isClean: Bool { holds && !needsWork }

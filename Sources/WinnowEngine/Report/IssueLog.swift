@@ -29,6 +29,8 @@ struct IssueLog: ~Copyable {
   private var rejections = RejectionIndex()
   /// Whether some values were walked twice, so that their warnings may be there twice.
   var mayRepeat = false
+  /// Whether a string went for being blank, so that what was said of its text is beside the point.
+  var hasBlanks = false
   /// Whether a value has changed since a fault in it was kept. Only another walk tells if the fault is still there.
   private(set) var mayKeepTooMuch = false
 
@@ -37,7 +39,7 @@ struct IssueLog: ~Copyable {
   var mark: Mark { Mark(entries: list.count, pending: pending.count, kept: kept.count) }
 
   mutating func reset() {
-    (mayRepeat, mayKeepTooMuch) = (false, false)
+    (mayRepeat, hasBlanks, mayKeepTooMuch) = (false, false, false)
     list.reset()
     pending.reset()
     kept.reset()
@@ -115,6 +117,7 @@ struct IssueLog: ~Copyable {
 
   /// Withdraws the entries that say nothing new.
   mutating func withdrawRedundant(on tape: inout Tape) {
+    guard mayRepeat || hasBlanks else { return }
     var seen: ByteSet? = mayRepeat ? ByteSet() : nil
     for index in 0..<list.count {
       let entry = list[index]

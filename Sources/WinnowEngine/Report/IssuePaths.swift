@@ -6,17 +6,16 @@ struct IssuePaths: ~Copyable {
   typealias End = (parent: NodeID, step: PathStep?)
 
   private var spelling = Buffer<UInt8>()
-  /// Grouped paths, each as the number of the one before it and its last step.
-  private var groups = ByteSet()
-  /// By container, the number of its grouped path. The root's is 0, which otherwise means not known yet.
-  private var numbers = Buffer<Int32>()
+  /// The hashes of the grouped paths of containers that were met lately, each in the slot that its index ends in.
+  private var recent = Buffer<(container: NodeID, hash: UInt64)>()
+  private let hash = SeededHash.shared
 
+  private static var recentCount: Int { 64 }
   private static var pathLimit: Int { 2048 }
 
   mutating func reset() {
     spelling.reset()
-    groups.reset()
-    numbers.reset()
+    recent.reset()
   }
 
   static func end(of entry: IssueLog.Entry, in walker: inout Walker) throws(Halt) -> End {
@@ -59,28 +58,59 @@ struct IssuePaths: ~Copyable {
     return isInSecret ? true : try walker.tape.isSecret(node, walker.options.secrets)
   }
 
-  /// The same for issues whose grouped paths are the same. Paths are numbered step by step, so depth costs nothing.
-  mutating func number(of end: End, in walker: inout Walker) throws(Halt) -> Int32 {
-    number(of: end.step, after: try number(of: end.parent, in: &walker))
-  }
-
-  private mutating func number(of node: NodeID, in walker: inout Walker) throws(Halt) -> Int32 {
-    if node == .root { return 0 }
-    if numbers.isEmpty { numbers.append(0, times: walker.tape.nodes.count) }
-    if numbers[node.index] == 0 {
-      let outer = try number(of: walker.tape.parent(of: node), in: &walker)
-      let number = number(of: try Self.step(through: node, in: &walker), after: outer)
-      numbers[node.index] = number
+  /// The same for issues whose grouped paths are the same, and for others only by a 64-bit chance.
+  @inline(always)
+  mutating func groupHash(of entry: IssueLog.Entry, in walker: inout Walker) throws(Halt) -> UInt64 {
+    if recent.isEmpty { recent.append((.root, 0), times: Self.recentCount) }
+    if walker.shapes.missingMember(of: entry.fault) == nil, let step = Self.hash(ofUsualStepTo: entry.node, &walker.tape) {
+      return hash(try groupHash(through: walker.tape.parent(of: entry.node), in: &walker), step)
     }
-    return numbers[node.index]
+    let end = try Self.end(of: entry, in: &walker)
+    return hash(of: end.step, after: try groupHash(through: end.parent, in: &walker))
   }
 
-  private mutating func number(of step: PathStep?, after outer: Int32) -> Int32 {
-    guard let step else { return outer }
-    spelling.truncate(to: 0)
-    spelling.append(bytesOf: outer)
-    step.spell(.group, into: &spelling)
-    return Int32(truncatingIfNeeded: groups.insert(spelling.all).index + 1)
+  @inline(always)
+  private mutating func groupHash(through container: NodeID, in walker: inout Walker) throws(Halt) -> UInt64 {
+    let known = recent[container.index & (Self.recentCount - 1)]
+    return known.container == container ? known.hash : try findGroupHash(through: container, in: &walker)
+  }
+
+  @inline(never)
+  private mutating func findGroupHash(through container: NodeID, in walker: inout Walker) throws(Halt) -> UInt64 {
+    if container == .root { return 0 }
+    try walker.budget.spend(2)
+    let outer = try groupHash(through: walker.tape.parent(of: container), in: &walker)
+    let found =
+      if let step = Self.hash(ofUsualStepTo: container, &walker.tape) {
+        hash(outer, step)
+      } else {
+        hash(of: try Self.step(through: container, in: &walker), after: outer)
+      }
+    recent[container.index & (Self.recentCount - 1)] = (container, found)
+    return found
+  }
+
+  /// What `hash(of:after:)` takes for the step. Nil for the root, and where a repair has reshaped or renamed.
+  @inline(always)
+  private static func hash(ofUsualStepTo node: NodeID, _ tape: inout Tape) -> UInt64? {
+    let state = tape[node].state.union(tape[tape.parent(of: node)].state.intersection(.gathered))
+    guard _fastPath(node != .root && state.isDisjoint(with: [.gathered, .wrapped])),
+      _fastPath(!tape[node].keyTraits.contains(.renamed))
+    else { return nil }
+    return tape[node].keyTraits.contains(.declared) ? tape.keyHash(of: node) : 0
+  }
+
+  @inline(never)
+  private mutating func hash(of step: PathStep?, after outer: UInt64) -> UInt64 {
+    switch step {
+    case nil: return outer
+    case .key(let key, isDeclared: true): return hash(outer, KeyPattern(key).hash)
+    case .key, .index, .hidden: return hash(outer, 0)
+    case .numbered:
+      spelling.truncate(to: 0)
+      step?.spell(.group, into: &spelling)
+      return hash(outer, hash(spelling.all))
+    }
   }
 
   /// The step on the way to something inside a node. The upstream body lacks those that gathering and wrapping add.

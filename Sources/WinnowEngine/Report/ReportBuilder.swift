@@ -5,24 +5,25 @@ struct ReportBuilder: ~Copyable {
   struct Tally: BitwiseCopyable {
     let firstEntry: Int
     let action: Report.Action
+    let hash: UInt64
     var count = 0
-    var latestEntry = 0
+    /// How many of those stand for an action of their own.
+    var actionCount = 0
   }
 
   private var paths = IssuePaths()
-  /// The groups, each by its path's number, its rule and its action.
-  private var groups = ByteSet()
+  /// The tallies, each as its index plus one, by a hash of its path, its rule and its action.
+  private var groups = NodeTable()
   private var tallies = Buffer<Tally>()
 
   mutating func findings(of walker: inout Walker) throws(Halt) -> Report.Findings {
     defer {
       paths.reset()
-      groups.reset()
       tallies.reset()
     }
     var report = Report.Findings()
     walker.log.withdrawRedundant(on: &walker.tape)
-    try tallyGroups(counting: &report, in: &walker)
+    try tallyGroups(in: &walker)
     report.groupCount = tallies.count
     var room = Report.issueLimit
     var quota = SIMD8<Int>.zero
@@ -30,6 +31,7 @@ struct ReportBuilder: ~Copyable {
     for action in Report.Action.allCases {
       for tally in tallies.all where tally.action == action {
         report.issueCount += tally.count
+        report.count(action, times: tally.actionCount)
         quota[action.rank] += min(room, tally.count)
         room -= min(room, tally.count)
         if report.groups.count < Report.issueLimit { report.groups.append(try group(of: tally, in: &walker)) }
@@ -77,49 +79,23 @@ struct ReportBuilder: ~Copyable {
     issues.append(Int(entry.fault.index), action, path: path, kind: entry.kind, value: value)
   }
 
-  private mutating func tallyGroups(counting report: inout Report.Findings, in walker: inout Walker) throws(Halt) {
-    let entries = walker.log.entries
-    var recent = (latest: 0, before: 0)
-    for (index, entry) in entries.enumerated() {
+  @inline(never)
+  private mutating func tallyGroups(in walker: inout Walker) throws(Halt) {
+    groups.reset(expecting: 16)
+    for (index, entry) in walker.log.entries.enumerated() {
       guard let action = entry.action else { continue }
-      if entry.isCounted { report.count(action) }
-      // A list's items tend to fail alike, and comparing two paths is quicker than numbering one.
-      if tallies.isEmpty || !Self.isAlike(entry, entries[tallies[recent.latest].latestEntry], &walker.tape) {
-        let isAsBefore =
-          !tallies.isEmpty && Self.isAlike(entry, entries[tallies[recent.before].latestEntry], &walker.tape)
-        recent = (isAsBefore ? recent.before : try number(ofGroupOf: entry, action, in: &walker), recent.latest)
-        if recent.latest == tallies.count { tallies.append(Tally(firstEntry: index, action: action)) }
+      let kind = UInt64(walker.shapes.rule(of: entry.fault).ordinal) << 8 | UInt64(truncatingIfNeeded: action.rank)
+      let hash = try paths.groupHash(of: entry, in: &walker) &+ kind
+      var (slot, number) = (NodeTable.start, tallies.count)
+      while let found = groups.findOrInsert(NodeID(index: number &+ 1), hash: hash, after: &slot) {
+        guard tallies[found.index &- 1].hash == hash else { continue }
+        number = found.index &- 1
+        break
       }
-      tallies[recent.latest].count += 1
-      tallies[recent.latest].latestEntry = index
+      if number == tallies.count { tallies.append(Tally(firstEntry: index, action: action, hash: hash)) }
+      tallies[number].count &+= 1
+      if entry.isCounted { tallies[number].actionCount &+= 1 }
     }
-  }
-
-  private mutating func number(
-    ofGroupOf entry: IssueLog.Entry, _ action: Report.Action, in walker: inout Walker
-  ) throws(Halt) -> Int {
-    try walker.budget.spend(0)
-    let path = try paths.number(of: try IssuePaths.end(of: entry, in: &walker), in: &walker)
-    let key = Int(path) << 16 | Int(walker.shapes.rule(of: entry.fault).ordinal) << 8 | action.rank
-    return key.withBytes { groups.insert($0).index }
-  }
-
-  /// A quick test for two issues of one group. It misses those that lie far apart, or in anything reshaped.
-  @inline(always)
-  private static func isAlike(_ first: IssueLog.Entry, _ second: IssueLog.Entry, _ tape: inout Tape) -> Bool {
-    guard first.fault == second.fault, first.action == second.action else { return false }
-    var (left, right) = (first.node, second.node)
-    for _ in 0..<6 where left != right {
-      let (leftParent, rightParent) = (tape.parent(of: left), tape.parent(of: right))
-      guard left != .root, right != .root,
-        tape[left].state.union(tape[right].state).isDisjoint(with: [.gathered, .wrapped]),
-        tape[left].keyTraits == tape[right].keyTraits, !tape[left].keyTraits.contains(.renamed),
-        tape[leftParent].kind == tape[rightParent].kind,
-        tape[leftParent].kind == .array || tape.key(of: left).equals(tape.key(of: right))
-      else { return false }
-      (left, right) = (leftParent, rightParent)
-    }
-    return left == right && !tape[left].state.contains(.gathered)
   }
 
   /// A little more of a scalar than the report shows, valid until the tape is next used.
@@ -148,13 +124,13 @@ extension Report.Action {
 }
 
 extension Report.Findings {
-  fileprivate mutating func count(_ action: Report.Action) {
+  fileprivate mutating func count(_ action: Report.Action, times: Int) {
     switch action {
-    case .rejected: rejected += 1
-    case .dropped, .replaced, .converted: repaired += 1
-    case .kept: kept += 1
-    case .sanitized: sanitized += 1
-    case .warned: warnings += 1
+    case .rejected: rejected += times
+    case .dropped, .replaced, .converted: repaired += times
+    case .kept: kept += times
+    case .sanitized: sanitized += times
+    case .warned: warnings += times
     }
   }
 }

@@ -9,8 +9,17 @@ extension ShapeTable {
     guard child == .unknown else { return child }
     child = try mergeShapes(for: key, in: shape, isDeclared: entry != nil, budget)
     try prepare(child, budget)
-    if let entry { (entry.member.shape, entry.member.quickCheck) = (child, self[child].quickCheck) }
+    if let entry {
+      entry.member.shape = child
+      renewQuickCheck(of: entry, in: shape)
+    }
     return child
+  }
+
+  /// Under `unevaluatedProperties` a member has none, since more may apply to it than its own shape.
+  @inline(always)
+  func renewQuickCheck(of entry: Shape.Entry, in shape: ShapeID) {
+    if !self[shape].hasUnevaluated { entry.member.quickCheck = self[entry.member.shape].quickCheck }
   }
 
   /// Where all undeclared members have one shape, they can pass a quick check as declared ones do.
@@ -18,7 +27,8 @@ extension ShapeTable {
     let (child, others) = (self[shape].otherMembers, self[shape].members.others)
     guard child != .unknown, !self[shape].picks else { return }
     try prepare(child, budget)
-    (others.member.shape, others.member.quickCheck) = (child, self[child].quickCheck)
+    others.member.shape = child
+    renewQuickCheck(of: others, in: shape)
   }
 
   @inline(always)

@@ -1,7 +1,9 @@
 /// What a quick check makes of a value.
 enum Glance {
   case fine
-  /// It has this fault, and no other.
+  /// A string that is fine, if it passes the text check too.
+  case needsTextCheck
+  /// A string with that fault, and no other.
   case failsTextCheck
   case needsVisit
 }
@@ -17,8 +19,7 @@ struct QuickCheck: BitwiseCopyable {
   /// The one format, pattern, URL rule or `enum` that a string must pass as well.
   private(set) var textCheck: TextCheck?
   private(set) var textFault = FaultID(index: 0)
-  /// Whether it has neither a profile nor a text check.
-  private(set) var isBare = true
+  private(set) var hasTextCheck = false
   private var integers = Interval.empty
   /// Of a string as it is spelled, which is never shorter than its text, in any unit.
   private var lengths = Interval.empty
@@ -62,7 +63,7 @@ struct QuickCheck: BitwiseCopyable {
         if check.subjects.contains(Kinds(.string)) { lengths = .empty }
       }
     }
-    isBare = textCheck == nil && text == nil
+    hasTextCheck = textCheck != nil
     if isNullable { kinds.insert(Kinds(.null)) }
   }
 
@@ -71,13 +72,14 @@ struct QuickCheck: BitwiseCopyable {
     kinds.formUnion(other.kinds.intersection(Kinds(kind)))
     if kind == .integer { integers = other.integers }
     guard kind == .string else { return }
-    (text, textCheck, isBare, lengths) = (other.text, other.textCheck, other.isBare, other.lengths)
+    (text, textCheck, hasTextCheck, lengths) = (other.text, other.textCheck, other.hasTextCheck, other.lengths)
   }
 
   /// Whether a value passes by what its node says, where strings are cleaned as `safe`.
   @inline(always)
   func passes(outright node: Node) -> Bool {
-    node.kind == .string ? isBare && !node.traits.contains(.suspect) && passes(string: node) : passes(other: node)
+    guard node.kind == .string else { return passes(other: node) }
+    return text == nil && !hasTextCheck && !node.traits.contains(.suspect) && passes(string: node)
   }
 
   /// This says nothing about `text` and `textCheck`.

@@ -20,7 +20,12 @@ struct HiddenScalarFilter {
     let isOnlyWords: Bool
 
     init(_ text: Bytes, keepsData: Bool) {
-      hasRightToLeft = !text.allScalars { !Neighbour(value: $0).isRightToLeftText }
+      var (index, found) = (0, false)
+      while index < text.count, !found {
+        index = text.skippingPrintableWords(from: index)
+        found = Neighbour(value: text.nextScalar(at: &index)).isRightToLeftText
+      }
+      hasRightToLeft = found
       isOnlyWords = text.allScalars {
         !HiddenScalarFilter.traits(of: $0, keepsData: keepsData).isDisjoint(with: [
           .hidden, .mark, .letter, .whitespace,

@@ -95,7 +95,7 @@ extension Walker {
     return shapes[shape].lengthUnit.length(of: text)
   }
 
-  @inline(never)
+  @inline(always)
   mutating func passes(_ check: TextCheck, _ string: NodeID) throws(Halt) -> Bool {
     // Text that was cleaned under another branch must not come back as a link.
     if tape[string].traits.contains(.cleaned), check.readsTextAsItCame { return false }

@@ -47,28 +47,50 @@ extension Walker {
   private mutating func visitEachMember(
     of object: NodeID, _ surroundings: Surroundings, unevaluated: [UnevaluatedRule]?, _ verdict: inout Verdict
   ) throws(Halt) -> MemberTally {
-    let index = shapes[surroundings.shape].members
     var (upcoming, tally) = (tape[object].firstChild, MemberTally())
     while upcoming != .root {
-      let member = upcoming
-      upcoming = tape[member].next
-      if _slowPath(!tape[member].state.isDisjoint(with: [.removed, .invalid])) {
-        if tape[member].isRemoved { continue }
-        if surroundings.pass == .repair { tape[member].state.remove(.invalid) }
-      }
-      let keyHash = tape.keyHash(of: member)
-      let entry = index.entry(for: keyHash)
-      tape[member].keyTraits.formUnion(entry.member.keyTraits)
-      tape.noteRecent(member, keyHash: keyHash)
-      tally.add(entry.member.tally)
-      let glance = unevaluated == nil ? try glance(at: member, entry.member.quickCheck) : .needsVisit
-      if _fastPath(glance == .fine) { continue }
-      if try !visitMember(member, entry: entry, after: glance, surroundings, unevaluated: unevaluated, &verdict) {
+      let stop = passOverFineMembers(
+        from: upcoming, surroundings.shape, tally, surroundings.pass)
+      tally = stop.tally
+      guard stop.member != .root else { break }
+      upcoming = tape[stop.member].next
+      let glance = try finish(stop.glance, at: stop.member, stop.entry.member.quickCheck)
+      if glance == .fine { continue }
+      if try !visitMember(stop.member, entry: stop.entry, after: glance, surroundings, unevaluated: unevaluated, &verdict) {
         tally.loseOne()
       }
       if surroundings.pass == .test, !verdict.holds { break }
     }
     return tally
+  }
+
+  /// Counts the members from `first` on, and returns at the first that is not fine at a glance, or else the root.
+  ///
+  /// It is the walk's inner loop, and as good as calls nothing, so that its state stays in registers.
+  @inline(never)
+  private mutating func passOverFineMembers(
+    from first: NodeID, _ shape: ShapeID, _ tally: MemberTally, _ pass: Pass
+  ) -> (member: NodeID, glance: Glance, entry: Shape.Entry, tally: MemberTally) {
+    let index = shapes[shape].members
+    var (member, tally) = (first, tally)
+    repeat {
+      if _slowPath(!tape[member].state.isDisjoint(with: [.removed, .invalid])) {
+        guard !tape[member].isRemoved else {
+          member = tape[member].next
+          continue
+        }
+        if pass == .repair { tape[member].state.remove(.invalid) }
+      }
+      let keyHash = tape.keyHash(of: member)
+      let entry = index.entry(for: keyHash)
+      let (glance, next) = (glance(at: member, entry.member.quickCheck), tape[member].next)
+      tally.add(entry.member.tally)
+      tape[member].keyTraits.formUnion(entry.member.keyTraits)
+      tape.noteRecent(member, keyHash: keyHash)
+      guard _fastPath(glance == .fine) else { return (member, glance, entry, tally) }
+      member = next
+    } while member != .root
+    return (.root, .fine, index.others, tally)
   }
 
   /// Says whether the member stays, or would after a repair that only reshapes.
@@ -90,6 +112,10 @@ extension Walker {
     }
     let mark = log.mark
     var found = try visit(member, child, surroundings.pass, after: glance)
+    // A union's quick check grows as it meets each kind of value.
+    if !tape[member].kind.isContainer, shapes[child].hasChoice, entry.member.shape == child {
+      shapes.renewQuickCheck(of: entry, in: surroundings.shape)
+    }
     if !found.holds || references.isTracking, surroundings.pass == .repair {
       let requiring = surroundings.requiring
       let entry = requiring == .unknown ? entry : shapes.entry(for: tape.key(of: member), in: requiring)

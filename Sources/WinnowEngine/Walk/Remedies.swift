@@ -107,6 +107,7 @@ extension Walker {
     log.withdrawPending(since: mark)
     try note(member, FaultID(.blank), nil)
     tape[member].traits.insert(.blank)
+    log.hasBlanks = true
     remove(member, as: .sanitized, since: mark)
   }
 }

@@ -103,25 +103,29 @@ struct Walker: ~Copyable {
   @inline(always)
   mutating func glance(at node: NodeID, _ shape: ShapeID) throws(Halt) -> Glance {
     if shape == .open { return tape.mayNeedCleaning(node, as: options.text) ? .needsVisit : .fine }
-    return try glance(at: node, shapes[shape].quickCheck)
+    let glance = glance(at: node, shapes[shape].quickCheck)
+    return try finish(glance, at: node, shapes[shape].quickCheck)
+  }
+
+  /// It calls nothing, and so leaves a text check to `finish`.
+  @inline(always)
+  mutating func glance(at node: NodeID, _ check: QuickCheck) -> Glance {
+    guard tape[node].kind == .string else { return check.passes(other: tape[node]) ? .fine : .needsVisit }
+    guard check.passes(string: tape[node]) else { return .needsVisit }
+    if tape.mayNeedCleaning(node, as: check.text ?? options.text) { return .needsVisit }
+    return check.hasTextCheck ? .needsTextCheck : .fine
   }
 
   @inline(always)
-  mutating func glance(at node: NodeID, _ check: QuickCheck) throws(Halt) -> Glance {
-    guard tape[node].kind == .string else { return check.passes(other: tape[node]) ? .fine : .needsVisit }
-    guard check.passes(string: tape[node]) else { return .needsVisit }
-    if check.isBare, _fastPath(options.text == .safe) {
-      return tape.mayNeedCleaning(node, as: .safe) ? .needsVisit : .fine
-    }
-    if tape.mayNeedCleaning(node, as: check.text ?? options.text) { return .needsVisit }
-    guard let textCheck = check.textCheck else { return .fine }
+  mutating func finish(_ glance: Glance, at node: NodeID, _ check: QuickCheck) throws(Halt) -> Glance {
+    guard glance == .needsTextCheck, let textCheck = check.textCheck else { return glance }
     return try passes(textCheck, node) ? .fine : .failsTextCheck
   }
 
   /// The verdict on a value that a glance did not pass.
   @inline(always)
   mutating func visit(_ node: NodeID, _ shape: ShapeID, _ pass: Pass, after glance: Glance) throws(Halt) -> Verdict {
-    guard glance == .failsTextCheck else { return try visit(node, shape, pass) }
+    guard glance == .failsTextCheck, shapes[shape].isPlain else { return try visit(node, shape, pass) }
     var verdict = Verdict(shape: shape)
     try fail(node, shapes[shape].quickCheck.textFault, pass, &verdict)
     return verdict

@@ -3,7 +3,7 @@ import WinnowCore
 import WinnowEngine
 import WinnowHTTP
 
-/// gzip through libdeflate. One for each thread: setting it up costs more than a small body does.
+/// Whole bodies in gzip: libdeflate decodes them, and ISA-L encodes. One for each thread: setting it up costs more than a small body does.
 final class Gzip {
   /// The most that deflate can shrink anything (RFC 1951: 258 bytes in two bits).
   private static let bestRatio = 1032
@@ -13,12 +13,9 @@ final class Gzip {
   private static let longestUnfinished = 1 << 20
 
   private let inflater = libdeflate_alloc_decompressor()
-  private let deflater = libdeflate_alloc_compressor(1)
+  private lazy var deflater = Deflater()
 
-  deinit {
-    libdeflate_free_decompressor(inflater)
-    libdeflate_free_compressor(deflater)
-  }
+  deinit { libdeflate_free_decompressor(inflater) }
 
   static func isName(_ coding: ArraySlice<UInt8>) -> Bool {
     coding.equalsIgnoringCase("gzip") || coding.equalsIgnoringCase("x-gzip")
@@ -53,12 +50,12 @@ final class Gzip {
   }
 
   func compress(_ bytes: [UInt8], under claim: MemoryClaim) throws(BodyFault) -> [UInt8] {
-    guard deflater != nil else { throw .overBudget }
-    let bound = libdeflate_gzip_compress_bound(deflater, bytes.count)
+    let bound = Deflater.bound(for: bytes.count)
     try claim.grow(by: bound)
     let roomy = [UInt8](unsafeUninitializedCapacity: bound) { space, count in
-      count = libdeflate_gzip_compress(deflater, bytes, bytes.count, space.baseAddress, bound)
+      count = bytes.withUnsafeBufferPointer { deflater.encode($0, into: space) }
     }
+    guard !roomy.isEmpty else { throw .tooLarge }
     // A slow client holds on to this, and the budget counts only its length.
     try claim.grow(by: roomy.count)
     return roomy.withUnsafeBufferPointer(Array.init)

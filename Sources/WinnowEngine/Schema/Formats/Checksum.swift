@@ -3,13 +3,20 @@ import WinnowCore
 /// Identifiers that end in, or hold, check digits. Spaces and hyphens only group them.
 enum Checksum {
   static func isISBN13(_ text: Bytes) -> Bool {
-    // Every second digit counts three times, so each new digit swaps the two sums.
-    var sums = (last: 0, others: 0)
-    let count = symbols(in: text) { symbol, _ in
-      sums = (sums.others &+ Int(symbol &- .digitZero), sums.last)
-      return symbol.isDigit
+    // Eight bytes at a time: a product with `ones` holds the running sums of a word's bytes.
+    var (count, sum): (UInt64, UInt64) = (0, 0)
+    var at = 0
+    while at < text.count, count <= 13 {
+      let word = text.paddedWord(at: at)
+      let digits = Bytes.marks(in: word, from: .digitZero, through: .digitZero + 9)
+      let separators = Bytes.marks(in: word, from: .minus, through: .minus) | Bytes.marks(in: word, from: .space, through: .space)
+      guard ((digits | separators) &* Bytes.ones) >> 56 == min(8, text.count &- at) else { return false }
+      let (positions, values) = ((digits &+ count) &* Bytes.ones, word & (digits &* 0x0F))
+      // Every second digit counts three times.
+      sum &+= ((values &+ 2 &* (values & ((~positions & Bytes.ones) &* 0x0F))) &* Bytes.ones) >> 56
+      (count, at) = (positions >> 56, at &+ 8)
     }
-    return count == 13 && UInt(truncatingIfNeeded: sums.last &+ sums.others &* 3) % 10 == 0
+    return count == 13 && sum % 10 == 0
   }
 
   static func isISBN10(_ text: Bytes) -> Bool {

@@ -53,8 +53,18 @@ struct FormatReader {
 
   @inline(__always) @discardableResult
   mutating func skip(_ allowed: ByteClass) -> Int {
-    let classes = ByteClass.table
-    return skip { !classes[Int($0)].isDisjoint(with: allowed) }
+    let start = index
+    ByteClass.table.withUnsafeBufferPointer { table in
+      @inline(always) func classes(_ offset: Int) -> ByteClass { table[Int(text[index &+ offset])] }
+      // Four bytes of one class pass together.
+      while index <= text.count &- 4,
+        !classes(0).intersection(classes(1)).intersection(classes(2)).intersection(classes(3)).isDisjoint(with: allowed)
+      {
+        index &+= 4
+      }
+      skip { !table[Int($0)].isDisjoint(with: allowed) }
+    }
+    return index &- start
   }
 
   mutating func skipHex() -> Int { skip(.hex) }
@@ -81,7 +91,7 @@ struct ByteClass: OptionSet {
   /// RFC 3986's `unreserved` and `sub-delims`.
   static var host: Self { Self(rawValue: 1 << 2) }
   static var colon: Self { Self(rawValue: 1 << 3) }
-  /// What a path, query or fragment may hold beyond `host` and `colon`.
+  /// What a path, query or fragment may hold.
   static var path: Self { Self(rawValue: 1 << 4) }
   /// RFC 5322's `atext`.
   static var atom: Self { Self(rawValue: 1 << 5) }
@@ -100,6 +110,6 @@ struct ByteClass: OptionSet {
       (.base64, "+/"), (.word, "_"), (.bracket, "[]"),
     ]
     for (member, characters) in symbols where characters.utf8.contains(byte) { classes.insert(member) }
-    return classes
+    return classes.isDisjoint(with: [.host, .colon]) ? classes : classes.union(.path)
   }
 }

@@ -27,8 +27,8 @@ struct URIParts {
         guard reader.take("@"), readHostAndPort(&reader, name: name) else { return nil }
       }
     }
-    reader.skipEncoded(name.union([.colon, .path]))
-    if reader.take("#") { reader.skipEncoded(name.union([.colon, .path])) }
+    reader.skipEncoded(name.union(.path))
+    if reader.take("#") { reader.skipEncoded(name.union(.path)) }
     guard reader.isAtEnd else { return nil }
   }
 
@@ -55,7 +55,7 @@ extension FormatReader {
   /// RFC 6570, up to level 4.
   mutating func uriTemplate() -> Bool {
     while !isAtEnd {
-      if skipEncoded([.host, .colon, .path, .bracket, .nonASCII]) > 0 || take("#") { continue }
+      if skipEncoded([.path, .bracket, .nonASCII]) > 0 || take("#") { continue }
       guard take("{") else { return false }
       _ = take(where: "+#./;?&=,!@|".utf8.contains)
       repeat {
