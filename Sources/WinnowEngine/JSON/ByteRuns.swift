@@ -9,7 +9,7 @@ import WinnowCore
 /// Swift's own SIMD comparisons are loops that the optimizer may or may not turn into vector instructions, and when it
 /// does not they are fifty times slower. So these use whole words, and SSE2 by name where there is one.
 extension Bytes {
-  static var ones: UInt64 { 0x0101_0101_0101_0101 }
+  private static var ones: UInt64 { 0x0101_0101_0101_0101 }
   private static var topBits: UInt64 { 0x8080_8080_8080_8080 }
 
   /// The eight bytes at `offset`, the first lowest.
@@ -186,14 +186,6 @@ extension Bytes {
     }
     while at < count, self[at].isDigit { at &+= 1 }
     return at
-  }
-
-  /// One in each byte of a word that lies in this range of ASCII, and zero in the others.
-  @inline(always)
-  static func marks(in word: UInt64, from lowest: UInt8, through highest: UInt8) -> UInt64 {
-    let low = word & ~topBits
-    let (reaches, passes) = (low &+ ones &* UInt64(0x80 - lowest), low &+ ones &* UInt64(0x7F - highest))
-    return (reaches & ~passes & ~word & topBits) >> 7
   }
 
   @inline(always)

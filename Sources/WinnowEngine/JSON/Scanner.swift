@@ -234,7 +234,8 @@ extension Tape {
     // An item takes three bytes or more.
     let limit = min(input.count, start &+ 3 &* (nodes.capacity &- nodes.count)) &- 68
     var writer = SiblingWriter(behind: nodes, in: level.pointee.container)
-    blocks: while start < limit, case let block = start &+ 1, case var stops = input.stops(inBlockAt: block), stops != 0 {
+    blocks: while start < limit, case let block = start &+ 1, case var stops = input.stops(inBlockAt: block), stops != 0
+    {
       repeat {
         let quote = block &+ stops.trailingZeroBitCount
         guard UInt32(littleEndian: input.load(UInt32.self, at: quote)) & 0xFF_FFFF == 0x22_2C22 else { break blocks }

@@ -58,7 +58,9 @@ struct RepeatFinders: ~Copyable {
   mutating func add(
     _ item: NodeID, to finder: Unretained<RepeatFinder>, _ tape: inout Tape, _ budget: Budget
   ) throws(Halt) -> RepeatFinder.Repetition? {
-    if let fault = finder.use({ $0.repeatedItem }), let repetition = try add(whole: item, to: finder, fault, &tape, budget) {
+    if let fault = finder.use({ $0.repeatedItem }),
+      let repetition = try add(whole: item, to: finder, fault, &tape, budget)
+    {
       return repetition
     }
     let names = finder.use { $0.keyNames }

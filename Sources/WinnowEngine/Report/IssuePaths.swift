@@ -62,7 +62,9 @@ struct IssuePaths: ~Copyable {
   @inline(always)
   mutating func groupHash(of entry: IssueLog.Entry, in walker: inout Walker) throws(Halt) -> UInt64 {
     if recent.isEmpty { recent.append((.root, 0), times: Self.recentCount) }
-    if walker.shapes.missingMember(of: entry.fault) == nil, let step = Self.hash(ofUsualStepTo: entry.node, &walker.tape) {
+    if walker.shapes.missingMember(of: entry.fault) == nil,
+      let step = Self.hash(ofUsualStepTo: entry.node, &walker.tape)
+    {
       return hash(try groupHash(through: walker.tape.parent(of: entry.node), in: &walker), step)
     }
     let end = try Self.end(of: entry, in: &walker)

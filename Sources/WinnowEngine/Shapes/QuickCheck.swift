@@ -57,7 +57,8 @@ struct QuickCheck: BitwiseCopyable {
       case .minLength(let least) where least <= 1: lengths.raise(to: least)
       case .maxLength(let most): lengths.lower(to: most)
       case .text(let check) where textCheck == nil: (textCheck, textFault) = (check, step.fault)
-      case .among(let values) where textCheck == nil: (textCheck, textFault, integers) = (.among(values), step.fault, .empty)
+      case .among(let values) where textCheck == nil:
+        (textCheck, textFault, integers) = (.among(values), step.fault, .empty)
       default:
         if check.subjects.contains(Kinds(.integer)) { integers = .empty }
         if check.subjects.contains(Kinds(.string)) { lengths = .empty }

@@ -56,7 +56,9 @@ extension Walker {
       upcoming = tape[stop.member].next
       let glance = try finish(stop.glance, at: stop.member, stop.entry.member.quickCheck)
       if glance == .fine { continue }
-      if try !visitMember(stop.member, entry: stop.entry, after: glance, surroundings, unevaluated: unevaluated, &verdict) {
+      if try !visitMember(
+        stop.member, entry: stop.entry, after: glance, surroundings, unevaluated: unevaluated, &verdict)
+      {
         tally.loseOne()
       }
       if surroundings.pass == .test, !verdict.holds { break }
@@ -165,7 +167,8 @@ extension Walker {
       presence[start &+ members.position(of: tape.keyHash(of: member))] = true
     }
     var filled = 0
-    for index in 0..<count where !presence[start &+ 1 &+ index] && shapes[shape].entry(index).member.tally == .required {
+    for index in 0..<count where !presence[start &+ 1 &+ index] && shapes[shape].entry(index).member.tally == .required
+    {
       let (mark, missing) = (log.mark, shapes[shape].entry(index))
       var found = Verdict(shape: shape)
       try fail(object, missing.member.missing, pass, &found)

@@ -3,20 +3,15 @@ import WinnowCore
 /// Identifiers that end in, or hold, check digits. Spaces and hyphens only group them.
 enum Checksum {
   static func isISBN13(_ text: Bytes) -> Bool {
-    // Eight bytes at a time: a product with `ones` holds the running sums of a word's bytes.
-    var (count, sum): (UInt64, UInt64) = (0, 0)
-    var at = 0
-    while at < text.count, count <= 13 {
-      let word = text.paddedWord(at: at)
-      let digits = Bytes.marks(in: word, from: .digitZero, through: .digitZero + 9)
-      let separators = Bytes.marks(in: word, from: .minus, through: .minus) | Bytes.marks(in: word, from: .space, through: .space)
-      guard ((digits | separators) &* Bytes.ones) >> 56 == min(8, text.count &- at) else { return false }
-      let (positions, values) = ((digits &+ count) &* Bytes.ones, word & (digits &* 0x0F))
-      // Every second digit counts three times.
-      sum &+= ((values &+ 2 &* (values & ((~positions & Bytes.ones) &* 0x0F))) &* Bytes.ones) >> 56
-      (count, at) = (positions >> 56, at &+ 8)
+    var digits: UInt64 = 0
+    let count = symbols(in: text) { symbol, _ in
+      digits = digits << 4 | UInt64(symbol &- .digitZero)
+      return symbol.isDigit
     }
-    return count == 13 && sum % 10 == 0
+    // Every second digit counts three times. The product sums the bytes, in its highest one.
+    let lowHalves: UInt64 = 0x0F0F_0F0F_0F0F_0F0F
+    let pairs = (digits & lowHalves) &+ (digits >> 4 & lowHalves) &* 3
+    return count == 13 && ((pairs &* 0x0101_0101_0101_0101) >> 56) % 10 == 0
   }
 
   static func isISBN10(_ text: Bytes) -> Bool {
