@@ -1,43 +1,63 @@
 /// Writing JSON in printable ASCII, so that it is safe in a header, a log line or a terminal.
 extension [UInt8] {
   /// Appends a string literal.
-  package mutating func appendJSON(_ string: String) {
-    func isPlain(_ byte: UInt8) -> Bool { byte &- .space < 0x5F && byte != .quote && byte != .backslash }
-    append(.quote)
-    let wasPlain = string.withBytes { text in
-      guard text.allSatisfy(isPlain) else { return false }
-      append(contentsOf: text)
-      return true
-    }
-    if !wasPlain {
-      for unit in string.utf16 {
-        if let byte = UInt8(exactly: unit), byte >= .space, byte < 0x7F {
-          if !isPlain(byte) { append(.backslash) }
-          append(byte)
-        } else {
-          spellJSONEscape(unit) { append($0) }
-        }
-      }
-    }
-    append(.quote)
-  }
+  package mutating func appendJSON(_ string: String) { append(string, named: nil) }
 
   /// Appends `,"name":"value"` to an open object.
-  package mutating func appendMember(_ name: StaticString, _ value: String) {
-    appendName(name)
-    appendJSON(value)
-  }
+  package mutating func appendMember(_ name: StaticString, _ value: String) { append(value, named: name.bytes) }
 
   /// The number must not be negative.
   package mutating func appendMember(_ name: StaticString, _ value: Int) {
-    appendName(name)
+    append(addingCapacity: name.utf8CodeUnitCount + 4) { $0.append(name: name.bytes) }
     append(decimal: value)
   }
 
-  private mutating func appendName(_ name: StaticString) {
-    append(",\"")
-    append(name)
-    append("\":")
+  /// Room is made for many bytes at a time, since that costs more than writing them.
+  private mutating func append(_ string: String, named name: Bytes?) {
+    string.withBytes { text in
+      var at = 0
+      repeat {
+        append(addingCapacity: (name?.count ?? 0) + Swift.min(text.count - at, 4096) + 32) { output in
+          if at == 0 {
+            if let name { output.append(name: name) }
+            output.append(.quote)
+          }
+          at = output.append(escaping: text, from: at)
+          if at == text.count { output.append(.quote) }
+        }
+      } while at < text.count
+    }
+  }
+}
+
+extension OutputSpan<UInt8> {
+  @inline(always)
+  fileprivate mutating func append(name: Bytes) {
+    append(.comma)
+    append(.quote)
+    for byte in name { append(byte) }
+    append(.quote)
+    append(.colon)
+  }
+
+  /// Takes valid UTF-8 for as long as there is room for the longest escape and a quote. Returns where it stopped.
+  @inline(always)
+  fileprivate mutating func append(escaping text: Bytes, from start: Int) -> Int {
+    var at = start
+    while at < text.count, freeCapacity > 12 {
+      let byte = text[at]
+      if _fastPath(byte &- .space < 0x5F) {
+        if byte == .quote || byte == .backslash { append(.backslash) }
+        append(byte)
+        at &+= 1
+      } else {
+        let width = Swift.max(1, (~byte).leadingZeroBitCount)
+        let value = text.slice(at + 1, at + width).reduce(UInt32(byte & 0xFF >> width)) { $0 << 6 | UInt32($1 & 0x3F) }
+        for unit in (Unicode.Scalar(value) ?? "\u{FFFD}").utf16 { spellJSONEscape(unit) { append($0) } }
+        at += width
+      }
+    }
+    return at
   }
 }
 
