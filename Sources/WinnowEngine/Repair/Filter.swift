@@ -21,6 +21,10 @@ package final class Filter {
   private var walker: Walker
   private var reportBuilder = ReportBuilder()
   private let workLimit: Int
+  /// The contract whose shapes the walker has, and the root's among them.
+  private var loan: (contract: Contract, lender: Contract.IdleTable)?
+  private var lent: (from: ObjectIdentifier?, root: ShapeID) = (nil, .open)
+  private var isInSeries = false
   /// Whether the last body was given up at `workLimit`, short of its own budget. Its result then means nothing.
   package private(set) var gaveUp = false
   /// No shortcut may change a result, which the tests check by comparing these.
@@ -41,13 +45,23 @@ package final class Filter {
       return try makeResult(of: &walker, isSound: isSound, hasContract: contract != nil)
     }
     var result: FilterResult
-    switch found {
+    switch consume found {
     case .success(let success): result = success
     case .failure(let halt): result = FilterResult(haltedBy: halt, in: body, contract, options)
     }
     result.report.mode = options.mode
     if contract == nil, result.report.reason == nil { result.report.reason = .noContract }
     return result
+  }
+
+  /// For many small bodies in a row: a contract's shapes then stay with this filter from one to the next.
+  package func inSeries<Value, Failure>(_ work: () throws(Failure) -> Value) throws(Failure) -> Value {
+    isInSeries = true
+    defer {
+      isInSeries = false
+      returnShapes()
+    }
+    return try work()
   }
 
   /// Filters the response of `route`, and collects what `referrer` looks for in it. Nil if it cannot be repaired.
@@ -101,24 +115,43 @@ package final class Filter {
       body.withUnsafeBufferPointer { bytes in
         walker.tape.reset(to: bytes)
         walker.options = options
-        defer { walker.reset() }
-        return walker.borrowingShapes(of: contract, shortcuts) { walker, root in
-          Result { () throws(Halt) in
-            try Self.scan(&walker, under: root)
-            if shortcuts == .none { walker.tape.distrustScanner() }
-            return try work(&walker, root)
-          }
+        let root = borrowShapes(of: contract)
+        defer {
+          if !isInSeries || walker.shapes.isOvergrown { returnShapes() }
+          walker.reset()
+        }
+        return Result { () throws(Halt) in
+          try Self.scan(&walker, under: root)
+          if shortcuts == .none { walker.tape.distrustScanner() }
+          return try work(&walker, root)
         }
       }
     }
     gaveUp = workLimit < allowance && meter.budget.isOutOfWork
     // Buffers that wait for the next body are outside the memory budget, so each thread keeps only a small part.
     if meter.held > max(1 << 20, options.maxMemory / 32) {
+      returnShapes()
       walker = Walker(budget: meter.budget)
       reportBuilder = ReportBuilder()
       meter.held = 0
     }
     return result
+  }
+
+  /// Returns the root's shape.
+  private func borrowShapes(of contract: Contract?) -> ShapeID {
+    guard lent.from != contract.map(ObjectIdentifier.init) else { return lent.root }
+    returnShapes()
+    if let contract {
+      loan = (contract, contract.lend(&walker.shapes, shortcuts))
+      lent = (ObjectIdentifier(contract), walker.shapes.shape(of: contract.root))
+    }
+    return lent.root
+  }
+
+  private func returnShapes() {
+    if let loan = loan.take() { loan.contract.takeBack(&walker.shapes, to: loan.lender) }
+    lent = (nil, .open)
   }
 
   @inline(always)

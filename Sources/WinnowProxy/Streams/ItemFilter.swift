@@ -75,7 +75,8 @@ final class ItemFilter: @unchecked Sendable {
     var status = ItemBatch.Status.hasBacklog
     do {
       let isDone = try text.withUnsafeBufferPointer { text throws(BodyFault) in
-        try takeFrames(from: text, with: filter, isOnLoop: isOnLoop)
+        judge.expectOutput(of: min(text.count - scanned, 2 * Self.roundSize))
+        return try filter.inSeries { () throws(BodyFault) in try takeFrames(from: text, with: filter, isOnLoop: isOnLoop) }
       }
       if isDone {
         dropTakenText()

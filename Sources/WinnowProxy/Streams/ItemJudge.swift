@@ -39,6 +39,8 @@ struct ItemJudge: ~Copyable {
     return output
   }
 
+  mutating func expectOutput(of count: Int) { if rules.mayChangeItems { output.reserveCapacity(count) } }
+
   mutating func takeBackOutput(from count: Int) { output.removeLast(output.count - count) }
 
   /// Writes bytes as they came.
