@@ -19,6 +19,9 @@ extension UInt8 {
   @inlinable package var isLetter: Bool { lowercased &- UInt8(ascii: "a") < 26 }
   @inlinable package var lowercased: UInt8 { self &- UInt8(ascii: "A") < 26 ? self | 0x20 : self }
 
+  @inlinable @inline(always)
+  package func isAny(of characters: StaticString) -> Bool { characters.bytes.contains { $0 == self } }
+
   @inlinable package var hexValue: UInt8? {
     if isDigit { return self &- .digitZero }
     let offset = (self | 0x20) &- UInt8(ascii: "a")

@@ -55,7 +55,7 @@ extension SecretNames {
       let end = rest.firstIndex { $0 <= .space || "/?#@".utf8.contains($0) }
       return end.flatMap { text[$0] == UInt8(ascii: "@") ? rest.startIndex + 1..<$0 : nil }
     }
-    guard rest.first == .space, text[word].elementsEqual("Bearer".utf8) else { return nil }
+    guard rest.first == .space, text.slice(word.lowerBound, word.upperBound).equals("Bearer") else { return nil }
     let token = rest.dropFirst().prefix { $0.isInWord || "~+/=".utf8.contains($0) }
     // The word also begins sentences, as in "Bearer authentication failed".
     return token.count >= 8 && token.contains(where: \.isDigit) ? token.indices : nil
@@ -77,25 +77,25 @@ extension SecretNames {
       let content = rest.dropFirst(isSection ? 10 : 1)
       return { content.startIndex..<(content.firstRange(of: (isSection ? "]]>" : "<").utf8)?.lowerBound ?? text.count) }
     }
-    let quotes = #""'"#.utf8
-    if rest.first == UInt8(ascii: "="), rest.dropFirst().first.map({ $0 > .space && !quotes.contains($0) }) == true {
+    func isQuote(_ byte: UInt8) -> Bool { byte.isAny(of: #""'"#) }
+    if rest.first == UInt8(ascii: "="), rest.dropFirst().first.map({ $0 > .space && !isQuote($0) }) == true {
       // A script compares with two signs.
       guard !rest.starts(with: "==".utf8) else { return nil }
       return { [rest] in rest.dropFirst().prefix { $0 > .space && !#"&#;"'<>()\"#.utf8.contains($0) }.indices }
     }
-    if rest.first.map(quotes.contains) == true {
+    if rest.first.map(isQuote) == true {
       rest = rest.dropFirst()
       // HTML has the name in one attribute and the value in the next.
       for attribute in [" value", " content"] where rest.starts(with: attribute.utf8) {
         rest = rest.dropFirst(attribute.utf8.count)
       }
     }
-    rest = rest.drop(while: " \t".utf8.contains)
-    guard let sign = rest.popFirst(), ":=".utf8.contains(sign) else { return nil }
+    rest = rest.drop { $0.isAny(of: " \t") }
+    guard let sign = rest.popFirst(), sign.isAny(of: ":=") else { return nil }
     let isSpaced = rest.first.map(" \t".utf8.contains) == true
-    rest = rest.drop(while: " \t".utf8.contains)
+    rest = rest.drop { $0.isAny(of: " \t") }
     guard let quote = rest.first else { return nil }
-    guard quotes.contains(quote) else {
+    guard isQuote(quote) else {
       return { [rest] in bareValue(from: rest.startIndex, after: name, isSpaced: isSpaced, in: text) }
     }
     rest = rest.dropFirst()

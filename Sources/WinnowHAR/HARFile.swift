@@ -23,6 +23,9 @@ package final class HARFile {
   private let closing: [UInt8]
   private var hasEntries = false
 
+  /// Larger buffers come fresh from the kernel each time, which costs more than the write.
+  private static let pieceSize = 1 << 20
+
   /// Makes the file if there is none. Throws if it is anything but a HAR file that nobody is recording to.
   package init(at given: URL, name: String, creator version: String) throws(Problem) {
     // The name that is replaced must be the file's own, and not a link's.
@@ -59,11 +62,10 @@ package final class HARFile {
 
   /// After a failure, as on a full disk, the file is as it was.
   package func append(_ entries: [[UInt8]]) throws(Problem) {
-    let lines = HARDraft.lines(of: entries, areFirst: !hasEntries)
     // A file that is mounted alone, or lies in a folder that is not ours, can only be written in place.
-    guard link(url.path, hiddenPaths.next) == 0 else { return shown = try adding(lines, to: shown) }
+    guard link(url.path, hiddenPaths.next) == 0 else { return shown = try adding(entries, to: shown) }
     do throws(Problem) {
-      let updated = try adding(lines, to: try hiddenCopyUpToDate())
+      let updated = try adding(entries, to: try hiddenCopyUpToDate())
       guard rename(hiddenPaths.current, url.path) == 0 else { throw Self.failure("replace", name) }
       (shown, hidden, hiddenPaths) = (updated, shown, (hiddenPaths.next, hiddenPaths.current))
     } catch {
@@ -86,7 +88,7 @@ package final class HARFile {
     defer { hidden = copy }
     try Self.trying(name) {
       while copy.end < shown.end {
-        let piece = try Self.read(shown.handle, from: copy.end, count: min(shown.end - copy.end, 1 << 20))
+        let piece = try Self.read(shown.handle, from: copy.end, count: min(shown.end - copy.end, Self.pieceSize))
         try Self.write(piece, to: copy.handle, at: copy.end)
         copy.end += piece.count
       }
@@ -94,17 +96,26 @@ package final class HARFile {
     return copy
   }
 
-  private func adding(_ lines: [UInt8], to copy: Copy) throws(Problem) -> Copy {
-    func end(with bytes: [UInt8]) throws {
-      try Self.write(bytes, to: copy.handle, at: copy.end)
-      try copy.handle.truncate(atOffset: UInt64(copy.end + bytes.count))
-    }
-    do throws(Problem) { try Self.trying(name) { try end(with: lines + closing) } } catch {
-      try? end(with: closing)
+  private func adding(_ entries: [[UInt8]], to copy: Copy) throws(Problem) -> Copy {
+    var grown = copy
+    do throws(Problem) {
+      try Self.trying(name) {
+        var rest = entries[...]
+        while !rest.isEmpty {
+          let piece = rest.prefix(whileUnder: Self.pieceSize)
+          let bytes = HARDraft.lines(of: piece, areFirst: !hasEntries && piece.startIndex == 0) + closing
+          try Self.write(bytes, to: copy.handle, at: grown.end)
+          (grown.end, rest) = (grown.end + bytes.count - closing.count, rest[piece.endIndex...])
+        }
+        try copy.handle.truncate(atOffset: UInt64(grown.end + closing.count))
+      }
+    } catch {
+      try? Self.write(closing, to: copy.handle, at: copy.end)
+      try? copy.handle.truncate(atOffset: UInt64(copy.end + closing.count))
       throw error
     }
     hasEntries = true
-    return Copy(handle: copy.handle, end: copy.end + lines.count)
+    return grown
   }
 
   private static func open(_ path: String, flags: CInt, name: String) throws(Problem) -> FileHandle {
@@ -141,5 +152,16 @@ package final class HARFile {
 
   private static func failure(_ verb: String, _ name: String, code: CInt = errno) -> Problem {
     Problem("cannot \(verb) \(name): \(String(cString: strerror(code)))")
+  }
+}
+
+extension ArraySlice<[UInt8]> {
+  /// The first entries, up to the one that reaches the size.
+  fileprivate func prefix(whileUnder size: Int) -> Self {
+    var total = 0
+    return prefix { entry in
+      defer { total += entry.count }
+      return total < size
+    }
   }
 }

@@ -124,6 +124,10 @@ private struct EntryFinder {
 
   mutating func nextEntry(in bytes: Bytes) -> Range<Int>? {
     while offset < bytes.count {
+      if isInString, depth > 2 {
+        passText(in: bytes)
+        guard offset < bytes.count else { break }
+      }
       let byte = bytes[offset]
       offset += 1
       if isInString {
@@ -147,6 +151,25 @@ private struct EntryFinder {
       }
     }
     return nil
+  }
+
+  /// Passes eight bytes at a time of a string that does not end in them. A body is one long string, full of escaped quotes.
+  private mutating func passText(in bytes: Bytes) {
+    /// The top bit of each byte that equals this one.
+    func marks(of byte: UInt8, in word: UInt64) -> UInt64 {
+      let (others, lowBits) = (word ^ UInt64(byte) &* 0x0101_0101_0101_0101, 0x7F7F_7F7F_7F7F_7F7F as UInt64)
+      return ~((others & lowBits) &+ lowBits | others | lowBits)
+    }
+    var (at, carried): (Int, UInt64) = (offset, isEscaped ? 0x80 : 0)
+    while at &+ 8 <= bytes.count {
+      let word = UInt64(littleEndian: bytes.load(UInt64.self, at: at))
+      let backslashes = marks(of: .backslash, in: word)
+      let escaped = backslashes &<< 8 | carried
+      // After an escaped backslash, the next byte is not escaped.
+      guard marks(of: .quote, in: word) & ~escaped | backslashes & escaped == 0 else { break }
+      (at, carried) = (at &+ 8, backslashes &>> 56)
+    }
+    (offset, isEscaped) = (at, carried != 0)
   }
 
   private mutating func open(_ bracket: UInt8) {

@@ -3,6 +3,7 @@ import Testing
 import WinnowContracts
 import WinnowHAR
 import WinnowInference
+import WinnowTestSupport
 
 @testable import WinnowEngine
 
@@ -95,6 +96,23 @@ struct InferenceTests {
     try Data(bytes).write(to: file)
     defer { try? FileManager.default.removeItem(at: file) }
     return try HARReader.open(FileHandle(forReadingFrom: file), name: "a.har")
+  }
+
+  @Test func anEntryEndsWhereItsBodyDoesWhateverThatEscapes() throws {
+    var random = SeededGenerator(seed: 5)
+    let bodies = (0..<300).map { count in
+      String((0..<count % 60).compactMap { _ in #"\\\""}]{ab"#.randomElement(using: &random) })
+    }
+    let entries = bodies.map { body in
+      JSONNode.object([
+        "request": .object(["url": .string("http://a.example/")]),
+        "response": .object(["content": .object(["text": .string(body)])]),
+      ])
+    }
+    guard case .archive(let reader) = try open(JSONNode.object(["log": .object(["entries": .array(entries)])]).serialized)
+    else { throw Problem("no archive") }
+    for body in bodies { #expect(try reader.next()?.response.body == Array(body.utf8)) }
+    #expect(try reader.next() == nil)
   }
 
   private func settings(from archive: [UInt8]) throws -> Draft? {

@@ -109,10 +109,9 @@ package struct Masking: Sendable {
   package func text(_ text: [UInt8]) -> [UInt8] { text.withBytes(secrets.masking(inText:)) ?? text }
 
   private func inURLOrCode(_ text: Bytes) -> [UInt8]? {
-    guard text.first == .slash || text.prefix(12).firstRange(of: "://".utf8) != nil else {
-      return secrets.masking(inText: text)
-    }
-    guard text.contains(where: "?#@;".utf8.contains) else { return nil }
+    let hasScheme = text.indices.prefix(10).contains { text.slice($0, text.count).hasPrefix("://") }
+    guard text.first == .slash || hasScheme else { return secrets.masking(inText: text) }
+    guard text.contains(where: { $0.isAny(of: "?#@;") }) else { return nil }
     let masked = url(text.text)
     return masked.utf8.elementsEqual(text) ? nil : Array(masked.utf8)
   }

@@ -9,6 +9,13 @@ struct BreachFinder {
     let isNull: Bool
     /// Of a member that is not allowed.
     var name: [UInt8]?
+
+    /// Each fault of a body is hashed, and the other parts only tell a few apart.
+    func hash(into hasher: inout Hasher) {
+      hasher.combine(fault)
+      if let slot { hasher.combine(Int(slot.container.index) &<< 24 &+ slot.index) }
+      if let name { hasher.combine(name) }
+    }
   }
 
   let census: Census
@@ -39,13 +46,14 @@ struct BreachFinder {
         key.name = Array(
           isHidden || name.count > Self.longestValue || SecretNames.holdsJWT(name) ? ("*" as StaticString).bytes : name)
       }
-      if numbers[key] == nil {
+      let number = numbers[key] ?? found.count
+      if number == found.count {
         guard found.count < Report.issueLimit else { continue }
-        numbers[key] = found.count
+        numbers[key] = number
         found.append((breach(entry, key, &walker), try builder.issue(of: entry, as: action, in: &walker), []))
       }
-      guard let number = numbers[key] else { continue }
-      found[number].samples.append(try sample(of: entry, found[number].breach, &walker))
+      let tag = entry.kind == .object ? found[number].breach.declaring?.node["discriminator"]?["propertyName"] : nil
+      found[number].samples.append(try sample(of: entry, tag: tag?.string, &walker))
       MemoryMeter.record(128)
       try walker.budget.spend(20)
     }
@@ -102,13 +110,13 @@ struct BreachFinder {
     return breach
   }
 
-  private func sample(of entry: IssueLog.Entry, _ breach: Breach, _ walker: inout Walker) throws(Halt) -> Survey.Sample
+  /// - Parameter tag: The member that tells an object's alternatives apart.
+  private func sample(of entry: IssueLog.Entry, tag: String?, _ walker: inout Walker) throws(Halt) -> Survey.Sample
   {
     var sample = Survey.Sample(kind: entry.kind)
     if entry.kind.isContainer {
       sample.size = walker.tape.count(of: entry.node)
-      guard let tag = breach.declaring?.node["discriminator"]?["propertyName"]?.string, entry.kind == .object,
-        let member = tag.withBytes({ walker.tape.member($0, of: entry.node) }), walker.tape[member].kind == .string,
+      guard let tag, let member = tag.withBytes({ walker.tape.member($0, of: entry.node) }), walker.tape[member].kind == .string,
         try !walker.tape.isWithinSecret(member, walker.options.secrets)
       else { return sample }
       sample.value = .string(walker.tape.transientText(of: member).text.abridged())

@@ -10,23 +10,19 @@ struct Census {
     let isMember: Bool
   }
 
-  private struct Stranger: Hashable {
-    let object: ShapeID
-    let key: [UInt8]
-    let kind: Node.Kind
-  }
-
   private struct Counts {
     var objects = 0
     /// Each by its slot's index plus one.
     var members: [Int] = []
     var items: [Int] = []
+    /// Whether a member that the shape does not name is worth telling of. Nil until there is one.
+    var notesStrangers: Bool?
   }
 
   private let root: Schema
   /// By shape.
   private var counts: [Counts] = []
-  private var strangers: [Stranger: Int] = [:]
+  private var strangers = Strangers()
   /// By node, if breaches will be looked for.
   private var slots: [Slot?]
 
@@ -108,7 +104,7 @@ struct Census {
         }
       }
     }
-    survey.undeclared = strangers.compactMap { stranger, count in
+    survey.undeclared = strangers.all.compactMap { stranger, count in
       Self.owner(among: walker.shapes.schemas(of: stranger.object).parts).map {
         Survey.UndeclaredMember(owner: WrittenSchema($0), name: stranger.key.text, kind: stranger.kind, count: count)
       }
@@ -119,27 +115,31 @@ struct Census {
   private mutating func noteStranger(
     _ member: NodeID, in shape: ShapeID, chosenFrom unsettled: ShapeID, _ walker: inout Walker
   ) throws(Halt) {
-    let key = walker.tape.key(of: member)
-    let stranger = Stranger(object: shape, key: Array(key.prefix(Self.longestKey)), kind: walker.tape[member].kind)
-    if let known = strangers.index(forKey: stranger) { return strangers.values[known] += 1 }
-    let parts = walker.shapes.schemas(of: shape).parts
-    guard strangers.count < Self.strangerLimit, key.count < Self.longestKey, !walker.shapes[shape].reshapes,
-      !walker.shapes[shape].picks, Self.owner(among: parts) != nil, !SecretNames.holdsJWT(key),
+    let number = Int(shape.index)
+    if counts[number].notesStrangers == nil { counts[number].notesStrangers = Self.notesStrangers(in: shape, &walker) }
+    let (key, kind) = (walker.tape.key(of: member), walker.tape[member].kind)
+    guard counts[number].notesStrangers == true, key.count < Self.longestKey, !strangers.countAgain(key, kind, in: shape),
+      strangers.count < Self.strangerLimit, !SecretNames.holdsJWT(key),
       try !walker.shapes.matchesPattern(key, in: shape, walker.budget),
       try !walker.tape.isWithinSecret(walker.tape.parent(of: member), walker.options.secrets)
     else { return }
-    if !parts.contains(where: \.forbidsOtherMembers) {
-      // The keys of a map are data, and another alternative may name the member.
-      guard
-        parts.allSatisfy({
-          $0.subschemas.additionalProperties.map { $0.node.bool == true || $0.node.members?.isEmpty == true } ?? true
-        })
-      else { return }
+    if !walker.shapes.schemas(of: shape).parts.contains(where: \.forbidsOtherMembers) {
+      // Another alternative may name the member.
       let widest = walker.shapes.widest(unsettled)
       try walker.shapes.prepare(widest, walker.budget)
       guard walker.shapes.entry(for: key, in: widest) == nil else { return }
     }
-    strangers[stranger] = 1
+    strangers.add(key, kind, in: shape)
+  }
+
+  private static func notesStrangers(in shape: ShapeID, _ walker: inout Walker) -> Bool {
+    let parts = walker.shapes.schemas(of: shape).parts
+    guard !walker.shapes[shape].reshapes, !walker.shapes[shape].picks, owner(among: parts) != nil else { return false }
+    // The keys of a map are data.
+    return parts.contains(where: \.forbidsOtherMembers)
+      || parts.allSatisfy {
+        $0.subschemas.additionalProperties.map { $0.node.bool == true || $0.node.members?.isEmpty == true } ?? true
+      }
   }
 }
 

@@ -26,12 +26,12 @@ struct Evidence {
     if !types.contains(sample.kind.typeName) { types.append(sample.kind.typeName) }
     if let size = sample.size { sizes = min(size, sizes?.lowerBound ?? size)...max(size, sizes?.upperBound ?? size) }
     guard let value = sample.value else { return hasOtherValues = true }
+    let spelling = value.serialized
+    if let position = positions[spelling] { return values[position].count += 1 }
     if let number = value.number {
       if lowest?.number.map({ Self.compare(number, $0) < 0 }) ?? true { lowest = value }
       if highest?.number.map({ Self.compare(number, $0) > 0 }) ?? true { highest = value }
     }
-    let spelling = value.serialized
-    if let position = positions[spelling] { return values[position].count += 1 }
     guard values.count < Self.valueLimit else { return hasOtherValues = true }
     positions[spelling] = values.count
     values.append((value, 1))

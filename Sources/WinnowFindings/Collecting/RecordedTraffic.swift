@@ -17,6 +17,7 @@ package final class RecordedTraffic {
 
   private let snapshot: Snapshot
   private let limits: Settings.Limits
+  private let filter = BodyFilter()
   /// The upstream and local proxies, and then all other servers.
   private var groups: [Group]
   /// The exchanges of origins that have matched nothing yet, without their bodies.
@@ -104,7 +105,7 @@ package final class RecordedTraffic {
     if let body = entry.response.body, !body.isEmpty {
       let policy = ResponsePolicy(match, method: entry.method, settings: service.settings, limits: limits)
       let type = entry.status == 304 && entry.response.mediaType.isEmpty ? "application/json" : entry.response.mediaType
-      record = policy.apply(to: body, status: entry.statusOfBody, contentType: type).record
+      record = policy.apply(to: body, status: entry.statusOfBody, contentType: type, using: filter).record
     }
     (record.method, record.path) = (entry.method, ArraySlice(path.utf8))
     (record.match, record.upstreamStatus) = (match, entry.statusOfBody)

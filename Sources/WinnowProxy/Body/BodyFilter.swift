@@ -37,14 +37,14 @@ final class FilteredBody: @unchecked Sendable {
 }
 
 /// Decodes a body, filters it and encodes it again. One for each thread.
-final class BodyFilter {
+package final class BodyFilter {
   let filter: Filter
   private(set) lazy var gzip = Gzip()
 
   /// A larger body, or one with lookups, may not be kept, so its issues are listed at once.
   private static let largestReplayed = 2 << 20
 
-  init(workLimit: Int = .max) { filter = Filter(workLimit: workLimit) }
+  package init(workLimit: Int = .max) { filter = Filter(workLimit: workLimit) }
 
   /// Whether the last job took more than `workLimit`, and must be run again without one.
   var gaveUp: Bool { filter.gaveUp }

@@ -15,9 +15,9 @@ extension ResponsePolicy {
 
   /// Takes a whole response through the policy and the filter, with no lookups. The output is nil for a body that
   /// the client would not get.
-  package func apply(to body: [UInt8], status: Int, contentType: String = "application/json") -> (
-    output: [UInt8]?, record: ExchangeRecord
-  ) {
+  package func apply(
+    to body: [UInt8], status: Int, contentType: String = "application/json", using bodyFilter: BodyFilter = BodyFilter()
+  ) -> (output: [UInt8]?, record: ExchangeRecord) {
     let head = ResponseHead(status: status, headers: Headers(["Content-Type": contentType]))
     var record = ExchangeRecord(method: "", path: [], status: status, report: Report(outcome: .unchecked, mode: mode))
     (record.upstreamStatus, record.match) = (status, match)
@@ -35,7 +35,7 @@ extension ResponsePolicy {
       if let items = itemRules(for: head, .lines, rules), JSONLines.areFound(in: body) {
         return (filterItems(in: body, under: items, record: &record), record)
       }
-      verdict = filter(body, in: hold(under: rules), record: &record)
+      verdict = filter(body, in: hold(under: rules), using: bodyFilter, record: &record)
     }
     switch verdict {
     case .original: return (body, record)
@@ -44,13 +44,13 @@ extension ResponsePolicy {
     }
   }
 
-  private func filter(_ body: [UInt8], in response: HeldResponse, record: inout ExchangeRecord) -> Verdict {
+  private func filter(_ body: [UInt8], in response: HeldResponse, using bodyFilter: BodyFilter, record: inout ExchangeRecord) -> Verdict {
     do throws(BodyFault) {
       try response.body.adopt(body)
       var job = job(for: response)
       job.options.listsIssues = true
       job.options.maxMemory = limits.buffered
-      return verdict(on: try BodyFilter().run(job).get(), of: response, record: &record)
+      return verdict(on: try bodyFilter.run(job).get(), of: response, record: &record)
     } catch {
       return verdict(on: error, of: response, record: &record)
     }
