@@ -15,6 +15,12 @@ package final class Admin: ExchangeSink {
     let masking: Masking
 
     init(_ snapshot: Snapshot) { (settings, masking) = (snapshot.settings, Masking(snapshot)) }
+
+    /// Inlined, it would copy all of `masking`.
+    @inline(never)
+    func maskPath(in record: inout ExchangeRecord) {
+      if let masked = masking.maskedPath(record.path, contract: record.report.contract) { record.path = masked }
+    }
   }
 
   let rules: Locked<Rules>
@@ -59,20 +65,17 @@ package final class Admin: ExchangeSink {
 
   package var wantsDetails: Bool { collector != nil }
 
-  package func record(_ record: ExchangeRecord) {
+  package func record(_ record: consuming ExchangeRecord) {
     let rules = rules.withLock { $0 }
-    let maskedPath = rules.masking.maskedPath(record.path, contract: record.report.contract)
     collector?.add(record)
+    rules.maskPath(in: &record)
+    log.write(record)
     if address != nil {
       let keepsBody = record.report.hasIssues || rules.settings.capture == .all
-      ledger.countAndKeep(KeptExchange(record, maskedPath: maskedPath, keepingBody: keepsBody))
+      ledger.countAndKeep(KeptExchange(consume record, keepingBody: keepsBody))
     } else if rules.settings.webhook != nil {
       ledger.count(record)
     }
-    guard let maskedPath else { return log.write(record) }
-    var masked = record
-    masked.path = maskedPath
-    log.write(masked)
   }
 
   package func record(stream progress: StreamTally.Progress) {

@@ -3,7 +3,7 @@ import WinnowCore
 /// The header names that have a rule somewhere. A name is recognised once, so that later tests are a bit mask.
 ///
 /// `HeaderNames` has a bit for every raw value that the compiler accepts here, so no two names can ever share one.
-@usableFromInline package enum HeaderName: Int8, CaseIterable, Sendable {
+@usableFromInline package enum HeaderName: Int8, CaseIterable, Sendable, BitwiseCopyable {
   case accept, acceptEncoding, acceptRanges, accessControlAllowOrigin, accessControlExposeHeaders, allow
   case authorization, cacheControl, connection, contentDigest, contentEncoding, contentLength, contentLocation
   case contentMD5, contentRange, contentType, date, digest, etag, expect, expires, host, ifMatch, ifModifiedSince

@@ -2,29 +2,20 @@ import WinnowCore
 
 /// Header fields in their order, spelled as they came. They are ranges of one buffer, so reading makes no `String`.
 @usableFromInline package struct Headers: Sendable {
-  /// Offsets of a line of the form `Name: value`, which the buffer follows with CRLF.
-  private struct Line {
-    let known: HeaderName?
-    let start: Int
-    let colon: Int
-    let end: Int
-  }
-
   package struct Field {
     package let known: HeaderName?
     package let name: ArraySlice<UInt8>
     package let value: ArraySlice<UInt8>
   }
 
-  /// Grown ahead of need and filled in place, which costs a fraction of appending each part of a line.
-  private var buffer: [UInt8] = []
-  private var lines: [Line] = []
-  /// How much of the buffer is in use, which is no less than `write(to:)` appends.
-  package private(set) var sizeBound = 0
+  private var lines = HeaderLines()
   /// The known names that are present.
   @usableFromInline package private(set) var names: HeaderNames = []
 
   package init() {}
+
+  /// No less than `write(to:)` appends.
+  package var sizeBound: Int { lines.textCount }
 
   package init(_ fields: KeyValuePairs<String, String>) {
     for (name, value) in fields { add(name, value) }
@@ -33,14 +24,14 @@ import WinnowCore
   @inlinable package func contains(_ name: HeaderName) -> Bool { names.contains(HeaderNames(name)) }
 
   func contains(_ name: HeaderName, where matches: (ArraySlice<UInt8>) -> Bool) -> Bool {
-    contains(name) && lines.contains { $0.known == name && matches(value(of: $0)) }
+    contains(name) && lines.contains { $0.known == name && matches(lines.value(of: $0)) }
   }
 
   /// The first value.
   @inlinable package subscript(name: HeaderName) -> ArraySlice<UInt8>? { contains(name) ? firstValue(name) : nil }
 
   @usableFromInline func firstValue(_ name: HeaderName) -> ArraySlice<UInt8>? {
-    for line in lines where line.known == name { return value(of: line) }
+    for index in lines.indices where lines[index].known == name { return lines.value(of: lines[index]) }
     return nil
   }
 
@@ -53,39 +44,55 @@ import WinnowCore
   package func combinedValue(of name: Bytes, separator: UInt8 = .comma) -> ArraySlice<UInt8>? {
     var combined: ArraySlice<UInt8>?
     for line in lines where line.colon - line.start == name.count {
-      guard buffer.withUnsafeBufferPointer({ $0.slice(line.start, line.colon).equalsIgnoringCase(name) }) else {
-        continue
-      }
+      guard lines.withText({ $0.slice(line.start, line.colon).equalsIgnoringCase(name) }) else { continue }
       if combined == nil {
-        combined = value(of: line)
+        combined = lines.value(of: line)
       } else {
-        combined?.append(contentsOf: [separator] + value(of: line))
+        combined?.append(contentsOf: [separator] + lines.value(of: line))
       }
     }
     return combined
   }
 
   package var fields: [Field] {
-    lines.map { Field(known: $0.known, name: buffer[$0.start..<$0.colon], value: value(of: $0)) }
+    lines.map { Field(known: $0.known, name: lines.name(of: $0), value: lines.value(of: $0)) }
   }
 
   package func values(_ name: HeaderName) -> [ArraySlice<UInt8>] {
-    contains(name) ? lines.compactMap { $0.known == name ? value(of: $0) : nil } : []
+    contains(name) ? lines.compactMap { $0.known == name ? lines.value(of: $0) : nil } : []
   }
 
-  package func count(of name: HeaderName) -> Int { contains(name) ? lines.count { $0.known == name } : 0 }
+  package func count(of name: HeaderName) -> Int {
+    contains(name) ? lines.indices.count { lines[$0].known == name } : 0
+  }
 
-  /// The members of a comma-separated list of tokens, over all of its lines.
+  /// Lends each member of a comma-separated list of tokens, over all of its lines.
+  package func forEachMember(of name: HeaderName, _ visit: (Bytes) -> Void) {
+    guard contains(name) else { return }
+    lines.withText { text in
+      for index in lines.indices where lines[index].known == name {
+        var rest = text.slice(lines[index].colon + 2, lines[index].end)
+        while !rest.isEmpty {
+          let member = Bytes(rebasing: rest.take { $0 != .comma }.trimmed)
+          if !member.isEmpty { visit(member) }
+          _ = rest.take(1)
+        }
+      }
+    }
+  }
+
+  /// Copies of those members.
   package func list(_ name: HeaderName) -> [ArraySlice<UInt8>] {
-    guard contains(name) else { return [] }
-    return values(name).flatMap { $0.split(separator: .comma) }.map(\.trimmed).filter { !$0.isEmpty }
+    var members: [ArraySlice<UInt8>] = []
+    forEachMember(of: name) { members.append(ArraySlice($0)) }
+    return members
   }
 
   /// Whether a list holds a token, in any case.
   package func contains(_ name: HeaderName, token: StaticString) -> Bool {
-    guard let first = self[name] else { return false }
-    if count(of: name) == 1, !first.contains(.comma) { return first.equalsIgnoringCase(token) }
-    return list(name).contains { $0.equalsIgnoringCase(token) }
+    var isFound = false
+    forEachMember(of: name) { isFound = isFound || $0.equalsIgnoringCase(token) }
+    return isFound
   }
 
   /// The caller vouches that the value holds no line break.
@@ -138,12 +145,12 @@ import WinnowCore
   /// Joins an obsolete continuation line to the field before it. Returns false if it is malformed.
   mutating func unfold(_ continuation: Bytes) -> Bool {
     // Each fold copies the value, so their number must not multiply with a large size.
-    guard Self.isHarmless(continuation), (lines.last.map(value)?.count ?? 0) < 32 << 10, let last = lines.popLast(),
+    guard Self.isHarmless(continuation), let last = lines.last, lines.value(of: last).count < 32 << 10,
       last.known?.framesBody != true
     else { return false }
-    let joined = (value(of: last) + [.space] + continuation.trimmed).trimmed
-    let name = Array(buffer[last.start..<last.colon])
-    sizeBound = last.start
+    let joined = (Array(lines.value(of: last)) + [.space] + continuation.trimmed).trimmed
+    let name = Array(lines.name(of: last))
+    lines.removeLast()
     add(Field(known: last.known, name: name[...], value: joined))
     return true
   }
@@ -171,7 +178,7 @@ import WinnowCore
 
   /// Removes fields by their names in lower case.
   package mutating func remove(spelled unwanted: Set<[UInt8]>) {
-    lines.removeAll { [buffer] in unwanted.contains(buffer[$0.start..<$0.colon].lowercased) }
+    lines.removeAll { [lines] in unwanted.contains(lines.name(of: $0).lowercased) }
     names = lines.compactMap(\.known).reduce([]) { $0.union(HeaderNames($1)) }
   }
 
@@ -179,8 +186,8 @@ import WinnowCore
   package mutating func rewrite(_ name: HeaderName, with transform: (ArraySlice<UInt8>) -> [UInt8]?) {
     guard contains(name) else { return }
     for index in lines.indices where lines[index].known == name {
-      guard let replacement = transform(value(of: lines[index])) else { continue }
-      let spelling = Array(buffer[lines[index].start..<lines[index].colon])
+      guard let replacement = transform(lines.value(of: lines[index])) else { continue }
+      let spelling = Array(lines.name(of: lines[index]))
       spelling.withBytes { spelling in replacement.withBytes { append(name, spelled: spelling, $0) } }
       lines.swapAt(index, lines.count - 1)
       lines.removeLast()
@@ -189,47 +196,24 @@ import WinnowCore
 
   /// Appends the lines as they go on the wire.
   package func write(to output: inout [UInt8]) {
-    // SAFETY: each line and its CRLF lie within the buffer.
-    buffer.withUnsafeBufferPointer { buffer in
-      // Lines that are still neighbours in the buffer are copied together.
+    lines.withText { text in
+      // Lines that are still neighbours in the text are copied together.
       var run = 0..<0
-      for line in lines {
+      for index in lines.indices {
+        let line = lines[index]
         if line.start != run.upperBound {
-          output.append(contentsOf: Bytes(rebasing: buffer[run]))
+          output.append(contentsOf: text.slice(run.lowerBound, run.upperBound))
           run = line.start..<line.start
         }
         run = run.lowerBound..<line.end + 2
       }
-      output.append(contentsOf: Bytes(rebasing: buffer[run]))
+      output.append(contentsOf: text.slice(run.lowerBound, run.upperBound))
     }
   }
-
-  private func value(of line: Line) -> ArraySlice<UInt8> { buffer[(line.colon + 2)..<line.end] }
 
   @usableFromInline mutating func append(_ known: HeaderName?, spelled name: Bytes, _ value: Bytes) {
-    let start = sizeBound
-    let colon = start + name.count
-    let end = colon + 2 + value.count
-    sizeBound = end + 2
-    if sizeBound > buffer.count { grow() }
-    // SAFETY: the buffer has been grown to hold the whole line.
-    buffer.withUnsafeMutableBufferPointer { buffer in
-      guard let base = buffer.baseAddress else { return }
-      if let source = name.baseAddress { (base + start).initialize(from: source, count: name.count) }
-      if let source = value.baseAddress { (base + colon + 2).initialize(from: source, count: value.count) }
-      (buffer[colon], buffer[colon + 1]) = (.colon, .space)
-      (buffer[end], buffer[end + 1]) = (.carriageReturn, .newline)
-    }
-    lines.append(Line(known: known, start: start, colon: colon, end: end))
+    lines.append(known, spelled: name, value)
     if let known { names.insert(HeaderNames(known)) }
-  }
-
-  private static let blank = [UInt8](repeating: 0, count: 640)
-
-  @inline(never)
-  private mutating func grow() {
-    while buffer.count < sizeBound { buffer += Self.blank }
-    lines.reserveCapacity(16)
   }
 
   /// For part of a line, which cannot hold an LF.

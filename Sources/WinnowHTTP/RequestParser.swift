@@ -75,7 +75,7 @@ struct RequestParser {
     if head.headers.contains(.expect), !head.headers.contains(.expect, token: "100-continue") {
       throw HTTPError(417, "The only expectation that can be met is 100-continue.")
     }
-    return head
+    return consume head
   }
 
   private static func isHostByte(_ byte: UInt8) -> Bool {

@@ -51,13 +51,18 @@ package struct ResponseParser {
 
   /// The framing that a final head announces. `none` means that the body, if there is one, runs until the close.
   package static func framing(of head: ResponseHead) throws(Fault) -> RequestHead.Framing {
-    if head.headers.contains(.transferEncoding) {
-      let codings = head.headers.list(.transferEncoding).filter { !$0.equalsIgnoringCase("identity") }
-      guard codings.count < 2, codings.allSatisfy({ $0.equalsIgnoringCase("chunked") }) else {
-        throw Fault(description: "the response has an unknown transfer coding")
+    var (chunkings, hasOtherCoding) = (0, false)
+    head.headers.forEachMember(of: .transferEncoding) { coding in
+      if coding.equalsIgnoringCase("chunked") {
+        chunkings += 1
+      } else if !coding.equalsIgnoringCase("identity") {
+        hasOtherCoding = true
       }
-      if !codings.isEmpty { return .chunked }
     }
+    guard chunkings < 2, !hasOtherCoding else {
+      throw Fault(description: "the response has an unknown transfer coding")
+    }
+    if chunkings == 1 { return .chunked }
     guard let first = head.headers[.contentLength] else { return .none }
     if head.headers.count(of: .contentLength) == 1, let length = first.decimalValue { return .length(length) }
     let lengths = Set(head.headers.list(.contentLength).map(\.decimalValue))

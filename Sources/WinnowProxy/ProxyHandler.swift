@@ -15,7 +15,7 @@ final class ProxyHandler: RequestHandler {
   /// A small body can still be a lot of work, as under a pattern that backtracks.
   private let filter = BodyFilter(workLimit: 4_000_000)
   let requestChecker = RequestChecker()
-  private var lastPlainReport: (key: (Report.Outcome, Report.Reason?, Mode, String?, Provenance?), header: [UInt8])?
+  private var lastPlain = (report: Report(outcome: .unchecked), header: [UInt8]())
   private var lastReportID = UInt64.random(in: .min ... .max)
 
   /// A request that has passed through this many proxies of our name is going round in a circle.
@@ -91,13 +91,8 @@ final class ProxyHandler: RequestHandler {
   /// The value of the report header. Runs of responses without issues have the same one.
   func header(for report: Report) -> [UInt8] {
     guard report.isPlain else { return report.header }
-    let key = (
-      report.outcome, report.reason, report.mode, report.contract, report.provenance
-    )
-    if let lastPlainReport, lastPlainReport.key == key { return lastPlainReport.header }
-    let header = report.header
-    lastPlainReport = (key, header)
-    return header
+    if lastPlain.header.isEmpty || !report.hasPlainHeader(of: lastPlain.report) { lastPlain = (report, report.header) }
+    return lastPlain.header
   }
 
   /// Twelve hex digits. An odd step from a random start does not repeat, and asks the system for nothing.

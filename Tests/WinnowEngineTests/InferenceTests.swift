@@ -109,7 +109,8 @@ struct InferenceTests {
         "response": .object(["content": .object(["text": .string(body)])]),
       ])
     }
-    guard case .archive(let reader) = try open(JSONNode.object(["log": .object(["entries": .array(entries)])]).serialized)
+    guard
+      case .archive(let reader) = try open(JSONNode.object(["log": .object(["entries": .array(entries)])]).serialized)
     else { throw Problem("no archive") }
     for body in bodies { #expect(try reader.next()?.response.body == Array(body.utf8)) }
     #expect(try reader.next() == nil)

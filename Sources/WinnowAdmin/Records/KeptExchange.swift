@@ -22,16 +22,14 @@ final class KeptExchange: @unchecked Sendable {
   /// An exchange that would take more keeps only its report.
   private static var byteLimit: Int { History.byteLimit / 2 }
 
-  init(_ original: borrowing ExchangeRecord, maskedPath: ArraySlice<UInt8>?, keepingBody: Bool) {
-    var record = copy original
-    if record.transcript?.request.hasBody != true { record.match = nil }
-    if let maskedPath { record.path = maskedPath }
-    let size = original.byteCountWithoutReplay
-    record.replay = keepingBody ? original.replay?.shrunk : nil
+  init(_ record: consuming ExchangeRecord, keepingBody: Bool) {
+    if record.transcript?.hasRequestBody != true { record.match = nil }
+    let size = record.byteCountWithoutReplay
+    record.replay = keepingBody ? record.replay?.shrunk : nil
     if size + (record.replay?.byteCount ?? 0) > Self.byteLimit { record.replay = nil }
     (time, masked, maskedRequest) = (Date(), nil, nil)
     byteCount = size + (record.replay?.byteCount ?? 0)
-    self.record = record
+    self.record = consume record
   }
 
   /// Does now all that needs the contract, which keeps its whole document in memory.

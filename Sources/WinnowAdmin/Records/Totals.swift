@@ -29,6 +29,12 @@ struct Totals {
     let rule: String
     let action: Report.Action
     var isOfRequest = false
+
+    /// Each issue of each request is hashed, and few at one path differ only in the rest.
+    func hash(into hasher: inout Hasher) {
+      hasher.combine(label)
+      hasher.combine(path)
+    }
   }
 
   struct IssueTotal {
@@ -55,13 +61,15 @@ struct Totals {
     if let duration = record.upstreamTime { upstreamTime.add(duration) }
     if let duration = record.filterTime { filterTime.add(duration) }
     if let request = record.report.request, !request.issues.isEmpty {
-      add(request.issues.groups.map { ($0, 1) }, under: Label(request.operation, of: record.report), isOfRequest: true)
+      add(
+        request.issues.groups.lazy.map { (group: $0, items: 1) }, under: Label(request.operation, of: record.report),
+        isOfRequest: true)
     }
     // A stream's items have been counted in its place.
     guard record.report.itemCount == 0 else { return }
     let label = label(for: record.report)
     add(1, record.report.outcome, under: label, at: step)
-    if record.report.hasIssues { add(record.report.groups.map { ($0, 1) }, under: label) }
+    if record.report.hasIssues { add(record.report.groups.lazy.map { (group: $0, items: 1) }, under: label) }
   }
 
   /// Counts each new item of a stream as a response.
@@ -82,7 +90,7 @@ struct Totals {
   }
 
   private mutating func add(
-    _ groups: [(group: Report.Group, items: Int)], under label: Label, isOfRequest: Bool = false
+    _ groups: some Sequence<(group: Report.Group, items: Int)>, under label: Label, isOfRequest: Bool = false
   ) {
     // Several groups can overflow into one key, and are still one response.
     var overflow: [IssueKey: IssueTotal] = [:]

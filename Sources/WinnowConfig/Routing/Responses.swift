@@ -118,14 +118,14 @@ final class Responses: Sendable {
       return alike.filter { $0.parameters.isSubset(of: sent) }.max { $0.parameters.count < $1.parameters.count }?
         .expectation ?? unlisted(status, isJSON: type.isJSONMediaType, among: contents)
     }
-    let content =
-      contents.first { $0.mediaType.equalsIgnoringCase(type) }
-      ?? contents.first {
+    let index =
+      contents.firstIndex { $0.mediaType.equalsIgnoringCase(type) }
+      ?? contents.firstIndex {
         $0.mediaType.last == UInt8(ascii: "*") && type.startsIgnoringCase(with: $0.mediaType.dropLast())
       }
-      ?? contents.first { $0.mediaType.first == UInt8(ascii: "*") }
-      ?? contents.first { $0.expectation.isOnlyJSON || ($0.mediaType.isJSONMediaType && type.isJSONMediaType) }
-    return content?.expectation ?? unlisted(status, isJSON: type.isJSONMediaType, among: contents)
+      ?? contents.firstIndex { $0.mediaType.first == UInt8(ascii: "*") }
+      ?? contents.firstIndex { $0.expectation.isOnlyJSON || ($0.mediaType.isJSONMediaType && type.isJSONMediaType) }
+    return index.map { contents[$0].expectation } ?? unlisted(status, isJSON: type.isJSONMediaType, among: contents)
   }
 
   /// A 201 where the document lists only a 200, or JSON under a type that it does not list, holds the same secrets.

@@ -30,6 +30,12 @@ extension Report {
     return output
   }
 
+  /// Whether two reports that are plain have the same header.
+  package func hasPlainHeader(of other: Report) -> Bool {
+    outcome == other.outcome && mode == other.mode && contract == other.contract && reason == other.reason
+      && provenance == other.provenance
+  }
+
   /// The full report, which lists issues singly.
   package var full: [UInt8] {
     var output = summary(contractLimit: .max)
@@ -46,7 +52,7 @@ extension Report {
   /// The members that both forms share, with the object left open.
   private func summary(contractLimit: Int) -> [UInt8] {
     var output: [UInt8] = []
-    output.reserveCapacity(hasIssues ? Self.headerLimit : 96)
+    output.reserveCapacity(hasIssues ? 512 : 160)
     output.append(#"{"outcome":"#)
     output.appendJSON(outcome.rawValue)
     if let reason { output.appendMember("reason", reason.rawValue) }

@@ -111,12 +111,12 @@ struct BreachFinder {
   }
 
   /// - Parameter tag: The member that tells an object's alternatives apart.
-  private func sample(of entry: IssueLog.Entry, tag: String?, _ walker: inout Walker) throws(Halt) -> Survey.Sample
-  {
+  private func sample(of entry: IssueLog.Entry, tag: String?, _ walker: inout Walker) throws(Halt) -> Survey.Sample {
     var sample = Survey.Sample(kind: entry.kind)
     if entry.kind.isContainer {
       sample.size = walker.tape.count(of: entry.node)
-      guard let tag, let member = tag.withBytes({ walker.tape.member($0, of: entry.node) }), walker.tape[member].kind == .string,
+      guard let tag, let member = tag.withBytes({ walker.tape.member($0, of: entry.node) }),
+        walker.tape[member].kind == .string,
         try !walker.tape.isWithinSecret(member, walker.options.secrets)
       else { return sample }
       sample.value = .string(walker.tape.transientText(of: member).text.abridged())

@@ -118,7 +118,8 @@ struct Census {
     let number = Int(shape.index)
     if counts[number].notesStrangers == nil { counts[number].notesStrangers = Self.notesStrangers(in: shape, &walker) }
     let (key, kind) = (walker.tape.key(of: member), walker.tape[member].kind)
-    guard counts[number].notesStrangers == true, key.count < Self.longestKey, !strangers.countAgain(key, kind, in: shape),
+    guard counts[number].notesStrangers == true, key.count < Self.longestKey,
+      !strangers.countAgain(key, kind, in: shape),
       strangers.count < Self.strangerLimit, !SecretNames.holdsJWT(key),
       try !walker.shapes.matchesPattern(key, in: shape, walker.budget),
       try !walker.tape.isWithinSecret(walker.tape.parent(of: member), walker.options.secrets)

@@ -1,3 +1,4 @@
+import WinnowConfig
 import WinnowCore
 import WinnowEngine
 import WinnowNet
@@ -55,15 +56,18 @@ struct Sampler {
     }
     let name = record.match?.isDescribed == true ? record.match?.name : nil
     guard kinds.count < (name == nil ? Self.kindLimits.other : Self.kindLimits.described) else { return false }
-    let service = record.report.provenance?.service?.hashValue ?? 0
-    let route = name.map { $0.hashValue &+ service } ?? Self.shape(of: record.path) &+ record.method.hashValue
+    let service = record.report.provenance?.service.map(Digest.of(text:)) ?? 0
+    let route =
+      name.map { Digest.of(text: $0) &* 1021 &+ service } ?? Self.shape(of: record.path)
+      &+ Digest.of(text: record.method)
     var isFirst = kinds.insert(route &+ (record.upstreamStatus ?? 0)).inserted
     guard record.report.outcome == .invalid || record.report.hasIssues else { return isFirst }
     if record.report.outcome == .invalid {
       isFirst = kinds.insert(route &+ record.report.reason.hashValue).inserted || isFirst
     }
     for group in record.report.groups where group.action != .sanitized && group.action != .warned {
-      isFirst = kinds.insert(route &+ group.path.hashValue &+ group.rule.hashValue).inserted || isFirst
+      let fault = Digest.of(text: group.path) &* 31 &+ Digest.of(text: group.rule)
+      isFirst = kinds.insert(route &* 31 &+ fault).inserted || isFirst
     }
     return isFirst
   }

@@ -1,6 +1,6 @@
 /// A one-shot timer that can be started again. Its loop keeps it alive while it runs.
 package final class LoopTimer {
-  private unowned let loop: EventLoop
+  private let loop: EventLoop
   var action: () -> Void
   fileprivate var deadline = Instant(nanoseconds: 0)
   fileprivate var position: Int?

@@ -20,7 +20,7 @@ protocol Transport: AnyObject {
 
 final class PlainTransport: Transport {
   private let socket: Socket
-  private unowned let loop: EventLoop
+  private let loop: EventLoop
 
   init(_ socket: Socket, on loop: EventLoop) {
     self.socket = socket

@@ -17,7 +17,7 @@ final class Gzip {
 
   deinit { libdeflate_free_decompressor(inflater) }
 
-  static func isName(_ coding: ArraySlice<UInt8>) -> Bool {
+  static func isName(_ coding: some Collection<UInt8>) -> Bool {
     coding.equalsIgnoringCase("gzip") || coding.equalsIgnoringCase("x-gzip")
   }
 

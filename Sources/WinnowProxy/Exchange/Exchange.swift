@@ -181,7 +181,7 @@ final class Exchange {
     if machine.record.report.provenance != nil {
       machine.record.path = mapping.gateway.serviceMap.own.prefix + machine.record.path
     }
-    handler.proxy.sink?.record(machine.record)
+    handler.proxy.sink?.record(machine.takeRecord())
   }
 }
 

@@ -22,6 +22,13 @@ struct ExchangeMachine: ~Copyable {
     self.entityTags = entityTags
   }
 
+  /// Gives up the record of a finished exchange, which keeping would otherwise copy.
+  mutating func takeRecord() -> ExchangeRecord {
+    var taken = ExchangeRecord(method: "", path: [], status: 0, report: Report(outcome: .unchecked))
+    swap(&taken, &record)
+    return taken
+  }
+
   // MARK: Events
 
   /// `request` is as the upstream would get it.

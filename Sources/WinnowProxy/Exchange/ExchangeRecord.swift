@@ -6,7 +6,7 @@ package protocol ExchangeSink: Sendable {
   /// Whether records are to have a transcript, and a replay even for a body without issues.
   var wantsDetails: Bool { get }
 
-  func record(_ exchange: ExchangeRecord)
+  func record(_ exchange: consuming ExchangeRecord)
 
   /// Takes a stream's report as it grows, until the record of an exchange with the same id.
   func record(stream progress: StreamTally.Progress)

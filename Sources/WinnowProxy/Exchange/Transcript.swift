@@ -15,8 +15,10 @@ package final class Transcript: @unchecked Sendable {
   init(_ request: consuming RequestHead) {
     // An upstream connection that the client logged in stays open for as long as anything refers to the client's.
     request.connection = nil
-    self.request = request
+    self.request = consume request
   }
+
+  package var hasRequestBody: Bool { request.hasBody }
 
   /// About how much memory it holds.
   package var byteCount: Int {

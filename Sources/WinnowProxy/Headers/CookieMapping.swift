@@ -29,7 +29,7 @@ struct CookieMapping {
     for attribute in cookie.parameters {
       var spelling = Array(attribute.spelling)
       switch attribute.name.lowercased.text {
-      case "domain" where !Self.domain(attribute.value, covers: address.authority[...].hostName): continue
+      case "domain" where !Self.domain(attribute.value, covers: address.authority.hostName): continue
       // The last two are valid only beside Secure.
       case "secure" where !staysSecure, "partitioned" where !staysSecure,
         "samesite" where !staysSecure && attribute.value.equalsIgnoringCase("none"):

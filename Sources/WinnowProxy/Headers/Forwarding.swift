@@ -53,7 +53,7 @@ extension Gateway {
   /// Servers such as Jupyter and Django compare a page's origin with `Host`, so a page that came through the proxy must
   /// name the upstream too. A name that a stranger could point here gets no such help.
   private func mapOwnPage(in headers: inout Headers, at address: PublicAddress) {
-    guard !headers.contains(.xForwardedHost), trusts(host: address.authority[...]) else { return }
+    guard !headers.contains(.xForwardedHost), trusts(host: address.authority) else { return }
     let (own, upstreams) = (address.baseURL, Array(upstream.origin.utf8))
     headers.rewrite(.origin) { $0.equalsIgnoringCase(own) ? upstreams : nil }
     headers.rewrite(.referer) {

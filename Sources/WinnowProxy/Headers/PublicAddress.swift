@@ -7,10 +7,10 @@ import WinnowHTTP
 struct PublicAddress {
   let isSecure: Bool
   /// Empty for an HTTP/1.0 client that sent no `Host`.
-  let authority: [UInt8]
+  let authority: ArraySlice<UInt8>
   let path: [UInt8]
   /// The `X-Forwarded-Host` of a proxy in front, which the upstream may build its URLs from.
-  private(set) var forwardedHost: [UInt8]?
+  private(set) var forwardedHost: ArraySlice<UInt8>?
   /// Whether the upstream gets an `X-Forwarded-Host`.
   let isToldToUpstream: Bool
 
@@ -18,13 +18,14 @@ struct PublicAddress {
     let headers = request.headers
     isToldToUpstream = publicURL != nil || headers.contains(.xForwardedHost)
     if let publicURL {
-      (isSecure, authority, path) = (publicURL.isSecure, Array(publicURL.authority.utf8), Array(publicURL.path.utf8))
+      isSecure = publicURL.isSecure
+      (authority, path) = (ArraySlice(publicURL.authority.utf8), Array(publicURL.path.utf8))
     } else {
       isSecure =
         request.connection?.isSecure == true
         || headers[.xForwardedProto]?.startsIgnoringCase(with: "https".utf8) == true
-      (authority, path) = (headers[.host]?.withBytes(Array.init) ?? [], [])
-      if headers.contains(.xForwardedHost) { forwardedHost = headers.list(.xForwardedHost).first.map(Array.init) }
+      (authority, path) = (headers[.host] ?? [], [])
+      if headers.contains(.xForwardedHost) { forwardedHost = headers.list(.xForwardedHost).first }
     }
   }
 

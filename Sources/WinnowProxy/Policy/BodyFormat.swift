@@ -31,11 +31,10 @@ enum ContentCoding {
   case identity, gzip, unknown
 
   init(_ headers: borrowing Headers) {
-    guard headers.contains(.contentEncoding) else {
-      self = .identity
-      return
+    var coding = Self.identity
+    headers.forEachMember(of: .contentEncoding) { name in
+      if !name.equalsIgnoringCase("identity") { coding = coding == .identity && Gzip.isName(name) ? .gzip : .unknown }
     }
-    let codings = headers.list(.contentEncoding).filter { !$0.equalsIgnoringCase("identity") }
-    self = codings.isEmpty ? .identity : codings.count == 1 && Gzip.isName(codings[0]) ? .gzip : .unknown
+    self = coding
   }
 }

@@ -44,7 +44,9 @@ extension ResponsePolicy {
     }
   }
 
-  private func filter(_ body: [UInt8], in response: HeldResponse, using bodyFilter: BodyFilter, record: inout ExchangeRecord) -> Verdict {
+  private func filter(
+    _ body: [UInt8], in response: HeldResponse, using bodyFilter: BodyFilter, record: inout ExchangeRecord
+  ) -> Verdict {
     do throws(BodyFault) {
       try response.body.adopt(body)
       var job = job(for: response)
