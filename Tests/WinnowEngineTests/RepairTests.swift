@@ -4,6 +4,14 @@ import Testing
 @testable import WinnowEngine
 
 struct RepairTests {
+  @Test func aBodyMayGrowByMoreThanItsEdits() throws {
+    let indent = String(repeating: " ", count: 60)
+    func list(of item: String) -> String { "[\(Array(repeating: item, count: 100).joined(separator: ","))]" }
+    let schema = #"{"items":{"required":["b"],"properties":{"b":{"default":2}}}}"#
+    let filtered = try Filtered(list(of: #"{\#(indent)"a":1}"#), schema: schema)
+    #expect(filtered.output == list(of: #"{\#(indent)"a":1,\#(indent)"b":2}"#))
+  }
+
   @Test func specifiedCasesPass() throws {
     let cases = try JSONNode(contentsOf: Shared.cases("repair.json")).items ?? []
     #expect(cases.count == 56)

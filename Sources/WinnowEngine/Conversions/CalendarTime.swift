@@ -27,15 +27,10 @@ struct CalendarTime {
 
   var isMidnight: Bool {
     guard minuteOfDay == 0, second == 0 else { return false }
-    return if case .digits(let digits) = fraction { digits.allSatisfy { $0 == .digitZero } } else { milliseconds == 0 }
-  }
-
-  /// The fraction, cut after three digits.
-  var milliseconds: Int {
-    switch fraction {
-    case .none: 0
-    case .digits(let digits): (0..<3).reduce(0) { $0 * 10 + ($1 < digits.count ? Int(digits[$1] - .digitZero) : 0) }
-    case .milliseconds(let milliseconds): milliseconds
+    return switch fraction {
+    case .none: true
+    case .digits(let digits): digits.allSatisfy { $0 == .digitZero }
+    case .milliseconds(let milliseconds): milliseconds == 0
     }
   }
 
@@ -73,6 +68,7 @@ struct CalendarTime {
     return output.all
   }
 
+  @inline(always)
   private func beginJSON(in output: inout Buffer<UInt8>) {
     output.truncate(to: 0)
     output.append(.quote, then: date.year, digits: 4)
@@ -202,11 +198,12 @@ extension FormatReader {
 extension Buffer<UInt8> {
   @inline(always)
   fileprivate mutating func append(_ separator: UInt8, then number: Int, digits: Int) {
-    append(separator)
-    append(atMost: digits) { space in
-      var rest = UInt32(truncatingIfNeeded: number)
-      for place in (0..<digits).reversed() { (space[place], rest) = (.digitZero &+ UInt8(rest % 10), rest / 10) }
-      return digits
+    // SAFETY: the caller's `digits` is at most four, so one word holds them and the separator.
+    append(atMost: 8) { space in
+      var (word, rest) = (UInt64(0), UInt32(truncatingIfNeeded: number))
+      for _ in 0..<digits { (word, rest) = ((word | UInt64(rest % 10 | 0x30)) << 8, rest / 10) }
+      UnsafeMutableRawPointer(space).storeBytes(of: (word | UInt64(separator)).littleEndian, as: UInt64.self)
+      return 1 &+ digits
     }
   }
 }

@@ -23,10 +23,13 @@ struct Conversion {
     of node: NodeID, at place: Place, _ shape: ShapeID, chosen: ShapeID, knowsZone: Bool, _ tape: inout Tape,
     _ shapes: inout ShapeTable
   ) {
-    let (allowed, targets) = (shapes.allowedKinds(shape), shapes.conversionTargets(shape))
-    let wanted = allowed.possible.intersection(shapes.allowedKinds(chosen).possible)
+    let allowed = shapes.allowedKinds(shape)
+    let wanted =
+      chosen == shape ? allowed.possible : allowed.possible.intersection(shapes.allowedKinds(chosen).possible)
     let hasWrongType = !tape.value(node, isOf: wanted)
     (self.node, self.shape, needsInteger) = (node, shape, !wanted.contains(Kinds(.decimal)))
+    guard hasWrongType || tape[node].kind == .string else { return }
+    let targets = shapes.conversionTargets(shape)
     func allows(_ kind: Node.Kind) -> Bool { hasWrongType && allowed.possible.contains(Kinds(kind)) }
     func wants(_ kind: Node.Kind) -> Bool { hasWrongType && wanted.contains(Kinds(kind)) }
     switch tape[node].kind {
@@ -56,6 +59,8 @@ struct Conversion {
     case .boolean: break
     }
   }
+
+  var isExhausted: Bool { untried == 0 }
 
   @inline(always)
   private mutating func add(_ kind: Kind, if condition: Bool) { if condition { untried |= 1 &<< kind.rawValue } }

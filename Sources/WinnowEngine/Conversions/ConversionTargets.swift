@@ -20,7 +20,11 @@ struct ConversionTargets: BitwiseCopyable {
 extension ShapeTable {
   @inline(always)
   func conversionTargets(_ shape: ShapeID) -> ConversionTargets {
-    if let known = self[shape].conversionTargets { return known }
+    self[shape].conversionTargets ?? findConversionTargets(shape)
+  }
+
+  @inline(never)
+  private func findConversionTargets(_ shape: ShapeID) -> ConversionTargets {
     let targets = ConversionTargets(schemas(of: shape))
     self[shape].conversionTargets = targets
     return targets

@@ -21,8 +21,10 @@ extension DateRules.Unit {
   /// The time in UTC that a JSON number stands for, cut to the millisecond.
   func time(sinceEpoch spelling: Bytes) -> CalendarTime? {
     let number = ExactNumber(spelling)
-    let wholeDigits = number.digitCount + number.exponent + (self == .seconds ? 3 : 0)
+    let zeros = number.exponent + (self == .seconds ? 3 : 0)
+    let wholeDigits = number.digitCount + zeros
     guard wholeDigits <= 18 else { return nil }
+    if zeros >= 0 { return CalendarTime(millisecondsFrom1970: number.significand &* .tenToThe(zeros), offset: .utc) }
     var (size, digits) = (0, number.digits.makeIterator())
     for _ in 0..<max(0, wholeDigits) { size = size * 10 + Int((digits.next() ?? .digitZero) - .digitZero) }
     // Before 1970, cutting a clock's digits moves away from zero.

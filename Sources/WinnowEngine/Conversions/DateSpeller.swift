@@ -17,10 +17,13 @@ struct DateSpeller {
       return walker.shapes.conversionTargets(shape).hasDateTime ? try spell(node, &walker.tape) : ()
     }
     let unevaluated = walker.shapes[shape].hasUnevaluated ? try walker.unevaluatedRules(for: node, shape) : nil
-    for (position, child) in walker.tape.children(of: node).enumerated() where mayHoldTime(child, &walker.tape) {
+    for (position, child) in walker.tape.children(of: node).enumerated() where mayNeedSpelling(child, &walker.tape) {
       var own: ShapeID
       if walker.tape[node].kind == .object {
-        own = try walker.shapes.memberShape(for: walker.tape.key(of: child), in: shape, walker.budget)
+        own = walker.shapes[shape].members.entry(for: walker.tape.keyHash(of: child)).member.shape
+        if own == .unknown {
+          own = try walker.shapes.memberShape(for: walker.tape.key(of: child), in: shape, walker.budget)
+        }
         if let unevaluated { own = try walker.applying(unevaluated, toMember: child, own) }
       } else {
         own = walker.shapes.itemShape(at: position, in: shape)
@@ -36,18 +39,50 @@ struct DateSpeller {
     return try walker.resolve(node, shape, .count).shape
   }
 
-  /// Spares most members the search for their shape.
-  private func mayHoldTime(_ node: NodeID, _ tape: inout Tape) -> Bool {
+  /// Spares most members the search for their shape, among them the times that are spelled right already.
+  @inline(always)
+  private func mayNeedSpelling(_ node: NodeID, _ tape: inout Tape) -> Bool {
     guard tape[node].kind == .string else { return tape[node].kind.isContainer }
-    return tape.spelling(of: node).byte(at: 5) == .minus || tape[node].traits.contains(.escaped)
+    if tape[node].traits.contains(.escaped) { return true }
+    let spelling = tape.spelling(of: node)
+    return spelling.byte(at: 5) == .minus && needsSpelling(spelling.slice(1, spelling.count &- 1))
+  }
+
+  /// Where a date-time has its `T`, and where its whole seconds end.
+  private static var endOfDate: Int { "1970-01-01".utf8.count }
+  private static var endOfSeconds: Int { "1970-01-01T00:00:00".utf8.count }
+
+  /// With its point.
+  private var fractionLength: Int { unit == .seconds ? 0 : ".000".utf8.count }
+
+  @inline(always)
+  private func fraction(of time: Bytes) -> Bytes {
+    let start = Self.endOfSeconds
+    return time.slice(start, time[start] == .period ? time.endOfDigits(from: start &+ 1) : start)
+  }
+
+  @inline(always)
+  private func needsSpelling(_ text: Bytes) -> Bool {
+    guard text.count > Self.endOfSeconds else { return false }
+    return fraction(of: text).count != fractionLength || text[Self.endOfDate] != UInt8(ascii: "T")
+      || text.last == UInt8(ascii: "z")
   }
 
   private func spell(_ node: NodeID, _ tape: inout Tape) throws(Halt) {
-    guard tape[node].kind == .string, case let text = try tape.text(of: node), Format.dateTime.accepts(text),
-      var time = CalendarTime(anySpelling: text)
+    guard tape[node].kind == .string, case let time = try tape.text(of: node), needsSpelling(time),
+      Format.dateTime.accepts(time)
     else { return }
-    time.fraction = unit == .seconds ? .none : .milliseconds(time.milliseconds)
-    let json = time.dateTimeJSON(in: &tape.scratch)
-    if !json.slice(1, json.count - 1).equals(text) { try tape.respell(node, as: json, isEscaped: false) }
+    let fraction = fraction(of: time)
+    let offset = time.slice(Self.endOfSeconds + fraction.count, time.count)
+    tape.scratch.truncate(to: 0)
+    tape.scratch.append(.quote)
+    tape.scratch.append(contentsOf: time.slice(0, Self.endOfSeconds))
+    tape.scratch[1 + Self.endOfDate] = UInt8(ascii: "T")
+    for index in 0..<fractionLength {
+      tape.scratch.append(index < fraction.count ? fraction[index] : index == 0 ? .period : .digitZero)
+    }
+    if offset.count == 1 { tape.scratch.append(UInt8(ascii: "Z")) } else { tape.scratch.append(contentsOf: offset) }
+    tape.scratch.append(.quote)
+    try tape.respell(node, as: tape.scratch.all, isEscaped: false)
   }
 }

@@ -90,14 +90,14 @@ extension Bytes {
   /// The offset of the first byte from `start` that a JSON string must escape.
   func endOfUnescaped(from start: Int) -> Int {
     var at = start
-    while at &+ 8 <= count {
-      let word = word(at: at)
+    // The padding counts as a control.
+    while at < count {
+      let word = paddedWord(at: at)
       let stops =
         Self.controls(in: word) | Self.zeros(in: word ^ Self.ones &* 0x22) | Self.zeros(in: word ^ Self.ones &* 0x5C)
       if stops != 0 { return at &+ stops.trailingZeroBitCount &>> 3 }
       at &+= 8
     }
-    while at < count, self[at] >= .space, self[at] != .quote, self[at] != .backslash { at &+= 1 }
     return at
   }
 
@@ -111,10 +111,13 @@ extension Bytes {
   @inline(always)
   func hasPrintableWord(at index: Int) -> Bool { index &+ 8 <= count && Self.unprintable(in: word(at: index)) == 0 }
 
-  /// The eight bytes at `index` as they lie in memory, if they exist and none is a backslash.
+  /// The eight bytes at `index` as they lie in memory, if they exist, and how many of them come before a backslash.
   @inline(always)
-  func wordWithoutBackslash(at index: Int) -> UInt64? {
-    index &+ 8 <= count && Self.zeros(in: word(at: index) ^ Self.ones &* 0x5C) == 0 ? load(UInt64.self, at: index) : nil
+  func wordUpToBackslash(at index: Int) -> (word: UInt64, count: Int)? {
+    guard index &+ 8 <= count else { return nil }
+    return (
+      load(UInt64.self, at: index), Self.zeros(in: word(at: index) ^ Self.ones &* 0x5C).trailingZeroBitCount &>> 3
+    )
   }
 
   @inline(always)
@@ -145,13 +148,6 @@ extension Bytes {
   @inline(always)
   static func asciiCount(in word: UInt64) -> Int { (word & topBits).trailingZeroBitCount &>> 3 }
 
-  @inline(always)
-  var isASCII: Bool {
-    var at = 0
-    while at < count, paddedWord(at: at) & Self.topBits == 0 { at &+= 8 }
-    return at >= count
-  }
-
   /// Passes UTF-8 whose only whitespace is single spaces between words. It may stop early, at the start of a scalar.
   @inline(always)
   func endOfSingleSpacedWords(from start: Int) -> Int {
@@ -162,10 +158,13 @@ extension Bytes {
       func pairs(_ first: UInt64, _ second: UInt64, in leads: UInt64) -> UInt64 {
         Self.zeros(in: (leads ^ Self.ones &* first) | (word >> 8 ^ Self.ones &* second))
       }
-      // Beyond ASCII, whitespace begins with C2, E1 9A, E2 80, E2 81 or E3 80. The padding counts as a control.
-      let ascii = Self.controls(in: word) | pairs(0x20, 0x20, in: word)
-      let wide = pairs(0xE1, 0x9A, in: word) | pairs(0xE2, 0x81, in: word) | pairs(0xE3, 0x80, in: word | Self.ones)
-      let stops = ascii | wide | Self.zeros(in: word ^ Self.ones &* 0xC2)
+      // The padding counts as a control.
+      var stops = Self.controls(in: word) | pairs(0x20, 0x20, in: word)
+      // Beyond ASCII, whitespace begins with C2, E1 9A, E2 80, E2 81 or E3 80.
+      if word & Self.topBits != 0 {
+        stops |= Self.zeros(in: word ^ Self.ones &* 0xC2) | pairs(0xE1, 0x9A, in: word)
+        stops |= pairs(0xE2, 0x81, in: word) | pairs(0xE3, 0x80, in: word | Self.ones)
+      }
       if stops != 0 {
         at &+= stops.trailingZeroBitCount &>> 3
         return at > start && self[at &- 1] == .space ? at &- 1 : at

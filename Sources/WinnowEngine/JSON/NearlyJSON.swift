@@ -33,7 +33,7 @@ extension Tape {
     _ input: Bytes, from start: Int, _ traits: Node.Traits
   ) throws(Halt) -> (quote: Int, traits: Node.Traits) {
     guard isLenient else { throw .syntax(expected: .closingQuote, offset: start.narrow) }
-    var (stop, traits) = (start, traits.union([.suspect, .loose]))
+    var (stop, traits) = (start, traits.union([.suspect, .loose, .composable]))
     while input[stop] != .quote {
       let part = try StringSyntax.scan(input, from: stop + 1)
       (stop, traits) = (part.quote, traits.union(part.traits))

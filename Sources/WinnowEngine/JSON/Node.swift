@@ -45,7 +45,7 @@ package struct Node: BitwiseCopyable {
     static var escaped: Traits { Traits(rawValue: 1) }
     /// Text that `safe` may change; on a container, such text anywhere inside.
     static var suspect: Traits { Traits(rawValue: 2) }
-    /// Whitespace other than U+0020, or text that NFC may change.
+    /// Whitespace other than U+0020.
     static var loose: Traits { Traits(rawValue: 4) }
     /// Invalid UTF-8 or a lone surrogate; on an object, a key that may need mending.
     static var malformed: Traits { Traits(rawValue: 8) }
@@ -57,6 +57,8 @@ package struct Node: BitwiseCopyable {
     static var cleaned: Traits { renamed }
     /// A key that the contract names.
     static var declared: Traits { Traits(rawValue: 64) }
+    /// A string that NFC may change. Keys have the same bit as `declared`.
+    static var composable: Traits { declared }
     /// A string that went for being blank, which is all that needs saying about it.
     static var blank: Traits { Traits(rawValue: 128) }
     /// A key that was found to name no secret. Strings have the same bit as `blank`.

@@ -284,7 +284,7 @@ extension Tape {
     var (quote, traits) = try StringSyntax.scan(input, from: input.endOfPlainText(from: start &+ 1))
     if _slowPath(input[quote] != .quote) { (quote, traits) = try scanPastControls(input, from: quote, traits) }
     var key = input.slice(start &+ 1, quote)
-    self[member].keyTraits = traits
+    self[member].keyTraits = traits.subtracting(.composable)
     if traits.contains(.suspect) { self[parent(of: member)].traits.insert(.malformed) }
     self[member].keyStart = (start &+ 1).narrow
     if !traits.isDisjoint(with: [.escaped, .malformed]) {

@@ -56,7 +56,8 @@ enum StringSyntax {
         previous = Neighbour(value: UInt32(input[at &- 1]))
       }
     }
-    if !seen.isDisjoint(with: [.whitespace, .composable]) { traits.insert(.loose) }
+    if seen.contains(.whitespace) { traits.insert(.loose) }
+    if seen.contains(.composable) { traits.insert(.composable) }
     return (at, traits)
   }
 
@@ -168,14 +169,17 @@ enum StringSyntax {
           let scalar = escape(content, at: at, hex)
           at &+= max(1, scalar.width)
           written &+= encode(scalar.value == Scalar.invalid ? 0xFFFD : scalar.value, to: text + written)
-        } else if let word = content.wordWithoutBackslash(at: at) {
-          UnsafeMutableRawPointer(text).storeBytes(of: word, toByteOffset: written, as: UInt64.self)
-          (at, written) = (at &+ 8, written &+ 8)
+        } else if var piece = content.wordUpToBackslash(at: at) {
+          // Whole words go on without waiting for their count, which is the slow part.
+          while piece.count == 8, let next = content.wordUpToBackslash(at: at &+ 8) {
+            UnsafeMutableRawPointer(text).storeBytes(of: piece.word, toByteOffset: written, as: UInt64.self)
+            (at, written, piece) = (at &+ 8, written &+ 8, next)
+          }
+          UnsafeMutableRawPointer(text).storeBytes(of: piece.word, toByteOffset: written, as: UInt64.self)
+          (at, written) = (at &+ piece.count, written &+ piece.count)
         } else {
-          repeat {
-            text[written] = content[at]
-            (at, written) = (at &+ 1, written &+ 1)
-          } while at < content.count && content[at] != .backslash
+          text[written] = content[at]
+          (at, written) = (at &+ 1, written &+ 1)
         }
       }
       return written

@@ -140,18 +140,22 @@ struct Tape: ~Copyable {
   }
 
   /// Copies bytes to the end of the arena and returns their offset.
+  @inline(always)
   mutating func store(_ bytes: Bytes) throws(Halt) -> UInt32 {
-    if arena.count + bytes.count > arena.capacity {
-      guard arena.count + bytes.count < Self.sizeLimit / 2 else { throw .tooLarge }
-      var larger = Buffer<UInt8>()
-      try larger.makeRoom(for: max(4096, 2 * arena.count + bytes.count + 64))
-      larger.append(contentsOf: arena.all)
-      swap(&arena, &larger)
-      retired.append(RetiredBlock(larger))
-    }
-    let offset = source.count + arena.count
+    if _slowPath(arena.count &+ bytes.count > arena.capacity) { try growArena(by: bytes.count) }
+    let offset = source.count &+ arena.count
     arena.append(contentsOf: bytes)
     return offset.narrow
+  }
+
+  @inline(never)
+  private mutating func growArena(by more: Int) throws(Halt) {
+    guard arena.count + more < Self.sizeLimit / 2 else { throw .tooLarge }
+    var larger = Buffer<UInt8>()
+    try larger.makeRoom(for: max(4096, 2 * arena.count + more + 64))
+    larger.append(contentsOf: arena.all)
+    swap(&arena, &larger)
+    retired.append(RetiredBlock(larger))
   }
 
   mutating func keep(_ text: String) throws(Halt) -> Bytes {
@@ -159,6 +163,7 @@ struct Tape: ~Copyable {
   }
 
   /// Stores bytes behind two words that say more about them, and returns the offset of the bytes.
+  @inline(always)
   mutating func store(_ bytes: Bytes, header: SIMD2<UInt32>) throws(Halt) -> UInt32 {
     _ = try withUnsafeBytes(of: header) { raw throws(Halt) in try store(raw.assumingMemoryBound(to: UInt8.self)) }
     return try store(bytes)

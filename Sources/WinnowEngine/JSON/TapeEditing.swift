@@ -81,9 +81,10 @@ extension Tape {
     self[node].state.insert(.removed)
   }
 
-  /// Scans JSON into a node that nothing links to. New values pass through the scanner like any other.
+  /// Scans JSON into a node that nothing links to.
   mutating func appendValue(_ json: Bytes, maxDepth: Int = Self.valueDepth) throws(Halt) -> NodeID {
     let start = Int(try store(json))
+    if let scalar = Node(plainScalar: json, storedAt: start.narrow) { return try append(scalar) }
     let node = NodeID(index: nodes.count)
     try scanText(Bytes(start: origin(for: start), count: start + json.count), from: start, maxDepth: maxDepth)
     return node
@@ -114,7 +115,7 @@ extension Tape {
   /// Gives a string text that was made from its own and adds no doubtful scalar, which therefore needs no scan.
   mutating func respell(_ string: NodeID, as json: Bytes, isEscaped: Bool) throws(Halt) {
     let start = try store(json)
-    let traits = self[string].traits.intersection([.suspect, .loose]).union(isEscaped ? .escaped : [])
+    let traits = self[string].traits.intersection([.suspect, .loose, .composable]).union(isEscaped ? .escaped : [])
     setValue(of: string, to: Node(kind: .string, traits: traits, start: start, end: start &+ json.count.narrow))
   }
 
@@ -191,5 +192,22 @@ extension Tape {
       remove(member)
       report(member, holders[index], self[member])
     }
+  }
+}
+
+extension Node {
+  /// What the scanner makes of a literal, a number without a sign or a string of plain text, without setting it up.
+  @inline(always)
+  fileprivate init?(plainScalar json: Bytes, storedAt start: UInt32) {
+    self.init(start: start, end: start &+ json.count.narrow)
+    let first = json.byte(at: 0)
+    let length: Int?
+    if first == .quote {
+      let stop = json.endOfPlainText(from: 1)
+      (kind, length) = (.string, json.byte(at: stop) == .quote ? stop &+ 1 : nil)
+    } else {
+      length = first.isDigit ? try? json.scanMagnitude(at: 0, into: &self) : json.scanLiteral(at: 0, into: &self)
+    }
+    guard length == json.count else { return nil }
   }
 }

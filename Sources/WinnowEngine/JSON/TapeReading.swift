@@ -56,6 +56,7 @@ extension Tape {
   func key(of member: NodeID, is name: KeyPattern) -> Bool { keyHash(of: member) == name.hash }
 
   /// Where a member's key stands in the body, between its quotes. Nil for a member that we added.
+  @inline(always)
   func upstreamKeySpan(of member: NodeID) -> (start: UInt32, count: UInt32)? {
     let node = self[member]
     if Int(node.keyStart) < source.count { return (node.keyStart, node.keyLength) }

@@ -5,53 +5,63 @@ import WinnowCore
 extension Tape {
   mutating func written() throws(Halt) -> [UInt8] {
     // Edits seldom add more than they have put in the arena.
-    let size = source.count + min(source.count / 16, 1024) + arenaSize + 64
-    try MemoryMeter.request(size)
-    defer { MemoryMeter.release(size) }
-    var output: [UInt8] = []
-    output.reserveCapacity(size)
-    if case .guardLine(let range) = preamble { output.append(contentsOf: source[range]) }
-    write(.root, to: &output)
-    output.append(contentsOf: space(before: source.count))
-    return output
+    var size = source.count + min(source.count / 16, 1024) + arenaSize + 64
+    while true {
+      let room = size
+      try MemoryMeter.request(room)
+      defer { MemoryMeter.release(room) }
+      let body = [UInt8](unsafeUninitializedCapacity: room) { memory, count in
+        var output = SplicedOutput(from: source, into: UnsafeMutableBufferPointer(rebasing: memory[..<room]))
+        if case .guardLine(let range) = preamble { output.copy(from: range.lowerBound, to: range.upperBound) }
+        write(.root, to: &output)
+        output.copy(from: startOfSpace(before: source.count), to: source.count)
+        size = output.finish()
+        count = size <= room ? size : 0
+      }
+      if size <= room { return body }
+    }
   }
 
-  private mutating func write(_ node: NodeID, to output: inout [UInt8]) {
+  @inline(always)
+  private mutating func write(_ node: NodeID, to output: inout SplicedOutput) {
+    if self[node].state.contains(.edited) { return write(edited: node, to: &output) }
+    guard Int(self[node].start) < source.count else { return output.append(spelling(of: node)) }
+    output.copy(from: Int(self[node].start), to: Int(self[node].end))
+  }
+
+  private mutating func write(edited node: NodeID, to output: inout SplicedOutput) {
     let container = self[node]
-    guard container.state.contains(.edited) else { return output.append(contentsOf: spelling(of: node)) }
     let isObject = container.kind == .object
     let hasLayout = !container.state.contains(.gathered) && Int(container.start) < source.count
     output.append(isObject ? .openBrace : .openBracket)
-    // Untouched neighbours leave in one copy.
-    var run = 0..<0
-    var separator = Bytes(start: nil, count: 0)
+    // Where the last child's comma ends, if that child was untouched.
+    var afterComma = -1
+    var separator = (start: 0, end: 0)
     var isFirst = true
     for child in children(of: node) {
       let start = hasLayout ? upstreamStart(of: child, isMember: isObject) : nil
-      let isUntouched = start != nil && isUntouched(child)
-      if let start, isUntouched, !run.isEmpty,
-        start == run.upperBound + 1 || start - space(before: start).count == run.upperBound + 1
-      {
-        run = run.lowerBound..<Int(self[child].end)
+      let (isUntouched, end) = (start != nil && isUntouched(child), Int(self[child].end))
+      if let start, isUntouched, start == afterComma || startOfSpace(before: start) == afterComma {
+        output.copy(from: afterComma &- 1, to: end)
+        afterComma = end &+ 1
         continue
       }
       // A child whose place is not known follows an earlier one, unless that would multiply a long run of space.
-      separator = start.map { space(before: $0) } ?? separator.slice(0, min(separator.count, 64))
-      if !run.isEmpty { output.append(contentsOf: source.slice(run.lowerBound, run.upperBound)) }
+      separator =
+        start.map { (startOfSpace(before: $0), $0) } ?? (separator.start, min(separator.end, separator.start &+ 64))
       if !isFirst { output.append(.comma) }
       let indentation = isFirst && hasLayout ? space(after: Int(container.start)) : separator
-      if !indentation.isEmpty { output.append(contentsOf: indentation) }
-      isFirst = false
-      run = 0..<0
+      if indentation.start < indentation.end { output.copy(from: indentation.start, to: indentation.end) }
+      (isFirst, afterComma) = (false, isUntouched ? end &+ 1 : -1)
       if let start, isUntouched {
-        run = start..<Int(self[child].end)
+        output.copy(from: start, to: end)
       } else {
         if isObject { writeKey(of: child, hasLayout: hasLayout, to: &output) }
         write(child, to: &output)
       }
     }
-    if !run.isEmpty { output.append(contentsOf: source.slice(run.lowerBound, run.upperBound)) }
-    if hasLayout, !isFirst { output.append(contentsOf: space(before: Int(container.end) - 1)) }
+    let closer = Int(container.end) &- 1
+    if hasLayout, !isFirst { output.copy(from: startOfSpace(before: closer), to: closer) }
     output.append(isObject ? .closeBrace : .closeBracket)
   }
 
@@ -68,27 +78,36 @@ extension Tape {
       && !self[child].keyTraits.contains(.renamed)
   }
 
-  private mutating func writeKey(of member: NodeID, hasLayout: Bool, to output: inout [UInt8]) {
-    let span = upstreamKeySpan(of: member)
+  @inline(always)
+  private mutating func writeKey(of member: NodeID, hasLayout: Bool, to output: inout SplicedOutput) {
+    let span = upstreamKeySpan(of: member).map { (start: Int($0.start), end: Int($0.start &+ $0.count)) }
     if let span, !self[member].keyTraits.contains(.renamed) {
-      output.append(contentsOf: bytes(at: span.start - 1, count: span.count + 2))
+      output.copy(from: span.start &- 1, to: span.end &+ 1)
     } else {
-      output.append(contentsOf: quoted(key(of: member)))
+      writeNewKey(key(of: member), to: &output)
     }
     output.append(.colon)
-    if hasLayout, let span, source[Int(span.start + span.count) + 2] == .space { output.append(.space) }
+    if hasLayout, let span, source[span.end &+ 2] == .space { output.append(.space) }
+  }
+
+  private mutating func writeNewKey(_ key: Bytes, to output: inout SplicedOutput) {
+    guard key.endOfUnescaped(from: 0) == key.count else { return output.append(quoted(key)) }
+    output.append(.quote)
+    output.append(key)
+    output.append(.quote)
   }
 
   @inline(always)
-  private func space(before end: Int) -> Bytes {
+  private func startOfSpace(before end: Int) -> Int {
     var start = end
     while start > 0, source[start &- 1] <= .space { start &-= 1 }
-    return source.slice(start, end)
+    return start
   }
 
-  private func space(after bracket: Int) -> Bytes {
-    var end = bracket + 1
-    while source[end] <= .space { end += 1 }
-    return source.slice(bracket + 1, end)
+  @inline(always)
+  private func space(after bracket: Int) -> (start: Int, end: Int) {
+    var end = bracket &+ 1
+    while source[end] <= .space { end &+= 1 }
+    return (bracket &+ 1, end)
   }
 }

@@ -166,7 +166,7 @@ struct AssertEvaluator {
     case .array, .object: return .container(node.index)
     case .string: do { return .text(try tape.text(of: node)) } catch { throw .halted(error) }
     case .integer, .decimal:
-      guard let number = AssertValue(ExactNumber(tape.spelling(of: node))) else { throw .outOfRange }
+      guard let number = AssertValue(spelling: tape.spelling(of: node)) else { throw .outOfRange }
       return number
     }
   }

@@ -16,6 +16,7 @@ enum Fate {
   case removed
 
   /// - Parameter mayDelete: False in `mend`, unless the value broke a rule that was written for winnow.
+  @inline(always)
   init(at place: Place, onInvalid: RepairRules.OnInvalid?, allowsNull: @autoclosure () -> Bool, mayDelete: Bool) {
     let fate: Fate =
       switch (onInvalid, place) {

@@ -8,7 +8,8 @@ extension Tape {
     if _fastPath(profile == .safe) { return self[node].traits.contains(.suspect) }
     if profile == .raw { return false }
     guard self[node].kind == .string else { return self[node].kind.isContainer }
-    return !self[node].traits.isDisjoint(with: [.suspect, .loose]) || spelling(of: node).hasStraySpace
+    return !self[node].traits.isDisjoint(with: [.suspect, .loose, .composable])
+      || spelling(of: node).hasStraySpace(inset: 1)
   }
 
   /// Makes every string and container count as one that may need cleaning.
@@ -21,7 +22,10 @@ extension Tape {
 }
 
 extension Bytes {
-  /// Whether a quoted string has a space at either end, or two in a row.
+  /// Whether text has a space at either end, or two in a row.
+  /// - Parameter inset: One if it is in quotes.
   @inline(always)
-  fileprivate var hasStraySpace: Bool { self[1] == .space || self[count &- 2] == .space || hasTwoSpacesInARow }
+  func hasStraySpace(inset: Int) -> Bool {
+    count > inset && (self[inset] == .space || self[count &- 1 &- inset] == .space || hasTwoSpacesInARow)
+  }
 }

@@ -46,6 +46,7 @@ struct IssueLog: ~Copyable {
     rejections.reset()
   }
 
+  @inline(always)
   mutating func add(_ fault: FaultID, at node: NodeID, _ value: Node, _ action: Report.Action?) {
     if action == nil { pending.append(list.count.narrow) }
     list.append(
@@ -54,6 +55,7 @@ struct IssueLog: ~Copyable {
         isCounted: true))
   }
 
+  @inline(always)
   mutating func settle(since mark: Mark, as action: Report.Action, at absorber: NodeID, counting: Bool = true) {
     let changesNothing = action == .warned || action == .kept
     // What was kept inside a value goes with it.
@@ -80,6 +82,7 @@ struct IssueLog: ~Copyable {
   mutating func withdrawPending(since mark: Mark) { pending.truncate(to: mark.pending) }
 
   /// For a value that has been replaced, and has had the warnings that its new value deserves.
+  @inline(always)
   mutating func withdrawWarnings(at node: NodeID, from start: Mark, to end: Mark) {
     for index in start.entries..<end.entries where list[index].action == .warned && list[index].node == node {
       list[index].action = nil

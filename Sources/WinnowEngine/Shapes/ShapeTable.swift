@@ -96,7 +96,11 @@ struct ShapeTable: ~Copyable {
 
   @inline(always)
   func allowedKinds(_ shape: ShapeID) -> AllowedKinds {
-    if let known = self[shape].allowedKinds { return known }
+    self[shape].allowedKinds ?? findAllowedKinds(shape)
+  }
+
+  @inline(never)
+  private func findAllowedKinds(_ shape: ShapeID) -> AllowedKinds {
     let kinds = AllowedKinds(schemas(of: shape).parts)
     self[shape].allowedKinds = kinds
     return kinds

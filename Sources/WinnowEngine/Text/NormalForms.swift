@@ -32,7 +32,7 @@ struct NormalForms: ~Copyable {
   private var clusters = Buffer<ClusterEntry>()
   private var answer = Buffer<UInt8>()
 
-  private static var pairSlotBits: Int { 13 }
+  private static var pairSlotBits: Int { 14 }
   private static var clusterSlotBits: Int { 10 }
 
   /// Must come before any question. Most threads never compose, and are spared the memory.
@@ -50,8 +50,8 @@ struct NormalForms: ~Copyable {
   mutating func pairing(of starter: EncodedScalar, and second: EncodedScalar) -> Pairing {
     let pair = UInt64(starter.bytes) | UInt64(second.bytes) << 32
     let slot = Self.slot(for: pair, bits: Self.pairSlotBits)
-    let entry = pairs[slot].pair == pair ? slot : slot ^ 1
-    if _fastPath(pairs[entry].pair == pair) { return pairs[entry].pairing }
+    if _fastPath(pairs[slot].pair == pair) { return pairs[slot].pairing }
+    if pairs[slot ^ 1].pair == pair { return pairs[slot ^ 1].pairing }
     pairs[slot ^ 1] = pairs[slot]
     pairs[slot] = PairEntry(pair: pair, pairing: learnPairing(of: starter, and: second))
     return pairs[slot].pairing

@@ -19,19 +19,21 @@ struct TextCleaner: ~Copyable {
       current = TerminalEscapes.removing(from: text, keepingColours: profile == .safe, into: &output)
     }
     while !isSettled {
-      var (safe, traits): (Bytes, ScalarTraits) = (current, found.contains(.loose) ? .composable : [])
+      var (safe, traits): (Bytes, ScalarTraits) = (current, found.contains(.composable) ? .composable : [])
       if !isSafe {
         var filter = HiddenScalarFilter(current, keepsData: profile == .safe, output: output(beside: current))
         (safe, traits) = filter.run()
       }
+      let isSpacedWell = isSafe && profile != .safe && !found.contains(.loose) && !safe.hasStraySpace(inset: 0)
       isSafe = false
       if profile == .safe { return safe.count == text.count ? nil : safe }
 
       var spaced = output(beside: safe)
-      current = Self.collapsingWhitespace(in: safe, keepingBreaks: profile == .multiline, into: &spaced)
+      current =
+        isSpacedWell ? safe : Self.collapsingWhitespace(in: safe, keepingBreaks: profile == .multiline, into: &spaced)
       // Trimming gives hidden scalars new neighbours, which calls for another round.
       isSettled = !traits.contains(.hidden) || current.equals(safe)
-      guard traits.contains(.composable), !current.isASCII else { continue }
+      guard traits.contains(.composable) else { continue }
 
       var composed = output(beside: current, growth: Composer.maximumGrowth)
       if composer.compose(current, into: &composed) { isSettled = false }

@@ -86,7 +86,7 @@ extension Walker {
   private mutating func isAmong(_ node: NodeID, _ set: Unretained<ValueSet>) throws(Halt) -> Bool {
     guard !tape[node].kind.isContainer || set.use({ $0.kinds.contains(Kinds(tape[node].kind)) }) else { return false }
     let value = try tape.canonical(node, budget)
-    return set.use { $0.values.index(of: value) != nil }
+    return set.use { $0.values.count == 1 ? $0.values[0].equals(value) : $0.values.view.index(of: value) != nil }
   }
 
   @inline(never)
@@ -128,7 +128,7 @@ extension Walker {
         tape.nodes.truncate(to: key.index)
         references.referrers.truncate(to: referrers)
       }
-      guard try probe(key, shape, .test).holds else { return false }
+      guard try isEvidentlyFine(key, shape) ? true : probe(key, shape, .test).holds else { return false }
     }
     return true
   }

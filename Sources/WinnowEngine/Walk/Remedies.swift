@@ -74,16 +74,19 @@ extension Walker {
     return false
   }
 
+  @inline(always)
   private func fate(at place: Place, _ shape: ShapeID, _ verdict: Verdict) -> Fate {
     Fate(
       at: place, onInvalid: shapes[verdict.shape].onInvalid, allowsNull: allowsNull(shape),
       mayDelete: options.mode != .mend || verdict.breaksExtension)
   }
 
+  @inline(always)
   func allowsNull(_ shape: ShapeID) -> Bool { shapes.allowedKinds(shape).invitesNull }
 
   private static var null: Bytes { ("null" as StaticString).bytes }
 
+  @inline(always)
   private mutating func keep(_ node: NodeID, as action: Report.Action, since mark: IssueLog.Mark) {
     tape[node].state.insert(.invalid)
     log.settle(since: mark, as: action, at: node)
@@ -94,6 +97,7 @@ extension Walker {
     tape.remove(node)
   }
 
+  @inline(never)
   private mutating func drop(_ member: NodeID, _ shape: ShapeID, chosen: ShapeID, since mark: IssueLog.Mark)
     throws(Halt)
   {

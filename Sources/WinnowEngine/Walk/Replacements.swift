@@ -41,11 +41,18 @@ extension Walker {
     }
   }
 
+  @inline(always)
   private mutating func convert(_ node: NodeID, at place: Place, _ shape: ShapeID, chosen: ShapeID) throws(Halt) -> Bool
   {
     guard options.convert else { return false }
-    var conversion = Conversion(
+    let conversion = Conversion(
       of: node, at: place, shape, chosen: chosen, knowsZone: options.dates.zone != nil, &tape, &shapes)
+    return conversion.isExhausted ? false : try convert(node, shape, by: conversion)
+  }
+
+  @inline(never)
+  private mutating func convert(_ node: NodeID, _ shape: ShapeID, by conversion: Conversion) throws(Halt) -> Bool {
+    var conversion = conversion
     while let json = try conversion.next(in: &self) {
       let mark = log.mark
       // In `mend` a container holds even if it has faults inside, such as a missing member.
@@ -118,6 +125,7 @@ extension Walker {
     }
   }
 
+  @inline(never)
   private mutating func useDefault(_ node: NodeID, _ shape: ShapeID, chosen: ShapeID) throws(Halt) -> Bool {
     guard let json = shapes.schemas(of: chosen).defaultJSON, !tape.spelling(of: node).elementsEqual(json) else {
       return false
@@ -161,6 +169,7 @@ extension Walker {
     return try attempt(node, shape) { $0.truncate(node, to: limit) }
   }
 
+  @inline(never)
   mutating func attempt(_ node: NodeID, _ shape: ShapeID, json: Bytes) throws(Halt) -> Bool {
     try attempt(node, shape) { tape throws(Halt) in try tape.replace(node, with: json) }
   }
@@ -178,7 +187,7 @@ extension Walker {
 
   private mutating func holdsAfterEdit(_ node: NodeID, _ shape: ShapeID) throws(Halt) -> Bool {
     if tape[node].kind.isContainer { log.mayRepeat = true }
-    return try visit(node, shape, .repair).holds
+    return try isEvidentlyFine(node, shape) ? true : visit(node, shape, .repair).holds
   }
 
   /// For a `default` that nobody has vouched for. If it were repaired, it could need itself without end.
@@ -187,6 +196,7 @@ extension Walker {
   }
 
   /// Takes back all that `work` edited and logged, unless it succeeds.
+  @inline(always)
   mutating func transact(_ work: (inout Walker) throws(Halt) -> Bool) throws(Halt) -> Bool {
     let (transaction, mark, referrers) = (tape.beginTransaction(), log.mark, references.referrers.count)
     if try work(&self) {

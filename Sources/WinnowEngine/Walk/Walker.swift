@@ -250,8 +250,13 @@ struct Walker: ~Copyable {
     verdict.violations = Int32(clamping: Int(verdict.violations) + 1)
   }
 
+  @inline(always)
   private mutating func isTolerated(_ fault: FaultID, at node: NodeID) -> Bool {
-    guard options.tolerate != Tolerance() else { return false }
+    options.tolerate != Tolerance() && isAmongTolerated(fault, at: node)
+  }
+
+  @inline(never)
+  private mutating func isAmongTolerated(_ fault: FaultID, at node: NodeID) -> Bool {
     if options.tolerate.allowsMasks, (try? markSecrets()) != nil, tape.isMask(node, options.secrets) { return true }
     let rule = shapes.rule(of: fault)
     return options.tolerate.allows(rule) || options.tolerate.allowsNulls && tape[node].kind == .null
@@ -262,11 +267,17 @@ struct Walker: ~Copyable {
   /// place that makes it one.
   @inline(always)
   private mutating func markSecrets() throws(Halt) {
-    guard let root = unmarkedRoot.take() else { return }
+    if let root = unmarkedRoot { try markSecrets(under: root) }
+  }
+
+  @inline(never)
+  private mutating func markSecrets(under root: ShapeID) throws(Halt) {
+    unmarkedRoot = nil
     try SecretMarker(budget: budget, names: options.secrets).mark(.root, root, &tape, &shapes)
   }
 
   /// Logs an issue; without an action, as pending.
+  @inline(always)
   mutating func note(_ node: NodeID, _ fault: FaultID, _ action: Report.Action?) throws(Halt) {
     try markSecrets()
     log.add(fault, at: node, tape[node], action)

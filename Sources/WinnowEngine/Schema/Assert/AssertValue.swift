@@ -26,20 +26,34 @@ package enum AssertValue: BitwiseCopyable {
     var value: Decimal { unsafeBitCast(bits, to: Decimal.self) }
   }
 
-  /// Nil if `Decimal` cannot hold the number exactly.
+  /// A JSON number. Most are short and have no exponent, and are read in one pass.
   @inline(always)
+  init?(spelling: Bytes) {
+    var (units, places, index) = (0, 0, spelling[0] == .minus ? 1 : 0)
+    while index < min(spelling.count, 18), case let byte = spelling[index], byte.isDigit || byte == .period {
+      index &+= 1
+      if byte == .period { places = spelling.count &- index } else { units = units &* 10 &+ Int(byte &- .digitZero) }
+    }
+    guard index == spelling.count else {
+      self.init(ExactNumber(spelling))
+      return
+    }
+    while places > 0, units % 10 == 0 { (units, places) = (units / 10, places &- 1) }
+    if spelling[0] == .minus { units = 0 &- units }
+    self = places == 0 ? .integer(units) : .fixed(units, places: places)
+  }
+
+  /// Nil if `Decimal` cannot hold the number exactly.
+  @inline(never)
   package init?(_ number: ExactNumber) {
     if number.digitCount <= 18, (-18..<0).contains(number.exponent) {
       self = .fixed(number.significand, places: -number.exponent)
-    } else if let integer = number.integer {
-      self = .integer(integer)
-    } else {
-      self.init(long: number)
+      return
     }
-  }
-
-  @inline(never)
-  private init?(long number: ExactNumber) {
+    if let integer = number.integer {
+      self = .integer(integer)
+      return
+    }
     guard number.digitCount <= 38, (-128...127).contains(number.exponent) else { return nil }
     let significand =
       number.digitCount <= 19

@@ -12,12 +12,13 @@ package struct PatternMatcher: ~Copyable {
     var cost = PatternCost()
 
     /// Whether matching may go on.
+    @inline(always)
     mutating func charge(_ checkpoint: UnsafeMutablePointer<pcre2_callout_block_8>) -> Bool {
       let current = checkpoint.pointee.current_position
-      budget -= cost.perCheckpoint + max(current - position, 0)
-      budget -= min(cost.longestRepeat, checkpoint.pointee.subject_length - current)
+      budget &-= cost.perCheckpoint &+ max(current &- position, 0)
+      budget &-= min(cost.longestRepeat, checkpoint.pointee.subject_length &- current)
       position = current
-      if cost.comparesCaptures, let offsets = checkpoint.pointee.offset_vector {
+      if _slowPath(cost.comparesCaptures), let offsets = checkpoint.pointee.offset_vector {
         for group in (0..<Int(checkpoint.pointee.capture_top)).dropFirst() {
           budget -= max(offsets[2 * group + 1] &- offsets[2 * group], 0) / 4
         }
