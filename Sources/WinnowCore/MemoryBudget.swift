@@ -20,12 +20,20 @@ package final class MemoryClaim: @unchecked Sendable {
 
   deinit { budget.used.subtract(size, ordering: .relaxed) }
 
-  /// Says whether the budget had room. If not, the claim stays as it was.
-  package func tryGrow(by count: Int) -> Bool {
-    size += count
-    guard budget.used.add(count, ordering: .relaxed).newValue > limit else { return true }
-    resize(to: size - count)
-    return false
+  /// Says whether the budget had room.
+  /// - Parameter spare: What to give back if it had not. That is one step with failing, so that of several claims which
+  ///   are too large together, the last has the room of the others.
+  package func tryGrow(by count: Int, orGiveBack spare: Int = 0) -> Bool {
+    var used = budget.used.load(ordering: .relaxed)
+    while true {
+      let fits = used + count <= limit
+      let change = fits ? count : -min(spare, size)
+      let (isDone, found) = budget.used.compareExchange(expected: used, desired: used + change, ordering: .relaxed)
+      used = found
+      guard isDone else { continue }
+      size += change
+      return fits
+    }
   }
 
   /// Accounts for memory that is in use already, so it cannot fail.

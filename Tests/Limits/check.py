@@ -45,7 +45,7 @@ def status(port: int, path: str = "/body") -> int:
         return response.status
 
 
-def check(name: str, schema: JSON, body: JSON, allowed: set[int], limit: int = 512, clients: int = 1) -> None:
+def check(name: str, schema: JSON, body: JSON, allowed: set[int], limit: int = 512, clients: int = 1) -> list[int]:
     with tempfile.TemporaryDirectory() as place:
         size = (Path(place) / "body").write_text(json.dumps(body, separators=(",", ":")))
         with proxy(Path(place), {"schema": schema, "workers": clients}, limit) as (process, port):
@@ -55,6 +55,7 @@ def check(name: str, schema: JSON, body: JSON, allowed: set[int], limit: int = 5
             seconds, peak = time.monotonic() - start, megabytes(process, "VmHWM") - idle
     figures = f"{size / 1e6:.1f} MB, {statuses}, {seconds:.2f} s, {peak:.0f} MB above idle under {limit}"
     require(set(statuses) <= allowed and peak <= 2 * limit, f"{name}: {figures}")
+    return statuses
 
 
 def check_recursion() -> None:
@@ -85,7 +86,10 @@ def check_large_bodies() -> None:
     check("uniqueItems at 200 levels", {"uniqueItems": True, "items": {"$ref": "#"}}, tree, {200}, limit=32)
     links = [{"id": index, "to": index + 1} for index in range(1_650_000)]
     check("two bodies with references", {"items": LINK}, [*links, {"id": "a", "to": "a"}], {200, 503}, clients=2)
-    check("eight lists of zeros", {"type": "array"}, [0] * 1_500_000, {200, 503}, limit=100, clients=8)
+    zeros = check("eight lists of zeros", {"type": "array"}, [0] * 1_500_000, {200, 503}, limit=100, clients=8)
+    require(200 in zeros, "of bodies that are too large only together, one is answered")
+    keys = {f"k\u200b{index}": 1 for index in range(250_000)}
+    check("250,000 unclean keys", {"type": "object"}, keys, {200, 503}, limit=32)
 
 
 def check_growth() -> None:

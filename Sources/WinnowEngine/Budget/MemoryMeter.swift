@@ -73,7 +73,11 @@ final class MemoryMeter {
     (used, held) = (used + count, held + count)
     guard used <= limit else { return false }
     guard used > paid else { return true }
-    guard claim?.tryGrow(by: used - paid) == true else { return false }
+    guard claim?.tryGrow(by: used - paid, orGiveBack: paid) == true else {
+      // The body is given up, and its buffers are about to be freed.
+      limit = .min
+      return false
+    }
     paid = used
     return true
   }

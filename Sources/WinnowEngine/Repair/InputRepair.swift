@@ -65,6 +65,8 @@ struct InputRepair {
     tape.keys.reset()
     if sparesKeys { for member in tape.children(of: object) { tape.keys.insert(tape.key(of: member)) } }
     for member in tape.children(of: object) where tape[member].keyTraits.contains(.suspect) {
+      // The log and the set of keys cannot stop when they outgrow the budget.
+      try MemoryMeter.request(0)
       if let span = tape.upstreamKeySpan(of: member), tape.bytes(at: span.start, count: span.count).hasRawControl {
         log.add(FaultID(.rawControlInKey), at: member, tape[member], .converted)
         try tape.rename(member, to: tape.key(of: member))
