@@ -74,6 +74,7 @@ struct WriteBackPairingTests {
     ("{'t':1,'n':9}", "{'data':{'n':9,'x':1}}"), ("{'result':{'n':9}}", "{'data':{'n':9,'x':1}}"),
     ("{'task':{'t':1,'n':9}}", "{'data':{'t':2,'n':9}}"), ("{'task':{'t':1,'n':9}}", "{'todo':{'t':1,'n':9}}"),
     ("{'task':{'t':1,'n':9},'user':{'u':1,'n':8}}", "{'data':{'t':2,'n':9}}"),
+    ("{'id':'r1','task':{'id':7,'n':9}}", "{'id':7,'n':9}"), ("{'took':3,'data':{'n':9}}", "{'n':9,'x':1}"),
     // No envelopes.
     ("{'name':'a','owner':{'name':'b','n':9}}", "{'name':'c'}"), ("{'owner':{'n':9}}", "{}"),
     ("{'status':'open','owner':{'status':'away','n':9}}", "{'status':'done'}"),
@@ -90,6 +91,7 @@ struct WriteBackPairingTests {
     ("{'a':[{'t':1,'n':8}],'b':[{'t':1,'n':9}]}", "{'a':[],'b':[],'c':[{'t':1}]}", "unclearItem"),
     ("{'a':[{'id':1,'w':'x','n':9}],'b':[]}", "{'a':[],'b':[{'id':1,'w':'y'}]}", "unclearItem"),
     ("{'task':{'t':1,'n':9}}", "{'x':1}", "unclearEnvelope"), ("{'t':1,'n':9}", "{'task':{'x':1}}", "unclearEnvelope"),
+    ("{'s':'a','took':3,'task':{'s':'b','n':9}}", "{'s':'c'}", "unclearEnvelope"),
     ("{'s':'a','data':{'s':'b','n':9}}", "{'s':'c'}", "unclearEnvelope"),
   ])
   func doubtRefusesOnlyIfDataIsHidden(stored: String, write: String, obstacle: String) {

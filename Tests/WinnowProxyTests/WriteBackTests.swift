@@ -198,6 +198,14 @@ struct WriteBackTests {
     check(try trail(rig, body: "{}"), ["GET", #"PUT {"n":"b"}"#])
   }
 
+  @Test func anItemInDoubtIsNotWritten() throws {
+    let rig = try rig("schema: {items: {properties: {n: {maximum: 5}}}}", stored: #"[{"name":"a","q":1,"n":9}]"#)
+    let answer = try rig.winnow.request("PUT /x", Self.json, body: #"[{"name":"b","q":1},{"name":"c","q":1}]"#.bytes)
+    check(answer.startLine, "HTTP/1.1 409 Conflict")
+    check(answer.text, contains: "cannot be told which item")
+    check(rig.upstream.requests.map(\.method), ["GET"])
+  }
+
   @Test func aConflictSaysWhy() throws {
     let rig = try rig("schema: {items: {enum: [a]}}", stored: #"["x","a"]"#)
     let patch = #"[{"op":"remove","path":"/0"}]"#.bytes

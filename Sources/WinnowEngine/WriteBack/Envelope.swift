@@ -94,12 +94,15 @@ struct Envelope: ~Copyable {
     guard inner.sharedKeys == direct.sharedKeys, inner.equalValues >= direct.equalValues else { return .unrelated }
     if hasNamesake(shown, &versions) { return try holdsResourceWithNamesake(shown, &versions) ? .likely : .unrelated }
     // The write fits the envelope no better than what is in it. Or the app has deleted that member.
-    if isUsual.shown {
-      if remarks.shown != nil || inner.equalValues > direct.equalValues { return .likely }
-      return direct.sharedKeys == direct.writtenCount && direct.writtenCount > 0 ? .doubtful : .unrelated
-    }
-    guard let count = remarks.shown, direct.writtenCount > 0 else { return .unrelated }
-    return count > 0 ? .likely : .doubtful
+    let hasMoreEqual = inner.equalValues > direct.equalValues
+    if isUsual.shown, remarks.shown != nil || hasMoreEqual { return .likely }
+    guard direct.writtenCount > 0 else { return .unrelated }
+    if isUsual.shown, direct.sharedKeys == 0 { return .likely }
+    if let count = remarks.shown { return count > 0 ? .likely : .doubtful }
+    if hasMoreEqual { return try versions.areStrangers(shown: .root, written: .root) ? .likely : .doubtful }
+    guard direct.sharedKeys == 0 || direct.sharedKeys == direct.writtenCount else { return .unrelated }
+    let deletesOthers = versions.shown.tape.count(of: .root) > direct.sharedKeys + 1
+    return isUsual.shown || deletesOthers ? .doubtful : .unrelated
   }
 
   /// Whether the write has a member with the name of the answer's envelope.

@@ -41,9 +41,6 @@ struct Merge: ~Copyable {
   mutating func merge(_ shown: NodeID, _ written: NodeID, _ place: RequestPlace?, isWhole: Bool) throws(Halt) {
     try versions.budget.spend(8)
     if !versions.isChanged(shown) {
-      guard versions.written.tape[written].kind.isContainer || versions.shown.tape[shown].kind.isContainer else {
-        return
-      }
       guard walksAll else { return moves.postpone(shown, written, isWhole: isWhole) }
       if try versions.areEqual(shown: shown, written: written) { return }
     }
@@ -57,7 +54,7 @@ struct Merge: ~Copyable {
       try versions.listOriginals(in: shown, origin: origin, into: &originals)
     else { return moves.replace(shown, by: written, &versions) }
     try versions.budget.checkStack()
-    for original in originals.all { children[original] = Child() }
+    for original in originals.all.reversed() { children[original] = Child() }
     for child in versions.shown.tape.children(of: shown) {
       if let original = versions.origin(of: child) { children[original].shown = child }
     }
@@ -70,6 +67,10 @@ struct Merge: ~Copyable {
       let partner = partners[child]
       if partner == .root {
         if kind == .object { moves.arrive(child, at: child, &versions) }
+      } else if !versions.isChanged(partner), !versions.written.tape[child].kind.isContainer,
+        !versions.shown.tape[partner].kind.isContainer
+      {
+        continue
       } else if kind == .object, try versions.areStrangers(shown: partner, written: child) {
         // Another assignee must not inherit what was hidden of the last one.
         moves.replace(partner, by: child, &versions)
@@ -180,10 +181,12 @@ struct Merge: ~Copyable {
     }
     try pairing.pair(&versions, &moves)
     for item in pairing.unpaired.shown { moves.leave(item, from: written, &versions) }
-    for item in pairing.unpaired.written { moves.arrive(item, at: written, &versions) }
-    for item in versions.written.tape.children(of: written) { partners[item] = .root }
+    for item in pairing.unpaired.written {
+      partners[item] = .root
+      moves.arrive(item, at: written, &versions)
+    }
     for (node, isHidden, item) in pairing.pairs {
-      if !isHidden { partners[item] = node }
+      partners[item] = isHidden ? .root : node
       if let original = isHidden ? node : versions.origin(of: node) { children[original].written = item }
     }
     for original in originals.all where children[original].shown == .root && children[original].written == .root {

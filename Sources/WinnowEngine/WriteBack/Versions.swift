@@ -74,7 +74,12 @@ struct Versions: ~Copyable {
   // MARK: What the filter did
 
   /// The upstream's value that a shown one stands for. Nil for one that the filter made.
+  @inline(always)
   mutating func origin(of node: NodeID) -> NodeID? {
+    node.index < scannedCount && !upstream.tape.isChanged ? node : searchOrigin(of: node)
+  }
+
+  private mutating func searchOrigin(of node: NodeID) -> NodeID? {
     var node = node
     while shown.tape[node].state.contains(.wrapped), node.index >= scannedCount { node = shown.tape.parent(of: node) }
     let origin = node.index < scannedCount ? node : unwrapped[node]
@@ -91,9 +96,12 @@ struct Versions: ~Copyable {
   }
 
   /// Whether the filter did anything to a value, or inside it.
+  @inline(always)
   mutating func isChanged(_ node: NodeID) -> Bool {
     guard !shown.tape[node].state.contains(.edited), let origin = origin(of: node) else { return true }
-    return isReplaced(node, origin: origin)
+    // A new value is spelled in the arena.
+    let isInPlace = origin == node && Int(shown.tape[node].start) < shown.tape.source.count && !upstream.tape.isChanged
+    return !isInPlace && isReplaced(node, origin: origin)
   }
 
   /// Whether the upstream has data in a value that the app was not shown in any spelling.
