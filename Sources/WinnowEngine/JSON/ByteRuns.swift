@@ -187,20 +187,28 @@ extension Bytes {
     return at
   }
 
+  /// Whether the quoted string at `start` has a space at either end, or two in a row.
   @inline(always)
-  var hasTwoSpacesInARow: Bool {
+  func hasStraySpace(inStringAt start: Int, count length: Int) -> Bool {
     #if arch(x86_64)
-      if count > 16 {
+      if _fastPath(length <= 64 && start <= count &- 64) {
         @inline(always)
-        func pairs(at start: Int) -> SIMD2<Int64> {
-          let (left, right) = (load(SIMD2<Int64>.self, at: start), load(SIMD2<Int64>.self, at: start &+ 1))
-          return _mm_and_si128(_mm_cmpeq_epi8(left, right), _mm_cmpeq_epi8(left, _mm_set1_epi8(0x20)))
+        func spaces(_ offset: Int) -> UInt64 {
+          let marks = _mm_cmpeq_epi8(load(SIMD2<Int64>.self, at: start &+ offset), _mm_set1_epi8(0x20))
+          return UInt64(UInt32(bitPattern: _mm_movemask_epi8(marks))) &<< UInt64(offset)
         }
-        var (found, at) = (pairs(at: 0), count &- 17)
-        while at > 0 { (found, at) = (_mm_or_si128(found, pairs(at: at)), at &- 16) }
-        return _mm_movemask_epi8(found) != 0
+        // The closing quote moves to the top bit, which drops what follows it.
+        let found = (spaces(0) | spaces(16) | spaces(32) | spaces(48)) &<< UInt64(truncatingIfNeeded: 64 &- length)
+        return found & (found << 1 | 1 << 62 | 2 &<< UInt64(truncatingIfNeeded: 64 &- length)) != 0
       }
     #endif
+    return slice(start &+ 1, start &+ length &- 1).hasStraySpace
+  }
+
+  /// The same for text without quotes.
+  @inline(never)
+  var hasStraySpace: Bool {
+    if first == .space || last == .space { return true }
     @inline(always)
     func pairs(inWordAt start: Int) -> UInt64 {
       Self.zeros(in: (word(at: start) ^ Self.ones &* 0x20) | (word(at: start &+ 1) ^ Self.ones &* 0x20))

@@ -8,8 +8,6 @@ struct Tape: ~Copyable {
   /// The most that the body, or the tape with its arena, may take, so that offsets fit 32 bits.
   static var sizeLimit: Int { Int(Int32.max) }
 
-  private static var recentCount: Int { 128 }
-
   /// It must come first: under ThreadSanitizer, Swift 6.3 takes a tape's first word for the address being written.
   var nodes = Buffer<Node>()
   private(set) var source = Bytes(start: nil, count: 0)
@@ -32,7 +30,6 @@ struct Tape: ~Copyable {
   var preamble = Preamble.none
   /// Values that are malformed or not quite JSON, and objects with a key that is repeated, malformed or suspect.
   var irregular = Buffer<NodeID>()
-  /// By the hash of its key, the member that was walked last. A rule on an object finds its operands here.
   private var recent = Buffer<NodeID>()
   var levels = Buffer<Level>()
   var predictor = KeyPredictor()
@@ -49,7 +46,7 @@ struct Tape: ~Copyable {
   }
 
   init() {
-    recent.append(.root, times: Self.recentCount)
+    recent.append(.root, times: TapeView.recentCount)
     nodeStorage.append(UnsafeMutableBufferPointer(start: nodes.base, count: nodes.capacity))
   }
 
@@ -101,18 +98,19 @@ struct Tape: ~Copyable {
   }
 
   @inline(always)
-  func noteRecent(_ member: NodeID, keyHash: UInt64) { recent[Self.recentSlot(for: keyHash)] = member }
-
-  @inline(always)
-  private static func recentSlot(for keyHash: UInt64) -> Int { Int(truncatingIfNeeded: keyHash) & (recentCount - 1) }
+  var view: TapeView {
+    TapeView(
+      nodes: UnsafeMutableBufferPointer(start: nodes.base, count: nodes.count), keyHashes: predictor.hashes.all,
+      recent: recent.base, source: source, arena: arena.all)
+  }
 
   /// For when an object's members are exchanged: the former ones still name it as their parent.
-  func forgetRecent() { recent.base.update(repeating: .root, count: Self.recentCount) }
+  func forgetRecent() { recent.base.update(repeating: .root, count: TapeView.recentCount) }
 
   /// The same as `member(_:of:)`, and quicker for an object that was just walked. The note may be stale in any way.
   @inline(always)
   mutating func recentMember(_ name: KeyPattern, of object: NodeID) -> NodeID? {
-    let noted = recent[Self.recentSlot(for: name.hash)]
+    let noted = view[recent: name.hash]
     let isCurrent = noted.index < nodes.count && self[noted].parent == object && !self[noted].isRemoved
     if _fastPath(isCurrent && noted != .root && key(of: noted, is: name)) { return noted }
     return searchMember(name, of: object)

@@ -41,16 +41,8 @@ extension Tape {
   @inline(always)
   func key(of member: NodeID) -> Bytes { bytes(at: self[member].keyStart, count: self[member].keyLength) }
 
-  /// The same as that of a `KeyPattern` for its key.
   @inline(always)
-  func keyHash(of member: NodeID) -> UInt64 {
-    let number = self[member].keyTag.number
-    guard _fastPath(number != nil), let number else { return Self.hash(ofKey: key(of: member)) }
-    return predictor.hashes[number]
-  }
-
-  @inline(never)
-  private static func hash(ofKey key: Bytes) -> UInt64 { KeyPattern(key).hash }
+  func keyHash(of member: NodeID) -> UInt64 { view.keyHash(of: member) }
 
   @inline(always)
   func key(of member: NodeID, is name: KeyPattern) -> Bool { keyHash(of: member) == name.hash }

@@ -8,8 +8,7 @@ extension Tape {
     if _fastPath(profile == .safe) { return self[node].traits.contains(.suspect) }
     if profile == .raw { return false }
     guard self[node].kind == .string else { return self[node].kind.isContainer }
-    return !self[node].traits.isDisjoint(with: [.suspect, .loose, .composable])
-      || spelling(of: node).hasStraySpace(inset: 1)
+    return !self[node].traits.isDisjoint(with: .untidy) || view.hasStraySpace(node)
   }
 
   /// Makes every string and container count as one that may need cleaning.
@@ -18,14 +17,10 @@ extension Tape {
       nodes[index].traits.insert(.suspect)
     }
   }
-
 }
 
-extension Bytes {
-  /// Whether text has a space at either end, or two in a row.
-  /// - Parameter inset: One if it is in quotes.
+extension Node.Traits {
+  /// Any of these is a reason to clean a string under `line` or `multiline`.
   @inline(always)
-  func hasStraySpace(inset: Int) -> Bool {
-    count > inset && (self[inset] == .space || self[count &- 1 &- inset] == .space || hasTwoSpacesInARow)
-  }
+  static var untidy: Node.Traits { suspect.union(.loose).union(.composable) }
 }

@@ -14,8 +14,7 @@ enum Glance {
 struct QuickCheck: BitwiseCopyable {
   /// The kinds that pass whatever their value.
   private var kinds: Kinds = []
-  /// The shape's text profile, which a string must be clean under as well.
-  private(set) var text: TextProfile?
+  private var tidiness = Tidiness.bySetting
   /// The one format, pattern, URL rule or `enum` that a string must pass as well.
   private(set) var textCheck: TextCheck?
   private(set) var textFault = FaultID(index: 0)
@@ -23,6 +22,22 @@ struct QuickCheck: BitwiseCopyable {
   private var integers = Interval.empty
   /// Of a string as it is spelled, which is never shorter than its text, in any unit.
   private var lengths = Interval.empty
+
+  /// When a string's whitespace counts as well, as bits that one test compares with those of the `text` setting.
+  private struct Tidiness {
+    let bits: UInt8
+
+    static var never: Tidiness { Tidiness(bits: 0) }
+    static var bySetting: Tidiness { Tidiness(bits: 1) }
+    static var always: Tidiness { Tidiness(bits: 2) }
+  }
+
+  /// The `text` setting, as it bears on the strings whose shape names no profile.
+  struct Setting {
+    fileprivate let bits: UInt8
+
+    init(_ profile: TextProfile) { bits = profile.tidies ? 3 : 2 }
+  }
 
   private struct Interval {
     var lowest: Int32 = .min
@@ -41,7 +56,7 @@ struct QuickCheck: BitwiseCopyable {
   init() {}
 
   init(kinds allowed: Kinds, isNullable: Bool, text: TextProfile?, steps: [Shape.Step]) {
-    self.text = text
+    tidiness = text.map { $0.tidies ? .always : .never } ?? .bySetting
     kinds = allowed.subtracting([Kinds(.string), Kinds(.array), Kinds(.object)])
     if allowed.contains(Kinds(.integer)) { integers = Interval() }
     if allowed.contains(Kinds(.string)) { lengths = Interval() }
@@ -73,22 +88,20 @@ struct QuickCheck: BitwiseCopyable {
     kinds.formUnion(other.kinds.intersection(Kinds(kind)))
     if kind == .integer { integers = other.integers }
     guard kind == .string else { return }
-    (text, textCheck, hasTextCheck, lengths) = (other.text, other.textCheck, other.hasTextCheck, other.lengths)
+    (tidiness, textCheck, hasTextCheck, lengths) = (other.tidiness, other.textCheck, other.hasTextCheck, other.lengths)
   }
 
-  /// Whether a value passes by what its node says, where strings are cleaned as `safe`.
+  /// It calls nothing, and so leaves a text check to the walk.
   @inline(always)
-  func passes(outright node: Node) -> Bool {
-    guard node.kind == .string else { return passes(other: node) }
-    return text == nil && !hasTextCheck && !node.traits.contains(.suspect) && passes(string: node)
-  }
-
-  /// This says nothing about `text` and `textCheck`.
-  @inline(always)
-  func passes(string: Node) -> Bool { lengths.contains(Int32(truncatingIfNeeded: string.end &- string.start &- 2)) }
-
-  @inline(always)
-  func passes(other node: Node) -> Bool {
-    node.traits.contains(.small) ? integers.contains(Int32(bitPattern: node.payload)) : kinds.contains(Kinds(node.kind))
+  func glance(at node: Node, _ setting: Setting, hasStraySpace: () -> Bool) -> Glance {
+    guard node.kind == .string else {
+      let isSmall = node.traits.contains(.small)
+      return (isSmall ? integers.contains(Int32(bitPattern: node.payload)) : kinds.contains(Kinds(node.kind)))
+        ? .fine : .needsVisit
+    }
+    guard lengths.contains(Int32(truncatingIfNeeded: node.end &- node.start &- 2)), !node.traits.contains(.suspect)
+    else { return .needsVisit }
+    if tidiness.bits & setting.bits != 0, !node.traits.isDisjoint(with: .untidy) || hasStraySpace() { return .needsVisit }
+    return hasTextCheck ? .needsTextCheck : .fine
   }
 }

@@ -24,7 +24,7 @@ struct TextCleaner: ~Copyable {
         var filter = HiddenScalarFilter(current, keepsData: profile == .safe, output: output(beside: current))
         (safe, traits) = filter.run()
       }
-      let isSpacedWell = isSafe && profile != .safe && !found.contains(.loose) && !safe.hasStraySpace(inset: 0)
+      let isSpacedWell = isSafe && profile != .safe && !found.contains(.loose) && !safe.hasStraySpace
       isSafe = false
       if profile == .safe { return safe.count == text.count ? nil : safe }
 

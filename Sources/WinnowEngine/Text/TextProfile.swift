@@ -7,4 +7,6 @@ package enum TextProfile: String, Sendable, CaseIterable, BitwiseCopyable {
   /// `line` for each line; interior breaks stay, as LF.
   case multiline
   case raw
+
+  var tidies: Bool { self == .line || self == .multiline }
 }

@@ -13,10 +13,10 @@ extension Walker {
     var lostItems = references.isTracking && pass == .repair && tape[array].state.contains(.edited)
     let (tupleCount, others) = (shapes[shape].prefixItems.count, shapes[shape].otherItems)
     let isUniform = tupleCount == 0 && unevaluated == nil
-    let mayPassOver = isUniform && finder == nil && options.text == .safe
+    let mayPassOver = isUniform && finder == nil
     var upcoming = tape[array].firstChild
     while upcoming != .root {
-      if mayPassOver, shapes[others].quickCheck.passes(outright: tape[upcoming]) {
+      if mayPassOver, !tape[upcoming].kind.isContainer, glance(at: upcoming, shapes[others].quickCheck) == .fine {
         let run = passOverFineItems(from: upcoming, others)
         (upcoming, count) = (run.stop, count &+ run.count)
         if upcoming == .root { break }
@@ -57,9 +57,11 @@ extension Walker {
   /// Passes scalars that lie side by side on the tape, and so need not wait for each other's links to be read.
   @inline(never)
   private mutating func passOverFineItems(from first: NodeID, _ shape: ShapeID) -> (stop: NodeID, count: Int) {
-    let check = shapes[shape].quickCheck
+    let (tape, check, setting) = (tape.view, shapes[shape].quickCheck, QuickCheck.Setting(options.text))
     var item = first
-    while tape[item].state.isDisjoint(with: [.removed, .invalid]), check.passes(outright: tape[item]) {
+    while tape[item].state.isDisjoint(with: [.removed, .invalid]),
+      _fastPath(check.glance(at: tape[item], setting, hasStraySpace: { tape.hasStraySpace(item) }) == .fine)
+    {
       let following = NodeID(rawValue: item.rawValue &+ 1)
       guard _fastPath(tape[item].next == following) else { return (tape[item].next, following.index &- first.index) }
       item = following

@@ -73,7 +73,7 @@ extension Walker {
   private mutating func passOverFineMembers(
     from first: NodeID, _ shape: ShapeID, _ tally: MemberTally, _ pass: Pass
   ) -> (member: NodeID, glance: Glance, entry: Shape.Entry, tally: MemberTally) {
-    let index = shapes[shape].members
+    let (tape, index, setting) = (tape.view, shapes[shape].members, QuickCheck.Setting(options.text))
     var (member, tally) = (first, tally)
     repeat {
       if _slowPath(!tape[member].state.isDisjoint(with: [.removed, .invalid])) {
@@ -85,12 +85,12 @@ extension Walker {
       }
       let keyHash = tape.keyHash(of: member)
       let entry = index.entry(for: keyHash)
-      let (glance, next) = (glance(at: member, entry.member.quickCheck), tape[member].next)
+      tape[recent: keyHash] = member
       tally.add(entry.member.tally)
       tape[member].keyTraits.formUnion(entry.member.keyTraits)
-      tape.noteRecent(member, keyHash: keyHash)
+      let glance = entry.member.quickCheck.glance(at: tape[member], setting) { tape.hasStraySpace(member) }
       guard _fastPath(glance == .fine) else { return (member, glance, entry, tally) }
-      member = next
+      member = tape[member].next
     } while member != .root
     return (.root, .fine, index.others, tally)
   }

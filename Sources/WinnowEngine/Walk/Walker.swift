@@ -103,17 +103,14 @@ struct Walker: ~Copyable {
   @inline(always)
   mutating func glance(at node: NodeID, _ shape: ShapeID) throws(Halt) -> Glance {
     if shape == .open { return tape.mayNeedCleaning(node, as: options.text) ? .needsVisit : .fine }
+    if tape[node].kind.isContainer { return .needsVisit }
     let glance = glance(at: node, shapes[shape].quickCheck)
     return try finish(glance, at: node, shapes[shape].quickCheck)
   }
 
-  /// It calls nothing, and so leaves a text check to `finish`.
   @inline(always)
-  mutating func glance(at node: NodeID, _ check: QuickCheck) -> Glance {
-    guard tape[node].kind == .string else { return check.passes(other: tape[node]) ? .fine : .needsVisit }
-    guard check.passes(string: tape[node]) else { return .needsVisit }
-    if tape.mayNeedCleaning(node, as: check.text ?? options.text) { return .needsVisit }
-    return check.hasTextCheck ? .needsTextCheck : .fine
+  func glance(at node: NodeID, _ check: QuickCheck) -> Glance {
+    check.glance(at: tape[node], QuickCheck.Setting(options.text)) { tape.view.hasStraySpace(node) }
   }
 
   @inline(always)
