@@ -70,10 +70,10 @@ struct Buffer<Element: BitwiseCopyable>: ~Copyable {
   /// `write` returns how many elements it wrote.
   @inline(always)
   mutating func append(atMost limit: Int, _ write: (UnsafeMutablePointer<Element>) -> Int) {
-    if count + limit > capacity { grow(toHold: count + limit) }
+    if _slowPath(count &+ limit > capacity) { grow(toHold: count + limit) }
     let written = write(base + count)
     assert(written <= limit)
-    count += written
+    count &+= written
   }
 
   /// Counts the elements that were written behind the last one, through `base`.

@@ -1,5 +1,5 @@
 /// What a quick check makes of a value.
-enum Glance {
+enum Glance: BitwiseCopyable {
   case fine
   /// A string that is fine, if it passes the text check too.
   case needsTextCheck
@@ -89,6 +89,15 @@ struct QuickCheck: BitwiseCopyable {
     if kind == .integer { integers = other.integers }
     guard kind == .string else { return }
     (tidiness, textCheck, hasTextCheck, lengths) = (other.tidiness, other.textCheck, other.hasTextCheck, other.lengths)
+  }
+
+  /// The same, but passing no string whose text must be read.
+  @inline(always)
+  func withoutText(_ setting: Setting) -> QuickCheck {
+    var check = self
+    if hasTextCheck || tidiness.bits & setting.bits != 0 { check.lengths = .empty }
+    (check.tidiness, check.hasTextCheck) = (.never, false)
+    return check
   }
 
   /// It calls nothing, and so leaves a text check to the walk.

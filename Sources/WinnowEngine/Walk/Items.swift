@@ -16,7 +16,7 @@ extension Walker {
     let mayPassOver = isUniform && finder == nil
     var upcoming = tape[array].firstChild
     while upcoming != .root {
-      if mayPassOver, !tape[upcoming].kind.isContainer, glance(at: upcoming, shapes[others].quickCheck) == .fine {
+      if mayPassOver, !tape[upcoming].kind.isContainer, !shapes[others].quickCheck.hasTextCheck {
         let run = passOverFineItems(from: upcoming, others)
         (upcoming, count) = (run.stop, count &+ run.count)
         if upcoming == .root { break }
@@ -57,10 +57,11 @@ extension Walker {
   /// Passes scalars that lie side by side on the tape, and so need not wait for each other's links to be read.
   @inline(never)
   private mutating func passOverFineItems(from first: NodeID, _ shape: ShapeID) -> (stop: NodeID, count: Int) {
-    let (tape, check, setting) = (tape.view, shapes[shape].quickCheck, QuickCheck.Setting(options.text))
+    let (tape, setting) = (tape.view, QuickCheck.Setting(options.text))
+    let check = shapes[shape].quickCheck.withoutText(setting)
     var item = first
     while tape[item].state.isDisjoint(with: [.removed, .invalid]),
-      _fastPath(check.glance(at: tape[item], setting, hasStraySpace: { tape.hasStraySpace(item) }) == .fine)
+      _fastPath(check.glance(at: tape[item], setting, hasStraySpace: { true }) == .fine)
     {
       let following = NodeID(rawValue: item.rawValue &+ 1)
       guard _fastPath(tape[item].next == following) else { return (tape[item].next, following.index &- first.index) }
