@@ -107,6 +107,15 @@ struct FilteringTests {
     check([summary(passed), String(passed.body == bomb)], ["200 unchecked/too-large", "true"])
   }
 
+  @Test(arguments: [0, 40, 70_000, 400_000]) func aChangedBodyIsCompressedWhateverItHolds(length: Int) throws {
+    let rig = try mirror("mode: repair")
+    var random = SeededGenerator(seed: 1)
+    let noise = (0..<length).map { _ in UInt8.random(in: 35...91, using: &random) }.string
+    let body = try shell("gzip", input: #"["\#(noise)","a\u202eb"]"#.bytes)
+    let response = try reflect(rig, "GET /any", replying: ["Content-Encoding: gzip"], body: body)
+    check(try shell("gzip -d", input: response.body).string, #"["\#(noise)","ab"]"#)
+  }
+
   @Test func declaredCharsetsBecomeUTF8() throws {
     let rig = try mirror("mode: repair")
     let cases: [(String, [UInt8], String)] = [
