@@ -109,7 +109,7 @@ struct Tape: ~Copyable {
 
   /// The same as `member(_:of:)`, and quicker for an object that was just walked. The note may be stale in any way.
   @inline(always)
-  mutating func recentMember(_ name: KeyPattern, of object: NodeID) -> NodeID? {
+  mutating func recentMember(_ name: KeyName, of object: NodeID) -> NodeID? {
     let noted = view[recent: name.hash]
     let isCurrent = noted.index < nodes.count && self[noted].parent == object && !self[noted].isRemoved
     if _fastPath(isCurrent && noted != .root && key(of: noted, is: name)) { return noted }
@@ -118,7 +118,7 @@ struct Tape: ~Copyable {
 
   /// It mutates nothing, but a tape that is only borrowed is copied for the call.
   @inline(never)
-  private mutating func searchMember(_ name: KeyPattern, of object: NodeID) -> NodeID? {
+  private mutating func searchMember(_ name: KeyName, of object: NodeID) -> NodeID? {
     for member in children(of: object) where key(of: member, is: name) { return member }
     return nil
   }

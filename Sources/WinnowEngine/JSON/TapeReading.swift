@@ -45,7 +45,7 @@ extension Tape {
   func keyHash(of member: NodeID) -> UInt64 { view.keyHash(of: member) }
 
   @inline(always)
-  func key(of member: NodeID, is name: KeyPattern) -> Bool { keyHash(of: member) == name.hash }
+  func key(of member: NodeID, is name: KeyName) -> Bool { keyHash(of: member) == name.hash }
 
   /// Where a member's key stands in the body, between its quotes. Nil for a member that we added.
   @inline(always)

@@ -31,7 +31,7 @@ struct TapeView {
     _fastPath(Int(offset) < source.count) ? (source, Int(offset)) : (arena, Int(offset) &- source.count)
   }
 
-  /// The same as that of a `KeyPattern` for its key.
+  /// The same as that of a `KeyName` for its key.
   @inline(always)
   func keyHash(of member: NodeID) -> UInt64 {
     let number = self[member].keyTag.number
@@ -41,7 +41,7 @@ struct TapeView {
   }
 
   @inline(never)
-  private static func hash(ofKey key: Bytes) -> UInt64 { KeyPattern(key).hash }
+  private static func hash(ofKey key: Bytes) -> UInt64 { KeyName(key).hash }
 
   @inline(always)
   func hasStraySpace(_ string: NodeID) -> Bool {

@@ -6,7 +6,7 @@ struct AssertEvaluator {
 
   /// SAFETY: these lie in the assertion, which its contract keeps alive.
   private let expressions: UnsafeBufferPointer<Assertion.Expression>
-  private let ownMembers: UnsafeBufferPointer<KeyPattern>
+  private let ownMembers: UnsafeBufferPointer<KeyName>
   private let root: Int
   private let subject: NodeID
   private let budget: Budget

@@ -15,7 +15,7 @@ final class RepeatFinder {
   fileprivate var keys = NodeTable()
   fileprivate var repeatedItem: FaultID?
   fileprivate var repeatedKey = FaultID(index: 0)
-  fileprivate var keyNames = UnsafeBufferPointer<KeyPattern>(start: nil, count: 0)
+  fileprivate var keyNames = UnsafeBufferPointer<KeyName>(start: nil, count: 0)
 }
 
 /// The finders of the arrays that are being walked. Arrays nest, so each takes one of its own.
@@ -95,7 +95,7 @@ struct RepeatFinders: ~Copyable {
 
   @inline(never)
   private static func agree(
-    _ first: NodeID, _ second: NodeID, in names: UnsafeBufferPointer<KeyPattern>, _ tape: inout Tape, _ budget: Budget
+    _ first: NodeID, _ second: NodeID, in names: UnsafeBufferPointer<KeyName>, _ tape: inout Tape, _ budget: Budget
   ) throws(Halt) -> Bool {
     for name in names {
       guard let left = tape.member(name.bytes, of: first), let right = tape.member(name.bytes, of: second),

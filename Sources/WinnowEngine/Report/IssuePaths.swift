@@ -106,7 +106,7 @@ struct IssuePaths: ~Copyable {
   private mutating func hash(of step: PathStep?, after outer: UInt64) -> UInt64 {
     switch step {
     case nil: return outer
-    case .key(let key, isDeclared: true): return hash(outer, KeyPattern(key).hash)
+    case .key(let key, isDeclared: true): return hash(outer, KeyName(key).hash)
     case .key, .index, .hidden: return hash(outer, 0)
     case .numbered:
       spelling.truncate(to: 0)

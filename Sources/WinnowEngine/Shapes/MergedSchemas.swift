@@ -19,7 +19,7 @@ final class MergedSchemas {
   /// Each with the index of its member in `names`.
   var renames: [(source: Bytes, member: Int)] = []
   var gatherings: [(rule: Gathering, member: Int)] = []
-  var uniqueKeys = Buffer<KeyPattern>()
+  var uniqueKeys = Buffer<KeyName>()
   var repeatedKey = FaultID(index: 0)
   var repeatedItem: FaultID?
   var tooManyRejected: FaultID?

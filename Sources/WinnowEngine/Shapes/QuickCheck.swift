@@ -110,7 +110,9 @@ struct QuickCheck: BitwiseCopyable {
     }
     guard lengths.contains(Int32(truncatingIfNeeded: node.end &- node.start &- 2)), !node.traits.contains(.suspect)
     else { return .needsVisit }
-    if tidiness.bits & setting.bits != 0, !node.traits.isDisjoint(with: .untidy) || hasStraySpace() { return .needsVisit }
+    if tidiness.bits & setting.bits != 0, !node.traits.isDisjoint(with: .untidy) || hasStraySpace() {
+      return .needsVisit
+    }
     return hasTextCheck ? .needsTextCheck : .fine
   }
 }

@@ -20,7 +20,7 @@ struct Shape: BitwiseCopyable {
     /// Named by `properties`, and not only by `required`.
     var isProperty = false
     var missing = FaultID(index: 0)
-    var name = KeyPattern()
+    var name = KeyName()
     /// What the key of such a member is marked with.
     var keyTraits: Node.Traits = []
 

@@ -108,7 +108,7 @@ extension ShapeTable {
         shape.writeOnlyKeyLengths |= 1 &<< UInt64(key.count)
       }
       var member = Shape.Member(keyTraits: .declared)
-      (member.name, member.isProperty) = (KeyPattern(merged.names[index]), !declarations.isEmpty)
+      (member.name, member.isProperty) = (KeyName(merged.names[index]), !declarations.isEmpty)
       if let part = parts.first(where: { $0.required.contains(name) }),
         !declarations.contains(where: \.isOneWay)
       {
@@ -161,7 +161,7 @@ extension ShapeTable {
     }
     if let part = merged.parts.first(where: { $0.repair.uniqueBy != nil }), let names = part.repair.uniqueBy {
       shape.hasUniqueKeys = true
-      for name in names { merged.uniqueKeys.append(KeyPattern(name)) }
+      for name in names { merged.uniqueKeys.append(KeyName(name)) }
       let message = "has the same \(names.map(\.text).joined(separator: " and ")) as an earlier item"
       merged.repeatedKey = fault(.uniqueBy, message, from: part)
     }

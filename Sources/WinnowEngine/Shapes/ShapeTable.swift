@@ -86,7 +86,7 @@ struct ShapeTable: ~Copyable {
 
   @inline(never)
   mutating func entry(for key: Bytes, in shape: ShapeID) -> Shape.Entry? {
-    guard self[shape].memberCount > 0, case let entry = self[shape].members.entry(for: KeyPattern(key).hash) else {
+    guard self[shape].memberCount > 0, case let entry = self[shape].members.entry(for: KeyName(key).hash) else {
       return nil
     }
     return entry.member.isDeclared ? entry : nil

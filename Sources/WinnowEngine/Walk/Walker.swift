@@ -37,16 +37,6 @@ struct Walker: ~Copyable {
     if !options.lookups.isEmpty { options.lookups = [:] }
   }
 
-  @inline(always)
-  mutating func borrowingShapes<Value>(
-    of contract: Contract?, _ shortcuts: Shortcuts, _ work: (inout Walker, _ root: ShapeID) -> Value
-  ) -> Value {
-    guard let contract else { return work(&self, .open) }
-    let lender = contract.lend(&shapes, shortcuts)
-    defer { contract.takeBack(&shapes, to: lender) }
-    return work(&self, shapes.shape(of: contract.root))
-  }
-
   /// Repairs all that can be repaired in a scanned body, and says whether no failure reached its root.
   mutating func repairBody(under root: ShapeID, of contract: Contract?) throws(Halt) -> Bool {
     if contract?.hasSecrets == true { unmarkedRoot = root }

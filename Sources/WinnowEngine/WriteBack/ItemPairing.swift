@@ -25,7 +25,7 @@ struct ItemPairing: ~Copyable {
   private var shownCount = 0
   private var written = Buffer<Item>()
   private var unpairedCount = 0
-  private var keyNames = UnsafeBufferPointer<KeyPattern>(start: nil, count: 0)
+  private var keyNames = UnsafeBufferPointer<KeyName>(start: nil, count: 0)
   private var firstFree = HashIndex<Int32>()
   private var shownList = NodeID.root
   private var leftovers = Leftovers()
@@ -46,7 +46,7 @@ struct ItemPairing: ~Copyable {
   }
 
   mutating func begin(
-    shown: NodeID, written list: NodeID, uniqueBy: UnsafeBufferPointer<KeyPattern>, _ versions: inout Versions
+    shown: NodeID, written list: NodeID, uniqueBy: UnsafeBufferPointer<KeyName>, _ versions: inout Versions
   ) throws(Halt) {
     known.truncate(to: 0)
     written.truncate(to: 0)

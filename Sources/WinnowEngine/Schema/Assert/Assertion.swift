@@ -40,7 +40,7 @@ package final class Assertion {
   let expressions: Buffer<Expression>
   let root: Int
   /// By expression, the name of the member of `self` that it reads, if that is all it does. Otherwise empty.
-  private(set) var ownMembers = Buffer<KeyPattern>()
+  private(set) var ownMembers = Buffer<KeyName>()
 
   /// The members of `self` that it names.
   package var members: [String] { ownMembers.all.filter { $0.count > 0 }.map(\.bytes.text) }
@@ -63,9 +63,9 @@ package final class Assertion {
     self.root = root
     for expression in expressions {
       if case .member(let owner, let name) = expression, case .subject = expressions[owner] {
-        ownMembers.append(KeyPattern(name))
+        ownMembers.append(KeyName(name))
       } else {
-        ownMembers.append(KeyPattern())
+        ownMembers.append(KeyName())
       }
     }
   }

@@ -3,7 +3,7 @@ import WinnowCore
 /// The name of a member that is looked for. Its bytes must outlive it.
 ///
 /// Keys are told apart by their hashes alone. These have 64 bits and a secret seed, so no body can aim at a collision.
-struct KeyPattern: BitwiseCopyable {
+struct KeyName: BitwiseCopyable {
   let bytes: Bytes
   let hash: UInt64
 
