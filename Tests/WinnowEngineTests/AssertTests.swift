@@ -1,4 +1,5 @@
 import Testing
+import WinnowCore
 
 @testable import WinnowEngine
 
@@ -40,6 +41,24 @@ struct AssertTests {
     "self.l[9] == 1",
   ])
   func isSkipped(rule: String) throws { #expect(try issues(rule) + issues("!(\(rule))") == []) }
+
+  @Test(arguments: [
+    ("self.a < self.b", "/1 /2"), ("self.a <= self.b", "/2"), ("self.a == self.b", "/0 /2"), ("self.a != 2", "/1"),
+    ("self.a > 1 && self.b >= self.a", "/0 /2"), ("self.a < 9223372036854775807", ""),
+  ])
+  func countsAreCompared(rule: String, failing: String) throws {
+    let schema = #"{"items":{"x-winnow":{"assert":["\#(rule)"]}}}"#
+    let filtered = try Filtered(#"[{"a":-1,"b":2},{"b":2,"a":2},{"a":3,"b":2},{"b":1}]"#, schema: schema)
+    #expect(filtered.report.issues.map(\.path).joined(separator: " ") == failing)
+  }
+
+  @Test(arguments: ["0", "-0.0", "-12.50", "100.000", "0.0000000000000001", "999999999999999999", "1.5e3", "-1234567890.1234567891"])
+  func aNumberIsReadAlikeInOnePass(spelling: String) throws {
+    try spelling.withBytes { bytes in
+      let (quick, full) = (try #require(AssertValue(spelling: bytes)), try #require(AssertValue(ExactNumber(bytes))))
+      #expect(quick.compare(full) == 0)
+    }
+  }
 
   @Test(arguments: [
     "self.s > 1", "self.a / 0 == 1", "self.a.b == 1", "timestamp(self.s) != 1", "self.a", "size(1) == 1",

@@ -135,6 +135,16 @@ struct ConversionTests {
     try expect(texts: [text: expected], under: Self.dateTime) { $0.dates.zone = zone }
   }
 
+  /// The last day is 32,768 days before the first, and so takes its place among those that are remembered.
+  @Test func aZoneRemembersEachDayApart() throws {
+    let zone = try #require(DateRules.Zone("America/New_York"))
+    for _ in 0..<2 {
+      for (day, offset) in [("2030-07-01", "-04:00"), ("2030-01-01", "-05:00"), ("1940-10-13", "-05:00")] {
+        try expect(texts: ["\(day)T12:00:00": "\(day)T12:00:00\(offset)"], under: Self.dateTime) { $0.dates.zone = zone }
+      }
+    }
+  }
+
   @Test(arguments: ["IST", "Mars/Olympus", "+25:00", ""]) func aZoneMustBeKnownAndUnambiguous(name: String) {
     #expect(DateRules.Zone(name) == nil)
   }

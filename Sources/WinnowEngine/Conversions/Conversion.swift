@@ -35,13 +35,14 @@ struct Conversion {
     switch tape[node].kind {
     case .string:
       let (spelling, isEscaped) = (tape.spelling(of: node), tape[node].traits.contains(.escaped))
+      let beginsWithLetter = spelling[1].isLetter
       add(.listedValue, if: targets.listsStrings)
       add(
         .dateTime,
-        if: targets.hasDateTime && (knowsZone || isEscaped || spelling[1].isLetter || spelling.mayEndInOffset))
+        if: targets.hasDateTime && (knowsZone || isEscaped || beginsWithLetter || spelling.mayEndInOffset))
       add(.date, if: targets.hasDate)
       // Text that was cleaned under another branch must not come back as a link.
-      add(.link, if: targets.hasLink && (isEscaped || spelling[1].isLetter) && !tape[node].traits.contains(.cleaned))
+      add(.link, if: targets.hasLink && (isEscaped || beginsWithLetter) && !tape[node].traits.contains(.cleaned))
       add(.number, if: allows(.integer))
       add(.boolean, if: allows(.boolean))
       add(.null, if: allowed.invitesNull)

@@ -9,6 +9,7 @@ struct ConversionTargets: BitwiseCopyable {
   let listsStrings: Bool
   let listedValues: Unretained<ListedValues>
 
+  @inline(never)
   fileprivate init(_ merged: MergedSchemas) {
     let formats = merged.partsAndBranches.compactMap(\.format)
     (hasDateTime, hasDate) = (formats.contains(.dateTime), formats.contains(.date))
@@ -20,11 +21,7 @@ struct ConversionTargets: BitwiseCopyable {
 extension ShapeTable {
   @inline(always)
   func conversionTargets(_ shape: ShapeID) -> ConversionTargets {
-    self[shape].conversionTargets ?? findConversionTargets(shape)
-  }
-
-  @inline(never)
-  private func findConversionTargets(_ shape: ShapeID) -> ConversionTargets {
+    if let known = self[shape].conversionTargets { return known }
     let targets = ConversionTargets(schemas(of: shape))
     self[shape].conversionTargets = targets
     return targets

@@ -48,12 +48,12 @@ struct DateSpeller {
     return spelling.byte(at: 5) == .minus && needsSpelling(spelling.slice(1, spelling.count &- 1))
   }
 
-  /// Where a date-time has its `T`, and where its whole seconds end.
-  private static var endOfDate: Int { "1970-01-01".utf8.count }
-  private static var endOfSeconds: Int { "1970-01-01T00:00:00".utf8.count }
+  /// The lengths of `1970-01-01` and `1970-01-01T00:00:00`.
+  private static var endOfDate: Int { 10 }
+  private static var endOfSeconds: Int { 19 }
 
   /// With its point.
-  private var fractionLength: Int { unit == .seconds ? 0 : ".000".utf8.count }
+  private var fractionLength: Int { unit == .seconds ? 0 : 4 }
 
   @inline(always)
   private func fraction(of time: Bytes) -> Bytes {
@@ -75,14 +75,12 @@ struct DateSpeller {
     let fraction = fraction(of: time)
     let offset = time.slice(Self.endOfSeconds + fraction.count, time.count)
     tape.scratch.truncate(to: 0)
-    tape.scratch.append(.quote)
     tape.scratch.append(contentsOf: time.slice(0, Self.endOfSeconds))
-    tape.scratch[1 + Self.endOfDate] = UInt8(ascii: "T")
+    tape.scratch[Self.endOfDate] = UInt8(ascii: "T")
     for index in 0..<fractionLength {
       tape.scratch.append(index < fraction.count ? fraction[index] : index == 0 ? .period : .digitZero)
     }
     if offset.count == 1 { tape.scratch.append(UInt8(ascii: "Z")) } else { tape.scratch.append(contentsOf: offset) }
-    tape.scratch.append(.quote)
-    try tape.respell(node, as: tape.scratch.all, isEscaped: false)
+    try tape.respell(node, as: tape.scratch.all, mayNeedEscapes: false)
   }
 }

@@ -14,7 +14,7 @@ extension Bytes {
 
   /// The eight bytes at `offset`, the first lowest.
   @inline(always)
-  private func word(at offset: Int) -> UInt64 { UInt64(littleEndian: load(UInt64.self, at: offset)) }
+  func word(at offset: Int) -> UInt64 { UInt64(littleEndian: load(UInt64.self, at: offset)) }
 
   /// The lowest bit that is set in the result lies in the first byte that is zero.
   @inline(always)

@@ -14,12 +14,12 @@ struct SplicedOutput {
   init(from source: Bytes, into room: UnsafeMutableBufferPointer<UInt8>) { (self.source, self.room) = (source, room) }
 
   @inline(always)
-  mutating func copy(from start: Int, to end: Int) {
-    if start != run.end {
+  mutating func copy(_ piece: (start: Int, end: Int)) {
+    if piece.start != run.end {
       flush()
-      run.start = start
+      run.start = piece.start
     }
-    run.end = end
+    run.end = piece.end
   }
 
   @inline(always)

@@ -37,10 +37,14 @@ enum StringSyntax {
       guard at < input.count else { throw .syntax(expected: .closingQuote, offset: at.narrow) }
       let byte = input[at]
       if byte >= 0x7F {
-        pass(utf8(input, at: at))
         // A word's letters have one width, and a loop for each keeps the branches few.
-        while let scalar = twoBytes(input.word(padded: at)) { pass(scalar) }
-        while let scalar = threeBytes(input.word(padded: at)) { pass(scalar) }
+        let start = at
+        if byte < 0xE0 {
+          while let scalar = twoBytes(input.word(padded: at)) { pass(scalar) }
+        } else {
+          while let scalar = threeBytes(input.word(padded: at)) { pass(scalar) }
+        }
+        if at == start { pass(utf8(input, at: at)) }
       } else if byte == .backslash {
         traits.insert(.escaped)
         let scalar = escape(input, at: at, hex)
@@ -229,6 +233,11 @@ extension Bytes {
   @inline(always)
   fileprivate func word(padded offset: Int) -> UInt32 {
     if _fastPath(offset &+ 4 <= count) { return UInt32(littleEndian: load(UInt32.self, at: offset)) }
-    return self[offset...].reversed().reduce(0) { $0 << 8 | UInt32($1) }
+    return lastWord(from: offset)
+  }
+
+  @inline(never)
+  private func lastWord(from offset: Int) -> UInt32 {
+    offset < count ? UInt32(truncatingIfNeeded: paddedWord(at: offset)) : 0
   }
 }

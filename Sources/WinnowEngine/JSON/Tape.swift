@@ -119,8 +119,7 @@ struct Tape: ~Copyable {
   /// It mutates nothing, but a tape that is only borrowed is copied for the call.
   @inline(never)
   private mutating func searchMember(_ name: KeyName, of object: NodeID) -> NodeID? {
-    for member in children(of: object) where key(of: member, is: name) { return member }
-    return nil
+    member(name, of: object)
   }
 
   @inline(always)

@@ -113,10 +113,22 @@ extension Tape {
   }
 
   /// Gives a string text that was made from its own and adds no doubtful scalar, which therefore needs no scan.
-  mutating func respell(_ string: NodeID, as json: Bytes, isEscaped: Bool) throws(Halt) {
-    let start = try store(json)
+  /// - Parameter mayNeedEscapes: If so, `text` must not be transient.
+  mutating func respell(_ string: NodeID, as text: Bytes, mayNeedEscapes: Bool) throws(Halt) {
+    let start: UInt32
+    var length = text.count &+ 2
+    if mayNeedEscapes {
+      let json = quoted(text)
+      (start, length) = (try store(json), json.count)
+    } else {
+      let quote = ("\"" as StaticString).bytes
+      start = try store(quote)
+      _ = try store(text)
+      _ = try store(quote)
+    }
+    let isEscaped = length != text.count &+ 2
     let traits = self[string].traits.intersection([.suspect, .loose, .composable]).union(isEscaped ? .escaped : [])
-    setValue(of: string, to: Node(kind: .string, traits: traits, start: start, end: start &+ json.count.narrow))
+    setValue(of: string, to: Node(kind: .string, traits: traits, start: start, end: start &+ length.narrow))
   }
 
   @inline(always)

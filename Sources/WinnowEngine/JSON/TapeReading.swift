@@ -39,6 +39,12 @@ extension Tape {
   }
 
   @inline(always)
+  func member(_ name: KeyName, of object: NodeID) -> NodeID? {
+    for member in children(of: object) where key(of: member, is: name) { return member }
+    return nil
+  }
+
+  @inline(always)
   func key(of member: NodeID) -> Bytes { bytes(at: self[member].keyStart, count: self[member].keyLength) }
 
   @inline(always)

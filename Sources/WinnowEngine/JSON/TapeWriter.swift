@@ -12,9 +12,9 @@ extension Tape {
       defer { MemoryMeter.release(room) }
       let body = [UInt8](unsafeUninitializedCapacity: room) { memory, count in
         var output = SplicedOutput(from: source, into: UnsafeMutableBufferPointer(rebasing: memory[..<room]))
-        if case .guardLine(let range) = preamble { output.copy(from: range.lowerBound, to: range.upperBound) }
+        if case .guardLine(let range) = preamble { output.copy((range.lowerBound, range.upperBound)) }
         write(.root, to: &output)
-        output.copy(from: startOfSpace(before: source.count), to: source.count)
+        output.copy((startOfSpace(before: source.count), source.count))
         size = output.finish()
         count = size <= room ? size : 0
       }
@@ -26,43 +26,70 @@ extension Tape {
   private mutating func write(_ node: NodeID, to output: inout SplicedOutput) {
     if self[node].state.contains(.edited) { return write(edited: node, to: &output) }
     guard Int(self[node].start) < source.count else { return output.append(spelling(of: node)) }
-    output.copy(from: Int(self[node].start), to: Int(self[node].end))
+    output.copy((Int(self[node].start), Int(self[node].end)))
   }
 
   private mutating func write(edited node: NodeID, to output: inout SplicedOutput) {
-    let container = self[node]
-    let isObject = container.kind == .object
-    let hasLayout = !container.state.contains(.gathered) && Int(container.start) < source.count
+    let isObject = self[node].kind == .object
+    let hasLayout = !self[node].state.contains(.gathered) && Int(self[node].start) < source.count
     output.append(isObject ? .openBrace : .openBracket)
+    let isEmpty =
+      switch (hasLayout, isObject) {
+      // Each call has constant arguments, which takes their tests out of its loop.
+      case (true, true): writeChildren(of: node, areMembers: true, hasLayout: true, to: &output)
+      case (true, false): writeChildren(of: node, areMembers: false, hasLayout: true, to: &output)
+      case (false, _): writeChildren(of: node, areMembers: isObject, hasLayout: false, to: &output)
+      }
+    let closer = Int(self[node].end) &- 1
+    if hasLayout, !isEmpty { output.copy((startOfSpace(before: closer), closer)) }
+    output.append(isObject ? .closeBrace : .closeBracket)
+  }
+
+  /// Says whether there were none.
+  @inline(always)
+  private mutating func writeChildren(
+    of container: NodeID, areMembers: Bool, hasLayout: Bool, to output: inout SplicedOutput
+  ) -> Bool {
     // Where the last child's comma ends, if that child was untouched.
     var afterComma = -1
     var separator = (start: 0, end: 0)
     var isFirst = true
-    for child in children(of: node) {
-      let start = hasLayout ? upstreamStart(of: child, isMember: isObject) : nil
-      let (isUntouched, end) = (start != nil && isUntouched(child), Int(self[child].end))
-      if let start, isUntouched, start == afterComma || startOfSpace(before: start) == afterComma {
-        output.copy(from: afterComma &- 1, to: end)
-        afterComma = end &+ 1
+    for child in children(of: container) {
+      defer { isFirst = false }
+      guard hasLayout, let start = upstreamStart(of: child, isMember: areMembers) else {
+        // A child whose place is not known follows an earlier one, unless that would multiply a long run of space.
+        separator.end = min(separator.end, separator.start &+ 64)
+        if !isFirst { output.append(.comma) }
+        if hasLayout { output.copy(isFirst ? space(after: Int(self[container].start)) : separator) }
+        afterComma = -1
+        write(changed: child, isMember: areMembers, hasLayout: hasLayout, to: &output)
         continue
       }
-      // A child whose place is not known follows an earlier one, unless that would multiply a long run of space.
-      separator =
-        start.map { (startOfSpace(before: $0), $0) } ?? (separator.start, min(separator.end, separator.start &+ 64))
-      if !isFirst { output.append(.comma) }
-      let indentation = isFirst && hasLayout ? space(after: Int(container.start)) : separator
-      if indentation.start < indentation.end { output.copy(from: indentation.start, to: indentation.end) }
-      (isFirst, afterComma) = (false, isUntouched ? end &+ 1 : -1)
-      if let start, isUntouched {
-        output.copy(from: start, to: end)
+      let (isUntouched, end) = (isUntouched(child), Int(self[child].end))
+      let space = start == afterComma ? start : startOfSpace(before: start)
+      if space != afterComma || !isUntouched { separator = (space, start) }
+      if isFirst {
+        output.copy(self.space(after: Int(self[container].start)))
+      } else if source[space &- 1] == .comma {
+        output.copy((space &- 1, start))
       } else {
-        if isObject { writeKey(of: child, hasLayout: hasLayout, to: &output) }
-        write(child, to: &output)
+        output.append(.comma)
+        output.copy((space, start))
+      }
+      afterComma = isUntouched ? end &+ 1 : -1
+      if isUntouched {
+        output.copy((start, end))
+      } else {
+        write(changed: child, isMember: areMembers, hasLayout: true, to: &output)
       }
     }
-    let closer = Int(container.end) &- 1
-    if hasLayout, !isFirst { output.copy(from: startOfSpace(before: closer), to: closer) }
-    output.append(isObject ? .closeBrace : .closeBracket)
+    return isFirst
+  }
+
+  @inline(always)
+  private mutating func write(changed child: NodeID, isMember: Bool, hasLayout: Bool, to output: inout SplicedOutput) {
+    if isMember { writeKey(of: child, hasLayout: hasLayout, to: &output) }
+    write(child, to: &output)
   }
 
   /// Where a child began in the body, key included, if that is still known.
@@ -82,7 +109,7 @@ extension Tape {
   private mutating func writeKey(of member: NodeID, hasLayout: Bool, to output: inout SplicedOutput) {
     let span = upstreamKeySpan(of: member).map { (start: Int($0.start), end: Int($0.start &+ $0.count)) }
     if let span, !self[member].keyTraits.contains(.renamed) {
-      output.copy(from: span.start &- 1, to: span.end &+ 1)
+      output.copy((span.start &- 1, span.end &+ 1))
     } else {
       writeNewKey(key(of: member), to: &output)
     }

@@ -34,19 +34,7 @@ struct AssertEvaluator {
     }
   }
 
-  /// Most rules compare counts, which need not become an `AssertValue` first.
-  @inline(always)
   private func truth(of expression: Int, _ tape: inout Tape) throws(AssertStop) -> Bool {
-    if case .binary(let relation, let left, let right) = expressions[expression], relation.orders != 0,
-      let left = smallInteger(left, &tape), let right = smallInteger(right, &tape)
-    {
-      return relation.holds(order: left &- right)
-    }
-    return try decide(expression, &tape)
-  }
-
-  @inline(never)
-  private func decide(_ expression: Int, _ tape: inout Tape) throws(AssertStop) -> Bool {
     switch expressions[expression] {
     case .not(let operand): return try !truth(of: operand, &tape)
     case .binary(.and, let left, let right): return try truth(of: left, &tape) ? truth(of: right, &tape) : false
@@ -99,7 +87,7 @@ struct AssertEvaluator {
   /// Most operands are members of `self` or literals.
   @inline(always)
   private func value(of expression: Int, _ tape: inout Tape) throws(AssertStop) -> AssertValue {
-    if readsOwnMember(expression, &tape) { return try ownMember(expression, &tape) }
+    if ownMembers[expression].count > 0, tape[subject].kind == .object { return try ownMember(expression, &tape) }
     if case .literal(let value) = expressions[expression] { return value }
     return try compute(expression, &tape)
   }
@@ -107,25 +95,6 @@ struct AssertEvaluator {
   @inline(never)
   private func ownMember(_ expression: Int, _ tape: inout Tape) throws(AssertStop) -> AssertValue {
     try read(tape.recentMember(ownMembers[expression], of: subject), &tape)
-  }
-
-  @inline(always)
-  private func readsOwnMember(_ expression: Int, _ tape: inout Tape) -> Bool {
-    ownMembers[expression].count > 0 && tape[subject].kind == .object
-  }
-
-  @inline(always)
-  private func smallInteger(_ expression: Int, _ tape: inout Tape) -> Int? {
-    guard readsOwnMember(expression, &tape) else {
-      guard case .literal(.integer(let value)) = expressions[expression] else { return nil }
-      return Int32(exactly: value).map(Int.init)
-    }
-    guard let member = tape.recentMember(ownMembers[expression], of: subject),
-      !tape[member].state.contains(.invalid)
-    else {
-      return nil
-    }
-    return tape[member].smallInteger
   }
 
   private func compute(_ expression: Int, _ tape: inout Tape) throws(AssertStop) -> AssertValue {
@@ -288,8 +257,8 @@ struct AssertEvaluator {
     case .unequal: return try !areEqual(left, right, &tape)
     case .among: return try isAmong(left, right, &tape)
     default:
-      guard let order = left.compare(right) else { throw .error }
-      return relation.holds(order: order)
+      guard let order = left.compare(right), let orders = Orders(relation) else { throw .error }
+      return orders.contains(order: order)
     }
   }
 
@@ -329,21 +298,4 @@ struct AssertEvaluator {
 
 extension Assertion.Operator {
   fileprivate var isArithmetic: Bool { self == .add || self == .subtract || self == .multiply || self == .divide }
-
-  /// Where a comparison holds, as three bits: its left side is less, the same, or more.
-  @inline(always)
-  fileprivate var orders: UInt8 {
-    switch self {
-    case .less: 0b001
-    case .equal: 0b010
-    case .greater: 0b100
-    case .atMost: 0b011
-    case .atLeast: 0b110
-    case .unequal: 0b101
-    case .or, .and, .among, .add, .subtract, .multiply, .divide: 0
-    }
-  }
-
-  @inline(always)
-  fileprivate func holds(order: Int) -> Bool { orders &>> UInt8(truncatingIfNeeded: order.signum() &+ 1) & 1 == 1 }
 }

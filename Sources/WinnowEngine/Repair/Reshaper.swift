@@ -18,7 +18,11 @@ struct Reshaper: ~Copyable {
 
     @inline(always)
     func precedes(_ other: Source) -> Bool {
-      if rank != other.rank { return rank < other.rank }
+      rank == other.rank ? precedes(ofSameRank: other) : rank < other.rank
+    }
+
+    @inline(never)
+    private func precedes(ofSameRank other: Source) -> Bool {
       if rank == .max, case let (own, others) = (digits.withoutLeadingZeros, other.digits.withoutLeadingZeros),
         !own.equals(others)
       {

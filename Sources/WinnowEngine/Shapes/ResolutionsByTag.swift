@@ -3,20 +3,23 @@ import WinnowCore
 /// What a shape's choices come to for each text of the one member that makes them all, as `kind` does in a tagged
 /// union or in a series of `if`s.
 final class ResolutionsByTag {
-  let tag: Bytes
+  /// All else about a resolution that is kept goes without saying.
+  typealias Outcome = (shape: ShapeID, isForced: Bool)
+
+  let tag: KeyName
   private var texts = ByteSet()
-  private var resolutions = Buffer<Resolution>()
+  private var outcomes = Buffer<Outcome>()
 
   /// - Parameter tag: The member's name, which must live as long as the table.
-  init(tag: Bytes) { self.tag = tag }
+  init(tag: Bytes) { self.tag = KeyName(tag) }
 
   @inline(always)
-  subscript(text: Bytes) -> Resolution? { texts.view.index(of: text).map { resolutions[$0] } }
+  subscript(text: Bytes) -> Outcome? { texts.view.index(of: text).map { outcomes[$0] } }
 
   /// Says whether it did. A member that holds free text must not fill memory.
   fileprivate func remember(_ resolution: Resolution, for text: Bytes) -> Bool {
     guard texts.count < 512, text.count <= 128, texts.insert(text).isNew else { return false }
-    resolutions.append(resolution)
+    outcomes.append((resolution.shape, resolution.isForced))
     return true
   }
 }
@@ -24,7 +27,7 @@ final class ResolutionsByTag {
 extension ShapeTable {
   mutating func remember(_ resolution: Resolution, of shape: ShapeID, whereTag tag: Bytes, is text: Bytes) {
     let known = self[shape].resolutionsByTag?.object ?? ResolutionsByTag(tag: tag)
-    guard known.tag.equals(tag), known.remember(resolution, for: text) else { return }
+    guard known.tag.bytes.equals(tag), known.remember(resolution, for: text) else { return }
     (schemas(of: shape).resolutionsByTag, self[shape].resolutionsByTag) = (known, Unretained(known))
     size += 1
   }

@@ -96,11 +96,7 @@ struct ShapeTable: ~Copyable {
 
   @inline(always)
   func allowedKinds(_ shape: ShapeID) -> AllowedKinds {
-    self[shape].allowedKinds ?? findAllowedKinds(shape)
-  }
-
-  @inline(never)
-  private func findAllowedKinds(_ shape: ShapeID) -> AllowedKinds {
+    if let known = self[shape].allowedKinds { return known }
     let kinds = AllowedKinds(schemas(of: shape).parts)
     self[shape].allowedKinds = kinds
     return kinds

@@ -16,12 +16,17 @@ struct Composer: ~Copyable {
   private var forms = NormalForms()
   /// Those of the last cluster, by rising class.
   private var marks = Buffer<Mark>()
+  private var input = TextBuffer()
 
   /// The text must have passed `HiddenScalarFilter`, which bounds the size of a cluster.
   /// Returns whether that filter may now find more to remove: NFC gives hidden scalars new neighbours, and adds marks.
   @inline(never)
   mutating func compose(_ text: Bytes, into destination: inout TextOutput) -> Bool {
     forms.prepare()
+    // A copy, so that a whole word can be read at any scalar, and a run of ASCII ends with the text.
+    var padded = input.output(reserving: text.count &+ 8)
+    padded.append(text, 0..<text.count)
+    padded.append(firstOf: .max, count: 8)
     var output = destination
     defer { destination = output }
     var (index, seen, hasRearranged) = (0, ScalarTraits(), false)
@@ -38,18 +43,18 @@ struct Composer: ~Copyable {
     }
 
     while index < text.count {
-      var word = text.paddedWord(at: index)
+      var word = padded.bytes.word(at: index)
       if word & 0x80 == 0 {
-        let ascii = min(Bytes.asciiCount(in: word), text.count &- index)
+        let ascii = Bytes.asciiCount(in: word)
         output.append(firstOf: word, count: ascii)
         beginCluster(at: EncodedScalar(firstOf: word &>> (8 &* (ascii &- 1)), width: 1))
         index &+= ascii
         guard ascii < 8, index < text.count else { continue }
-        word = text.paddedWord(at: index)
+        word = padded.bytes.word(at: index)
       }
-      let start = index
-      let value = text.nextScalar(at: &index)
-      let (scalar, traits) = (EncodedScalar(firstOf: word, width: index &- start), ScalarTraits.of(value))
+      let (scalar, value) = EncodedScalar.first(beyondASCIIIn: word)
+      let traits = ScalarTraits.of(value)
+      index &+= scalar.width
       seen.formUnion(traits)
       guard traits.contains(.composable) else {
         write(starter: scalar)
@@ -67,6 +72,7 @@ struct Composer: ~Copyable {
         add(Mark(scalar: scalar, combiningClass: combiningClass), after: starterEnd, to: &output)
       case .merged(let merged) where followsStarter: write(starter: merged, replacing: true)
       case .merged, .rearranged:
+        let start = index &- scalar.width
         index = text.endOfMarks(from: index)
         output.append(text, start..<index)
         let last: EncodedScalar

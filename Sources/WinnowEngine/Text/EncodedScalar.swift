@@ -12,6 +12,25 @@ struct EncodedScalar: BitwiseCopyable {
     size = UInt8(truncatingIfNeeded: width)
   }
 
+  /// The scalar that a word of valid UTF-8 begins with, and its value.
+  @inline(always)
+  static func first(beyondASCIIIn word: UInt64) -> (EncodedScalar, value: UInt32) {
+    @inline(always)
+    func first(width: Int) -> (EncodedScalar, value: UInt32) {
+      let scalar = EncodedScalar(firstOf: word, width: width)
+      return (scalar, scalar.value(width: width))
+    }
+    return word & 0x20 == 0 ? first(width: 2) : word & 0x10 == 0 ? first(width: 3) : first(width: 4)
+  }
+
+  /// - Parameter width: Its own, from two up, as a constant so that the loop unrolls.
+  @inline(always)
+  private func value(width: Int) -> UInt32 {
+    var value = bytes & 0x7F &>> width
+    for tail in 1..<width { value = value << 6 | bytes &>> (8 &* tail) & 0x3F }
+    return value
+  }
+
   var width: Int { Int(size) }
   var text: String { withUnsafeBytes(of: bytes.littleEndian) { String(decoding: $0.prefix(width), as: UTF8.self) } }
 }
@@ -30,7 +49,7 @@ extension EncodedScalar {
   @inline(always)
   func syllable(adding jamo: UInt32) -> EncodedScalar? {
     guard width == 3 else { return nil }
-    let own = (bytes & 0x0F) << 12 | (bytes >> 8 & 0x3F) << 6 | bytes >> 16 & 0x3F
+    let own = value(width: 3)
     let syllable: UInt32
     if Self.vowels.contains(jamo) {
       guard Self.initials.contains(own) else { return nil }

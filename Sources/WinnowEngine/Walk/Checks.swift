@@ -3,8 +3,29 @@ import WinnowCore
 /// The keywords that a value passes or fails as a whole.
 extension Walker {
   /// - Parameter count: How many children a container has.
-  @inline(never)
+  @inline(always)
   mutating func take(
+    _ steps: Shape.Slice, on node: NodeID, count: Int, hasRightType: Bool, _ pass: Pass, _ verdict: inout Verdict
+  ) throws(Halt) {
+    if tape[node].kind == .object, try areComparisonsThatHold(steps, on: node) { return }
+    try takeEach(steps, on: node, count: count, hasRightType: hasRightType, pass, &verdict)
+  }
+
+  @inline(never)
+  private mutating func areComparisonsThatHold(_ steps: Shape.Slice, on object: NodeID) throws(Halt) -> Bool {
+    guard shapes.takesShortcuts else { return false }
+    for step in steps.indices {
+      guard case .assert(let assertion) = shapes.steps[step].check,
+        case let comparisons = assertion.use({ $0.comparisons.all }), !comparisons.isEmpty
+      else { return false }
+      try budget.spend(comparisons.count &* 12)
+      for comparison in comparisons where !comparison.evidentlyHolds(on: object, &tape) { return false }
+    }
+    return true
+  }
+
+  @inline(never)
+  private mutating func takeEach(
     _ steps: Shape.Slice, on node: NodeID, count: Int, hasRightType: Bool, _ pass: Pass, _ verdict: inout Verdict
   ) throws(Halt) {
     // An `assert` skips what is invalid. Only a repair marks which members are, and a scalar has only itself.

@@ -90,7 +90,7 @@ extension Walker {
       leave()
     }
     if try isCleanWithoutMerging(node, shape) { return Verdict(shape: shape) }
-    try reshape(node, shape)
+    if shapes[shape].reshapes { try reshape(node, shape) }
     let mark = log.mark
     var verdict = Verdict(shape: shape)
     var hasRepairedOperands = false

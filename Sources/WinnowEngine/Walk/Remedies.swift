@@ -10,7 +10,7 @@ extension Walker {
     let onInvalid = shapes[verdict.shape].onInvalid
     if references.isTracking, verdict.needsWork { references.noteVisit(to: node, shape, at: place, onInvalid) }
     guard !verdict.holds else { return }
-    if shape != .open, try replace(node, at: place, shape, chosen: verdict.shape, since: mark) {
+    if shape != .open, mayReplace(node, shape, chosen: verdict.shape), try replace(node, at: place, shape, chosen: verdict.shape, since: mark) {
       verdict.violations = 0
       return
     }
@@ -92,6 +92,7 @@ extension Walker {
     log.settle(since: mark, as: action, at: node)
   }
 
+  @inline(never)
   private mutating func remove(_ node: NodeID, as action: Report.Action, since mark: IssueLog.Mark) {
     log.settle(since: mark, as: action, at: node)
     tape.remove(node)

@@ -4,7 +4,7 @@ import WinnowCore
 extension Walker {
   /// Gives a value a valid one in its place: its clean text, a conversion, what its `onInvalid` names, or a remedy
   /// that only `repair` has.
-  @inline(always)
+  @inline(never)
   mutating func replace(
     _ node: NodeID, at place: Place, _ shape: ShapeID, chosen: ShapeID, since mark: IssueLog.Mark
   ) throws(Halt) -> Bool {
@@ -26,6 +26,13 @@ extension Walker {
     log.withdrawWarnings(at: node, from: mark, to: attempts)
     if let action { log.settle(since: mark, as: action, at: node) } else { log.withdrawPending(since: mark) }
     return true
+  }
+
+  /// Nothing but an `onInvalid` replaces a container of the right kind, and most that fail do so for a child.
+  @inline(always)
+  func mayReplace(_ node: NodeID, _ shape: ShapeID, chosen: ShapeID) -> Bool {
+    guard shape == chosen, tape[node].kind.isContainer, shapes[shape].onInvalid == nil else { return true }
+    return !shapes.allowedKinds(shape).possible.contains(Kinds(tape[node].kind))
   }
 
   /// An identifier is cleaned after all, if that makes it valid.

@@ -47,11 +47,11 @@ extension Walker {
     _ node: NodeID, _ shape: ShapeID, _ pass: Pass, skippingHeldBranches: Bool = false
   ) throws(Halt) -> Resolution {
     if let known = shapes[shape].resolutionsByTag, let tag = plainTag(known.use(\.tag), of: node),
-      case let text = try tape.text(of: tag), let resolution = known.use({ $0[text] })
+      case let text = try tape.text(of: tag), let outcome = known.use({ $0[text] })
     {
       // As the condition that names it would have done.
-      if !resolution.isForced { tape[tag].keyTraits.formUnion(.declared) }
-      return resolution
+      if !outcome.isForced { tape[tag].keyTraits.formUnion(.declared) }
+      return Resolution(shape: outcome.shape, isForced: outcome.isForced, basis: .more, path: -1)
     }
     return try resolveAnew(node, shape, pass, skippingHeldBranches)
   }
@@ -67,7 +67,7 @@ extension Walker {
     try shapes.prepare(resolution.shape, budget)
     // How a tag is cleaned depends on the settings, which a table does not know.
     if case .tag(let name) = resolution.basis, resolution.isClear, shapes.takesShortcuts,
-      let tag = plainTag(name, of: node), !tape.mayNeedCleaning(tag, as: .line)
+      let tag = plainTag(KeyName(name), of: node), !tape.mayNeedCleaning(tag, as: .line)
     {
       shapes.remember(resolution, of: shape, whereTag: name, is: try tape.text(of: tag))
     }
@@ -76,7 +76,7 @@ extension Walker {
 
   /// An object's member, if it is a string whose text is all that a choice can learn from it.
   @inline(always)
-  private mutating func plainTag(_ name: Bytes, of node: NodeID) -> NodeID? {
+  private mutating func plainTag(_ name: KeyName, of node: NodeID) -> NodeID? {
     guard tape[node].kind == .object, !references.isTracking, let tag = tape.member(name, of: node) else { return nil }
     return tape[tag].kind == .string && tape[tag].traits.isDisjoint(with: [.cleaned, .malformed]) ? tag : nil
   }

@@ -214,8 +214,9 @@ struct Walker: ~Copyable {
 
   mutating func replace(_ string: NodeID, withClean text: Bytes, as profile: TextProfile) throws(Halt) {
     try note(string, FaultID(profile == .safe ? .unsafeText : .untidyText), .sanitized)
-    let json = tape.quoted(text)
-    try tape.respell(string, as: json, isEscaped: json.count != text.count + 2)
+    // Cleaning adds nothing that needs an escape, but for the newline that it makes of other whitespace.
+    let mayNeedEscapes = !tape[string].traits.isDisjoint(with: [.escaped, .suspect, .loose])
+    try tape.respell(string, as: text, mayNeedEscapes: mayNeedEscapes)
     tape[string].traits.insert(.cleaned)
   }
 

@@ -29,12 +29,21 @@ package enum AssertValue: BitwiseCopyable {
   /// A JSON number. Most are short and have no exponent, and are read in one pass.
   @inline(always)
   init?(spelling: Bytes) {
-    var (units, places, index) = (0, 0, spelling[0] == .minus ? 1 : 0)
-    while index < min(spelling.count, 18), case let byte = spelling[index], byte.isDigit || byte == .period {
-      index &+= 1
-      if byte == .period { places = spelling.count &- index } else { units = units &* 10 &+ Int(byte &- .digitZero) }
+    var (units, index) = (0, spelling[0] == .minus ? 1 : 0)
+    @inline(always)
+    func takeDigits() {
+      while index < spelling.count, spelling[index].isDigit {
+        (units, index) = (units &* 10 &+ Int(spelling[index] &- .digitZero), index &+ 1)
+      }
     }
-    guard index == spelling.count else {
+    takeDigits()
+    var places = 0
+    if spelling.byte(at: index) == .period {
+      index &+= 1
+      places = spelling.count &- index
+      takeDigits()
+    }
+    guard index == spelling.count, index <= 18 else {
       self.init(ExactNumber(spelling))
       return
     }

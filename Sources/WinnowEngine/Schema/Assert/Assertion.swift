@@ -41,6 +41,8 @@ package final class Assertion {
   let root: Int
   /// By expression, the name of the member of `self` that it reads, if that is all it does. Otherwise empty.
   private(set) var ownMembers = Buffer<KeyName>()
+  /// Empty unless it consists of nothing else.
+  private(set) var comparisons = Buffer<CountComparison>()
 
   /// The members of `self` that it names.
   package var members: [String] { ownMembers.all.filter { $0.count > 0 }.map(\.bytes.text) }
@@ -68,5 +70,6 @@ package final class Assertion {
         ownMembers.append(KeyName())
       }
     }
+    for comparison in CountComparison.parts(of: root, in: self) ?? [] { comparisons.append(comparison) }
   }
 }
