@@ -52,7 +52,9 @@ struct AssertTests {
     #expect(filtered.report.issues.map(\.path).joined(separator: " ") == failing)
   }
 
-  @Test(arguments: ["0", "-0.0", "-12.50", "100.000", "0.0000000000000001", "999999999999999999", "1.5e3", "-1234567890.1234567891"])
+  @Test(arguments: [
+    "0", "-0.0", "-12.50", "100.000", "0.0000000000000001", "999999999999999999", "1.5e3", "-1234567890.1234567891",
+  ])
   func aNumberIsReadAlikeInOnePass(spelling: String) throws {
     try spelling.withBytes { bytes in
       let (quick, full) = (try #require(AssertValue(spelling: bytes)), try #require(AssertValue(ExactNumber(bytes))))

@@ -140,7 +140,9 @@ struct ConversionTests {
     let zone = try #require(DateRules.Zone("America/New_York"))
     for _ in 0..<2 {
       for (day, offset) in [("2030-07-01", "-04:00"), ("2030-01-01", "-05:00"), ("1940-10-13", "-05:00")] {
-        try expect(texts: ["\(day)T12:00:00": "\(day)T12:00:00\(offset)"], under: Self.dateTime) { $0.dates.zone = zone }
+        try expect(texts: ["\(day)T12:00:00": "\(day)T12:00:00\(offset)"], under: Self.dateTime) {
+          $0.dates.zone = zone
+        }
       }
     }
   }

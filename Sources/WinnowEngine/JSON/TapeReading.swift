@@ -59,7 +59,8 @@ extension Tape {
     let node = self[member]
     if Int(node.keyStart) < source.count { return (node.keyStart, node.keyLength) }
     // A plain key in the arena is part of a default, and has no header.
-    guard !node.keyTraits.isDisjoint(with: [.escaped, .malformed, .renamed]) else { return nil }
+    let traits = node.keyTraits
+    guard traits.contains(.renamed) || traits.contains(.escaped) || traits.contains(.malformed) else { return nil }
     let span = header(before: node.keyStart)
     return span.x == 0 || Int(span.x) >= source.count ? nil : (span.x, span.y)
   }

@@ -10,7 +10,9 @@ extension Walker {
     let onInvalid = shapes[verdict.shape].onInvalid
     if references.isTracking, verdict.needsWork { references.noteVisit(to: node, shape, at: place, onInvalid) }
     guard !verdict.holds else { return }
-    if shape != .open, mayReplace(node, shape, chosen: verdict.shape), try replace(node, at: place, shape, chosen: verdict.shape, since: mark) {
+    if shape != .open, mayReplace(node, shape, chosen: verdict.shape),
+      try replace(node, at: place, shape, chosen: verdict.shape, since: mark)
+    {
       verdict.violations = 0
       return
     }

@@ -4,7 +4,7 @@ import WinnowCore
 extension Walker {
   /// Gives a value a valid one in its place: its clean text, a conversion, what its `onInvalid` names, or a remedy
   /// that only `repair` has.
-  @inline(never)
+  @inline(always)
   mutating func replace(
     _ node: NodeID, at place: Place, _ shape: ShapeID, chosen: ShapeID, since mark: IssueLog.Mark
   ) throws(Halt) -> Bool {
