@@ -17,8 +17,8 @@ struct HeaderLines: RandomAccessCollection, MutableCollection, Sendable {
   private(set) var textCount = 0
   private(set) var endIndex = 0
 
-  /// With an array's own header, this is the most that glibc serves from a thread's cache.
-  private static var firstSize: Int { 992 }
+  /// With an array's own header it stays under a kilobyte, from where glibc takes a slower way.
+  private static var firstSize: Int { 960 }
 
   var startIndex: Int { 0 }
 

@@ -8,6 +8,8 @@ final class Multi: Watcher, BatchedWork {
   let loop: EventLoop
   /// Whether libcurl is on the stack. It refuses most calls from inside its own callbacks.
   private(set) var isBusy = false
+  /// How much body the jobs have received for the present event.
+  var bodyBytes = 0
 
   /// SAFETY: it lives as long as this object, and only the loop's thread uses it or the messages that it hands out.
   private let handle: UnsafeMutableRawPointer
@@ -97,7 +99,10 @@ final class Multi: Watcher, BatchedWork {
     // An upstream may refuse an upload and close at any moment. Told of the error, or only to write, libcurl would
     // fail without reading that answer.
     let writable = events.isDisjoint(with: [.writable, .broken]) ? 0 : CURL_CSELECT_OUT
+    bodyBytes = 0
     act(on: descriptor, events: CURL_CSELECT_IN | writable)
+    // A large body goes on while it is still in the cache, before the next is read.
+    if bodyBytes > 128 << 10 { loop.later(tellFinished) }
   }
 
   private func act(on descriptor: CInt, events: CInt) {
@@ -107,9 +112,12 @@ final class Multi: Watcher, BatchedWork {
     isBatched = true
   }
 
-  /// Tells the jobs that have finished.
   func runBatched() {
     isBatched = false
+    tellFinished()
+  }
+
+  private func tellFinished() {
     var count: CInt = 0
     while let message = curl_multi_info_read(handle, &count)?.pointee {
       owner(CurlJob.self, of: curl_get_private(message.easy_handle))?.libcurlFinished(message.data.result)

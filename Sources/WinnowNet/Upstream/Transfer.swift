@@ -171,6 +171,7 @@ final class Transfer: CurlJob, UpstreamCall {
       multi?.updateWatch(of: self)
       return Int(CURL_WRITEFUNC_PAUSE)
     }
+    multi?.bodyBytes += body.count
     if relay(body, through: &reader), !upload.isFinished, uploadStall == nil { answerIsComplete() }
     return self.delegate == nil ? 0 : body.count
   }
