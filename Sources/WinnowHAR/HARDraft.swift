@@ -92,7 +92,7 @@ package struct HARDraft {
   }
 
   private var responseNode: JSONNode {
-    let text = response.body.flatMap { $0.contains(0) ? nil : String(validating: $0, as: UTF8.self) }
+    let text = response.body?.withBytes { $0.offset(of: 0) == nil ? String(validating: $0, as: UTF8.self) : nil }
     let encoded = text == nil ? response.body.map { Data($0).base64EncodedString() } : nil
     let content = JSONNode.object([
       "size": .integer(response.body?.count ?? 0), "mimeType": .string(response.header("content-type")),

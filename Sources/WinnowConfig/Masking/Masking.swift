@@ -5,6 +5,7 @@ import WinnowHTTP
 package struct Masking: Sendable {
   package private(set) var secrets: SecretNames
   private let secretPaths: [SecretPath]
+  private let anchors: SecretPathAnchors
   private let basePath: [[UInt8]]
   private var services = Mounted<Masking>()
   /// In lower case: the parameters and headers that some service's document calls secret.
@@ -21,6 +22,7 @@ package struct Masking: Sendable {
     self.secrets = secrets
     basePath = (snapshot.settings.upstream?.url.path ?? "").split(separator: "/").map { Array($0.percentDecoded.utf8) }
     secretPaths = names.compactMap { [basePath] in SecretPath(name: $0, secrets: secrets, basePath: basePath) }
+    anchors = SecretPathAnchors(of: secretPaths)
     services = snapshot.services.map(Masking.init)
     declaredNames = Set(snapshot.withServices.flatMap { $0.overview.openAPI?.secretParameters ?? [] })
     self.secrets.values = credentials(in: snapshot.withServices.flatMap { $0.settings.upstream?.headers ?? [] })
@@ -43,7 +45,9 @@ package struct Masking: Sendable {
   }
 
   /// For parameters and headers alone.
-  init(secrets: SecretNames) { (self.secrets, secretPaths, basePath) = (secrets, [], []) }
+  init(secrets: SecretNames) {
+    (self.secrets, secretPaths, anchors, basePath) = (secrets, [], SecretPathAnchors(of: []), [])
+  }
 
   /// The path without its JWTs, and without the parameters that a route or an operation gives a secret's name.
   package func path(_ path: ArraySlice<UInt8>, contract: String? = nil) -> ArraySlice<UInt8> {
@@ -55,9 +59,7 @@ package struct Masking: Sendable {
     if !services.all.isEmpty, let (service, rest) = services.find(path) {
       return service.maskedPath(rest, contract: contract).map { path[..<rest.startIndex] + $0 }
     }
-    guard path.withBytes({ path in SecretNames.holdsJWT(path) || secretPaths.contains { $0.mayMatch(path) } }) else {
-      return nil
-    }
+    guard path.withBytes({ SecretNames.holdsJWT($0) || anchors.mayMatch($0) }) else { return nil }
     var segments = path.split(separator: .slash, omittingEmptySubsequences: false)
     let filled = segments.indices.filter { !segments[$0].isEmpty }
     let decoded = basePath + filled.map { Array(segments[$0].text.percentDecoded.utf8) }

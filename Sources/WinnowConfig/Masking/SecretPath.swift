@@ -12,7 +12,7 @@ struct SecretPath: Sendable {
   private let segments: [Segment]
   private let lastSecret: Int
   /// The last literal before that, if it is sure to be in the client's path and not in the upstream's own.
-  private let anchor: [UInt8]
+  fileprivate let anchor: [UInt8]
 
   /// Nil if the route or operation of this name has no such parameter.
   init?(name: String, secrets: SecretNames, basePath: [[UInt8]]) {
@@ -27,14 +27,6 @@ struct SecretPath: Sendable {
     var literal: [UInt8] = []
     for case .literal(let text) in segments[..<last] { literal = text }
     anchor = basePath.contains { $0.equalsIgnoringCase(literal) } ? [] : literal.lowercased
-  }
-
-  /// A quick test that spares most paths from being split and decoded.
-  func mayMatch(_ path: Bytes) -> Bool {
-    guard let first = anchor.first else { return true }
-    return path.indices.contains {
-      path[$0] == UInt8(ascii: "%") || path[$0].lowercased == first && path[$0...].startsIgnoringCase(with: anchor)
-    }
   }
 
   /// The indexes of the secret segments. Any method and any base path will do: a preflight or a 404 leaks as much.
@@ -57,5 +49,30 @@ struct SecretPath: Sendable {
       else { return [] }
       return compared.indices.filter { compared[$0] == .parameter(isSecret: true) }.map { start + $0 }
     }
+  }
+}
+
+/// A quick test that spares most paths from being split and decoded. A large document has many secret paths, but few
+/// words before their secrets.
+struct SecretPathAnchors: Sendable {
+  private let anchors: [[UInt8]]
+  /// A bit for the low six of each anchor's first byte.
+  private let initials: UInt64
+  private let hasUnanchored: Bool
+
+  init(of paths: [SecretPath]) {
+    anchors = Array(Set(paths.map(\.anchor)))
+    initials = anchors.compactMap(\.first).reduce(0) { $0 | 1 &<< UInt64($1) }
+    hasUnanchored = anchors.contains([])
+  }
+
+  func mayMatch(_ path: Bytes) -> Bool {
+    guard !anchors.isEmpty else { return false }
+    if hasUnanchored || path.offset(of: UInt8(ascii: "%")) != nil { return true }
+    for start in path.indices where initials &>> UInt64(path[start].lowercased) & 1 == 1 {
+      let rest = path.slice(start, path.count)
+      if anchors.contains(where: { $0[0] == rest[0].lowercased && rest.startsIgnoringCase(with: $0) }) { return true }
+    }
+    return false
   }
 }

@@ -184,7 +184,8 @@ package final class Filter {
       report.outcome = .repaired
     }
     if !walker.options.urlMappings.isEmpty { try URLMapper(walker.options.urlMappings).map(.root, &walker.tape) }
-    return FilterResult(body: walker.tape.isChanged ? .changed(try walker.tape.written()) : .unchanged, report: report)
+    let body: FilterResult.Body = walker.tape.isChanged ? .changed(try walker.tape.written()) : .unchanged
+    return FilterResult(body: body, report: consume report)
   }
 }
 
