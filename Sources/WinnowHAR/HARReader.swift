@@ -72,6 +72,7 @@ package final class HARReader {
   private func nextRange() throws(Problem) -> Range<Int>? {
     while true {
       if let range = buffer.withUnsafeBufferPointer({ finder.nextEntry(in: $0) }) { return range }
+      if finder.isRuledOut { return nil }
       if isArchive { buffer.removeFirst(finder.forgetPassedBytes()) }
       guard try readMore() else { return nil }
     }
@@ -97,6 +98,8 @@ private struct EntryFinder {
   private(set) var entryLine = 1
   private(set) var hasEntries = false
   private(set) var hasCreator = false
+  /// Whether the first value is a list, or has ended without entries. The rest then needs no look.
+  private(set) var isRuledOut = false
   /// In the file.
   private(set) var endOfEntries = 0
 
@@ -123,7 +126,7 @@ private struct EntryFinder {
   }
 
   mutating func nextEntry(in bytes: Bytes) -> Range<Int>? {
-    while offset < bytes.count {
+    while offset < bytes.count, !isRuledOut {
       if isInString, depth > 2 {
         passText(in: bytes)
         guard offset < bytes.count else { break }
@@ -144,6 +147,7 @@ private struct EntryFinder {
       case .openBrace, .openBracket: open(byte)
       case .closeBrace, .closeBracket:
         depth -= 1
+        if depth == 0, !hasEntries { isRuledOut = true }
         guard depth == 3, let start = entryStart.take() else { break }
         endOfEntries = forgotten + offset
         return start..<offset
@@ -174,6 +178,7 @@ private struct EntryFinder {
 
   private mutating func open(_ bracket: UInt8) {
     depth += 1
+    if depth == 1, bracket == .openBracket, !hasEntries { isRuledOut = true }
     if depth == 2 { isInLog = bracket == .openBrace && key.elementsEqual("log".utf8) }
     if depth == 3 {
       isInEntries = isInLog && bracket == .openBracket && key.elementsEqual("entries".utf8)
