@@ -48,6 +48,10 @@ def was_checked(_: bytes, report: Report) -> bool:
     return "outcome" in report and "reason" not in report
 
 
+def was_only_read(_: bytes, report: Report) -> bool:
+    return report.get("reason") == "no-contract"
+
+
 def in_every_item(counter: str, times: int) -> Evidence:
     return lambda body, report: int(str(report.get(counter, 0))) >= times * len(json.loads(body))
 
@@ -197,7 +201,7 @@ def rows(bench: Bench) -> list[Row]:
     tls = settings("tls", tls={"cert": "cert.pem", "key": "key.pem"})
     trusted = ("--ca-file", f"{folder}/cert.pem")
     return [
-        Read("no contract", bodies.book),
+        Read("no contract", bodies.book, evidence=was_only_read),
         CATALOG,
         Read("unions", bodies.event, ("--schema", bench.write("unions.json", documents.union_schema()))),
         Read("patterns and formats", bodies.account, contract("patterns")),
@@ -205,8 +209,8 @@ def rows(bench: Bench) -> list[Row]:
         Read("`gather`", bodies.meal, contract("gather")),
         Read("`references`", bodies.comment, contract("references")),
         Read("`unevaluatedProperties`", bodies.comment, contract("unevaluated")),
-        Read("six scripts", bodies.foreign_text),
-        Read("six scripts, escaped", bodies.foreign_text, escaped=True),
+        Read("six scripts", bodies.foreign_text, evidence=was_only_read),
+        Read("six scripts, escaped", bodies.foreign_text, evidence=was_only_read, escaped=True),
         Read("text that needs NFC", bodies.decomposed_text, contract("line")),
         Read("OpenAPI", bodies.book, api),
         Read("`mend` with drift", bodies.lagging_book, lagging, in_every_item("kept", 1)),
