@@ -43,6 +43,14 @@ struct WriteBackPairingTests {
     ),
     ("[{'t':1,'u':1,'n':8},{'t':1,'u':1,'n':9}]", "[{'t':2,'u':1,'n':8},{'t':1,'u':1,'n':9},{'z':0}]"),
     ("[{'node':{'id':1,'q':1,'n':9}}]", "[{'node':{'id':2,'q':5}},{'node':{'id':1,'q':2,'n':9}}]"),
+    (
+      "[{'x':1,'y':5},{'x':1,'y':6,'n':8},{'x':2,'y':7,'n':9},{'x':2,'y':8}]",
+      "[{'x':1,'y':5},{'x':1,'y':7,'n':8},{'x':2,'y':9,'n':9},{'x':2,'y':8}]"
+    ),
+    (
+      "[{'k':1,'d':{'x':1,'y':1},'n':8},{'k':1,'d':{'x':2,'y':2},'n':9}]",
+      "[{'k':1,'d':{'x':2,'y':3},'n':9},{'k':1,'d':{'x':1,'y':4},'n':8}]"
+    ),
     // Deleted, and another added.
     ("[{'name':'a','on':true,'q':1,'n':8},{'name':'b'}]", "[{'name':'b'},{'name':'c','on':true,'q':1}]"),
     ("[{'name':'a','q':1,'n':8}]", "[{'name':'b','q':2},{'name':'c','q':3}]"),
@@ -79,6 +87,9 @@ struct WriteBackPairingTests {
     ("{'name':'a','owner':{'name':'b','n':9}}", "{'name':'c'}"), ("{'owner':{'n':9}}", "{}"),
     ("{'status':'open','owner':{'status':'away','n':9}}", "{'status':'done'}"),
     ("{'t':1,'data':{'x':1,'n':9}}", "{'t':2}"),
+    ("{'id':1,'name':'a','owner':{'id':4,'name':'b','n':9}}", "{'name':'c'}"),
+    ("{'id':1,'name':'a','owner':{'id':4,'n':9}}", "{'ownerId':5}"),
+    ("{'id':1,'t':1,'n':8,'parent':{'id':2,'t':2,'n':9}}", "{'t':3,'n':8}"),
     ("{'t':1,'n':8,'owner':{'t':1,'n':9}}", "{'data':{'t':1,'n':8}}"),
   ])
   func aHiddenMemberStaysWithItsOwner(stored: String, expected: String) {

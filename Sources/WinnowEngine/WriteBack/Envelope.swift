@@ -100,7 +100,10 @@ struct Envelope: ~Copyable {
     if isUsual.shown, direct.sharedKeys == 0 { return .likely }
     if let count = remarks.shown { return count > 0 ? .likely : .doubtful }
     if hasMoreEqual { return try versions.areStrangers(shown: .root, written: .root) ? .likely : .doubtful }
-    guard direct.sharedKeys == 0 || direct.sharedKeys == direct.writtenCount else { return .unrelated }
+    // What has an id is a resource, and a PUT often has only the members that may be set.
+    guard direct.sharedKeys == 0 || direct.sharedKeys == direct.writtenCount,
+      try versions.shown.id(of: .root, versions.budget) == 0
+    else { return .unrelated }
     let deletesOthers = versions.shown.tape.count(of: .root) > direct.sharedKeys + 1
     return isUsual.shown || deletesOthers ? .doubtful : .unrelated
   }

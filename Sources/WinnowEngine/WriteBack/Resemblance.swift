@@ -22,6 +22,7 @@ struct Resemblance {
   var hasUnseenRivals = false
 
   private var equal = 0
+  private var equalNested = 0
   private var different = 0
   private var newKeys = 0
   private(set) var isOverwritten = false
@@ -41,7 +42,7 @@ struct Resemblance {
       return
     }
     if shown.hash == written.hash {
-      if !written.isNested { equal += 1 }
+      if written.isNested { equalNested += 1 } else { equal += 1 }
       if shown.role != .flag, count <= (shown.role == .name ? 2 : 1) { rare += 1 }
       if count == 1, shown.role == .name { sameNames += 1 }
       if count == 1, shown.role == .name || shown.role == .text { sameTexts += 1 }
@@ -89,10 +90,12 @@ struct Resemblance {
     return keepsName || equal > different && !isContested ? .likely : .doubtful
   }
 
-  /// Orders the rivals for one item.
+  /// Orders the rivals for one item. An edit can give it a number that a neighbour had, so in a list that kept its length
+  /// a rare value alone does not outweigh its place.
   var rank: UInt64 {
-    let evidence =
-      [isEqual ? 1 : 0, hasSameID ? 1 : 0, sameNames, sameTexts, rare, Int(place.rawValue), equal] as InlineArray
+    let nearness = Int(place.rawValue)
+    let (first, second, third) = isListAsLong ? (equal + equalNested, nearness, rare) : (rare, nearness, equal)
+    let evidence = [isEqual ? 1 : 0, hasSameID ? 1 : 0, sameNames, sameTexts, first, second, third] as InlineArray
     return evidence.indices.reduce(1) { $0 << 8 | UInt64(min(evidence[$1], 255)) }
   }
 }
