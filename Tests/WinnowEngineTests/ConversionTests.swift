@@ -31,6 +31,11 @@ struct ConversionTests {
 
   private static let dateTime = #"{"type":"string","format":"date-time"}"#
 
+  /// Under AddressSanitizer this also shows that the scan of the arena's first value reads nothing before it.
+  @Test func aShortListedValueMayEndBeyondASCII() throws {
+    try expect(texts: [" é": "é", " 日": "日"], under: #"{"enum":["é","日"]}"#)
+  }
+
   @Test func booleansAndNumbers() throws {
     let cases: KeyValuePairs<String, KeyValuePairs<String, String?>> = [
       "boolean": [

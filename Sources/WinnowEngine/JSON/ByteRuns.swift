@@ -133,6 +133,8 @@ extension Bytes {
   }
 
   /// The eight bytes at `offset`, the first lowest, with zeros past the end. The first must exist.
+  ///
+  /// SAFETY: near the end it reads before `offset`, so it is not for a view that starts at a tape's `origin`.
   @inline(always)
   func paddedWord(at offset: Int) -> UInt64 {
     guard _fastPath(count >= 8) else {

@@ -236,8 +236,11 @@ extension Bytes {
     return lastWord(from: offset)
   }
 
+  /// SAFETY: it reads nothing before `offset`, where a value in the arena may have no memory.
   @inline(never)
   private func lastWord(from offset: Int) -> UInt32 {
-    offset < count ? UInt32(truncatingIfNeeded: paddedWord(at: offset)) : 0
+    var (word, index) = (UInt32(0), count)
+    while index > offset { (word, index) = (word << 8 | UInt32(self[index &- 1]), index &- 1) }
+    return word
   }
 }

@@ -3,7 +3,8 @@ import WinnowCore
 import WinnowEngine
 import WinnowHTTP
 
-/// Whole bodies in gzip: libdeflate decodes them, and ISA-L encodes. One for each thread: setting it up costs more than a small body does.
+/// Whole bodies in gzip: libdeflate decodes them, and ISA-L encodes. One for each thread: setting it up costs
+/// more than a small body does.
 final class Gzip {
   /// The most that deflate can shrink anything (RFC 1951: 258 bytes in two bits).
   private static let bestRatio = 1032
