@@ -35,7 +35,7 @@ extension HTTPError {
       case (.unclearItem, _):
         (
           409, "it cannot be told which item of the write is the one that has them",
-          "Save edits apart from adding, deleting and moving items, give the items an id or uniqueBy"
+          "Save fewer changes at a time, give the items an id or uniqueBy"
         )
       case (.unclearEnvelope, _):
         (409, "it cannot be told which part of the write is the resource", "Send it in the form that a GET returns")
