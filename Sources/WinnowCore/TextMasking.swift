@@ -110,8 +110,9 @@ extension SecretNames {
   private static func bareValue(from start: Int, after name: Range<Int>, isSpaced: Bool, in text: Bytes) -> Range<Int> {
     let (rest, none) = (text[start...], start..<start)
     let before = text[..<name.lowerBound].suffix(80).reversed().drop(while: " \t".utf8.contains)
-    // GraphQL has variables, and an object's members are looked at by themselves.
-    guard rest[start] > .space, !"={[<:/".utf8.contains(rest[start]), before.first != UInt8(ascii: "$") else {
+    // GraphQL has variables, and an object's members are looked at by themselves. `==`, `::` and `://` are signs.
+    let marks = isSpaced ? "{[<" : "{[<=:/"
+    guard rest[start] > .space, !marks.utf8.contains(rest[start]), before.first != UInt8(ascii: "$") else {
       return none
     }
     let opening = rest.prefix(24).prefix { $0 > .space && !",;)}<".utf8.contains($0) }

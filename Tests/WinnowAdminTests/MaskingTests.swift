@@ -41,6 +41,12 @@ struct MaskingTests {
     #expect(masked?.text == (pattern.contains("%") ? pattern.replacing("%", with: "********") : nil))
   }
 
+  @Test(arguments: ["/K7MDENG+bPx1", "=ab12cd34", ":ab12cd34"])
+  func aValueWithoutQuotesMayBeginWithASign(value: String) {
+    #expect("secret_key: \(value)".withBytes { SecretNames().masking(inText: $0) }?.text == "secret_key: ********")
+    #expect("secret:\(value)".withBytes { SecretNames().masking(inText: $0) } == nil)
+  }
+
   @Test(arguments: [
     #"[{"name":"DB_PASSWORD","value":"%"},{"name":"PORT","value":"80"}]"#, #"{"Value":"%","Key":"X-API-Key"}"#,
     #"{"name":"tokens","value":12}"#, #"{"label":"password","value":"a"}"#,
