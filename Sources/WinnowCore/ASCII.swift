@@ -15,14 +15,14 @@ extension UInt8 {
   @inlinable package static var openBracket: UInt8 { UInt8(ascii: "[") }
   @inlinable package static var closeBracket: UInt8 { UInt8(ascii: "]") }
 
-  @inlinable package var isDigit: Bool { self &- .digitZero < 10 }
-  @inlinable package var isLetter: Bool { lowercased &- UInt8(ascii: "a") < 26 }
-  @inlinable package var lowercased: UInt8 { self &- UInt8(ascii: "A") < 26 ? self | 0x20 : self }
+  @inlinable @inline(always) package var isDigit: Bool { self &- .digitZero < 10 }
+  @inlinable @inline(always) package var isLetter: Bool { (self | 0x20) &- UInt8(ascii: "a") < 26 }
+  @inlinable @inline(always) package var lowercased: UInt8 { self &- UInt8(ascii: "A") < 26 ? self | 0x20 : self }
 
   @inlinable @inline(always)
   package func isAny(of characters: StaticString) -> Bool { characters.bytes.contains { $0 == self } }
 
-  @inlinable package var hexValue: UInt8? {
+  @inlinable @inline(always) package var hexValue: UInt8? {
     if isDigit { return self &- .digitZero }
     let offset = (self | 0x20) &- UInt8(ascii: "a")
     return offset < 6 ? offset &+ 10 : nil

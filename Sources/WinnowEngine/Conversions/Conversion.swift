@@ -131,6 +131,7 @@ extension Bytes {
 
   /// Without the whitespace at its ends. It must be valid UTF-8.
   var trimmingWhitespace: Bytes {
+    if count > 0, self[0] &- 0x21 < 0x5E, self[count &- 1] &- 0x21 < 0x5E { return self }
     var (start, end) = (0, count)
     while start < end, let next = endOfWhitespace(at: start) { start = next }
     while start < end, let last = self[start..<end].lastIndex(where: { !UTF8.isContinuation($0) }),

@@ -23,7 +23,10 @@ struct KeyPredictor: ~Copyable {
     fileprivate(set) var offset: UInt32 = 0
     fileprivate(set) var tag = KeyTag(length: 0)
 
-    /// Those two in one word.
+    /// That of its last value that was a string, with the quotes.
+    var stringLength = 0
+
+    /// `offset` and `tag` in one word.
     @inline(always)
     var span: UInt64 { UInt64(tag.bits) << 32 | UInt64(offset) }
   }
@@ -114,7 +117,7 @@ struct KeyPredictor: ~Copyable {
     let home = Self.slot(for: mixed) & ~(2 * Self.ways - 1) | (isFirst ? 1 : 0)
     var key = keys.base + home
     if let name, spelling.count <= Self.longestSpelling {
-      key = find(spelling, among: key) ?? store(spelling, name: name, hash: hash, among: home)
+      key = find(spelling, hash: hash, among: key) ?? store(spelling, name: name, hash: hash, among: home)
       tag = key.pointee.tag
     }
     if place.guesses.pointee.first != key {
@@ -123,12 +126,15 @@ struct KeyPredictor: ~Copyable {
     return Place(after: key)
   }
 
-  private func find(_ spelling: Bytes, among first: UnsafeMutablePointer<Key>) -> UnsafeMutablePointer<Key>? {
-    for way in 0..<Self.ways where first[2 * way].pattern.bytes.equals(spelling) { return first + 2 * way }
+  private func find(_ spelling: Bytes, hash: UInt64, among first: UnsafeMutablePointer<Key>) -> UnsafeMutablePointer<Key>? {
+    for way in 0..<Self.ways where first[2 * way].hash == hash && first[2 * way].pattern.bytes.equals(spelling) {
+      return first + 2 * way
+    }
     return nil
   }
 
   /// The way is picked at random, so that keys which share a home soon stop displacing each other.
+  @inline(never)
   private mutating func store(_ spelling: Bytes, name: Range<Int>, hash: UInt64, among home: Int)
     -> UnsafeMutablePointer<Key>
   {

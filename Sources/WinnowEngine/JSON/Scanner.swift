@@ -131,7 +131,7 @@ extension Tape {
     }
   }
 
-  /// Takes expected members from `first` on, while their values are plain strings, small integers or literals. It
+  /// Takes expected members from `first` on, while their values are plain strings, plain numbers or literals. It
   /// returns the key that it stops before if that is expected too, and otherwise the last one that it took.
   ///
   /// Most of a body passes here. It is small and calls nothing, so that its state stays in registers.
@@ -148,17 +148,24 @@ extension Tape {
       level.pointee.tally = tally
     }
     while case let start = at &+ key.pointee.pattern.count, _fastPath(start <= limit) {
-      let (first, chunk) = (input[start], input.slice(start, start &+ 16))
+      let (first, chunk) = (input[start], input.slice(start, start &+ 32))
       var value = Node()
       var end: Int
       if first == .quote {
         guard let stop = input.endOfPlainText(from: start &+ 1, startingBy: limit), _fastPath(input[stop] == .quote)
         else { break }
-        (value.kind, end) = (.string, stop &+ 1)
+        (value.kind, end) = (.string, start &+ key.pointee.stringLength)
+        // Many members always have one length. The processor then goes on without waiting for the search.
+        if stop &+ 1 != end { (end, key.pointee.stringLength) = (stop &+ 1, stop &+ 1 &- start) }
       } else if first.isDigit {
         (value.payload, end) = chunk.leadingDigits(from: 0)
-        guard _fastPath(!chunk[end].continuesNumber) else { break }
-        (value.kind, value.traits, end) = (.integer, .small, start &+ end)
+        (value.kind, value.traits) = (.integer, .small)
+        if chunk[end].continuesNumber {
+          guard chunk[end] == .period, chunk[end &+ 1].isDigit else { break }
+          (value, end) = (Node(kind: .decimal), chunk.endOfDigits(from: end &+ 2))
+          guard end < chunk.count, !chunk[end].continuesNumber else { break }
+        }
+        end &+= start
       } else {
         guard let length = chunk.scanLiteral(at: 0, into: &value) else { break }
         end = start &+ length
@@ -281,7 +288,8 @@ extension Tape {
     var start = offset
     guard input.finds(.quote, at: &start) else { throw .syntax(expected: .key, offset: start.narrow) }
     let member = lastNode
-    var (quote, traits) = try StringSyntax.scan(input, from: input.endOfPlainText(from: start &+ 1))
+    var (quote, traits) = (input.endOfPlainText(from: start &+ 1), Node.Traits())
+    if _slowPath(input.byte(at: quote) != .quote) { (quote, traits) = try StringSyntax.scan(input, from: quote) }
     if _slowPath(input[quote] != .quote) { (quote, traits) = try scanPastControls(input, from: quote, traits) }
     var key = input.slice(start &+ 1, quote)
     self[member].keyTraits = traits.subtracting(.composable)

@@ -35,8 +35,14 @@ extension Tape {
   }
 
   /// Records that a container's content changed, and so did that of everything around it.
+  @inline(always)
   mutating func touch(_ container: NodeID) {
-    editCount += 1
+    editCount &+= 1
+    if hasRememberedNodes || !self[container].state.contains(.edited) { markEdited(from: container) }
+  }
+
+  @inline(never)
+  private mutating func markEdited(from container: NodeID) {
     var node = container
     while hasRememberedNodes || !self[node].state.contains(.edited) {
       if !self[node].state.contains(.edited) { willChange(node) }
@@ -46,6 +52,7 @@ extension Tape {
     }
   }
 
+  @inline(always)
   private mutating func touchParent(of node: NodeID) {
     if node == .root { editCount += 1 } else { touch(parent(of: node)) }
   }
@@ -83,10 +90,14 @@ extension Tape {
 
   /// Scans JSON into a node that nothing links to.
   mutating func appendValue(_ json: Bytes, maxDepth: Int = Self.valueDepth) throws(Halt) -> NodeID {
-    let start = Int(try store(json))
-    if let scalar = Node(plainScalar: json, storedAt: start.narrow) { return try append(scalar) }
+    let start = try store(json)
+    if let scalar = Node(plainScalar: json, storedAt: start) { return try append(scalar) }
+    return try scanValue(storedAt: Int(start), count: json.count, maxDepth: maxDepth)
+  }
+
+  private mutating func scanValue(storedAt start: Int, count: Int, maxDepth: Int) throws(Halt) -> NodeID {
     let node = NodeID(index: nodes.count)
-    try scanText(Bytes(start: origin(for: start), count: start + json.count), from: start, maxDepth: maxDepth)
+    try scanText(Bytes(start: origin(for: start), count: start + count), from: start, maxDepth: maxDepth)
     return node
   }
 
@@ -102,7 +113,11 @@ extension Tape {
 
   /// Gives a node another value; its key and its place stay.
   mutating func replace(_ node: NodeID, with json: Bytes, maxDepth: Int = Self.valueDepth) throws(Halt) {
-    let new = try appendValue(json, maxDepth: maxDepth)
+    let start = try store(json)
+    if !self[node].kind.isContainer, let scalar = Node(plainScalar: json, storedAt: start) {
+      return setValue(of: node, to: scalar)
+    }
+    let new = try scanValue(storedAt: Int(start), count: json.count, maxDepth: maxDepth)
     if self[node].kind.isContainer {
       forgetRecent()
       for child in children(of: node) { markRemoved(child) }

@@ -109,6 +109,9 @@ extension Tape {
   private mutating func writeKey(of member: NodeID, hasLayout: Bool, to output: inout SplicedOutput) {
     let span = upstreamKeySpan(of: member).map { (start: Int($0.start), end: Int($0.start &+ $0.count)) }
     if let span, !self[member].keyTraits.contains(.renamed) {
+      if source[span.end &+ 1] == .colon, source[span.end &+ 2] != .space {
+        return output.copy((span.start &- 1, span.end &+ 2))
+      }
       output.copy((span.start &- 1, span.end &+ 1))
     } else {
       writeNewKey(key(of: member), to: &output)

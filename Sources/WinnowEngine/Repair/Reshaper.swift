@@ -79,7 +79,7 @@ struct Reshaper: ~Copyable {
       }
       if first == nil { first = (member, previous) }
       tape.unlink(member, after: previous)
-      if tape[member].kind == .null || tape[member].kind == .string && isBlank(tape.transientText(of: member)) {
+      if tape[member].kind == .null || tape[member].kind == .string && tape.isBlank(member) {
         tape[member].state.insert(.removed)
         continue
       }
@@ -114,7 +114,7 @@ struct Reshaper: ~Copyable {
     let item = try tape.appendGathered(.object)
     let head = slot[0]
     tape[item].keyStart = tape[head.node].keyStart
-    tape[item].keyLength = tape[head.node].keyLength
+    tape[item].keyTag = tape[head.node].keyTag
     tape[item].keyTraits = tape[head.node].keyTraits
     var last: NodeID?
     for index in 0..<rule.fields.count {
@@ -142,6 +142,13 @@ extension Bytes {
 }
 
 extension Tape {
+  /// Most strings are empty, or show by their first byte that they are not blank.
+  @inline(always)
+  fileprivate mutating func isBlank(_ string: NodeID) -> Bool {
+    let first = spelling(of: string)[1]
+    return first == .quote || (first == .space || !first.isPlainText) && WinnowEngine.isBlank(transientText(of: string))
+  }
+
   fileprivate mutating func appendGathered(_ kind: Node.Kind) throws(Halt) -> NodeID {
     try append(Node(kind: kind, traits: .suspect, state: [.gathered, .edited]))
   }

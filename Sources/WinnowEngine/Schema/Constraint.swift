@@ -120,6 +120,11 @@ package final class ValueSet {
     self.values = values
     self.kinds = kinds
   }
+
+  @inline(never)
+  func contains(_ canonical: Bytes) -> Bool {
+    values.count == 1 ? values[0].equals(canonical) : values.view.index(of: canonical) != nil
+  }
 }
 
 extension JSONNode {

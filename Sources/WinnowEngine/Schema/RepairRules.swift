@@ -69,7 +69,8 @@ package final class Gathering {
     @inline(always)
     func number(in key: Bytes) -> Bytes? {
       let end = key.count &- suffix.count
-      guard end > prefix.count, key.slice(0, prefix.count).equals(prefix), key.slice(end, key.count).equals(suffix)
+      guard end > prefix.count, key.slice(0, prefix.count).equals(prefix),
+        suffix.isEmpty || key.slice(end, key.count).equals(suffix)
       else { return nil }
       let digits = key.slice(prefix.count, end)
       return digits.allSatisfy(\.isDigit) ? digits : nil

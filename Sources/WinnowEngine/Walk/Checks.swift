@@ -107,7 +107,7 @@ extension Walker {
   private mutating func isAmong(_ node: NodeID, _ set: Unretained<ValueSet>) throws(Halt) -> Bool {
     guard !tape[node].kind.isContainer || set.use({ $0.kinds.contains(Kinds(tape[node].kind)) }) else { return false }
     let value = try tape.canonical(node, budget)
-    return set.use { $0.values.count == 1 ? $0.values[0].equals(value) : $0.values.view.index(of: value) != nil }
+    return set.use { $0.contains(value) }
   }
 
   @inline(never)
@@ -126,7 +126,7 @@ extension Walker {
     case .pattern(let pattern): return try budget.matches(pattern, text)
     case .format(let format): return format.accepts(text)
     case .url(let rule): return rule.use { $0.value.accepts(text) }
-    case .among(let set): return try isAmong(string, set)
+    case .among(let set): return set.use { $0.contains(text) }
     }
   }
 

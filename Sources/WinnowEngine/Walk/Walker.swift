@@ -123,6 +123,7 @@ struct Walker: ~Copyable {
     try shapes[shape].isPlain ? visitSettled(node, shape, pass) : visitUnusual(node, shape, pass)
   }
 
+  @inline(never)
   private mutating func visitUnusual(_ node: NodeID, _ shape: ShapeID, _ pass: Pass) throws(Halt) -> Verdict {
     try shapes.prepare(shape, budget)
     guard shapes[shape].isDynamic, !isPermittedNull(node, shape) else {
