@@ -1,5 +1,7 @@
 import WinnowCore
 
+typealias ExpectedKey = UnsafeMutablePointer<KeyPredictor.Key>
+
 /// Remembers what stood between one value and the next in an object: the comma, the whitespace, the key and the colon.
 ///
 /// An API's objects repeat their keys in the same order, so the scanner can confirm all of that with a comparison or
@@ -9,8 +11,8 @@ import WinnowCore
 struct KeyPredictor: ~Copyable {
   /// The last two keys that were seen at one place. With two, an optional member is no surprise.
   struct Guesses: BitwiseCopyable {
-    var first: UnsafeMutablePointer<Key>
-    var second: UnsafeMutablePointer<Key>
+    var first: ExpectedKey
+    var second: ExpectedKey
   }
 
   struct Key: BitwiseCopyable {
@@ -36,7 +38,7 @@ struct KeyPredictor: ~Copyable {
     fileprivate let guesses: UnsafeMutablePointer<Guesses>
 
     @inline(always)
-    init(after key: UnsafeMutablePointer<Key>) {
+    init(after key: ExpectedKey) {
       guesses = UnsafeMutableRawPointer(key).assumingMemoryBound(to: Guesses.self)
     }
 
@@ -45,13 +47,13 @@ struct KeyPredictor: ~Copyable {
     init(inside outer: Place) { guesses = outer.guesses + 1 }
 
     @inline(always)
-    func key(in input: Bytes, at start: Int) -> UnsafeMutablePointer<Key>? {
+    func key(in input: Bytes, at start: Int) -> ExpectedKey? {
       _fastPath(start <= input.count &- 16) ? key(in: input, wellBeforeEnd: start) : nil
     }
 
     /// Sixteen bytes must follow.
     @inline(always)
-    func key(in input: Bytes, wellBeforeEnd start: Int) -> UnsafeMutablePointer<Key>? {
+    func key(in input: Bytes, wellBeforeEnd start: Int) -> ExpectedKey? {
       if _fastPath(guesses.pointee.first.pointee.pattern.stands(in: input, at: start)) { return guesses.pointee.first }
       return guesses.pointee.second.pointee.pattern.stands(in: input, at: start) ? guesses.pointee.second : nil
     }
@@ -63,7 +65,7 @@ struct KeyPredictor: ~Copyable {
   private static var longestSpelling: Int { 72 }
 
   /// Matches nothing, and stands above the root.
-  private let unknown = UnsafeMutablePointer<Key>.allocate(capacity: 1)
+  private let unknown = ExpectedKey.allocate(capacity: 1)
   /// These are sized on first use, and never move after that.
   private var keys = Buffer<Key>()
   private var spellings = Buffer<UInt8>()
@@ -126,7 +128,7 @@ struct KeyPredictor: ~Copyable {
     return Place(after: key)
   }
 
-  private func find(_ spelling: Bytes, hash: UInt64, among first: UnsafeMutablePointer<Key>) -> UnsafeMutablePointer<Key>? {
+  private func find(_ spelling: Bytes, hash: UInt64, among first: ExpectedKey) -> ExpectedKey? {
     for way in 0..<Self.ways where first[2 * way].hash == hash && first[2 * way].pattern.bytes.equals(spelling) {
       return first + 2 * way
     }
@@ -136,7 +138,7 @@ struct KeyPredictor: ~Copyable {
   /// The way is picked at random, so that keys which share a home soon stop displacing each other.
   @inline(never)
   private mutating func store(_ spelling: Bytes, name: Range<Int>, hash: UInt64, among home: Int)
-    -> UnsafeMutablePointer<Key>
+    -> ExpectedKey
   {
     dice = dice &* 0x9E37_79B9_7F4A_7C15 &+ 1
     let slot = home + 2 * (Int(dice >> 40) % Self.ways)

@@ -5,21 +5,6 @@ import WinnowCore
 /// SAFETY: a pointer to a node is used only until the next node is appended, and each offset is compared with the
 /// input's length before it is read.
 extension Tape {
-  /// A container that is open.
-  struct Level: BitwiseCopyable {
-    var container = NodeID.root
-    /// The bracket that will close it, or NUL above the root.
-    var closer: UInt8 = 0
-    /// An array's items so far, or the sum of the hashes of an object's keys.
-    var tally: UInt64 = 0
-    /// After the nearest key above.
-    var outer: KeyPredictor.Place
-  }
-
-  /// SAFETY: it points into `levels`, which has room for the deepest before the scan begins.
-  private typealias OpenLevel = UnsafeMutablePointer<Level>
-  private typealias ExpectedKey = UnsafeMutablePointer<KeyPredictor.Key>
-
   /// Scans the source. Its root is the first node.
   mutating func scan(maxDepth: Int) throws(Halt) {
     guard source.count < Self.sizeLimit else { throw .tooLarge }
@@ -39,7 +24,7 @@ extension Tape {
 
   /// Appends the one value that `input` holds from `start`.
   ///
-  /// It is one loop without recursion, and with whatever is rare behind a call, so that its state stays in registers.
+  /// It is one loop without recursion. Runs of usual values go to a `RunScanner`, and whatever is rare to a call.
   @inline(never)
   mutating func scanText(_ input: Bytes, from start: Int, maxDepth: Int) throws(Halt) {
     // Each level takes a byte, so a short text cannot reach the limit.
@@ -47,14 +32,14 @@ extension Tape {
     try levels.makeRoom(for: room &+ 1)
     var (at, place, level) = (start, predictor.root, levels.base)
     let deepest = level + room
-    level.initialize(to: Level(outer: place))
+    level.initialize(to: ScanLevel(outer: place))
     var node = try appendChild(of: level)
     // The key that stands next, if the predictor expected it.
     var key: ExpectedKey?
     values: while true {
       var isAtValue = true
       if let first = key, input.byte(at: at &+ first.pointee.pattern.count) | 0x20 != .openBrace {
-        let run = scanSimpleMembers(input, from: at, first, level)
+        let run = RunScanner(input, in: level).scanMembers(from: at, first, onto: &nodes)
         (at, key, isAtValue) = (run.end, run.isExpected ? run.key : nil, run.isExpected)
         (node, place) = (nodes.base + (nodes.count &- 1), KeyPredictor.Place(after: run.key))
       }
@@ -107,7 +92,7 @@ extension Tape {
         if mark == .comma, level.pointee.closer == .closeBracket {
           at = input.skippingSpace(from: at &+ 1)
           if node.pointee.kind == .string, at &- Int(node.pointee.start) < 32, at == end &+ 1 {
-            at = scanShortStrings(input, from: at, level)
+            at = RunScanner(input, in: level).scanShortStrings(from: at, onto: &nodes)
           }
           level.pointee.tally &+= 1
           node = try appendChild(of: level, keyStart: UInt32(truncatingIfNeeded: level.pointee.tally))
@@ -129,53 +114,6 @@ extension Tape {
         if level.pointee.closer == .closeBrace { key = place.key(in: input, at: at) }
       }
     }
-  }
-
-  /// Takes expected members from `first` on, while their values are plain strings, plain numbers or literals. It
-  /// returns the key that it stops before if that is expected too, and otherwise the last one that it took.
-  ///
-  /// Most of a body passes here. It is small and calls nothing, so that its state stays in registers.
-  @inline(never)
-  private mutating func scanSimpleMembers(
-    _ input: Bytes, from start: Int, _ first: ExpectedKey, _ level: OpenLevel
-  ) -> (end: Int, key: ExpectedKey, isExpected: Bool) {
-    // A member takes four bytes or more, so up to here there is room for it. And three chunks can be read.
-    let limit = min(input.count &- 49, start &+ 4 &* (nodes.capacity &- nodes.count))
-    var (at, key, tally) = (start, first, level.pointee.tally)
-    var writer = SiblingWriter(behind: nodes, in: level.pointee.container)
-    defer {
-      nodes.adopt(upTo: writer.nodeCount)
-      level.pointee.tally = tally
-    }
-    while case let start = at &+ key.pointee.pattern.count, _fastPath(start <= limit) {
-      let (first, chunk) = (input[start], input.slice(start, start &+ 32))
-      var value = Node()
-      var end: Int
-      if first == .quote {
-        guard let stop = input.endOfPlainText(from: start &+ 1, startingBy: limit), _fastPath(input[stop] == .quote)
-        else { break }
-        (value.kind, end) = (.string, start &+ key.pointee.stringLength)
-        // Many members always have one length. The processor then goes on without waiting for the search.
-        if stop &+ 1 != end { (end, key.pointee.stringLength) = (stop &+ 1, stop &+ 1 &- start) }
-      } else if first.isDigit {
-        (value.payload, end) = chunk.leadingDigits(from: 0)
-        (value.kind, value.traits) = (.integer, .small)
-        if chunk[end].continuesNumber {
-          guard chunk[end] == .period, chunk[end &+ 1].isDigit else { break }
-          (value, end) = (Node(kind: .decimal), chunk.endOfDigits(from: end &+ 2))
-          guard end < chunk.count, !chunk[end].continuesNumber else { break }
-        }
-        end &+= start
-      } else {
-        guard let length = chunk.scanLiteral(at: 0, into: &value) else { break }
-        end = start &+ length
-      }
-      writer.append(value, from: start, to: end, key: key.pointee.span &+ UInt64(truncatingIfNeeded: at))
-      (at, tally) = (end, tally &+ key.pointee.hash)
-      guard let next = KeyPredictor.Place(after: key).key(in: input, wellBeforeEnd: at) else { return (at, key, false) }
-      key = next
-    }
-    return (at, key, true)
   }
 
   /// Links it to whatever comes next, which is undone if its container closes first. The pointer is valid until the
@@ -210,7 +148,7 @@ extension Tape {
     let firstChild = container.pointee.next
     container.pointee.firstChild = firstChild
     level += 1
-    level.initialize(to: Level(container: NodeID(rawValue: firstChild.rawValue &- 1), closer: closer, outer: place))
+    level.initialize(to: ScanLevel(container: NodeID(rawValue: firstChild.rawValue &- 1), closer: closer, outer: place))
   }
 
   /// Returns the container.
@@ -229,33 +167,6 @@ extension Tape {
       checkKeys(of: level.pointee.container, keySet: level.pointee.tally)
     }
     return container
-  }
-
-  /// Takes the items from `start` that are plain strings with nothing but a comma before the next string, and returns
-  /// where the first other item begins. One look at a block finds the ends of all that it holds.
-  @inline(never)
-  private mutating func scanShortStrings(_ input: Bytes, from start: Int, _ level: OpenLevel) -> Int {
-    var start = start
-    guard input.byte(at: start) == .quote else { return start }
-    var index = level.pointee.tally
-    // An item takes three bytes or more.
-    let limit = min(input.count, start &+ 3 &* (nodes.capacity &- nodes.count)) &- 68
-    var writer = SiblingWriter(behind: nodes, in: level.pointee.container)
-    blocks: while start < limit, case let block = start &+ 1, case var stops = input.stops(inBlockAt: block), stops != 0
-    {
-      repeat {
-        let quote = block &+ stops.trailingZeroBitCount
-        guard UInt32(littleEndian: input.load(UInt32.self, at: quote)) & 0xFF_FFFF == 0x22_2C22 else { break blocks }
-        index &+= 1
-        writer.append(Node(kind: .string), from: start, to: quote &+ 1, key: index)
-        start = quote &+ 2
-        stops &= stops &- 1
-        stops &= stops &- 1
-      } while stops != 0
-    }
-    nodes.adopt(upTo: writer.nodeCount)
-    level.pointee.tally = index
-    return start
   }
 
   /// Reads the last node's string, and returns where it ends.

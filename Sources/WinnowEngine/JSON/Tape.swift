@@ -31,7 +31,7 @@ struct Tape: ~Copyable {
   /// Values that are malformed or not quite JSON, and objects with a key that is repeated, malformed or suspect.
   var irregular = Buffer<NodeID>()
   private var recent = Buffer<NodeID>()
-  var levels = Buffer<Level>()
+  var levels = Buffer<ScanLevel>()
   var predictor = KeyPredictor()
   var keys = ByteSet()
   /// A stack, for the objects that are being put in canonical form.

@@ -95,7 +95,7 @@ struct Resemblance {
   var rank: UInt64 {
     let nearness = Int(place.rawValue)
     let (first, second, third) = isListAsLong ? (equal + equalNested, nearness, rare) : (rare, nearness, equal)
-    let evidence = [isEqual ? 1 : 0, hasSameID ? 1 : 0, sameNames, sameTexts, first, second, third] as InlineArray
-    return evidence.indices.reduce(1) { $0 << 8 | UInt64(min(evidence[$1], 255)) }
+    let evidence = SIMD8(1, isEqual ? 1 : 0, hasSameID ? 1 : 0, sameNames, sameTexts, first, second, third)
+    return evidence.indices.reduce(0) { $0 << 8 | UInt64(min(evidence[$1], 255)) }
   }
 }
