@@ -5,6 +5,17 @@ import WinnowCore
 @testable import WinnowEngine
 
 struct FormatTests {
+  @Test func anISBNIsJudgedHoweverItIsGrouped() {
+    var random = SeededGenerator(seed: 1)
+    for _ in 0..<3000 {
+      let digits = (0..<random.pick([12, 13, 13, 13, 14])).map { _ in Int.random(in: 0...9, using: &random) }
+      let sum = digits.enumerated().reduce(0) { $0 + $1.element * ($1.offset % 2 == 0 ? 1 : 3) }
+      let text = digits.map { "\($0)\(random.pick(["", "", "", "-", " ", "--"]))" }.joined()
+      #expect(text.withBytes(Format.isbn13.accepts) == (digits.count == 13 && sum % 10 == 0), "\(text)")
+      #expect(!text.replacing(/[- ]/, with: ":").withBytes(Format.isbn13.accepts) || text.count == 13)
+    }
+  }
+
   @Test(.needsShared) func everyFormatCaseOfTheSuitePasses() throws {
     var checked = 0
     for file in try Shared.files(under: "corpora/json-schema-suite/tests") where file.path.contains("/format/") {

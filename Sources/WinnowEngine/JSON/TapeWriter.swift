@@ -54,7 +54,11 @@ extension Tape {
     var afterComma = -1
     var separator = (start: 0, end: 0)
     var isFirst = true
-    for child in children(of: container) {
+    var upcoming = self[container].firstChild
+    while upcoming != .root {
+      let child = upcoming
+      upcoming = self[child].next
+      if self[child].isRemoved { continue }
       defer { isFirst = false }
       guard hasLayout, let start = upstreamStart(of: child, isMember: areMembers) else {
         // A child whose place is not known follows an earlier one, unless that would multiply a long run of space.
@@ -65,7 +69,14 @@ extension Tape {
         write(changed: child, isMember: areMembers, hasLayout: hasLayout, to: &output)
         continue
       }
-      let (isUntouched, end) = (isUntouched(child), Int(self[child].end))
+      let isUntouched = isUntouched(child)
+      var end = Int(self[child].end)
+      // Untouched neighbours with nothing but a comma between them leave together.
+      while isUntouched, upcoming != .root, !self[upcoming].isRemoved, self.isUntouched(upcoming),
+        Int(areMembers ? self[upcoming].keyStart &- 1 : self[upcoming].start) == end &+ 1
+      {
+        (end, upcoming) = (Int(self[upcoming].end), self[upcoming].next)
+      }
       let space = start == afterComma ? start : startOfSpace(before: start)
       if space != afterComma || !isUntouched { separator = (space, start) }
       if isFirst {

@@ -3,15 +3,10 @@ import WinnowCore
 /// Identifiers that end in, or hold, check digits. Spaces and hyphens only group them.
 enum Checksum {
   static func isISBN13(_ text: Bytes) -> Bool {
-    var digits: UInt64 = 0
-    let count = symbols(in: text) { symbol, _ in
-      digits = digits << 4 | UInt64(symbol &- .digitZero)
-      return symbol.isDigit
-    }
-    // Every second digit counts three times. The product sums the bytes, in its highest one.
-    let lowHalves: UInt64 = 0x0F0F_0F0F_0F0F_0F0F
-    let pairs = (digits & lowHalves) &+ (digits >> 4 & lowHalves) &* 3
-    return count == 13 && ((pairs &* 0x0101_0101_0101_0101) >> 56) % 10 == 0
+    var sums = DigitSums()
+    let rest = sums.addChunk(of: text)
+    guard symbols(in: rest, accept: { symbol, _ in sums.add(symbol) }) != nil else { return false }
+    return sums.count == 13 && UInt(truncatingIfNeeded: sums.last &+ sums.others &* 3) % 10 == 0
   }
 
   static func isISBN10(_ text: Bytes) -> Bool {
