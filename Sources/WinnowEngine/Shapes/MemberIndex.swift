@@ -10,14 +10,22 @@ struct MemberIndex: BitwiseCopyable {
   /// The members must all be there. For a shape that is not built there are none, and it must not be asked.
   init(of merged: MergedSchemas) {
     others = Shape.Entry(firstOf: merged.members)
-    var size = min(1, merged.members.count)
-    while size < (merged.members.count - 1) * 4 { size *= 2 }
+    let size = merged.members.isEmpty ? 0 : Self.size(for: merged.members.all.dropFirst().map(\.name.hash))
     merged.memberSlots.append(others, times: size)
     (slots, mask) = (UnsafePointer(merged.memberSlots.base), size - 1)
     for position in (0..<merged.members.count).dropFirst() {
       let entry = others.advanced(by: position)
       merged.memberSlots[slot(for: entry.member.name.hash)] = entry
     }
+  }
+
+  /// A small index grows until each member has its first slot, so that its speed does not depend on the seed.
+  private static func size(for hashes: [UInt64]) -> Int {
+    var size = 1
+    while size < hashes.count * 4 || size < 256 && Set(hashes.map { $0 % UInt64(size) }).count < hashes.count {
+      size *= 2
+    }
+    return size
   }
 
   @inline(always)

@@ -38,7 +38,9 @@ struct DigitSums {
       var odd = _mm_xor_si128(digits, _mm_slli_epi64(digits, 8))
       odd = _mm_xor_si128(odd, _mm_slli_epi64(odd, 16))
       odd = _mm_xor_si128(odd, _mm_slli_epi64(odd, 32))
-      @inline(always) func sums(_ bytes: SIMD2<Int64>) -> SIMD2<Int64> { _mm_sad_epu8(_mm_and_si128(bytes, digits), .zero) }
+      @inline(always) func sums(_ bytes: SIMD2<Int64>) -> SIMD2<Int64> {
+        _mm_sad_epu8(_mm_and_si128(bytes, digits), .zero)
+      }
       let (counts, odds) = (sums(_mm_set1_epi8(1)), sums(_mm_and_si128(odd, values)))
       let evens = sums(_mm_andnot_si128(odd, values))
       add(count: Int(counts.x), odd: Int(odds.x), even: Int(evens.x))
