@@ -31,7 +31,11 @@ func filterAndCheck(
   let account = "\(context)\nin:  \(text(body))\nout: \(text(output))\n"
   check(!again.report.hasFaults, "sound \(account)\(text(again.report.full))")
   if case .unchanged = again.body { return (output, result.report) }
-  check(again.report.reason == .tooComplex, "stable \(account)")
+  // A secret's text is spared for its name, which it can lose when its key is cleaned.
+  let actions = result.report.groups.filter { $0.rule == "text" }.map(\.action)
+  let wasSpared =
+    actions.contains(.warned) && actions.contains(.sanitized) && again.report.groups.allSatisfy { $0.rule == "text" }
+  check(wasSpared || again.report.reason == .tooComplex, "stable \(account)")
   return (output, result.report)
 }
 

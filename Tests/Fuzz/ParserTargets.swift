@@ -14,7 +14,9 @@ func fuzzJSON(_ input: [UInt8]) {
 
   let draft = Inference.schema(from: [document]).document
   let report = filterAndCheck(document.serialized, contract: compile(draft), options: FilterOptions()).report
-  check(report.groups.allSatisfy { $0.action == .sanitized || $0.rule == "duplicateKey" }, "a draft refuses its sample")
+  // Unclean text and repeated keys are faults under any contract.
+  let faults = report.groups.filter { $0.action != .sanitized && $0.rule != "text" && $0.rule != "duplicateKey" }
+  check(faults.isEmpty, "a draft refuses its sample")
 }
 
 func fuzzAssert(_ input: [UInt8]) {

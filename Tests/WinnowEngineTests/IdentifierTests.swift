@@ -33,6 +33,9 @@ struct IdentifierTests {
       "what lies under an identifier's name is not one", "{}", #"{"key":{"title":"a\u200b"}}"#,
       #"{"key":{"title":"a"}}"#, "/key/title text sanitized"),
     Example(
+      "a key goes by its clean form", "{}", #"{"val\u0001id":"a\u200b"}"#, #"{"valid":"a"}"#,
+      "/val\u{1}id text sanitized", "/val\u{1}id text sanitized"),
+    Example(
       "a password is left", #"{"properties":{"p":{"format":"password"}}}"#, #"{"p":"a\u200b"}"#, #"{"p":"a\u200b"}"#,
       "/p text warned"),
     Example(

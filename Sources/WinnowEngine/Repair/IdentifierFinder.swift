@@ -27,7 +27,12 @@ struct IdentifierFinder: ~Copyable {
       return try tape.isWithinSecret(string, secrets)
     }
     if key.namesIdentifier { return true }
-    if isRenamed, try tape.upstreamKey(of: member, limit: Self.nameLimit.narrow).namesIdentifier { return true }
+    // A key that was cleaned goes by what it became, as it would in a second filtering.
+    if isRenamed, !tape[member].keyTraits.contains(.suspect),
+      try tape.upstreamKey(of: member, limit: Self.nameLimit.narrow).namesIdentifier
+    {
+      return true
+    }
     if try tape.isWithinSecret(string, secrets) { return true }
     if !isRenamed { ordinaryKeys.insert(key) }
     return false
