@@ -31,12 +31,16 @@ func filterAndCheck(
   let account = "\(context)\nin:  \(text(body))\nout: \(text(output))\n"
   check(!again.report.hasFaults, "sound \(account)\(text(again.report.full))")
   if case .unchanged = again.body { return (output, result.report) }
-  // A secret's text is spared for its name, which it can lose when its key is cleaned.
-  let actions = result.report.groups.filter { $0.rule == "text" }.map(\.action)
-  let wasSpared =
-    actions.contains(.warned) && actions.contains(.sanitized) && again.report.groups.allSatisfy { $0.rule == "text" }
-  check(wasSpared || again.report.reason == .tooComplex, "stable \(account)")
+  check(again.report.reason == .tooComplex || cleansSparedText(again.report, after: result.report), "stable \(account)")
   return (output, result.report)
+}
+
+/// A secret's text is spared for its name, which it can lose when its key is cleaned.
+func cleansSparedText(_ second: Report, after first: Report) -> Bool {
+  let actions = first.groups.filter { $0.rule == "text" }.map(\.action)
+  let changes = second.groups.filter { $0.action != .warned }
+  return actions.contains(.warned) && actions.contains(.sanitized) && !changes.isEmpty
+    && changes.allSatisfy { $0.rule == "text" }
 }
 
 /// The input chooses a contract and a body, and the result must keep the five guarantees of docs/contracts.md.
