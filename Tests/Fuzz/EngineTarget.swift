@@ -38,7 +38,7 @@ func filterAndCheck(
 /// A secret's text is spared for its name, which it can lose when its key is cleaned.
 func cleansSparedText(_ second: Report, after first: Report) -> Bool {
   let actions = first.groups.filter { $0.rule == "text" }.map(\.action)
-  let changes = second.groups.filter { $0.action != .warned }
+  let changes = second.groups.filter { $0.action != .warned && $0.action != .kept }
   return actions.contains(.warned) && actions.contains(.sanitized) && !changes.isEmpty
     && changes.allSatisfy { $0.rule == "text" }
 }
