@@ -4,6 +4,7 @@
 
 Every body is checked against its request. An error is allowed only while the upstream is down. Linux only.
 Half of it goes to a second service, and all of it is recorded. Clients speak TLS unless --plain is given.
+Run it alone: on a busy machine its clients miss winnow's time-out for a first request.
 """
 
 import argparse
@@ -171,6 +172,7 @@ async def exchange(kind: str, token: str, reader: Reader, writer: Writer) -> boo
 async def client(number: int, run: Run) -> None:
     rng = random.Random(number)
     while time.monotonic() < run.end:
+        connected, answered = time.monotonic(), 0
         reader, writer = await asyncio.open_connection("127.0.0.1", run.port, ssl=run.tls)
         is_usable = True
         while is_usable and time.monotonic() < run.end:
@@ -179,13 +181,15 @@ async def client(number: int, run: Run) -> None:
             try:
                 is_usable = await asyncio.wait_for(exchange(kind, f"{rng.getrandbits(64):016x}", reader, writer), 60)
                 run.counts[kind] += 1
+                answered += 1
             except (OSError, EOFError, ValueError) as error:
                 is_usable = False
                 run.counts["failed during an outage"] += 1
                 if isinstance(error, ValueError | TimeoutError) or not (
                     run.upstream_is_down or started < run.last_restart
                 ):
-                    run.faults.append(f"{kind}: {error!r}")
+                    when = f"{started - connected:.1f} s into a connection with {answered} answers"
+                    run.faults.append(f"{kind}, {when}: {error!r}")
         writer.close()
 
 
