@@ -9,10 +9,14 @@ listen: 127.0.0.1:4800
 
 # From the gentlest to the strictest:
 #   report  changes nothing.
-#   mend    converts values and cleans text. It keeps, and reports, what is still wrong.
+#   clean   only cleans text, and reports all else. It is the default where you give no schema.
+#   mend    also converts values. It keeps, and reports, what is still wrong.
 #   repair  also removes what is still wrong.
 #   block   answers 502 to any fault.
 mode: repair
+
+# The default, safe, removes only text that deceives. This removes every hidden character that has no job.
+text: strict
 
 # The first route that matches a request wins. A request that matches none still has its JSON's syntax checked and
 # its text cleaned. A schema describes what the client receives, and applies to 2xx responses.

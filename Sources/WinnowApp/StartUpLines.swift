@@ -12,13 +12,17 @@ extension Snapshot {
         return ["\(outage.problem); requests\(place) get 503 until it is there, and it is tried every second"]
       }
       let gaps = overview.openAPI?.uncovered.map { "not covered: \($0.name): \($0.detail)" } ?? []
-      return gaps + overview.slips.map(\.description) + [overview.openAPI?.summary].compactMap(\.self)
+      let flaws = (overview.openAPI?.problems ?? []).map(\.description).filter { flaw in
+        !gaps.contains { $0.contains(flaw) }
+      }
+      return gaps + flaws.map { "not checked: " + $0 } + overview.slips.map(\.description) + overview.notes
+        + [overview.openAPI?.summary].compactMap(\.self)
     }.map { "winnow: " + $0 }
   }
 
   /// Where requests go.
   func destinations(modesGivenBy source: String?) -> [String] {
-    withServices.flatMap { service in
+    let lines = withServices.flatMap { service in
       let (settings, madeUp) = (service.settings, service.overview.madeUpRoutes)
       let place = settings.mount.map { " \($0.name)" } ?? ""
       return [
@@ -30,7 +34,16 @@ extension Snapshot {
         madeUp > 0
           ? "making up the answers of \(madeUp.counting("route"))\(place.isEmpty ? "" : " under" + place)" : nil,
       ]
-    }.compactMap { $0.map { "winnow: " + $0 } }
+    }
+    return (lines + [cleanHint]).compactMap { $0.map { "winnow: " + $0 } }
+  }
+
+  private var cleanHint: String? {
+    guard withServices.contains(where: { $0.settings.mode == .clean && $0.overview.idleInClean.isEmpty }) else {
+      return nil
+    }
+    return
+      "clean mode only cleans text, and reports all else; --mode mend also converts values, and repair removes bad ones"
   }
 
   /// - Parameter source: The flag or variable that overrides the file's mode.

@@ -72,12 +72,15 @@ package final class Loader {
 
     // This comes first, as a route's schema may be one that `amend` changes.
     let operations = attempt { () throws(Problem) in try self.operations(rules, settings) }
-    let compiler = SchemaCompiler(assertsFormats: rules.assertsFormats, load: store.document)
+    let compiler = SchemaCompiler(assertsFormats: rules.assertsFormats, load: store.ownDocument)
     let routes = routes(rules, compiler, settings)
     let everywhere = rules.schema.flatMap { schema in
       let name = schema.node.string.map { String($0.split(separator: "/").last ?? "") } ?? "schema"
       return contract(schema, compiler, named: name).map { Responses(name: name, contract: $0, isOnlyJSON: false) }
     }
+    overview.idleInClean = rules.idleInClean(
+      rulesInDocument: compilers.contains(where: \.hasRepairRules), inOwnSchemas: compiler.hasRepairRules)
+    overview.warnings = store.warnings
     compilers.append(compiler)
     for compiler in compilers {
       compiler.reviewLookups { lookupContract(at: $0, routes, everywhere, operations) }
@@ -166,10 +169,11 @@ package final class Loader {
     overview.openAPI = reader.overview
     // A flaw in the document takes down only what reaches it, but one in `amend` is a fault in the settings.
     let amendFile = amend?.node.position.file
-    problems += reader.problems.filter { $0.position.file == amendFile }
+    let flaws = (reader.problems + compiler.flaws).inReadingOrder
+    problems += flaws.filter { $0.position.file == amendFile }
     overview.slips += document.slips + reader.slips
     compilers.append(compiler)
-    overview.openAPI?.problems = reader.problems.inReadingOrder
+    overview.openAPI?.problems = flaws
     return OperationRouter(reader.operations, upstreamPath: settings.upstream?.url.path ?? "")
   }
 
@@ -178,7 +182,7 @@ package final class Loader {
     guard setting.node.string != nil else { return setting }
     let uri = setting.file(at: try setting.word()).absoluteString
     do {
-      let root = try store.document(at: uri)
+      let root = try store.ownDocument(at: uri)
       return Field(name: setting.name, node: root.isNull ? JSONNode(.object([]), at: root.position) : root)
     } catch {
       throw setting.locating(error)

@@ -19,7 +19,7 @@ package struct Overview: Sendable {
     package var covered: [String] = []
     /// The operations that are not checked, or not wholly, each with the reason.
     package var uncovered: [Entry] = []
-    /// The flaws that leave some of them uncovered.
+    /// The flaws that leave some of them, or parts of them, unchecked.
     package var problems: [Problem] = []
   }
 
@@ -35,6 +35,20 @@ package struct Overview: Sendable {
   /// What loads but cannot be meant, such as a hidden route or a misspelt keyword.
   package var slips: [Problem] = []
 
+  /// What was read past in a document, though it would be an error in the user's own files.
+  package var warnings: [Problem] = []
+  /// The settings, such as `dates`, that change nothing where the mode is `clean`.
+  package var idleInClean: [String] = []
   /// Faults that leave the rest usable.
   package var problems: [Problem] { slips + (openAPI?.problems ?? []) }
+}
+
+extension Overview {
+  /// What is worth knowing, and no fault.
+  package var notes: [String] {
+    let idle = idleInClean.joined(separator: " and ")
+    return warnings.map { Problem("warning: " + $0.message, at: $0.position).description }
+      + (idle.isEmpty
+        ? [] : ["\(idle) change a body only in mend mode or more; clean only reports what they would mend"])
+  }
 }

@@ -153,9 +153,9 @@ package struct Match: Sendable {
   package var isDescribed: Bool { responses != nil }
   /// Nil leaves it to the setting.
   package var writeBack: WriteBackMode? { route.writeBack }
-  /// Whether some 2xx answer has one.
-  package var hasContract: Bool {
-    responses?.successes.contains { $0.contents.contains { $0.expectation.contract != nil } } == true
+  /// Whether some 2xx answer has a contract, in a mode that lets it change the body.
+  package var mayRepair: Bool {
+    mode >= .mend && responses?.successes.contains { $0.contents.contains { $0.expectation.contract != nil } } == true
   }
   /// That of a 200 in JSON.
   package var usualContract: Contract? {

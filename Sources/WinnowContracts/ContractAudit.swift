@@ -3,6 +3,8 @@ import WinnowEngine
 
 /// Finds what is wrong with a contract as a whole, where no single keyword is.
 struct ContractAudit {
+  /// Only for an OpenAPI document, which is not the user's to correct.
+  var quarantine: Quarantine?
   private var reshapes = false
   private var usesDefaults = false
   private var hasClosedObjects = false
@@ -11,15 +13,17 @@ struct ContractAudit {
   private lazy var filter = Filter()
 
   /// Examines schemas that were just read. All that they refer to must have been read too.
-  mutating func examine(_ schemas: [Schema], store: SchemaStore) {
+  mutating func examine(_ read: [Schema], store: SchemaStore) {
+    var schemas = read
     for schema in schemas {
       reshapes = reshapes || schema.repair.from != nil || schema.repair.gather != nil
       usesDefaults = usesDefaults || schema.repair.onInvalid == .default
       hasClosedObjects = hasClosedObjects || schema.isClosed
       markVariants(of: schema)
     }
+    for schema in schemas { findEndlessReference(from: schema) }
+    schemas += quarantine?.isolate(among: read) ?? []
     for schema in schemas {
-      findEndlessReference(from: schema)
       if reshapes { schema.problems += clashingSources(in: schema) }
       if hasClosedObjects { markJoinedParts(of: schema) }
       allowNullForWriteOnlyItems(of: schema)
@@ -32,7 +36,7 @@ struct ContractAudit {
 
   mutating func contract(root: Schema, store: SchemaStore) throws(Problems) -> Contract {
     let findings = reach.findings(from: root)
-    var problems = Array(findings?.problems ?? [])
+    var problems = Array(findings?.problems ?? []) + (quarantine?.flaws(atRoot: root) ?? [])
     if usesDefaults, let problem = unusableDefault(at: root, store: store) { problems.append(problem) }
     guard problems.isEmpty else { throw Problems(problems.inReadingOrder) }
     return Contract(root: root, referenceTargets: findings?.referenceTargets ?? [], store: store)

@@ -32,6 +32,8 @@ package final class SchemaCompiler {
 
   /// What is valid but probably a slip, such as a misspelt keyword, which JSON Schema would pass over in silence.
   package internal(set) var slips: [Problem] = []
+  /// Whether some `x-winnow` has a rule that would change a body in `mend`.
+  package internal(set) var hasRepairRules = false
   /// Each `x-winnow` that stands where a schema should. It gets one message, and its keys none.
   var strayExtensions = Set<ObjectIdentifier>()
 
@@ -66,7 +68,11 @@ package final class SchemaCompiler {
     resources = ResourceIndex(load: load)
     self.assertsFormats = assertsFormats
     isForRequests = forRequests
+    if openAPI { audit.quarantine = Quarantine(store: store) }
   }
+
+  /// What is wrong in the parts of an OpenAPI document that have been read.
+  package var flaws: [Problem] { audit.quarantine?.allFlaws ?? [] }
 
   /// Makes the schemas of an OpenAPI document known, even if its operations lie in other files.
   package func open(document uri: String) throws(Problem) {

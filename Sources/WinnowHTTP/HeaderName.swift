@@ -4,13 +4,13 @@ import WinnowCore
 ///
 /// `HeaderNames` has a bit for every raw value that the compiler accepts here, so no two names can ever share one.
 @usableFromInline package enum HeaderName: Int8, CaseIterable, Sendable, BitwiseCopyable {
-  case accept, acceptEncoding, acceptRanges, accessControlAllowOrigin, accessControlExposeHeaders, allow
-  case authorization, cacheControl, connection, contentDigest, contentEncoding, contentLength, contentLocation
-  case contentMD5, contentRange, contentType, date, digest, etag, expect, expires, host, ifMatch, ifModifiedSince
-  case ifNoneMatch, ifRange, ifUnmodifiedSince, keepAlive, lastModified, link, location, maxForwards, origin, referer
-  case proxyAuthenticate, proxyAuthorization, proxyConnection, proxyStatus, range, reprDigest, retryAfter, setCookie
-  case signature, signatureInput, strictTransportSecurity, te, trailer, transferEncoding, upgrade, vary, via
-  case xForwardedFor, xForwardedHost, xForwardedProto, xValidationMode, xValidationReport
+  case accept, acceptEncoding, acceptRanges, accessControlAllowOrigin, accessControlExposeHeaders, allow, altSvc
+  case authorization, cacheControl, connection, contentDigest, contentDisposition, contentEncoding, contentLength
+  case contentLocation, contentMD5, contentRange, contentType, date, digest, etag, expect, expires, host, ifMatch
+  case ifModifiedSince, ifNoneMatch, ifRange, ifUnmodifiedSince, keepAlive, lastModified, link, location, maxForwards
+  case origin, referer, proxyAuthenticate, proxyAuthorization, proxyConnection, proxyStatus, range, reprDigest
+  case retryAfter, setCookie, signature, signatureInput, strictTransportSecurity, te, trailer, transferEncoding
+  case upgrade, vary, via, xForwardedFor, xForwardedHost, xForwardedProto, xValidationMode, xValidationReport
 
   @inlinable package var spelling: StaticString {
     switch self {
@@ -20,10 +20,12 @@ import WinnowCore
     case .accessControlAllowOrigin: "Access-Control-Allow-Origin"
     case .accessControlExposeHeaders: "Access-Control-Expose-Headers"
     case .allow: "Allow"
+    case .altSvc: "Alt-Svc"
     case .authorization: "Authorization"
     case .cacheControl: "Cache-Control"
     case .connection: "Connection"
     case .contentDigest: "Content-Digest"
+    case .contentDisposition: "Content-Disposition"
     case .contentEncoding: "Content-Encoding"
     case .contentLength: "Content-Length"
     case .contentLocation: "Content-Location"

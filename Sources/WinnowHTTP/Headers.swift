@@ -54,6 +54,14 @@ import WinnowCore
     return combined
   }
 
+  /// Whether a header's name says that it vouches for the body's bytes, as `X-Amz-Checksum-Crc32` does.
+  package var vouchForBody: Bool {
+    !names.isDisjoint(with: .proofs)
+      || lines.withText { text in
+        lines.indices.contains { lines[$0].known == nil && text.slice(lines[$0].start, lines[$0].colon).namesProof }
+      }
+  }
+
   package var fields: [Field] {
     lines.map { Field(known: $0.known, name: lines.name(of: $0), value: lines.value(of: $0)) }
   }
@@ -224,5 +232,28 @@ import WinnowCore
   /// A space in place of a byte that would end the line or the string early (RFC 9110 §5.5).
   private static func harmless(_ byte: UInt8) -> UInt8 {
     byte == 0 || byte == .carriageReturn || byte == .newline ? .space : byte
+  }
+}
+
+extension HeaderNames {
+  package static let proofs = HeaderNames(
+    names: .contentDigest, .reprDigest, .digest, .contentMD5, .signature, .signatureInput)
+}
+
+extension Bytes {
+  fileprivate var namesProof: Bool {
+    indices.contains { start in
+      func holds(_ word: StaticString) -> Bool {
+        start &+ word.utf8CodeUnitCount <= count
+          && slice(start, start &+ word.utf8CodeUnitCount).equalsIgnoringCase(word)
+      }
+      return switch self[start] | 0x20 {
+      case UInt8(ascii: "c"): holds("checksum")
+      case UInt8(ascii: "d"): holds("digest")
+      case UInt8(ascii: "m"): holds("md5")
+      case UInt8(ascii: "s"): holds("signature")
+      default: false
+      }
+    }
   }
 }

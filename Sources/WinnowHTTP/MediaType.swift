@@ -8,7 +8,19 @@ extension BidirectionalCollection<UInt8> {
   @inlinable package var isJSONMediaType: Bool {
     let type = mediaTypeEssence
     return type.equalsIgnoringCase("application/json") || type.equalsIgnoringCase("text/json")
-      || (type.suffix(5).equalsIgnoringCase("+json") && !type.equalsIgnoringCase("application/stream+json"))
+      || (type.suffix(5).equalsIgnoringCase("+json") && !type.equalsIgnoringCase("application/stream+json")
+        && !type.isFramedMediaType)
+  }
+
+  /// RFC 6902.
+  package var isJSONPatch: Bool { mediaTypeEssence.suffix(15).equalsIgnoringCase("json-patch+json") }
+
+  /// RFC 7396, or a dialect of it such as Kubernetes'.
+  package var isMergePatch: Bool { mediaTypeEssence.suffix(16).equalsIgnoringCase("merge-patch+json") }
+
+  /// Connect's streams and gRPC-Web put a binary header before each message.
+  @inlinable package var isFramedMediaType: Bool {
+    startsIgnoringCase(with: "application/connect+".utf8) || startsIgnoringCase(with: "application/grpc".utf8)
   }
 }
 

@@ -19,7 +19,6 @@ package final class Proxy: Sendable {
   private let recorder: Recorder?
   private let recordings: RecordingStore
   private let notice: @Sendable (String) -> Void
-  private let changedBody = Atomic(false)
   private let hasMentionedSecureCookie = Atomic(false)
   /// How many more unmatched requests are searched for a prefix. A wrong one shows at once, and searching takes time.
   private let prefixSearchesLeft = Atomic(1000)
@@ -58,11 +57,6 @@ package final class Proxy: Sendable {
   }
 
   package func handler(on loop: EventLoop) -> any RequestHandler { ProxyHandler(self, on: loop) }
-
-  /// Whether some client may hold a body that is not the upstream's.
-  var hasChangedBody: Bool { changedBody.load(ordering: .relaxed) }
-
-  func bodyWasChanged() { if !hasChangedBody { changedBody.store(true, ordering: .relaxed) } }
 
   func noOperationMatched(_ request: RequestHead, in snapshot: Snapshot) {
     guard prefixSearchesLeft.load(ordering: .relaxed) > 0 else { return }

@@ -47,7 +47,7 @@ final class ProxyHandler: RequestHandler {
     // A refusal waits for a body that is checked too, so that it lists every fault.
     if request.hasBody, case let steps = steps(for: request, match: match, debugMode: override, at: gateway),
       !steps.isEmpty,
-      RequestBody.mayBeJSON(request.headers), !isRefused || steps.contains(where: { $0 is RequestCheck })
+      !isRefused || steps.contains(where: { $0 is RequestCheck })
     {
       let held = HeldRequest(
         request, steps: steps, match: match, debugMode: override, handler: self, gateway: gateway,

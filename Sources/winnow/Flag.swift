@@ -39,7 +39,8 @@ extension Flag {
   static let openAPI = Flag(.openapi, .file, "OpenAPI or Swagger document; a URL works too")
   static let schema = Flag(.schema, .file, "One JSON Schema for every 2xx JSON response")
   static let mode = Flag(
-    .mode, .choice(Mode.allCases.map(\.rawValue)), "What to do with a faulty body (default mend; repair with a schema)")
+    .mode, .choice(Mode.allCases.map(\.rawValue)), "What to do with a faulty body (default clean; repair with a schema)"
+  )
   static let text = Flag(
     .text, .choice(TextProfile.allCases.map(\.rawValue)), "How far to clean strings (default safe)")
 

@@ -47,6 +47,6 @@ extension Overview {
         lines += ["Not covered:"] + Command.columns(openAPI.uncovered.map { ($0.name, $0.detail) })
       }
     }
-    return lines
+    return lines + notes
   }
 }

@@ -7,11 +7,11 @@ extension Command {
   static let serve = Command(
     name: "serve", summary: "Run the proxy", flags: Flag.serving,
     details: """
-      With only an upstream it checks syntax and cleans text. With a contract it also deals with what breaks that, as far
-      as the mode allows: report changes nothing, mend converts values, repair also removes them, and block refuses.
+      By default it removes text that deceives, and reports all else that is wrong. The mode says how far it may go: report
+      changes nothing, clean is that default, mend converts values, repair also removes them, and block refuses.
 
         winnow serve --upstream https://api.example/v1
-        winnow serve --upstream https://api.example/v1 --openapi api.yaml --mode report
+        winnow serve --upstream https://api.example/v1 --openapi api.yaml --mode repair
         winnow serve --config winnow.yaml
 
       Each flag has a variable, such as WINNOW_UPSTREAM or WINNOW_PUBLIC_URL, and WINNOW_ADMIN_TOKEN sets the admin
@@ -52,7 +52,8 @@ extension Command {
       ["", "Try:"] + columns(suggestions) + [""] + (service.adminURL.map { ["Watch it live at \($0)"] } ?? [])
         + [
           "The rules are in \(invocation.flags[.config].map { URL(filePath: $0).displayPath } ?? ""); edits apply as you save.",
-          "Try its mode there: report changes nothing, mend converts values, repair also removes them, and block refuses.",
+          "The demo is in repair mode, which removes what cannot be mended. Your own API starts in clean, which only removes",
+          "text that deceives and reports the rest. Try them in the rules, and report, mend and block too.",
           "",
         ])
     withExtendedLifetime(upstream.server) { service.run() }

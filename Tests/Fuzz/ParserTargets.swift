@@ -27,7 +27,7 @@ func fuzzAssert(_ input: [UInt8]) {
 
 /// Any YAML or JSON either fails to load or gives a contract that can be used.
 func fuzzContract(_ input: [UInt8]) {
-  guard let schema = (try? JSONNode(json: input, file: "")) ?? (try? JSONNode.reading(yaml: input, file: "")) else {
+  guard let schema = try? JSONNode.reading(faultyProse: input, file: "").root else {
     return
   }
   for contract in [compile(schema), compile(schema, openAPI: true)] where contract != nil {

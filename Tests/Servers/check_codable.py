@@ -38,7 +38,7 @@ def main(rig: Rig) -> None:
     require(len(failures(client, url, "directly")) > len(DEFECTS) // 2, "the defects trouble the client")
     dates = {"zone": "Europe/Oslo", "epoch": "seconds", "format": "seconds"}
     settings = {"upstream": url, "openapi": f"{url}/openapi.json", "dates": dates}
-    with rig.winnow(settings) as proxy:
+    with rig.winnow({**settings, "mode": "mend"}) as proxy:
         failures(client, proxy, "in mend")
     with rig.winnow({**settings, "mode": "repair"}) as proxy:
         wrong = failures(client, proxy, "in repair")

@@ -120,13 +120,13 @@ class Rig(contextlib.ExitStack):
         for note in sorted(notes | changes):
             print("   ", note)
 
-    def compare(self, client: Client, url: str, document: str, **upstream: object) -> None:
+    def compare(self, client: Client, url: str, document: str | None = None, **upstream: object) -> None:
         """Requires that the client sees the same through winnow as directly, without the document and with it."""
         expected = json.dumps(client(url), indent=1)
-        for name, contract in [("without", {}), ("with", {"openapi": document})]:
+        for name, contract in [("without", {}), *([("with", {"openapi": document})] if document else [])]:
             with self.winnow({"upstream": {"url": url, **upstream}, **contract}) as proxy:
                 seen = json.dumps(client(proxy), indent=1)
             for line in difflib.unified_diff(expected.splitlines(), seen.splitlines(), "direct", "winnow", lineterm=""):
                 print(line[:300])
-            require(seen == expected, f"the client behaves as it does directly, {name} the document")
+            require(seen == expected, f"the client behaves as it does directly, {name} a document")
         require(self.false_request_issues == 0, "its requests raise no false issue")

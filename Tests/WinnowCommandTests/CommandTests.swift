@@ -29,11 +29,11 @@ struct CommandTests {
 
   @Test(arguments: [
     ("check", "[1.0, 2]", 0, "[1.0, 2]"),
-    ("check|-", #"["a\u0007"]"#, 0, #"["a"]"#),
+    ("check|-", #"["a\u202e"]"#, 0, #"["a"]"#),
     ("check", "[1,", 1, "[1,"),
     ("check|--mode|repair", "[1,", 1, ""),
     ("check", "", 0, ""),
-    ("check|--status|302", #"["a\u0007"]"#, 0, #"["a\u0007"]"#),
+    ("check|--status|302", #"["a\u202e"]"#, 0, #"["a\u202e"]"#),
     ("check|--schema|list.yaml", "[{}]\n[{}]\n", 1, "[{}]\n[{}]\n"),
     ("check|--config|each.yaml|--route|/s", "{\"id\":1}\n{\"id\":2}\n", 0, "{\"id\":1}\n{\"id\":2}\n"),
     ("check|--config|each.yaml|--route|/s", "id: 1\ndata: {}\n\n", 1, "id: 1\n\n"),

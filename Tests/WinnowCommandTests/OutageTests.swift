@@ -14,6 +14,7 @@ struct OutageTests {
     let upstream = try ScriptedUpstream(json: #"["1"]"#)
     let settings = """
       upstream: \(upstream.url)
+      mode: mend
       services: [{mount: /a, upstream: '\(upstream.url)/a', openapi: '\(publisher.url)/api.yaml?key=hidden'}]
       """
     let winnow = try WinnowProcess.serve(settings: settings)

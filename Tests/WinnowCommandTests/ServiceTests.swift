@@ -164,7 +164,9 @@ struct ServiceTests {
       #expect(try run(["drift", "--amend", "--service", "/auth/"] + source).contains("Me:"))
       #expect(try !run(["drift", "--amend"] + source).contains("Me:"))
     }
-    #expect(try run(["check", "--route", "GET /auth/me"] + settings, input: #"{"id":"7"}"#).hasPrefix(#"{"id":7}"#))
+    #expect(
+      try run(["check", "--mode", "mend", "--route", "GET /auth/me"] + settings, input: #"{"id":"7"}"#).hasPrefix(
+        #"{"id":7}"#))
   }
 
   @Test(arguments: [

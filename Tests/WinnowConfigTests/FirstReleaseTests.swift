@@ -9,8 +9,10 @@ import WinnowTestSupport
 struct FirstReleaseTests {
   private func text(_ name: String) throws -> String { try [UInt8](contentsOf: Shared.cases("0.1.0/\(name)")).string }
 
-  private func open(_ name: String) throws -> Snapshot {
-    let flags = [Option.config: Shared.cases("0.1.0/\(name)").path]
+  /// The changelog's step for text is a flag here.
+  private func open(_ name: String, text: String? = nil) throws -> Snapshot {
+    var flags = [Option.config: Shared.cases("0.1.0/\(name)").path]
+    flags[.text] = text
     let snapshot = try Folder([:]).load(flags: flags, environment: ["API_TOKEN": "t"])
     #expect(snapshot.overview.problems.isEmpty)
     return snapshot
@@ -22,7 +24,9 @@ struct FirstReleaseTests {
   ])
   func theShippedContractsRepairAsTheyDid(settings: String, sample: String, output: String) throws {
     let body = try text("config/samples/\(sample).json")
-    #expect(try open("config/\(settings).yaml").filter(body, as: "GET /\(sample)") == text("outputs/\(output).json"))
+    #expect(
+      try open("config/\(settings).yaml", text: "strict").filter(body, as: "GET /\(sample)")
+        == text("outputs/\(output).json"))
   }
 
   @Test func theShippedSettingsKeepTheirModes() throws {

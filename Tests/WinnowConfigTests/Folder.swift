@@ -46,13 +46,13 @@ extension Snapshot {
     return match(method: words[0].utf8, path: words[1].utf8)
   }
 
-  /// What the client would get, or `refused`. `repair` stands in for `mend`, since it shows which contract applied.
+  /// What the client would get, or `refused`. `repair` stands in for `clean`, since it shows which contract applied.
   func filter(_ body: String, as request: String, status: Int = 200, type: String = "application/json") -> String {
     guard let match = match(request) else { return "no match" }
     let expectation = match.expectation(status: status, mediaType: type.utf8)
     guard let contract = expectation.contract else { return expectation.isBroken ? "broken" : "no contract" }
     var options = match.options(forStatus: status)
-    if options.mode == .mend { options.mode = .repair }
+    if options.mode == .clean { options.mode = .repair }
     switch Filter().run(Array(body.utf8), contract: contract, options: options).body {
     case .unchanged: return body
     case .changed(let output): return String(decoding: output, as: UTF8.self)

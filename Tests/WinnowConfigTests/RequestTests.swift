@@ -49,7 +49,7 @@ struct RequestTests {
     ),
     ("required: true, schema: {}", ["p", "p=x"], ["", "q=1", "pp=1"]),
     ("required: true, allowEmptyValue: true, schema: {type: integer}", ["p=", "p", "p=1"], ["", "p=a"]),
-    ("schema: {type: boolean}", ["p=true", "p=False"], ["p=yes", "p=1"]),
+    ("schema: {type: boolean}", ["p=true", "p=False", "p=1", "p=0"], ["p=yes", "p=2"]),
     ("schema: {type: number, nullable: true}", ["p=-1.5e3", "p="], ["p=.", "p=-", "p=NaN"]),
     (
       "schema: {enum: ['a b', é, '1', '\"']}", ["p=a+b", "p=a%20b", "p=%C3%A9", "p=1", "p=%22"],
@@ -59,11 +59,19 @@ struct RequestTests {
     ("allowReserved: true, schema: {enum: [a+b]}", ["p=a+b"], ["p=a%20b"]),
     ("schema: {anyOf: [{type: integer, maximum: 5}, {enum: ['10', all]}]}", ["p=5", "p=10", "p=all"], ["p=7", "p=x"]),
     ("schema: {$ref: size.yaml}", ["p=9"], ["p=10"]),
-    (list, ["p=1&p=2"], ["p=1", "p=1,2", "p=1&p=10"]),
+    (list, ["p=1&p=2", "p[]=1&p%5B%5D=2", "p[0]=1&p[1]=2"], ["p=1", "p=1,2", "p=1&p=10", "p[]=1&p[]=x"]),
+    ("required: true, explode: false, " + list, ["p[]=1&p[]=2", "p[]=1,2"], ["", "p[]=1"]),
+    ("schema: {type: array, items: \(object.dropFirst(8))}", ["p[0][a]=1&p[1][a]=2"], ["p[0][a]=x"]),
+    (
+      "schema: {type: object, required: [a, z], properties: {a: {type: integer}}}", ["a=1&z=2"], ["a=1", "a=x&z=2"]
+    ),
     ("explode: false, " + list, ["p=1,2", "p=1%2C2"], ["p=1", "p=1,x", "p=1,", "p="]),
     ("style: spaceDelimited, " + list, ["p=1%202", "p=1+2"], ["p=1,2"]),
     ("style: pipeDelimited, " + list, ["p=1|2", "p=1%7c2"], ["p=1|10"]),
-    ("explode: false, schema: {type: array, items: {enum: ['a,b', c]}}", ["p=a%2Cb,c"], ["p=a,b"]),
+    (
+      "explode: false, schema: {type: array, items: {enum: ['a,b', c]}}", ["p=a%2Cb,c", "p=a%2Cb"],
+      ["p=a,b", "p=a%2Cc"]
+    ),
     (
       "schema: {anyOf: [{type: string, maxLength: 1}, {type: array, items: {type: integer}}]}", ["p=a", "p=10&p=2"],
       ["p=ab", "p=a&p=b"]
@@ -102,6 +110,12 @@ struct RequestTests {
       "{servers: [{url: /v1}], parameters: [{name: p, in: path, \(parameter)}]}", path: "/a/{p}")
     for text in good { #expect(try rules(snapshot, "/v1/a/" + text) == [], "\(text)") }
     for text in bad { #expect(try rules(snapshot, "/v1/a/" + text).first?.hasPrefix("/path/p") == true, "\(text)") }
+  }
+
+  @Test func aCookieInItsOwnStyleIsNotDecoded() throws {
+    let snapshot = try snapshot("{parameters: [{name: p, in: cookie, style: cookie, schema: {enum: [a%20b]}}]}")
+    #expect(try rules(snapshot, "/a", Headers(["Cookie": "q=1; p=a%20b"])) == [])
+    #expect(try rules(snapshot, "/a", Headers(["Cookie": "p=a b"])) == ["/cookie/p enum"])
   }
 
   @Test func parametersMayShareASegment() throws {

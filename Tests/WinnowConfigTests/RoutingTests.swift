@@ -5,6 +5,19 @@ import WinnowTestSupport
 @testable import WinnowConfig
 
 struct RoutingTests {
+  @Test(arguments: [
+    ("/p", "GET /p"), ("/p?x=1&_embed", "GET /p?_embed"), ("/p;s=1?%5Fembed=1", "GET /p?_embed"),
+    ("/p?view=a+b", "GET /p?view=a%20b"), ("/p?view=a", "GET /p"), ("/d?beta=true", "GET /d?beta=true"),
+    ("/d?beta=false", "GET /d"), ("/d?q=1&beta=true", "GET /d?beta=true&q={q}"),
+  ])
+  func aPathMayNameQueryParameters(target: String, name: String) throws {
+    let paths = ["/d", "/d?beta=true", "/d?beta=true&q={q}"].map { "'\($0)': {get: {}}" }.joined(separator: ", ")
+    let routes = ["/p?_embed", "/p?view=a%20b", "/p"].map { "{match: 'GET \($0)', schema: {}}" }.joined(separator: ", ")
+    let snapshot = try load(
+      "openapi: api.yaml\nroutes: [\(routes)]", files: ["api.yaml": "openapi: 3.0.0\npaths: {\(paths)}"])
+    #expect(snapshot.match("GET " + target)?.name == name && snapshot.overview.slips.isEmpty)
+  }
+
   private static let settings = """
     routes:
       - match: get /books/{id}/

@@ -39,7 +39,7 @@ struct SettingsTests {
   /// The modes are those of a route with a schema, one without, one in `block`, one in `off`, and no route.
   @Test(
     arguments: [
-      ("", nil, "repair mend block off mend"), ("schema: {}", nil, "repair repair block off repair"),
+      ("", nil, "repair clean block off clean"), ("schema: {}", nil, "repair repair block off repair"),
       ("mode: report", nil, "report report block off report"),
       ("mode: mend\nschema: {}", nil, "mend mend block off mend"),
       ("mode: block", "report", "report report report off report"), ("", "repair", "repair repair repair off repair"),
@@ -72,7 +72,7 @@ struct SettingsTests {
     ("\nupstrem: http://a", #"winnow.yaml:2: unknown key "upstrem"; did you mean "upstream"?"#),
     ("limits:\n  jsonbody: 1", #"winnow.yaml:2: unknown key "jsonbody" in limits; did you mean "jsonBody"?"#),
     ("port: 80", #"did you mean "listen"?"#), ("upstream: {base_url: 'http://a'}", #"did you mean "url"?"#),
-    ("mode: fix", "winnow.yaml:1: mode: unknown value \"fix\"; use off, report, mend, repair or block"),
+    ("mode: fix", "winnow.yaml:1: mode: unknown value \"fix\"; use off, report, clean, mend, repair or block"),
     ("headers: {A: b}", #"did you mean "upstream.headers"?"#), ("admin: {token: $TOKEN}", "is written ${TOKEN}"),
     ("admin: {token: '${A:-b}'}", "no default"), ("routes: [{match: /a/<id>}]", "write {name}"),
     ("routes: [{match: '* /a'}]", "*; leave it out"),
@@ -95,7 +95,7 @@ struct SettingsTests {
     ("routes:\n  - match: GTE /a", "winnow.yaml:2: routes.match: unknown method GTE; did you mean GET?"),
     ("routes:\n  - match: GET books/1", "a path from the root"),
     ("routes:\n  - match: /a/:id", "write {name}"),
-    ("routes:\n  - match: /a?b=1", "leave out the query"),
+    ("routes:\n  - match: /a#b", "leave out the #"),
     (
       "routes:\n  - {match: /a, schema: bok.yaml}",
       "winnow.yaml:2: routes.schema: cannot read bok.yaml: No such file or directory; did you mean book.yaml?"

@@ -91,7 +91,7 @@ struct YAMLTests {
       node = .array([
         .array([node]), JSONNode(.object([JSONNode.Member(text, .array([.object(["a": .string(text)])]))])),
       ])
-      #expect(try JSONNode.reading(yaml: Array(node.yaml.utf8), file: "").serialized == node.serialized)
+      #expect(try JSONNode.reading(document: Array(node.yaml.utf8), file: "").serialized == node.serialized)
     }
   }
 }

@@ -28,7 +28,7 @@ struct CombinationTests {
     Example(
       "pick waits for clean text, and spares what a condition reads",
       #"{"x-winnow":{"pick":true},"if":{"required":["k"],"properties":{"k":{"const":"a"}}},"then":{"properties":{"x":{}}}}"#,
-      #"{"k":"a\u200b","x":1,"z":2}"#, #"{"k":"a","x":1}"#, "/k text sanitized"),
+      #"{"k":"a\u202e","x":1,"z":2}"#, #"{"k":"a","x":1}"#, "/k text sanitized"),
     Example(
       "maxItems counts what references and uniqueBy leave",
       #"{"maxItems":2,"x-winnow":{"uniqueBy":"id"},"items":{"properties":{"to":{"x-winnow":{"references":{"in":"/*/id"}}}}}}"#,

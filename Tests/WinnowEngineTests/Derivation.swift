@@ -51,7 +51,7 @@ struct Derivation {
   private func cleaned(_ value: JSONNode, at path: String) -> [JSONNode] {
     guard let text = value.string, lists([.sanitized], within: path) else { return [] }
     var cleaner = TextCleaner()
-    return [TextProfile.safe, .line].compactMap { profile in
+    return [TextProfile.safe, .strict, .line].compactMap { profile in
       text.withBytes { cleaner.clean($0, as: profile).map { .string($0.text) } }
     }
   }

@@ -83,6 +83,8 @@ extension FilterOptions {
     self.init { for tolerance in names.compactMap(Tolerance.init(name:)) { $0.tolerate.formUnion(tolerance) } }
   }
 
+  static let strict = FilterOptions { $0.text = .strict }
+
   /// Judges a body as a plain validator does.
   static let validating = FilterOptions { ($0.mode, $0.text) = (.report, .raw) }
 }

@@ -9,7 +9,7 @@ struct IdentifierTests {
   ])
   func aMemberWithSuchANameIsLeftWithAWarning(name: String) {
     for value in [#""a\u200b""#, #"["a\u200b"]"#] {
-      let filtered = Filtered(#"{"\#(name)":\#(value)}"#, nil)
+      let filtered = Filtered(#"{"\#(name)":\#(value)}"#, nil, .strict)
       #expect(filtered.isUnchanged && filtered.report.warnings == 1)
     }
   }
@@ -17,12 +17,12 @@ struct IdentifierTests {
   @Test(arguments: [("Ids", 2), ("Names", 0)])
   func aLongNameGoesByItsEnd(end: String, warnings: Int) {
     let name = String(repeating: "long", count: 100) + end
-    #expect(Filtered(#"{"\#(name)":["a\u200b","b\u200b"]}"#, nil).report.warnings == warnings)
+    #expect(Filtered(#"{"\#(name)":["a\u200b","b\u200b"]}"#, nil, .strict).report.warnings == warnings)
   }
 
   @Test(arguments: ["valid", "monkey", "idea", "id_name", "pathology"])
   func anyOtherIsCleaned(name: String) {
-    #expect(Filtered(#"{"\#(name)":"a\u200b"}"#, nil).output == #"{"\#(name)":"a"}"#)
+    #expect(Filtered(#"{"\#(name)":"a\u200b"}"#, nil, .strict).output == #"{"\#(name)":"a"}"#)
   }
 
   @Test(arguments: [
@@ -39,7 +39,7 @@ struct IdentifierTests {
       "a password is left", #"{"properties":{"p":{"format":"password"}}}"#, #"{"p":"a\u200b"}"#, #"{"p":"a\u200b"}"#,
       "/p text warned"),
     Example(
-      "its own profile cleans it", #"{"properties":{"id":{"x-winnow":{"text":"safe"}}}}"#, #"{"id":"a\u200b"}"#,
+      "its own profile cleans it", #"{"properties":{"id":{"x-winnow":{"text":"strict"}}}}"#, #"{"id":"a\u200b"}"#,
       #"{"id":"a"}"#, "/id text sanitized"),
     Example(
       "it is cleaned if that makes it valid", #"{"properties":{"id":{"pattern":"^a$"}}}"#, #"{"id":"a\u200b"}"#,
@@ -48,5 +48,5 @@ struct IdentifierTests {
       "and converted then", #"{"properties":{"id":{"type":"integer"}}}"#, #"{"id":"1\u200b"}"#, #"{"id":1}"#,
       "/id text sanitized", "/id type converted"),
   ])
-  func examples(_ example: Example) throws { try example.check() }
+  func examples(_ example: Example) throws { try example.check(options: .strict) }
 }

@@ -3,7 +3,7 @@ import Testing
 @testable import WinnowEngine
 
 struct MendTests {
-  private static let mending = FilterOptions { $0.mode = .mend }
+  private static let mending = FilterOptions { ($0.mode, $0.text) = (.mend, .strict) }
 
   @Test(arguments: [
     Example(

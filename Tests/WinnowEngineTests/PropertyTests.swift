@@ -55,6 +55,31 @@ struct PropertyTests {
     #expect([.valid, .repaired, .invalid].allSatisfy { outcomes[$0, default: 0] > 50 }, "\(outcomes)")
   }
 
+  @Test func cleanChangesOnlyTextThatDeceives() throws {
+    let engine = Filter()
+    // What `mend` or `strict` would change, in values, in keys and between them.
+    let damages = [
+      (#""xy""#, #""x\u200by""#), (#""x""#, #""\u0001x""#), (#""y""#, "\"y\n\""), ("null", "NaN"), (#""z""#, #""a""#),
+      (#""b""#, #""b\ufeff""#), (#"" X""#, #""\ud800""#), (": ", " : "), (#"x\u202e"#, #"\ud800\/\u202e\u200b"#),
+    ]
+    var (random, changed) = (SeededGenerator(seed: 3), 0)
+    for sample in try samples(.all) where !sample.body.contains(/"[\[{]/) {
+      let body = damages.reduce(random.pick(["", " ", "\u{FEFF}"]) + sample.body) { body, damage in
+        random.pick([true, false]) ? body.replacing(damage.0, with: damage.1) : body
+      }
+      let harmless = body.replacing(#"\u202e"#, with: "")
+      #expect(filter(harmless, sample.contract, .clean, engine).isUnchanged, "\(sample.account)\n\(body)")
+      // A contract may spare some of the overrides.
+      let cleaned = filter(body, sample.contract, .clean, engine)
+      let (before, after) = (body.ranges(of: #"\u202e"#).count, cleaned.output?.ranges(of: #"\u202e"#).count ?? 0)
+      #expect(cleaned.output?.replacing(#"\u202e"#, with: "") == harmless, "\(sample.account)\n\(body)")
+      #expect(cleaned.report.sanitized == before - after, "\(sample.account)\n\(body)")
+      #expect(cleaned.report.rejected + cleaned.report.repaired == 0, "\(sample.account)\n\(body)")
+      changed += before - after
+    }
+    #expect(changed > 20)
+  }
+
   @Test(arguments: [Mode.repair, .mend]) func whatLeavesNeedsNoMoreRepair(mode: Mode) throws {
     let engine = Filter()
     for sample in try samples(.all) {
@@ -103,7 +128,7 @@ struct PropertyTests {
     #expect(respelled > 5)
   }
 
-  @Test(arguments: [Mode.repair, .mend]) func noShortcutChangesAResult(mode: Mode) throws {
+  @Test(arguments: [Mode.repair, .mend, .clean]) func noShortcutChangesAResult(mode: Mode) throws {
     let engines = [Shortcuts.none, .usual, .eager].map { shortcuts in
       let engine = Filter()
       engine.shortcuts = shortcuts

@@ -82,7 +82,7 @@ struct ReadingTests {
     #expect(try Filtered(body, schema: schema).output == "[\n  {\n    \"b\": 2\n  },\n  {\"b\": 3}\n]\n")
   }
 
-  @Test(arguments: [TextProfile.safe, .line, .multiline])
+  @Test(arguments: [TextProfile.safe, .strict, .line, .multiline])
   func textCasesPassRawAndEscaped(profile: TextProfile) throws {
     for example in try JSONNode(contentsOf: Shared.cases("text.json")).items ?? [] {
       let input = try #require(example["input"]?.string)

@@ -19,6 +19,7 @@ struct RepairTests {
       let why = Comment(rawValue: example["why"]?.string ?? "")
       let settings = example["settings"]
       var options = FilterOptions(tolerating: settings?["tolerate"]?.items?.compactMap(\.string) ?? [])
+      options.text = .strict
       options.convert = settings?["convert"]?.bool ?? true
       options.mode = settings?["mode"]?.string.flatMap(Mode.init) ?? .repair
       let filtered = Filtered(example["input"]?.string ?? "", try .compile(try #require(example["schema"])), options)

@@ -28,7 +28,7 @@ struct TextTests {
     var cleaner = TextCleaner()
     let lines = try Data(contentsOf: Shared.url("cases/text/legit.jsonl")).split(separator: .newline)
     let changed = try lines.map { try JSONDecoder().decode(String.self, from: $0) }
-      .filter { line in line.withBytes { cleaner.clean($0, as: .safe) != nil } }
+      .filter { line in line.withBytes { cleaner.clean($0, as: .safe) ?? cleaner.clean($0, as: .strict) != nil } }
     #expect(lines.count > 10_000 && changed.isEmpty, "\(changed.prefix(5))")
   }
 

@@ -24,7 +24,7 @@ struct WriteBackTests {
 
   private func outcome(
     _ stored: String, _ write: String, _ kind: Write.Kind = .whole, contract: Contract? = nil, request: String? = nil,
-    _ options: FilterOptions = FilterOptions()
+    _ options: FilterOptions = .strict
   ) throws -> WriteBack {
     let schema = try request.map { text in
       let node = try JSONNode(text: json(text))
@@ -39,7 +39,7 @@ struct WriteBackTests {
   /// `expected` is nil for the write as it is.
   private func check(
     _ stored: String, _ write: String, _ expected: String?, _ kind: Write.Kind = .whole, contract: Contract? = nil,
-    request: String? = nil, options: FilterOptions = FilterOptions(), sourceLocation: SourceLocation = #_sourceLocation
+    request: String? = nil, options: FilterOptions = .strict, sourceLocation: SourceLocation = #_sourceLocation
   ) throws {
     let found: String? =
       switch try outcome(stored, write, kind, contract: contract, request: request, options) {
@@ -280,7 +280,7 @@ struct WriteBackTests {
   @Test func aWriteThatCannotBeComparedIsUnsafeOnlyIfSomethingIsHidden() throws {
     let contract = try Contract.compile(json(Self.schema))
     let outcomes = ["{'n':9}", "{'n':1}"].map {
-      Filter().writeBack(nil, over: Array(json($0).utf8), contract: contract, options: FilterOptions())
+      Filter().writeBack(nil, over: Array(json($0).utf8), contract: contract, options: .strict)
     }
     #expect(outcomes == [.unsafe(.unread), .unchanged])
     try check("{'n':9}", "{'x':[[[]]]}", "tooComplex", options: FilterOptions { $0.maxDepth = 3 })

@@ -30,8 +30,9 @@ struct CaseTests {
     if let outcome = expected["outcome"]?.string { check(answer.report?.outcome, outcome) }
   }
 
-  /// With default settings, each answer keeps its status and its value. A null may become an empty list.
-  @Test(.needsShared, arguments: ["alertmanager", "etcd", "gitea", "jupyter", "meilisearch"], [false, true])
+  /// With default settings, each answer keeps its status and its bytes.
+  @Test(
+    .needsShared, arguments: ["alertmanager", "etcd", "gitea", "jupyter", "meilisearch", "opensearch"], [false, true])
   func aRealServersAnswersAreUnharmed(server: String, withDocument: Bool) throws {
     let folder = "corpora/servers/\(server)"
     let exchanges = try jsonLines(at: Shared.url("\(folder)/exchanges.jsonl"))
@@ -51,8 +52,7 @@ struct CaseTests {
       let line = [exchange["method"], exchange["path"]].compactMap { $0?.string }.joined(separator: " ")
       let (answer, body) = (try client.request(line, ["Exchange: \(index)"]), exchange["body"]?.string?.bytes ?? [])
       check(answer.status, exchange.status, line)
-      guard answer.body != body else { continue }
-      check(try JSONNode(json: body, file: line).survives(in: JSONNode(json: answer.body, file: line)), true, line)
+      check(answer.body, body, line)
     }
   }
 
@@ -156,13 +156,5 @@ extension JSONNode {
       if index == 0 { try afterFirstPiece() }
     }
     try connection.sendChunk("")
-  }
-
-  fileprivate func survives(in after: JSONNode) -> Bool {
-    if let members, let others = after.members {
-      return members.elementsEqual(others) { $0.key == $1.key && $0.value.survives(in: $1.value) }
-    }
-    if let items, let others = after.items { return items.elementsEqual(others) { $0.survives(in: $1) } }
-    return serialized == after.serialized || (isNull && after.items?.isEmpty == true)
   }
 }

@@ -62,11 +62,17 @@ struct ConnectionTests {
       "/204": "204 No Content\r\nContent-Length: 0", "/205": "205 Reset Content\r\nContent-Length: 0",
       "/304": "304 Not Modified\r\nContent-Type: application/json\r\nContent-Length: 9\r\nX-Validation-Report: x",
       "/json": "200 OK\r\nContent-Type: application/json\r\nContent-Length: 9",
+      "/own": "200 OK\r\nContent-Type: application/json\r\nContent-Length: 9",
       "/png": "200 OK\r\nContent-Type: image/png\r\nContent-Length: 9",
     ]
-    let rig = try Rig(poller) { try $1.send("HTTP/1.1 \(heads[$0.target] ?? "")\r\n\r\n") }
+    let rig = try Rig(poller, settings: "routes: [{match: /own, schema: {}}]") {
+      try $1.send("HTTP/1.1 \(heads[$0.target] ?? "")\r\n\r\n")
+    }
     let client = try rig.winnow.connect()
-    let cases = [("GET /204", nil), ("GET /205", "0"), ("GET /304", nil), ("HEAD /json", nil), ("HEAD /png", "9")]
+    let cases = [
+      ("GET /204", nil), ("GET /205", "0"), ("GET /304", nil), ("HEAD /json", "9"), ("HEAD /own", nil),
+      ("HEAD /png", "9"),
+    ]
     for (line, length) in cases + cases {
       let response = try client.request(line)
       check([response["Content-Length"], response["Transfer-Encoding"]], [length, nil], line)

@@ -73,7 +73,24 @@ struct ExchangeMachineTests {
 
   @Test(arguments: ["{\n\"a\":1}\n", "[[1]\n,[2]]\n", "{a}\n{b}\n", "{}\n<b>Warning</b>\n", "{}", "[1,", " \n[", "tr"])
   func otherBodiesAreNoStreams(body: String) throws {
-    check(try Script("GET /any").play(Self.chunkedJSON, .body(body), .quiet, .end).suffix(2), ["wait", "filter"])
+    check(try Script("GET /mended").play(Self.chunkedJSON, .body(body), .quiet, .end).suffix(2), ["wait", "filter"])
+  }
+
+  @Test func aBodyThatPausesIsRelayedAndThenChecked() throws {
+    func play(_ line: String, _ rest: String) throws -> (actions: [String], verdict: String) {
+      let script = try Script(line)
+      _ = script.play(Self.chunkedJSON, .body("["), .quiet, .quiet, .quiet, .body(#""\u202e","#), .quiet, .quiet)
+      return (script.play(.quiet, .quiet, .body(rest), .end, .filtered), script.verdict)
+    }
+    let begun = #"begin 200: ["\u202e","#
+    check(try play("GET /any", "NaN]").actions, ["watch", begun, "write NaN]", "filter", "end "])
+    check(try play("GET /any", "NaN]").verdict, "invalid/no-contract")
+    check(try play("GET /any", "1]").verdict, "unchecked/no-contract")
+    check(try play("GET /any", String(repeating: "1", count: 100) + "]").verdict, "unchecked/too-large")
+    check(try play("GET /mended", "1]").actions, ["wait", "wait", "watch", "filter", #"send 200 ["",1]"#])
+    let longPoll = try Script("GET /any")
+    _ = longPoll.play(Self.chunkedJSON, .quiet, .body("[NaN]"), .end, .filtered)
+    check([longPoll.delivered, longPoll.verdict], ["[NaN]", "invalid/no-contract"])
   }
 
   @Test func quietReleasesAHeadOrALine() throws {
@@ -164,6 +181,8 @@ private final class Script {
       limits: {jsonBody: 100}
       routes:
         - {match: /own, schema: {required: [id], properties: {id: {type: integer}}}}
+        - {match: /secret, mode: mend}
+        - {match: /mended, mode: mend}
         - {match: /each, each: {type: integer}}
         - match: /refers
           schema:
@@ -232,7 +251,7 @@ private final class Script {
       return head.status >= 500 ? "send \(head.status)" : "send \(head.status) \(deliver(body))"
     case .begin(let head, let length, let pieces, _):
       return "begin \(head.status)\(length.map { " of \($0)" } ?? ""): \(deliver(pieces.flatMap(\.self)))"
-    case .beginLate(let head): return "begin \(head.status): "
+    case .beginLate(let head, let start): return "begin \(head.status): \(deliver(start))"
     case .filterItems(let start):
       items = ItemFilter(start.rules, report: machine.record.report, budget: MemoryBudget())
       return (start.head.map { "begin \($0.status), " } ?? "") + describe(.relayItems(start.bytes, start.ending))

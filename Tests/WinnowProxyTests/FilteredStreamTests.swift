@@ -79,7 +79,7 @@ struct FilteredStreamTests {
     check([other.text, other["Content-Length"], other.report?.id], [mendable, "10", nil])
     check(try rig.winnow.request("POST /s", ["Status: 400", "Reply: \(lines)"], body: bad.bytes).text, bad)
     let whole = try reflect(rig, ["Content-Type: application/json"], bad.bytes)
-    check([whole.text, whole.report?.mode], [bad, "mend"])
+    check([whole.text, whole.report?.mode], [bad, "clean"])
   }
 
   @Test(arguments: ["application/json", "text/plain", "application/x-ndjson"], [false, true])

@@ -140,7 +140,7 @@ struct FilteringTests {
       let type = "application/json; charset=\(charset)"
       check(try reflect(rig, type: type, body: "\"Zo\u{EB}\"".bytes).text, "\"Zo\u{EB}\"", charset)
     }
-    let changed = try reflect(rig, type: "application/json; charset=latin1", body: "\"Zo\u{EB}\\u0007\"".bytes)
+    let changed = try reflect(rig, type: "application/json; charset=latin1", body: "\"Zo\u{EB}\\u202e\"".bytes)
     check([changed.text, changed["Content-Type"]], ["\"Zo\u{EB}\"", "application/json; charset=utf-8"])
   }
 

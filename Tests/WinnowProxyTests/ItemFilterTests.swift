@@ -97,7 +97,7 @@ struct ItemFilterTests {
     try StreamFixture(events).expect(#"data: {"n":"1",\#(text)"#, #"data: {"n":1,\#(text)"#)
     let half = #"{"n":1,"a":""#.bytes + [0xF0, 0x9F] + "\"}\n".bytes
     check(try StreamFixture(lines).run([half]).output, half)
-    try StreamFixture(lines, each: "{additionalProperties: {x-winnow: {text: safe}}}")
+    try StreamFixture(lines, each: "{additionalProperties: {x-winnow: {text: strict}}}")
       .expect(#"{"a":"x\ud83d","b":"No\u200bte"}"#, "{\"a\":\"x\u{FFFD}\",\"b\":\"Note\"}")
   }
 

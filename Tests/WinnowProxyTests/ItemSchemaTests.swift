@@ -13,6 +13,42 @@ struct ItemSchemaTests {
     """
 
   @Test(arguments: [
+    "{type: array, prefixItems: [{required: [total]}], items: \(item)}",
+    "{allOf: [{prefixItems: [{required: [total]}], items: \(item)}, {type: array}]}",
+    "{oneOf: [{type: array, prefixItems: [true], items: \(item)}, {type: object, required: [message]}]}",
+    "{items: [{}], additionalItems: \(item)}",
+  ])
+  func aStreamIsReadAsAnArray(schema: String) throws {
+    try StreamFixture("application/jsonl", content: "{schema: \(schema)}", settings: "mode: repair")
+      .expect("{\"total\":2}\n\n{\"n\":1}\n{\"total\":3}\n", "{\"total\":2}\n\n{\"n\":1}\n")
+  }
+
+  @Test(arguments: [
+    "{properties: {data: {maxLength: 50}}}", "{properties: {data: {description: a}, event: {type: string}}}",
+    "{properties: {data: {anyOf: [{type: string}, \(item)]}}}", "{maxLength: 50}",
+    "{anyOf: [{properties: {data: {type: string}}}, {properties: {data: \(json)}}]}",
+  ])
+  func dataIsTextUnlessItsSchemaSaysJSON(schema: String) throws {
+    let fixture = try StreamFixture("text/event-stream", content: "{itemSchema: \(schema)}", settings: "mode: repair")
+    check(fixture.isFiltered, false)
+  }
+
+  @Test(arguments: ["mend", "repair", "block"]) func anErrorReachesTheApp(mode: String) throws {
+    let schema = "{required: [n], properties: {n: {}, pin: {writeOnly: true}}, additionalProperties: false}"
+    let errors = #"data: {"n":1,"errors":[1]}"# + "\n\nevent: error\ndata: [NaN]\n\n"
+    let fixture = try StreamFixture("text/event-stream", content: "{itemSchema: \(schema)}", settings: "mode: \(mode)")
+    try fixture.expect(#"data: {"n":1,"errors":[1]}"# + "\n\n")
+    try fixture.expect(#"data: {"error":"busy","pin":1}"# + "\n\n", #"data: {"error":"busy"}"# + "\n\n")
+    try fixture.expect("event: error\ndata: no \"pin\"\n\n", "event: error\ndata: {}\n\n")
+    let own = try StreamFixture(
+      "text/event-stream", each: "{required: [n], x-winnow: {pick: true}}", settings: "mode: \(mode)")
+    check(
+      try own.run([errors.bytes]).output.string.hasPrefix(#"data: {"n":1,"errors":[1]}"# + "\n\nevent: error\n"), true)
+    guard mode != "mend" else { return }
+    for empty in ["null", "[]", "\"\"", "false"] { try fixture.expect("data: {\"error\":\(empty)}\n\n", "") }
+  }
+
+  @Test(arguments: [
     "{itemSchema: \(item)}", "{itemSchema: \(json)}", "{schema: \(item)}", "{schema: {type: array, items: \(item)}}",
     "{itemSchema: \(item), schema: {type: array, items: {type: string}}}",
     "{itemSchema: {required: [data], properties: {data: \(json), id: {type: string}, retry: {type: integer}}}}",
@@ -79,7 +115,7 @@ struct ItemSchemaTests {
   @Test func anItemThatCannotBeReadKeepsItsSecrets() throws {
     let content = "{itemSchema: {$ref: '#/components/schemas/User'}}"
     let long = #"{"pin":"\#(String(repeating: "7", count: 40))"}"#
-    try StreamFixture("application/jsonl", content: content, settings: "limits: {jsonBody: 30}")
+    try StreamFixture("application/jsonl", content: content, settings: "mode: mend\nlimits: {jsonBody: 30}")
       .expect("{\"pin\":7}\n\(long)\n{\"pin\":7\n[DONE]\n", "{}\n[DONE]\n")
   }
 }

@@ -18,6 +18,10 @@ struct RequestCheckTests {
                   required: [id, title]
                   properties: {id: {readOnly: true}, title: {type: string}, code: {type: string, writeOnly: true}}
           responses: {200: {content: {application/json: {schema: {type: object}}}}}
+        patch:
+          requestBody:
+            content:
+              application/json: {schema: {type: object, properties: {a: {type: string}, l: {items: {type: string}}}}}
     """
   private let json = ["Content-Type: application/json"]
 
@@ -51,6 +55,22 @@ struct RequestCheckTests {
     check(report(try rig.winnow.request("GET /tasks?limit=x")), contains: #""requestIssues":1"#)
     let good = try rig.winnow.request("POST /tasks?limit=1", json, body: #"{"title":"a\u202e","code":"b"}"#.bytes)
     check(report(good).contains("requestIssues"), false)
+  }
+
+  @Test(arguments: [
+    ("merge-patch+json", #"{"a":null}"#, 200), ("merge-patch+json", #"{"l":[null]}"#, 422),
+    ("json", #"{"a":null}"#, 422),
+    ("vnd.a+json", #"{"a":"b"}"#, 200), ("vnd.a+json", #"{"a":1}"#, 422), ("json-patch+json", "[]", 200),
+    ("xml", "", 200), ("xml", "<a/>", 422), ("json", "", 200),
+  ])
+  func aChunkedBodyIsJudgedAsItsTypeMeansIt(type: String, body: String, status: Int) throws {
+    let rig = try rig("requests: block")
+    let client = try rig.winnow.connect()
+    try client.send(
+      "PATCH /tasks HTTP/1.1\r\nHost: a\r\nContent-Type: application/\(type)\r\nTransfer-Encoding: chunked\r\n\r\n")
+    if !body.isEmpty { try client.sendChunk(body) }
+    try client.sendChunk("")
+    check(try client.readMessage().status, status)
   }
 
   @Test func blockAnswersWithoutGoingUpstream() throws {

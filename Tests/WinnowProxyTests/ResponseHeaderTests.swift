@@ -91,7 +91,7 @@ struct ResponseHeaderTests {
     let described = [
       "Content-Digest: a", "Repr-Digest: a", "Digest: a", "Content-MD5: a", "Signature: a", "Signature-Input: a",
     ]
-    let rig = try Rig { request, connection in
+    let rig = try Rig(settings: "schema: {}") { request, connection in
       let headers = described + ["Cache-Control: no-transform", "ETag: \"a\""]
       try connection.reply(200, headers, json: request.target == "/dirty" ? dirtyJSON : cleanedJSON)
     }
@@ -121,7 +121,7 @@ struct ResponseHeaderTests {
   }
 
   @Test func a304DescribesTheClientsCopy() throws {
-    let rig = try Rig { request, connection in
+    let rig = try Rig(settings: "schema: {}") { request, connection in
       let isFresh = request["If-None-Match"] != nil || request["If-Modified-Since"] != nil
       let headers = ["ETag: \"a\"", "Repr-Digest: a", "Content-Type: application/json; charset=latin1"]
       try connection.reply(isFresh ? 304 : 200, headers, body: isFresh ? [] : [0x22, 0xE9, 0x22])

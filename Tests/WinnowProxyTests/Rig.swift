@@ -39,7 +39,7 @@ enum Poller: String, CaseIterable {
 }
 
 /// A body that is repaired with or without a contract, and what it becomes.
-let dirtyJSON = #"{"title":"No\u200bte"}"#
+let dirtyJSON = #"{"title":"No\u202ete"}"#
 let cleanedJSON = #"{"title":"Note"}"#
 
 /// `GET /books`, and a POST to it, must give an object with an integer `id`.

@@ -43,7 +43,7 @@ struct StreamFixture {
   }
 
   /// `content` is what the document has under the media type.
-  init(_ type: String, content: String, settings: String = "") throws {
+  init(_ type: String, content: String, settings: String = "mode: mend") throws {
     let document = """
       openapi: 3.2.0
       paths: {/s: {get: {responses: {200: {content: {\(type): \(content)}}}}}}

@@ -18,7 +18,7 @@ struct WithholdingTests {
   private static let user = #"{"pin":"4711"}"#
 
   /// The upstream answers with the request's body, under the status and headers that the request names.
-  private func serve(_ settings: String = "") throws -> Rig {
+  private func serve(_ settings: String = "mode: mend") throws -> Rig {
     let limits = "limits: {jsonBody: 1MB, buffered: 1500KB, jsonDepth: 4}"
     return try Rig(settings: "openapi: api.yaml\n\(limits)\n\(settings)", files: ["api.yaml": secretDocument]) {
       try $1.reply($0["Status"].flatMap { Int($0) } ?? 200, $0.values("Reply"), body: $0.body)
@@ -40,7 +40,6 @@ struct WithholdingTests {
       ([json, "Content-Encoding: br"], user.bytes, 502), ([json, "Content-Encoding: gzip"], user.bytes, 502),
       ([json + "; charset=klingon"], user.bytes + [0xFF], 502),
       (["Content-Type: application/x-ndjson", "Content-Encoding: br"], user.bytes, 502),
-      (["Content-Type: text/csv"], user.bytes, 502),
     ]
     for (headers, body, refusal) in cases {
       for (line, status) in [("GET /secret", 200), ("POST /secret", 201), ("GET /secret", 401)] {
@@ -85,9 +84,14 @@ struct WithholdingTests {
     check(try reflect(rig, "GET /mixed", 206, ["Content-Type: video/mp4", range], "frames".bytes).text, "frames")
   }
 
-  @Test func anEmptyBodyAndReportModePass() throws {
+  @Test func anEmptyBodyAnotherTypeAndTheGentleModesPass() throws {
     let json = ["Content-Type: application/json"]
     check(try reflect(try serve(), "GET /secret", 200, json, []).status, 200)
-    check(try reflect(try serve("mode: report"), "GET /secret", 200, json, "{,".bytes).text, "{,")
+    for line in ["GET /secret", "POST /secret"] {
+      check(try reflect(try serve(), line, 200, ["Content-Type: text/csv"], "pin\n1".bytes).text, "pin\n1")
+    }
+    for mode in ["report", "clean"] {
+      check(try reflect(try serve("mode: \(mode)"), "GET /secret", 200, json, "{,".bytes).text, "{,")
+    }
   }
 }

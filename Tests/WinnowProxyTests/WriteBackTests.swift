@@ -28,16 +28,24 @@ struct WriteBackTests {
     return rig.upstream.requests.dropFirst(before).map { $0.method == "GET" ? "GET" : "\($0.method) \($0.text)" }
   }
 
-  @Test func autoReadsOnlyOnceThereIsCause() throws {
-    let rig = try rig("routes: [{match: GET /own, schema: {}}, {match: /mended, schema: {}, mode: mend}]")
-    _ = try rig.winnow.request("GET /clean")
-    check(try trail(rig), untouched)
-    check(try trail(rig, "PUT /mended", Self.json + [#"If-Match: "a""#]), untouched)
-    check(try trail(rig, "PUT /own"), restored)
-    check(try trail(rig), untouched)
-    _ = try rig.winnow.request("GET /list")
-    check(try trail(rig), restored)
-    check(try trail(rig, "POST /x"), ["POST \(cleanedJSON)"])
+  @Test func autoGoesByTheSettingsAlone() throws {
+    let rig = try rig(
+      """
+      routes:
+        - {match: GET /own, schema: {}}
+        - {match: /mended, schema: {}, mode: mend}
+        - {match: /cleaned, schema: {}, mode: clean}
+        - {match: /bare, mode: repair}
+        - {match: /strict, text: strict}
+      """)
+    for _ in 0..<2 {
+      for path in ["/x", "/cleaned", "/bare"] { check(try trail(rig, "PUT \(path)"), untouched, path) }
+      for path in ["/own", "/mended", "/strict"] { check(try trail(rig, "PUT \(path)"), restored, path) }
+      check(try rig.winnow.request("GET /x").text, cleanedJSON)
+    }
+    check(try trail(rig, "PUT /x", Self.json + [#"If-Match: "a""#]), untouched)
+    check(try trail(rig, "POST /own"), ["POST \(cleanedJSON)"])
+    check(try trail(self.rig("mapURLs: true")), restored)
   }
 
   @Test func aTagFromAnotherInstanceIsCause() throws {
@@ -85,8 +93,9 @@ struct WriteBackTests {
     check(rig.upstream.requests.last?["Content-Digest"], "a")
   }
 
-  @Test func aReadThatFailsStopsTheWrite() throws {
-    let rig = try rig()
+  @Test func aReadThatFailsStopsTheWriteUnderAContract() throws {
+    for path in ["/500", "/closed"] { check(try trail(rig(), "PUT \(path)").suffix(1), untouched[...], path) }
+    let rig = try rig("schema: {}")
     for path in ["/301", "/401", "/404", "/405", "/501", "/text", "/broken"] {
       check(try trail(rig, "PUT \(path)"), ["GET"] + untouched, path)
     }

@@ -3,8 +3,9 @@
 # The demo's books again, with contracts from an OpenAPI document: winnow demo --config config/openapi/winnow.yaml
 upstream: https://api.library.example/v1
 openapi: library.yaml
-# Under a document the default is mend, which keeps a bad book and reports it. This removes it.
+# Under a document the default is clean, which keeps a bad book and reports it. This removes it.
 mode: repair
+text: strict
 
 # Each entry is a JSON Merge Patch on one of the document's schemas, so the document itself stays as published.
 # Mappings are merged, a list or a plain value replaces the old one, and null removes it.

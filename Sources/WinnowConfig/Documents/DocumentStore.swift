@@ -12,6 +12,7 @@ final class DocumentStore {
   private(set) var versions: [URL: FileVersion] = [:]
   /// Depends on the documents' contents, and not on their names or order.
   private(set) var digest: UInt64 = 0
+  private(set) var warnings: [Problem] = []
   private var documents: [String: Result<JSONNode, Problem>] = [:]
   private var members = MemberIndex()
   /// The URI that each OpenAPI document gives itself in `$self`, and the one that it was found at.
@@ -30,6 +31,15 @@ final class DocumentStore {
     let result = documents[key] ?? Result { () throws(Problem) in try load(uri) }
     documents[key] = result
     return try result.get()
+  }
+
+  /// The same for a file of the user's own, in which nothing is read past.
+  func ownDocument(at uri: String) throws(Problem) -> JSONNode {
+    let root = try document(at: uri)
+    if root.openAPIVersion == nil, let first = warnings.first(where: { $0.position.file == root.position.file }) {
+      throw first
+    }
+    return root
   }
 
   /// The value that a URI and its JSON Pointer name, for a reference in the document at `root` or one of its parts.
@@ -54,7 +64,8 @@ final class DocumentStore {
     guard !isSealed else { throw Problem("\(uri) was not read at start-up") }
     let (text, name) = try read(uri)
     digest &+= Digest.of(text)
-    let root = try JSONNode.reading(document: text, file: name)
+    let (root, found) = try JSONNode.reading(faultyProse: text, file: name)
+    warnings += found
     if let alias = root.ownURI(foundAt: uri), uri.hasPrefix("file:") || !alias.hasPrefix("file:") {
       aliases.append((alias, uri))
     }

@@ -60,7 +60,8 @@ enum YAMLEvent {
     let cause = parser.problem.map { String(cString: $0) } ?? "out of memory"
     if parser.error == YAML_READER_ERROR {
       let line = text.prefix(parser.problem_offset).count { $0 == .newline } + 1
-      return Problem("not valid YAML: \(cause); save it as UTF-8 text", at: SourcePosition(file: file, line: line))
+      let cure = cause.hasPrefix("control") ? "" : "; save it as UTF-8 text"
+      return Problem("not valid YAML: \(cause)\(cure)", at: SourcePosition(file: file, line: line))
     }
     let mark = parser.problem_mark
     var message = "not valid YAML: \(cause) at column \(mark.column + 1)"

@@ -2,25 +2,37 @@ import WinnowCore
 import WinnowEngine
 
 extension JSONNode {
-  /// Reads JSON or YAML. libyaml misreads some valid JSON, so whatever looks like JSON is tried as that first.
+  /// Reads JSON or YAML.
   package static func reading(document text: [UInt8], file: String) throws(Problem) -> JSONNode {
-    let byteOrderMark: [UInt8] = [0xEF, 0xBB, 0xBF]
-    let first = text.first { $0 > .space && !byteOrderMark.contains($0) }
-    if first == .openBrace || first == .openBracket || first == .slash {
-      do { return try JSONNode(json: text, file: file) } catch {
-        if file.lowercased().hasSuffix(".json") { throw error }
-      }
-    }
-    return try reading(yaml: text, file: file)
+    let (root, warnings) = try reading(faultyProse: text, file: file)
+    if let first = warnings.first { throw first }
+    return root
   }
 
-  /// Reads one YAML document with the 1.2 core schema, aliases and merge keys.
-  static func reading(yaml text: [UInt8], file: String) throws(Problem) -> JSONNode {
-    var reader = YAMLReader(sizeLimit: YAMLReader.aliasAllowance + text.count)
-    try YAMLEvent.each(in: text, file: file) { event, position throws(Problem) in
-      try reader.receive(event, at: position)
+  /// The same, past the faults that `Prose` excuses.
+  static func reading(faultyProse text: [UInt8], file: String) throws(Problem) -> (root: JSONNode, warnings: [Problem])
+  {
+    let byteOrderMark: [UInt8] = [0xEF, 0xBB, 0xBF]
+    let first = text.first { $0 > .space && !byteOrderMark.contains($0) }
+    let mayBeJSON = first == .openBrace || first == .openBracket || first == .slash
+    let isJSON = mayBeJSON && file.lowercased().hasSuffix(".json")
+    // libyaml misreads some valid JSON, so whatever looks like JSON is tried as that first.
+    func read(_ text: [UInt8]) throws(Problem) -> (root: JSONNode, warnings: [Problem]) {
+      if isJSON { return (try JSONNode(json: text, file: file), []) }
+      if mayBeJSON, let root = try? JSONNode(json: text, file: file) { return (root, []) }
+      var reader = YAMLReader(sizeLimit: YAMLReader.aliasAllowance + text.count)
+      try YAMLEvent.each(in: text, file: file) { event, position throws(Problem) in
+        try reader.receive(event, at: position)
+      }
+      return (reader.root ?? JSONNode(.null, at: SourcePosition(file: file, line: 1)), reader.warnings)
     }
-    return reader.root ?? JSONNode(.null, at: SourcePosition(file: file, line: 1))
+    do { return try read(text) } catch {
+      guard let replaced = Prose.replacingControls(in: text, isJSON: isJSON),
+        let (root, warnings) = try? read(replaced),
+        !Prose.hasControlElsewhere(root)
+      else { throw error }
+      return (root, [error] + warnings)
+    }
   }
 }
 
@@ -50,6 +62,7 @@ private struct YAMLReader {
 
   let sizeLimit: Int
   private(set) var root: JSONNode?
+  private(set) var warnings: [Problem] = []
   private var open: [Collection] = []
   private var anchors: [String: Value] = [:]
   private var size = 0
@@ -117,16 +130,18 @@ private struct YAMLReader {
   }
 
   /// Pairs keys with values. A mapping's own keys beat merged ones, and an earlier merge beats a later one.
-  private func members(_ children: [Value]) throws(Problem) -> [JSONNode.Member] {
+  private mutating func members(_ children: [Value]) throws(Problem) -> [JSONNode.Member] {
     let pairs = stride(from: 1, to: children.count, by: 2).map { (key: children[$0 - 1], value: children[$0].node) }
     var lines: [String: Int] = [:]
-    for (key, _) in pairs where !key.isMergeKey {
+    for (key, value) in pairs where !key.isMergeKey {
       guard let name = key.spelling else {
         throw Problem("a key must be plain text; put quotes around one that has { or [", at: key.node.position)
       }
-      if let first = lines.updateValue(key.node.position.line, forKey: name) {
-        throw Problem("the key \"\(name)\" is already on line \(first)", at: key.node.position)
-      }
+      guard let first = lines.updateValue(key.node.position.line, forKey: name) else { continue }
+      let repeated = Problem("the key \"\(name)\" is already on line \(first)", at: key.node.position)
+      let path = open.map { $0.isMapping ? $0.children.last?.spelling ?? "" : "" }
+      guard Prose.isExample(at: path) || Prose.keys.contains(name) && value.string != nil else { throw repeated }
+      warnings.append(repeated)
     }
     var members: [JSONNode.Member] = []
     for (key, value) in pairs {
@@ -141,7 +156,10 @@ private struct YAMLReader {
         members += merged.filter { lines.updateValue($0.position.line, forKey: $0.key) == nil }
       }
     }
-    return members
+    // As in JSON, the last of a repeated key stays.
+    var seen = Set<String>()
+    return lines.count == members.count
+      ? members : members.reversed().filter { seen.insert($0.key).inserted }.reversed()
   }
 
   /// The name of a tag such as `!!str`. Any other, such as `!include`, has a meaning that we cannot know.

@@ -17,7 +17,7 @@ struct SecretPath: Sendable {
   /// Nil if the route or operation of this name has no such parameter.
   init?(name: String, secrets: SecretNames, basePath: [[UInt8]]) {
     template = name.drop { $0 != "/" }
-    segments = template.split(separator: "/").filter { $0 != "**" }.map { text in
+    segments = template.prefix { $0 != "?" }.split(separator: "/").filter { $0 != "**" }.map { text in
       let names = text.split(separator: "{", omittingEmptySubsequences: false).dropFirst()
       guard !names.isEmpty else { return .literal(Array(text.percentDecoded.utf8)) }
       return .parameter(isSecret: names.contains { secrets.contains(String($0.prefix { $0 != "}" })) })

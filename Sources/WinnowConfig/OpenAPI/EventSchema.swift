@@ -11,13 +11,11 @@ struct EventSchema {
     var required: [String] = []
     /// The names that took the other side of a condition.
     var excludedNames: [String] = []
-    /// Whether it is a side of a condition that an event's name does not decide.
-    var isUndecided = false
 
     func joined(with other: Variant) -> Variant {
       Variant(
         properties: properties.merging(other.properties, uniquingKeysWith: +), required: required + other.required,
-        excludedNames: excludedNames + other.excludedNames, isUndecided: isUndecided || other.isUndecided)
+        excludedNames: excludedNames + other.excludedNames)
     }
   }
 
@@ -29,21 +27,20 @@ struct EventSchema {
   private static let variantLimit = 1000
 
   private let document: OpenAPIDocument
-  private let position: SourcePosition
   private var variants: [Variant] = []
   private var visitsLeft = 4 * variantLimit
 
   /// Nil for a schema that describes the data itself.
   init?(_ schema: Located, in document: OpenAPIDocument) {
     self.document = document
-    position = schema.node.position
     variants = variants(of: schema, within: [])
     let data = variants.flatMap { $0.properties["data"] ?? [] }
     let hasOnlyFields = variants.allSatisfy { variant in
       Self.memberNames.isSuperset(of: variant.properties.keys)
         && (variant.properties["id"] ?? []).allSatisfy { $0.node.types.isEmpty || $0.node.types.contains("string") }
     }
-    guard visitsLeft >= 0, !data.isEmpty, hasOnlyFields || data.contains(where: { content(of: $0) != nil }) else {
+    lazy var parts = data.flatMap { document.parts(of: $0, throughUnions: true) }
+    guard visitsLeft >= 0, !data.isEmpty, hasOnlyFields || parts.contains(where: { $0["contentSchema"] != nil }) else {
       return nil
     }
   }
@@ -51,18 +48,16 @@ struct EventSchema {
   /// The names of events that have variants of their own.
   var names: [String] { variants.flatMap { names(of: $0) ?? [] }.distinct }
 
-  /// The schema for the data of events with one of `names`, or with any other name. Nil if it is plain text.
-  func data(named name: String?) -> JSONNode? {
+  /// The data of events with one of `names`, or with any other name.
+  func data(named name: String?) -> EventData {
     let named = variants.filter { variant in
       name.map { names(of: variant)?.contains($0) == true } ?? (names(of: variant) == nil)
     }
-    let schemas = named.compactMap(data)
-    let mayBeAnything = !schemas.isEmpty && named.contains { $0.isUndecided && data(of: $0) == nil }
-    return combining("anyOf", (mayBeAnything ? [.object([:])] : []) + schemas)
+    return .anyOf(named.map(data))
   }
 
   /// Allows any data, and still names every `writeOnly` member.
-  var anyData: JSONNode? { combining("anyOf", [.object([:])] + variants.compactMap(data)) }
+  var anyData: EventData { EventData(json: variants.flatMap { data(of: $0).json }, mayBeAnyText: true) }
 
   /// The schema for the other fields. Nil if it would allow every event.
   var fields: JSONNode? {
@@ -72,14 +67,14 @@ struct EventSchema {
         let telling = (variant.properties[name] ?? []).filter {
           !Self.idleKeywords.isSuperset(of: resolved($0).node.members?.map(\.key) ?? [])
         }
-        return combining("allOf", telling.map(reference)).map { JSONNode.Member(name, $0) }
+        return document.combining("allOf", telling).map { JSONNode.Member(name, document.referring(to: $0)) }
       }
       let required = Self.fieldNames.filter(variant.required.contains).map(JSONNode.string)
       if properties.isEmpty, required.isEmpty { return nil }
       schemas.append(
         .object(["properties": JSONNode(.object(properties)), "required": required.isEmpty ? nil : .array(required)]))
     }
-    return combining("anyOf", schemas)
+    return schemas.count > 1 ? .object(["anyOf": .array(schemas)]) : schemas.first
   }
 
   /// - Parameter outer: The schemas that led here. One that extends its own union would lead back to them.
@@ -92,10 +87,10 @@ struct EventSchema {
         own.properties[member.key] = [properties.child(member.key, member.value)]
       }
     }
-    let parts = (schema["$ref"] == nil ? [] : [resolved(schema)]) + branches("allOf", of: schema)
-    let unions = ["oneOf", "anyOf"].map { branches($0, of: schema) }.filter { !$0.isEmpty }
     let path = outer + [schema.node]
-    var forks = (parts.map { [$0] } + unions).map { $0.flatMap { variants(of: $0, within: path) } }
+    var forks = (document.conjuncts(of: schema).map { [$0] } + schema.unions).map {
+      $0.flatMap { variants(of: $0, within: path) }
+    }
     if let condition = schema["if"] { forks.append(sides(of: condition, in: schema, within: path)) }
     var found = [own]
     for choices in forks {
@@ -108,7 +103,7 @@ struct EventSchema {
 
   /// The variants of `then` and of `else`.
   private mutating func sides(of condition: Located, in schema: Located, within path: [JSONNode]) -> [Variant] {
-    var (met, unmet) = (Variant(isUndecided: true), Variant(isUndecided: true))
+    var (met, unmet) = (Variant(), Variant())
     let tests = variants(of: condition, within: path)
     if tests.count == 1, Set(tests[0].properties.keys) == ["event"], let names = names(of: tests[0]) {
       (met, unmet) = (Variant(properties: tests[0].properties), Variant(excludedNames: names))
@@ -125,37 +120,8 @@ struct EventSchema {
     }
   }
 
-  /// Some generators write the data's JSON in place of its text.
-  private func data(of variant: Variant) -> JSONNode? {
-    let parts = (variant.properties["data"] ?? []).compactMap { data in
-      content(of: data) ?? (resolved(data).node.describesText ? nil : reference(to: data))
-    }
-    return combining("allOf", parts)
-  }
-
-  private func content(of data: Located) -> JSONNode? {
-    func own(_ schema: Located) -> JSONNode? {
-      (schema["contentSchema"] ?? resolved(schema)["contentSchema"]).map(reference)
-    }
-    let alternatives = ["oneOf", "anyOf", "allOf"].flatMap { branches($0, of: resolved(data)) }
-    return own(data) ?? combining("anyOf", alternatives.compactMap(own))
-  }
-
-  private func branches(_ keyword: String, of schema: Located) -> [Located] {
-    guard let list = schema[keyword] else { return [] }
-    return (list.node.items ?? []).enumerated().map { list.child(String($0), $1) }
-  }
+  private func data(of variant: Variant) -> EventData { .allOf(variant.properties["data"] ?? [], in: document) }
 
   /// The compiler reports a reference that leads nowhere.
   private func resolved(_ schema: Located) -> Located { (try? document.resolve(schema)) ?? schema }
-
-  private func reference(to schema: Located) -> JSONNode {
-    let target = document.reference(to: schema).replacing("%", with: "%25")
-    return JSONNode(.object([JSONNode.Member("$ref", .string(target), at: position)]), at: position)
-  }
-
-  private func combining(_ keyword: String, _ schemas: [JSONNode]) -> JSONNode? {
-    guard schemas.count > 1 else { return schemas.first }
-    return JSONNode(.object([JSONNode.Member(keyword, .array(schemas), at: position)]), at: position)
-  }
 }

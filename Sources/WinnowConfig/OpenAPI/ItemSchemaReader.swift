@@ -1,4 +1,5 @@
 import WinnowContracts
+import WinnowCore
 import WinnowEngine
 import WinnowHTTP
 
@@ -8,68 +9,84 @@ struct ItemSchemaReader {
 
   let document: OpenAPIDocument
   let compiler: SchemaCompiler
+  let mediaType: [UInt8]
+  let name: (Located) -> SchemaName
+
+  private var format: StreamFormat? { StreamFormat(mediaType: mediaType[...]) }
 
   /// - Parameter holder: The object that has the media type's `itemSchema` or `schema`.
-  func contract(in holder: Located, mediaType: [UInt8], named name: (Located) -> SchemaName) throws(Problems)
-    -> ItemContract?
-  {
-    let format = StreamFormat(mediaType: mediaType[...])
-    guard format != nil || mediaType.isJSONMediaType, let schema = itemSchema(in: holder, format: format)
-    else { return nil }
-    if format == .events, let event = EventSchema(schema, in: document) {
-      return try contract(of: event, named: name(schema))
-    }
-    return try compile(schema.node, in: schema.uri, named: name(schema)).map { ItemContract($0) }
-  }
-
-  /// A string stands for the text of the stream or of an event. Held to it, the word `42` would get quotes.
-  private func itemSchema(in holder: Located, format: StreamFormat?) -> Located? {
-    func resolved(_ schema: Located) -> Located { (try? document.resolve(schema)) ?? schema }
-    func json(in schema: Located) -> Located? {
-      schema.node.describesText || resolved(schema).node.describesText ? resolved(schema)["contentSchema"] : schema
-    }
-    if let written = holder["itemSchema"], !written.node.isNull {
-      return format == .events ? json(in: written) : written
-    }
+  func contract(in holder: Located) throws(Problems) -> ItemContract? {
+    guard format != nil || mediaType.isJSONMediaType else { return nil }
+    if let written = holder["itemSchema"], !written.node.isNull { return try contract(ofItem: written) }
     guard format != nil, let schema = holder["schema"], !schema.node.isNull else { return nil }
-    let whole = resolved(schema)
-    guard whole.node.types.contains("array") || whole["items"] != nil else { return json(in: schema) }
-    return whole["items"].flatMap { $0.node.members == nil ? nil : json(in: $0) }
+    // OpenAPI 3.2 describes the whole stream as an array. Older documents mostly describe one item.
+    let parts = document.parts(of: schema, throughUnions: true)
+    guard parts.contains(where: \.describesArray) else {
+      return format == .events || !parts.contains(where: \.node.describesText) ? try contract(ofItem: schema) : nil
+    }
+    let count = parts.map(\.tuple.count).max() ?? 0
+    let contracts = try (0...count).map { position throws(Problems) in
+      try item(at: position, of: schema, within: []).flatMap { item throws(Problems) in try contract(ofItem: item) }
+    }
+    guard count > 0 else { return contracts[0] }
+    let rest = contracts[count]
+    return ItemContract(
+      rest?.contract, byEvent: rest?.byEvent ?? [:], fields: rest?.fields, after: contracts.dropLast())
   }
 
-  private func contract(of event: EventSchema, named name: SchemaName) throws(Problems) -> ItemContract? {
+  /// What an array's schema asks of one item. Nil if it asks nothing.
+  private func item(at position: Int, of array: Located, within outer: [JSONNode]) -> Located? {
+    guard outer.count < 16, !outer.contains(where: { $0 === array.node }) else { return nil }
+    let path = outer + [array.node]
+    let rest = array["items"]?.node.items == nil ? array["items"] : array["additionalItems"]
+    let own = position < array.tuple.count ? array.tuple[position] : rest
+    var parts = [own?.node.members == nil ? nil : own]
+    parts += document.conjuncts(of: array).map { item(at: position, of: $0, within: path) }
+    for union in array.unions {
+      // Beside a branch that is no array, such as an error's, each branch may as well describe one item.
+      let arrays = union.filter { document.parts(of: $0, throughUnions: true).contains(where: \.describesArray) }
+      let items = arrays.compactMap { item(at: position, of: $0, within: path) }
+      guard items.count == arrays.count, !arrays.isEmpty else { continue }
+      parts.append(document.combining("anyOf", items + (arrays.count < union.count ? union : [])))
+    }
+    return document.combining("allOf", parts.compactMap(\.self))
+  }
+
+  private func contract(ofItem schema: Located) throws(Problems) -> ItemContract? {
+    guard format == .events else { return try compile(schema, as: schema).map { ItemContract($0) } }
+    guard let event = EventSchema(schema, in: document) else {
+      return try compile(data: .allOf([schema], in: document), of: schema).map { ItemContract($0) }
+    }
     var byEvent: [[UInt8]: Contract?] = [:]
     for eventName in event.names {
-      byEvent[Array(eventName.utf8)] = .some(try compile(event.data(named: eventName), in: document.base, named: name))
+      byEvent[Array(eventName.utf8)] = .some(try compile(data: event.data(named: eventName), of: schema))
     }
-    var others = try compile(event.data(named: nil), in: document.base, named: name)
+    var others = try compile(data: event.data(named: nil), of: schema)
     if others == nil, byEvent.values.contains(where: { $0?.hasWriteOnly == true }) {
-      others = try compile(event.anyData, in: document.base, named: name)
+      others = try compile(data: event.anyData, of: schema)
     }
     guard others != nil || byEvent.values.contains(where: { $0 != nil }) else { return nil }
-    return ItemContract(others, byEvent: byEvent, fields: try compile(event.fields, in: document.base, named: name))
+    let fields = event.fields.map { Located(node: $0, uri: document.base) }
+    return ItemContract(others, byEvent: byEvent, fields: try compile(fields, as: schema))
   }
 
-  private func compile(_ schema: JSONNode?, in uri: String, named name: SchemaName) throws(Problems) -> Contract? {
+  /// Data that may be any text breaks no rule, but it must still lose its `writeOnly` members.
+  private func compile(data: EventData, of item: Located) throws(Problems) -> Contract? {
+    let contract = try compile(document.combining("anyOf", data.json), as: item)
+    return data.mayBeAnyText ? contract.flatMap { compiler.writeOnlyGuard(for: [$0.root]) } : contract
+  }
+
+  private func compile(_ schema: Located?, as item: Located) throws(Problems) -> Contract? {
     guard let schema else { return nil }
-    let contract = try compiler.contract(schema, in: uri, named: name)
+    let contract = try compiler.contract(schema.node, in: schema.uri, named: name(item))
     return contract.allowsAnything ? nil : contract
   }
 }
 
-extension JSONNode {
-  /// The names under a schema's `type`.
-  var types: [String] { self["type"].map { ($0.items ?? [$0]).compactMap(\.string) } ?? [] }
-
-  /// The values under a schema's `const` or `enum`, if it has one and they are strings.
-  var allowedStrings: [String]? {
-    guard let values = self["const"].map({ [$0] }) ?? self["enum"]?.items else { return nil }
-    return values.allSatisfy { $0.string != nil || $0.isNull } ? values.compactMap(\.string) : nil
+extension OpenAPIDocument.Located {
+  fileprivate var describesArray: Bool {
+    node.types.contains("array") || node["items"] != nil || node["prefixItems"] != nil
   }
 
-  /// Whether a schema stands for text or bytes, and not for a value in JSON.
-  var describesText: Bool {
-    let types = types.filter { $0 != "null" }
-    return types == ["string"] || types == ["file"] || self["format"]?.string == "binary" || allowedStrings != nil
-  }
+  fileprivate var tuple: [Self] { list(node["prefixItems"] == nil ? "items" : "prefixItems") }
 }

@@ -10,6 +10,8 @@ struct OpenAPIDocument {
     let uri: String
     /// The way to it in that file.
     var path: [String] = []
+    /// Made from the document's schemas, and not in it, so that no reference leads to it.
+    var isNew = false
 
     subscript(key: String) -> Located? { node[key].map { child(key, $0) } }
 
@@ -53,18 +55,23 @@ struct OpenAPIDocument {
   func resolve(_ start: Located) throws(Problem) -> Located {
     var current = start
     for _ in 0..<Self.referenceLimit {
-      guard let reference = current.node["$ref"], let text = reference.string else { return current }
-      // Nearly every reference stays in its file, and resolving one takes long.
-      let target = text.hasPrefix("#") ? current.uri + text : URIReference.resolve(text, against: current.uri)
-      do {
-        let (file, pointer) = URIReference.split(target)
-        current = Located(
-          node: try store.node(at: target, under: uri), uri: file, path: JSONPointer.segments(pointer) ?? [])
-      } catch {
-        throw error.placed(at: reference.position, prefix: "$ref: ")
-      }
+      guard let next = try target(of: current) else { return current }
+      current = next
     }
     throw Problem("$ref: these references never end", at: start.node.position)
+  }
+
+  /// Nil for a value without a `$ref`.
+  func target(of value: Located) throws(Problem) -> Located? {
+    guard let reference = value.node["$ref"], let text = reference.string else { return nil }
+    // Nearly every reference stays in its file, and resolving one takes long.
+    let target = text.hasPrefix("#") ? value.uri + text : URIReference.resolve(text, against: value.uri)
+    do {
+      let (file, pointer) = URIReference.split(target)
+      return Located(node: try store.node(at: target, under: uri), uri: file, path: JSONPointer.segments(pointer) ?? [])
+    } catch {
+      throw error.placed(at: reference.position, prefix: "$ref: ")
+    }
   }
 
   /// Whether a schema stands for a file's bytes. One that happens to hold JSON is no string.

@@ -61,8 +61,10 @@ struct OperationReader {
   }
 
   private mutating func readPath(_ member: JSONNode.Member, in paths: Located, servers: Servers) throws(Problem) {
-    let path = try PathTemplate(member.key)
-    if let foreign = member.key.split(separator: "/").first(where: { $0.count > 1 && ":<".contains($0.prefix(1)) }) {
+    let path = try PathTemplate(withQuery: member.key)
+    if let foreign = member.key.prefix(while: { $0 != "?" }).split(separator: "/").first(where: {
+      $0.count > 1 && ":<".contains($0.prefix(1))
+    }) {
       let name = foreign.split { ":<>".contains($0) }.last ?? ""
       slips.append(
         Problem(
@@ -81,9 +83,9 @@ struct OperationReader {
         let operation = try document.resolve(owner.child(entry.key, entry.value))
         let servers = Servers(list: operation.node["servers"], document: document.uri) ?? servers
         let signature = Signature(method: method, path: path, basePaths: servers.basePaths)
-        if member.key.contains(where: "?#".contains) {
+        if member.key.contains("#") {
           overview.uncovered.append(
-            Overview.Entry(name: name, detail: "requests are matched by path alone, not by query"))
+            Overview.Entry(name: name, detail: "no request has a fragment"))
         } else if let earlier = names[signature] {
           overview.uncovered.append(Overview.Entry(name: name, detail: "\(earlier) matches the same requests"))
         } else {
@@ -166,10 +168,10 @@ struct OperationReader {
       }
       var items: ItemContract?
       do throws(Problems) {
-        items = try ItemSchemaReader(document: document, compiler: compiler).contract(in: holder, mediaType: type) {
-          SchemaName(
-            isShared ? document.reference(to: $0).sharedResponseName : name, reference: document.reference(to: $0))
-        }
+        items = try ItemSchemaReader(document: document, compiler: compiler, mediaType: type) { [document] in
+          let pointer = document.reference(to: $0.isNew ? holder["schema"] ?? holder : $0)
+          return SchemaName(isShared ? pointer.sharedResponseName : name, reference: pointer)
+        }.contract(in: holder)
         expectation.isStream = items != nil && holder["schema"] == nil
       } catch {
         problems += error.all

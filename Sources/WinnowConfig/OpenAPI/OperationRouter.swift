@@ -21,6 +21,7 @@ struct OperationRouter: Sendable {
       bases.compactMap { base in
         var whole = base
         whole.segments += operation.path.segments
+        whole.query = operation.path.query
         whole.hasSemicolon = base.hasSemicolon || operation.path.hasSemicolon
         return whole.segments.count <= PathTemplate.segmentLimit ? whole.dropping(prefix) : nil
       }
@@ -93,13 +94,15 @@ struct OperationRouter: Sendable {
     }
   }
 
-  /// Literal segments beat mixed ones, which beat bare parameters, from the left. HEAD beats the GET that stands for it.
+  /// Literal segments beat mixed ones, which beat bare parameters, from the left. Then more query parameters beat fewer,
+  /// and HEAD beats the GET that stands for it.
   private mutating func add(_ operations: [Operation], at paths: (Operation) -> [PathTemplate]) {
     let entries = operations.flatMap { operation in
       paths(operation).map { path in
         (
           operation: operation, path: path,
-          order: path.segments.map(\.specificity) + [operation.method == "HEAD" ? 1 : 0]
+          order: path.segments.map(\.specificity)
+            + [path.query.count, path.query.count { $0.value != nil }, operation.method == "HEAD" ? 1 : 0]
         )
       }
     }

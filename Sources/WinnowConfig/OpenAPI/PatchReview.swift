@@ -73,15 +73,6 @@ struct PatchReview {
 
   /// With those that come in through `$ref` and `allOf`.
   private func memberNames(of schema: Located) -> [String] {
-    var names: [String] = []
-    var seen = Set<ObjectIdentifier>()
-    var pending = [schema]
-    while let part = pending.popLast() {
-      guard seen.insert(ObjectIdentifier(part.node)).inserted else { continue }
-      names += part.node["properties"]?.members?.map(\.key) ?? []
-      pending += (part.node["allOf"]?.items ?? []).map { Located(node: $0, uri: part.uri) }
-      if let target = try? document.resolve(part) { pending.append(target) }
-    }
-    return names
+    document.parts(of: schema).flatMap { $0.node["properties"]?.members?.map(\.key) ?? [] }
   }
 }

@@ -6,11 +6,12 @@ import WinnowHTTP
 /// The JSON that a request's parameters stand for, while it is being written.
 struct ParameterJSON: ~Copyable {
   private(set) var bytes: [UInt8] = []
-  /// Whether some text was taken for a number or a boolean where a string would do too.
-  private(set) var isAmbiguous = false
+  /// Whether `prefersText` would give another reading: a string for a number or a boolean, one item for those that an
+  /// encoded separator parts, or an object with the pairs that no parameter claims.
+  var isAmbiguous = false
   /// Those that are empty under `allowEmptyValue`. They are left out, but are not missing.
   private(set) var excused: [RequestParameter] = []
-  private var prefersText = false
+  private(set) var prefersText = false
   private var needsComma = false
 
   mutating func reset(preferringText: Bool) {
@@ -66,7 +67,7 @@ struct ParameterJSON: ~Copyable {
     let repeatsName =
       parameter.explodes
       && (parameter.location == .query || parameter.location == .cookie || parameter.style == .matrix)
-    let pieces = repeatsName ? values : values.flatMap { Self.pieces(of: $0, at: separator, in: parameter) }
+    let pieces = repeatsName ? values : values.flatMap { self.pieces(of: $0, at: separator, in: parameter) }
     if parameter.style == .json, parameter.schema != nil,
       let value = try? JSONNode(json: parameter.decoded(last), file: "")
     {
@@ -142,7 +143,7 @@ struct ParameterJSON: ~Copyable {
     open(.openBracket)
     for item in items {
       if kinds == Kinds(.array), depth < parameter.separators.count {
-        let inner = Self.pieces(of: item, at: parameter.separators[depth], in: parameter)
+        let inner = pieces(of: item, at: parameter.separators[depth], in: parameter)
         list(inner, of: parameter, schema: (schema ?? parameter.schema)?.item, depth: depth + 1)
       } else {
         scalar(item, of: parameter, as: kinds)
@@ -152,14 +153,15 @@ struct ParameterJSON: ~Copyable {
   }
 
   /// Many clients encode the separators too, so encoded ones count where there is no plain one.
-  private static func pieces(of text: Bytes, at separator: UInt8, in parameter: RequestParameter) -> [Bytes] {
-    let takesEncoded = parameter.location != .header && !text.contains(separator)
+  private mutating func pieces(of text: Bytes, at separator: UInt8, in parameter: RequestParameter) -> [Bytes] {
+    let takesEncoded = parameter.isPercentEncoded && !prefersText && !text.contains(separator)
     var pieces: [Bytes] = []
     var (start, index) = (0, 0)
     while index < text.count {
       let isPlain = text[index] == separator || separator == .space && text[index] == .plus
       let width = isPlain ? 1 : takesEncoded && text.escapedByte(at: index) == separator ? 3 : 0
       if width > 0 {
+        if !isPlain { isAmbiguous = true }
         pieces.append(text.slice(start, index))
         start = index + width
       }
@@ -195,6 +197,8 @@ struct ParameterJSON: ~Copyable {
       bytes.append(contentsOf: digits)
     } else if kinds.contains(Kinds(.boolean)), text.equalsIgnoringCase("true") || text.equalsIgnoringCase("false") {
       bytes.append(text.count == 4 ? "true" : "false")
+    } else if kinds.contains(Kinds(.boolean)), text.equals("1") || text.equals("0") {
+      bytes.append(text.equals("1") ? "true" : "false")
     } else if kinds.contains(Kinds(.null)), text.isEmpty {
       bytes.append("null")
     } else {

@@ -49,6 +49,7 @@ struct ParameterQuickCheck: ~Copyable {
 
   private mutating func passesAmongPairs(_ parameter: RequestParameter) -> Bool {
     guard parameter.isPlainScalar || parameter.isPlainList else { return pairs.isEmpty && !parameter.isRequired }
+    if parameter.isPlainList, pairs.contains(where: { $0.nested(in: parameter.name) != nil }) { return false }
     var isPresent = false
     for index in pairs.indices where pairs[index].isNamed(parameter.name) {
       isPresent = true

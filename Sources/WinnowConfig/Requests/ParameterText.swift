@@ -15,8 +15,11 @@ struct ParameterPair {
       || isNameEncoded && name.percentDecoded(keepingPlus: false) == wanted
   }
 
+  var mayHaveBrackets: Bool { isNameEncoded || name.last == .closeBracket }
+
   /// The keys of a name such as `filter[size][max]`, with the value.
   func nested(in parent: [UInt8]) -> (keys: [[UInt8]], value: Bytes)? {
+    guard mayHaveBrackets else { return nil }
     let whole = name.percentDecoded(keepingPlus: false)
     guard whole.starts(with: parent + [.openBracket]), whole.last == .closeBracket else { return nil }
     let keys = whole.dropFirst(parent.count + 1).split(separator: .openBracket, omittingEmptySubsequences: false)
@@ -51,7 +54,7 @@ extension [ParameterPair] {
 
 extension RequestParameter {
   func decoded(_ text: Bytes) -> [UInt8] {
-    location == .header ? Array(text) : text.percentDecoded(keepingPlus: keepsPlus)
+    isPercentEncoded ? text.percentDecoded(keepingPlus: keepsPlus) : Array(text)
   }
 
   /// Nil if the path does not show it.
@@ -72,6 +75,13 @@ extension RequestParameter {
 
 extension Bytes {
   var isEncoded: Bool { contains { $0 == UInt8(ascii: "%") || $0 == .plus } }
+
+  /// Valid for as long as the query is.
+  var queryPairs: [ParameterPair] {
+    var pairs: [ParameterPair] = []
+    pairs.replace(with: self, at: UInt8(ascii: "&"))
+    return pairs
+  }
 
   /// A target's path and its query.
   var pathAndQuery: (path: Bytes, query: Bytes) {

@@ -88,10 +88,13 @@ struct ParameterWriter: ~Copyable {
       json.write(parameter, scalar: pair.value)
       return true
     }
-    let values = pairs.filter { $0.isNamed(parameter.name) }.map(\.value)
-    if parameter.style == .deepObject, case let nested = pairs.compactMap({ $0.nested(in: parameter.name) }),
-      !nested.isEmpty
-    {
+    var values = pairs.filter { $0.isNamed(parameter.name) }.map(\.value)
+    var nested = parameter.style == .json ? [] : pairs.compactMap { $0.nested(in: parameter.name) }
+    // Many clients write a list as `ids[]=1` or `ids[0]=1`, whatever its style.
+    if parameter.isPlainList, nested.allSatisfy({ $0.keys.count == 1 && $0.keys[0].allSatisfy(\.isDigit) }) {
+      (values, nested) = (values + nested.map(\.value), [])
+    }
+    if !nested.isEmpty {
       json.write(parameter, nested: nested)
     } else if !values.isEmpty {
       json.write(parameter, values: values)
@@ -99,15 +102,25 @@ struct ParameterWriter: ~Copyable {
       parameter.kinds.contains(Kinds(.object))
     {
       // Each member stands in the query under its own name, so an object without any cannot be told from none.
-      let declared = parameter.schema?.memberNames.map { Array($0.utf8) } ?? []
-      let members = pairs.filter { pair in
-        declared.isEmpty ? !all.contains { pair.isNamed($0.name) } : declared.contains(where: pair.isNamed)
+      let declared = Self.memberNames(of: parameter)
+      let claimed = all.flatMap { [$0.name] + Self.memberNames(of: $0) }
+      func isFurther(_ pair: ParameterPair) -> Bool {
+        !claimed.contains(where: pair.isNamed) && !all.contains { pair.nested(in: $0.name) != nil }
       }
+      if !declared.isEmpty, pairs.contains(where: isFurther) { json.isAmbiguous = true }
+      let takesFurther = declared.isEmpty || json.prefersText
+      let members = pairs.filter { declared.contains(where: $0.isNamed) || takesFurther && isFurther($0) }
       guard !members.isEmpty || parameter.isRequired else { return false }
       json.write(parameter, nested: members.map { ([$0.name.percentDecoded(keepingPlus: false)], $0.value) })
     } else {
       return false
     }
     return true
+  }
+
+  /// Those that stand among the pairs under their own names.
+  private static func memberNames(of parameter: RequestParameter) -> [[UInt8]] {
+    guard parameter.explodes, parameter.style == .plain || parameter.style == .matrix else { return [] }
+    return parameter.schema?.memberNames.map { Array($0.utf8) } ?? []
   }
 }

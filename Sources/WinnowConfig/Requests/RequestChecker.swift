@@ -28,15 +28,22 @@ package final class RequestChecker {
     var issues = parameterIssues(in: request, under: contract, match: match)
     if !request.hasBody {
       if contract.isBodyRequired { issues = Self.addingMissingBody(to: issues, match: match) }
-    } else if !contract.contents.isEmpty, contract.content(for: request.headers) == nil {
-      var found = issues ?? RequestIssues()
-      let expected = contract.contents.map(\.mediaType.text).distinct.alternatives.abridged()
-      found.add(
-        path: "/header/Content-Type", rule: "content", message: "must be \(expected)",
-        value: request.headers[.contentType]?.mediaTypeEssence.text)
-      issues = found
+    } else if request.framing != .chunked, !contract.lists(typeOf: request) {
+      issues = Self.addingUnlistedType(of: request, to: issues, under: contract)
     }
     return issues
+  }
+
+  /// A chunked body may turn out to be empty, so its type is no fault until it has a byte.
+  package static func addingUnlistedType(
+    of request: borrowing RequestHead, to issues: RequestIssues?, under contract: RequestContract
+  ) -> RequestIssues {
+    var found = issues ?? RequestIssues()
+    let expected = contract.contents.map(\.mediaType.text).distinct.alternatives.abridged()
+    found.add(
+      path: "/header/Content-Type", rule: "content", message: "must be \(expected)",
+      value: request.headers[.contentType]?.mediaTypeEssence.text)
+    return found
   }
 
   /// For a request without a body, where its operation requires one.
@@ -60,7 +67,7 @@ package final class RequestChecker {
     let excused = Set(writer.json.excused.map(\.pointer))
     var stillFaulty: Set<String>?
     if writer.json.isAmbiguous {
-      // `7` may be meant as a number or as a string, so it is wrong only if it is wrong as both.
+      // `7` may be meant as a number or as a string, so it is wrong only if it is wrong as both. So too for the others.
       writer.write(contract.parameters, of: request, preferringText: true)
       let asText = filter.run(writer.json.bytes, contract: schema, options: match.requestOptions).report
       stillFaulty = Set(asText.groups.filter { $0.action != .warned }.map { Self.parameter(at: $0.first) })
@@ -95,7 +102,7 @@ extension FilterOptions {
   /// For judging a request under the same rules: nothing is cleaned, converted or removed.
   var forRequests: FilterOptions {
     var options = FilterOptions()
-    (options.mode, options.text, options.convert) = (.mend, .raw, false)
+    (options.mode, options.text) = (.clean, .raw)
     (options.tolerate, options.secrets, options.maxDepth, options.maxMemory) = (tolerate, secrets, maxDepth, maxMemory)
     return options
   }

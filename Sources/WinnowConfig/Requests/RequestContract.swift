@@ -37,6 +37,24 @@ package final class RequestContract: Sendable {
           && type.startsIgnoringCase(with: $0.mediaType.dropLast())
       }
       ?? contents.first { $0.mediaType.first == UInt8(ascii: "*") }
+      ?? (type.isJSONMediaType ? content(standingFor: type) : nil)
+  }
+
+  /// Servers take one JSON type for another. The body is checked only where it is clear which schema is meant.
+  private func content(standingFor type: ArraySlice<UInt8>) -> Content? {
+    let json = contents.filter(\.mediaType.isJSONMediaType)
+    let alike = json.filter { $0.mediaType.isJSONPatch == type.isJSONPatch }
+    return alike.first { $0.mediaType.equalsIgnoringCase("application/json") } ?? (alike.count == 1 ? alike[0] : nil)
+      ?? json.first.map { Content(mediaType: $0.mediaType, contract: nil) }
+  }
+
+  package func lists(typeOf request: borrowing RequestHead) -> Bool {
+    contents.isEmpty || content(for: request.headers) != nil
+  }
+
+  /// Whether a null in the body deletes a member.
+  package func isMergePatch(_ request: borrowing RequestHead) -> Bool {
+    request.headers[.contentType]?.isMergePatch == true || content(for: request.headers)?.mediaType.isMergePatch == true
   }
 
   /// The contract of a request's body. Nil unless that is JSON, of a type that the document has a schema for.

@@ -50,6 +50,8 @@ final class RequestParameter: Sendable {
   let allowsEmpty: Bool
   /// `allowReserved`, under which a plus sign is no space.
   let keepsPlus: Bool
+  /// False in a header, and under `style: cookie`.
+  let isPercentEncoded: Bool
   /// Nil where only its presence is checked.
   let schema: SchemaView?
   let kinds: Kinds
@@ -85,6 +87,7 @@ final class RequestParameter: Sendable {
     }
     allowsEmpty = node["allowEmptyValue"]?.bool == true
     keepsPlus = location != .query || node["allowReserved"]?.bool == true
+    isPercentEncoded = location != .header && written != "cookie"
     schema = contract.map(SchemaView.init)
     kinds = schema?.kinds ?? Kinds(.string)
     itemKinds = schema?.item.kinds ?? .all

@@ -100,7 +100,9 @@ final class RequestReader: Sendable {
 
   /// Nil where a parameter that runs over slashes leaves its place open.
   private static func place(of name: String, in source: Source) -> RequestParameter.Place? {
-    for (fromEnd, (text, segment)) in zip(source.template.split(separator: "/"), source.path.segments).reversed()
+    for (fromEnd, (text, segment)) in zip(
+      source.template.prefix { $0 != "?" }.split(separator: "/"), source.path.segments
+    ).reversed()
       .enumerated()
     {
       guard segment.leastSpanned == nil else { return nil }

@@ -11,12 +11,22 @@ package final class ItemContract: Sendable {
   /// Set for a route's `each`, whose default mode is not that of the document.
   package let mode: Mode?
   package let hasWriteOnly: Bool
+  /// For the first items, by `prefixItems`. Nil where one has no contract.
+  private let first: [ItemContract?]
 
-  package init(_ contract: Contract?, byEvent: [[UInt8]: Contract?] = [:], fields: Contract? = nil, mode: Mode? = nil) {
+  package init(
+    _ contract: Contract?, byEvent: [[UInt8]: Contract?] = [:], fields: Contract? = nil, mode: Mode? = nil,
+    after first: [ItemContract?] = []
+  ) {
     self.contract = contract
     self.byEvent = byEvent
     self.fields = fields
     self.mode = mode
-    hasWriteOnly = ([contract] + byEvent.values).contains { $0?.hasWriteOnly == true }
+    self.first = first
+    hasWriteOnly =
+      ([contract] + byEvent.values).contains { $0?.hasWriteOnly == true } || first.contains { $0?.hasWriteOnly == true }
   }
+
+  /// That of the item at a position in the stream.
+  package subscript(position: Int) -> ItemContract? { position < first.count ? first[position] : self }
 }

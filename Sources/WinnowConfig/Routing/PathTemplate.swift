@@ -85,6 +85,19 @@ struct PathTemplate: Hashable {
     }
   }
 
+  /// A query parameter that a request must have, among any others.
+  struct Parameter: Hashable {
+    let name: [UInt8]
+    /// Nil if any will do.
+    let value: [UInt8]?
+
+    fileprivate init(_ pair: ParameterPair) {
+      let isOpen = pair.value.isEmpty || pair.value.first == .openBrace && pair.value.last == .closeBrace
+      name = pair.name.percentDecoded(keepingPlus: false)
+      value = isOpen ? nil : pair.value.percentDecoded(keepingPlus: false)
+    }
+  }
+
   static let segmentLimit = 40
 
   var segments: [Segment] = []
@@ -92,11 +105,19 @@ struct PathTemplate: Hashable {
   var isOpenEnded = false
   /// Whether it describes `;parameters`, which other templates overlook.
   var hasSemicolon: Bool
+  var query: Set<Parameter> = []
 
   init(_ text: some StringProtocol) throws(Problem) {
     hasSemicolon = text.contains(";")
     for segment in String(text).split(separator: "/") { segments.append(try Segment(segment)) }
     guard segments.count <= Self.segmentLimit else { throw Problem("a path has \(Self.segmentLimit) segments at most") }
+  }
+
+  /// Also reads `?name` and `?name=value`.
+  init(withQuery text: some StringProtocol) throws(Problem) {
+    let path = text.prefix { $0 != "?" }
+    try self.init(path)
+    query = String(text.dropFirst(path.count + 1)).withBytes { Set($0.queryPairs.map(Parameter.init)) }
   }
 
   /// What is left to match of a path that starts with `prefix`, or nil if no such path matches.
@@ -123,6 +144,7 @@ struct PathTemplate: Hashable {
   func covers(_ other: PathTemplate) -> Bool {
     let fits = isOpenEnded ? segments.count <= other.segments.count : segments.count == other.segments.count
     return fits && (isOpenEnded || !other.isOpenEnded)
+      && query.allSatisfy { mine in other.query.contains { $0 == mine || mine.value == nil && $0.name == mine.name } }
       && zip(segments, other.segments).allSatisfy { mine, theirs in
         theirs.literal?.withUnsafeBufferPointer(mine.matches) ?? (mine == theirs || mine.parts == [[], []])
       }

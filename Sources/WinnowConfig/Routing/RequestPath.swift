@@ -35,11 +35,21 @@ struct RequestPath {
   /// Calls `body` with the path as servlet containers see it: each segment ends at its first semicolon.
   func withoutParameters<Result>(_ body: (RequestPath) -> Result?) -> Result? {
     var isParameter = false
-    let bare = target.prefix { $0 != UInt8(ascii: "?") }.filter { byte in
+    let path = target.prefix { $0 != UInt8(ascii: "?") }
+    let bare = path.filter { byte in
       isParameter = byte == UInt8(ascii: ";") || (isParameter && byte != .slash)
       return !isParameter
     }
-    return bare.withUnsafeBufferPointer { Self.reading($0, body) ?? nil }
+    return (bare + target[path.endIndex...]).withUnsafeBufferPointer { Self.reading($0, body) ?? nil }
+  }
+
+  func has(_ wanted: Set<PathTemplate.Parameter>) -> Bool {
+    let pairs = target.pathAndQuery.query.queryPairs
+    return wanted.allSatisfy { wanted in
+      pairs.contains {
+        $0.isNamed(wanted.name) && (wanted.value == nil || $0.value.percentDecoded(keepingPlus: false) == wanted.value)
+      }
+    }
   }
 
   /// Reads up to the query, or through the next slash. A malformed escape stands for itself.

@@ -19,9 +19,11 @@ struct Router<Target: Sendable>: Sendable {
   private struct Entry {
     /// Nil for every method but OPTIONS, whose answer is a CORS preflight's and not the resource's.
     let method: [UInt8]?
+    let query: Set<PathTemplate.Parameter>
     let rank: Int
 
-    func accepts(_ requested: Bytes) -> Bool {
+    func accepts(_ requested: Bytes, _ path: RequestPath) -> Bool {
+      guard query.isEmpty || path.has(query) else { return false }
       guard let method else { return !requested.equals("OPTIONS") }
       return requested.elementsEqual(method)
         || (requested.equals("HEAD") && method.elementsEqual("GET".utf8))
@@ -41,7 +43,7 @@ struct Router<Target: Sendable>: Sendable {
 
   mutating func add(_ target: Target, method: String?, path: PathTemplate) {
     let node = path.segments.reduce(0) { child(of: $0, for: $1) }
-    let entry = Entry(method: method.map { Array($0.utf8) }, rank: targets.count)
+    let entry = Entry(method: method.map { Array($0.utf8) }, query: path.query, rank: targets.count)
     if path.isOpenEnded { nodes[node].openEndedEntries.append(entry) } else { nodes[node].entries.append(entry) }
     targets.append((target, path.hasSemicolon))
   }
@@ -68,9 +70,9 @@ struct Router<Target: Sendable>: Sendable {
 
   /// Visits each node at most once, so the tree's size bounds the work whatever the path is.
   private func bestRank(under node: Int, depth: Int, method: Bytes, path: RequestPath) -> Int {
-    var best = nodes[node].openEndedEntries.first { $0.accepts(method) }?.rank ?? .max
+    var best = nodes[node].openEndedEntries.first { $0.accepts(method, path) }?.rank ?? .max
     guard depth < path.segments.count else {
-      return min(best, nodes[node].entries.first { $0.accepts(method) }?.rank ?? .max)
+      return min(best, nodes[node].entries.first { $0.accepts(method, path) }?.rank ?? .max)
     }
     let text = path.segments[depth]
     let hash = Digest.of(text)
@@ -86,7 +88,7 @@ struct Router<Target: Sendable>: Sendable {
   /// Only one parameter spans, so a node is visited at most once for each segment of the path.
   private func bestLooseRank(under node: Int, depth: Int, method: Bytes, path: RequestPath, maySpan: Bool) -> Int {
     let count = path.segments.count
-    var best = depth == count ? nodes[node].entries.first { $0.accepts(method) }?.rank ?? .max : .max
+    var best = depth == count ? nodes[node].entries.first { $0.accepts(method, path) }?.rank ?? .max : .max
     func visit(_ child: Int) {
       if depth < count, nodes[child].segment.matches(path.segments[depth], ignoringCase: true) {
         best = min(best, bestLooseRank(under: child, depth: depth + 1, method: method, path: path, maySpan: maySpan))

@@ -31,6 +31,18 @@ struct Rules {
   var schemaRoots: [(prefix: String, folder: String)] = []
   var routes: [Route] = []
 
+  /// What is written for the requests that are in `clean`, and would need `mend`.
+  func idleInClean(rulesInDocument: Bool, inOwnSchemas: Bool) -> [String] {
+    let uses =
+      [(options, isOwn: schema != nil)] + routes.map { ($0.options, isOwn: (schema ?? $0.schema) != nil) }
+    let clean = uses.filter { $0.0.mode == .clean && ($0.isOwn || openAPI != nil) }
+    let hasRules =
+      clean.contains { $0.isOwn ? inOwnSchemas : rulesInDocument }
+      || inOwnSchemas && routes.contains { $0.each?.mode == .clean }
+    let hasDates = clean.contains { $0.0.dates.zone != nil || $0.0.dates.epoch ?? $0.0.dates.format != nil }
+    return (hasRules ? ["x-winnow rules"] : []) + (hasDates ? ["the dates settings"] : [])
+  }
+
   /// Why a route cannot do what it seems to.
   func slip(inRoute index: Int, upstreamPath: String, mount: Mount?) -> String? {
     let route = routes[index]
@@ -66,17 +78,18 @@ extension Rules.Route {
       throw match.problem("unknown method \(verb); \(meant)leave it out to match every method")
     }
     let written = text[slash...]
-    guard !written.contains(where: "?#".contains) else {
-      throw match.problem("a route matches the path alone; leave out the query")
-    }
-    var segments = written.split(separator: "/")
+    guard !written.contains("#") else { throw match.problem("no request has a fragment; leave out the #") }
+    let query = written.drop { $0 != "?" }
+    var segments = written[..<query.startIndex].split(separator: "/")
     let isOpenEnded = segments.last == "**"
     if isOpenEnded { segments.removeLast() }
     // Other routers' spellings would be literal text here, and the route would silently never match.
     if let foreign = segments.first(where: { $0.contains("*") || $0.hasPrefix(":") || $0.hasPrefix("<") }) {
       throw match.problem("\"\(foreign)\" is no pattern; write {name} for one segment, or a final /** for the rest")
     }
-    var path = try match.parsed { _ throws(Problem) in try PathTemplate(segments.joined(separator: "/")) }
+    var path = try match.parsed { _ throws(Problem) in
+      try PathTemplate(withQuery: segments.joined(separator: "/") + query)
+    }
     path.isOpenEnded = isOpenEnded
     self.init(
       name: verb.isEmpty ? String(written) : "\(verb) \(written)", method: verb.isEmpty ? nil : verb, path: path,

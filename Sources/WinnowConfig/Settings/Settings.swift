@@ -94,7 +94,7 @@ package struct Settings: Sendable {
   /// Nil for one on each core that the process may use.
   package var workers: Int?
   /// For requests that no route matches.
-  package var mode = Mode.mend
+  package var mode = Mode.clean
   /// The mode that a flag or a variable gave. Neither a route nor a request may go above it.
   package var modeCeiling: Mode?
   package var writeBack = WriteBackMode.auto

@@ -119,9 +119,10 @@ final class SettingsReader {
     if !field.isFromFile { settings.modeCeiling = givenMode }
   }
 
-  /// Unless a mode is given, only a schema that was written for winnow may delete. A document lags behind its API.
+  /// Unless a mode is given, only a schema that was written for winnow may repair. A document says what its server
+  /// claims, and not what the app needs.
   private func mode(given: Mode?, schema: Field?) -> Mode {
-    settings.capping(given ?? givenMode ?? ((schema ?? rules.schema) == nil ? .mend : .repair))
+    settings.capping(given ?? givenMode ?? ((schema ?? rules.schema) == nil ? .clean : .repair))
   }
 
   /// Under `--mode report` nothing changes, so no request is refused.

@@ -16,6 +16,9 @@ extension KeywordReader {
           throw entry.unknown(in: "x-winnow", known: Key.allCases.map(\.rawValue))
         }
         try read(key, entry)
+        if key != .warn, key != .lengthUnit, key != .text || schema.repair.text != .raw {
+          compiler.hasRepairRules = true
+        }
       }
     }
   }

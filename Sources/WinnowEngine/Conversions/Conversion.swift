@@ -4,7 +4,7 @@ import WinnowCore
 struct Conversion {
   /// In the order in which they are tried.
   enum Kind: UInt8 {
-    case listedValue, dateTime, date, link, number, boolean, null, emptyArray, emptyObject, quoted
+    case listedValue, dateTime, date, link, base64, number, boolean, null, emptyArray, emptyObject, quoted
   }
 
   /// An integer is not written out with more zeros than this, so that `1e999999` cannot fill memory.
@@ -43,6 +43,7 @@ struct Conversion {
       add(.date, if: targets.hasDate)
       // Text that was cleaned under another branch must not come back as a link.
       add(.link, if: targets.hasLink && (isEscaped || beginsWithLetter) && !tape[node].traits.contains(.cleaned))
+      add(.base64, if: targets.hasBase64)
       add(.number, if: allows(.integer))
       add(.boolean, if: allows(.boolean))
       add(.null, if: allowed.invitesNull)
@@ -91,6 +92,7 @@ struct Conversion {
       if time.offset == nil { time.offset = walker.options.dates.zone?.offset(at: time) }
       return time.offset == nil ? nil : time.dateTimeJSON(in: &walker.tape.scratch)
     case .link: return LinkEscaper.json(for: text, &walker.tape, &walker.cleaner)
+    case .base64: return Base64.json(for: text, &walker.tape.scratch)
     case .number: return number(from: text.trimmingWhitespace, &walker.tape.scratch)
     case .boolean: return Self.boolean(from: text)
     case .null: return isBlank(text) ? ("null" as StaticString).bytes : nil

@@ -5,6 +5,7 @@ struct ConversionTargets: BitwiseCopyable {
   let hasDateTime: Bool
   let hasDate: Bool
   let hasLink: Bool
+  let hasBase64: Bool
   /// Whether an `enum` or a `const` has a string.
   let listsStrings: Bool
   let listedValues: Unretained<ListedValues>
@@ -14,6 +15,7 @@ struct ConversionTargets: BitwiseCopyable {
     let formats = merged.partsAndBranches.compactMap(\.format)
     (hasDateTime, hasDate) = (formats.contains(.dateTime), formats.contains(.date))
     hasLink = formats.contains(.uri) || formats.contains(.uriReference)
+    hasBase64 = formats.contains(.byte)
     (listsStrings, listedValues) = (!merged.listedValues.isEmpty, Unretained(merged.listedValues))
   }
 }

@@ -12,7 +12,7 @@ enum LinkEscaper {
     guard reader.takeSchemeAndSlashes() else { return nil }
     reader.skip { !URIParts.endsSegment($0) }
     let origin = text.slice(0, reader.index)
-    guard URIParts(origin) != nil, isOneLink(text), cleaner.clean(text, as: .safe) == nil else { return nil }
+    guard URIParts(origin) != nil, isOneLink(text), cleaner.clean(text, as: .strict) == nil else { return nil }
     tape.scratch.truncate(to: 0)
     tape.scratch.append(.quote)
     var (copied, isInFragment) = (0, false)

@@ -43,7 +43,7 @@ package struct Node: BitwiseCopyable {
     let rawValue: UInt8
 
     static var escaped: Traits { Traits(rawValue: 1) }
-    /// Text that `safe` may change; on a container, such text anywhere inside.
+    /// Text that `strict` may change; on a container, such text anywhere inside.
     static var suspect: Traits { Traits(rawValue: 2) }
     /// Whitespace other than U+0020.
     static var loose: Traits { Traits(rawValue: 4) }
@@ -79,7 +79,7 @@ package struct Node: BitwiseCopyable {
     static var invalid: State { State(rawValue: 8) }
     /// An array or item that `gather` made.
     static var gathered: State { State(rawValue: 16) }
-    /// A string that the `text` setting would have changed, had it not been an identifier.
+    /// A string that was left with text that is not clean, or an object with such a key.
     static var spared: State { State(rawValue: 32) }
     /// A lone value that was made the one item of a list. In the body it stood where that list stands.
     static var wrapped: State { State(rawValue: 64) }

@@ -18,6 +18,12 @@ extension Tape {
     return node != .root
   }
 
+  func isMemberOutsideLists(_ node: NodeID) -> Bool {
+    var inner = node
+    while inner != .root, self[parent(of: inner)].kind == .object { inner = parent(of: inner) }
+    return inner == .root && node != .root
+  }
+
   /// How many containers lie around a value.
   func depth(of node: NodeID) -> Int {
     var (node, depth) = (node, 0)

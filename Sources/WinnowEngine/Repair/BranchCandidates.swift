@@ -49,7 +49,7 @@ struct TagReader: BitwiseCopyable {
     of member: NodeID, as profile: TextProfile, _ tape: inout Tape, _ cleaner: inout TextCleaner
   ) throws(Halt) -> Bytes {
     let text = try tape.text(of: member)
-    return tape.mayNeedCleaning(member, as: profile) ? cleaner.clean(text, as: profile) ?? text : text
+    return tape.mayNeedCleaning(member, as: profile) ? cleaner.clean(text, as: profile.standard) ?? text : text
   }
 }
 

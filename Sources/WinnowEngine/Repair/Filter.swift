@@ -72,7 +72,7 @@ package final class Filter {
     try? work(on: body, contract, options, memory) { walker, root throws(Halt) -> Lookup? in
       // The values that refer to these are checked before their times are spelled anew.
       walker.options.dates.format = nil
-      guard try walker.repairBody(under: root, of: contract) || options.mode == .mend else { return nil }
+      guard try walker.repairBody(under: root, of: contract) || options.mode.keepsFaults else { return nil }
       let wanted = referrer.referenceTargets.filter { $0.route == route }
       return Lookup(try TargetSet.collect(wanted, &walker.tape, walker.budget))
     }.get()
@@ -83,7 +83,7 @@ package final class Filter {
     _ body: [UInt8], contract: Contract?, secrets: SecretNames = SecretNames(), style: MaskStyle = .whole
   ) -> [UInt8]? {
     var options = FilterOptions()
-    options.maxDepth = Self.depthLimit
+    (options.maxDepth, options.text) = (Self.depthLimit, .strict)
     return try? work(on: body, contract, options) { walker, root throws(Halt) -> [UInt8]? in
       // Nothing tells which part of other text is a secret.
       guard walker.tape.preamble != .lines, walker.tape.preamble != .bareText else { return nil }
@@ -163,7 +163,7 @@ package final class Filter {
       try walker.tape.scan(maxDepth: maxDepth)
     } catch {
       guard walker.options.scope == .body else { throw error }
-      let expected = walker.options.mode == .mend ? nil : walker.shapes.allowedKinds(root).possible
+      let expected = walker.options.mode.keepsFaults ? nil : walker.shapes.allowedKinds(root).possible
       try walker.tape.scanPastPreamble(after: error, expected: expected, maxDepth: maxDepth)
     }
   }
@@ -179,10 +179,11 @@ package final class Filter {
     }
     if !isSound || report.kept > 0 || mode == .block && report.hasFaults {
       report.outcome = .invalid
-      guard walker.options.neverRefuses || mode == .mend else { return FilterResult(body: .refused, report: report) }
+      guard walker.options.neverRefuses || mode.keepsFaults else { return FilterResult(body: .refused, report: report) }
     } else if wasRepaired {
       report.outcome = .repaired
     }
+    if mode == .clean { return FilterResult(body: try TextSplices.body(of: &walker), report: consume report) }
     if !walker.options.urlMappings.isEmpty { try URLMapper(walker.options.urlMappings).map(.root, &walker.tape) }
     let body: FilterResult.Body = walker.tape.isChanged ? .changed(try walker.tape.written()) : .unchanged
     return FilterResult(body: body, report: consume report)

@@ -24,6 +24,8 @@ package struct FilterOptions: Sendable {
   package var maxMemory = Int.max
   /// For an error status or the answer to a write: the body gets every repair that is possible, and always leaves.
   package var neverRefuses = false
+  /// For `clean`: not even text changes, as in a file or a signed message.
+  package var keepsBytes = false
   /// Without this a report has only its counts and groups, which spares most of the work on each issue.
   package var listsIssues = true
   private var lists = Seldom<Lists>()
@@ -52,6 +54,12 @@ package struct FilterOptions: Sendable {
   }
 
   package init() {}
+
+  /// The profile that changes text for which a contract or the setting asks for `wanted`.
+  @inline(always)
+  func profile(applying wanted: TextProfile) -> TextProfile {
+    mode != .clean ? wanted : keepsBytes ? .raw : min(wanted, text)
+  }
 }
 
 /// The failures that are only warnings, for a contract that lags behind its API.
@@ -61,6 +69,8 @@ package struct Tolerance: Sendable, Equatable {
   private(set) var allowsNulls = false
   /// For a recording, whose masks cannot meet the rules that the secrets met.
   package var allowsMasks = false
+  /// For a merge patch (RFC 7396), in which a null deletes a member, unless that is inside a list.
+  package var allowsDeletions = false
 
   package static let names = ["nulls"] + Rule.keywords.map(\.rawValue) + FormatName.all.map { "format:\($0)" }
 

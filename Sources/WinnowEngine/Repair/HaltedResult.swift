@@ -5,15 +5,15 @@ extension FilterResult {
   init(haltedBy halt: Halt, in body: [UInt8], _ contract: Contract?, _ options: FilterOptions) {
     // What has not been read may hold a write-only value.
     let passes =
-      options.mode == .report || (options.neverRefuses || options.mode == .mend) && contract?.hasWriteOnly != true
-    let isMending = passes && options.mode == .mend
+      options.mode <= .clean || (options.neverRefuses || options.mode == .mend) && contract?.hasWriteOnly != true
+    let keepsFault = passes && options.mode.keepsFaults
     var report = Report(outcome: .invalid)
     switch halt {
     case .syntax(let expected, let offset):
       let (line, column, cause) = body.withUnsafeBufferPointer { expected.describe(in: $0, at: Int(offset)) }
       report.fail(
-        .syntax, "the body is not JSON: at line \(line), column \(column), \(cause)", isMending ? .kept : .rejected)
-    case .tooDeep where isMending, .tooComplex where isMending:
+        .syntax, "the body is not JSON: at line \(line), column \(column), \(cause)", keepsFault ? .kept : .rejected)
+    case .tooDeep where keepsFault, .tooComplex where keepsFault:
       report = Report(outcome: .unchecked, reason: .tooComplex)
     case .tooDeep:
       report.reason = .tooComplex

@@ -2,19 +2,22 @@ import WinnowCore
 
 /// Mends what the scanner flagged, so that the walk sees only valid text and distinct keys. It needs no contract.
 struct InputRepair {
+  private let keyStandard: TextProfile
   private let cleansKeys: Bool
   /// Whether a key stays as it came if cleaning it would make it push out another member.
   private let sparesKeys: Bool
   private let encodesText: Bool
+  /// False in `clean`, which only reports these faults.
+  private let mends: Bool
 
   init(_ options: FilterOptions) {
-    (cleansKeys, sparesKeys, encodesText) = (options.text != .raw, options.mode == .mend, options.scope == .body)
+    (keyStandard, cleansKeys) = (options.text == .raw ? .raw : .strict, options.profile(applying: options.text) > .safe)
+    (sparesKeys, encodesText, mends) = (options.mode.keepsFaults, options.scope == .body, options.mode != .clean)
   }
 
   func run(on tape: inout Tape, _ log: inout IssueLog, _ cleaner: inout TextCleaner) throws(Halt) {
-    if tape.startsWithByteOrderMark {
+    if tape.startsWithByteOrderMark, note(.byteOrderMark, at: .root, Node(kind: .object), .sanitized, &log) {
       tape.editCount += 1
-      log.add(FaultID(.byteOrderMark), at: .root, Node(kind: .object), .sanitized)
     }
     if tape.preamble == .lines || tape.preamble == .bareText {
       tape.editCount += 1
@@ -23,6 +26,15 @@ struct InputRepair {
       log.add(FaultID(fault), at: .root, Node(kind: .object), action)
     }
     try repairValues(from: 0, on: &tape, &log, &cleaner)
+  }
+
+  /// Logs a fault, and says whether it is to be mended.
+  @discardableResult
+  private func note(
+    _ fault: CommonFault, at node: NodeID, _ value: Node, _ action: Report.Action, _ log: inout IssueLog
+  ) -> Bool {
+    log.add(FaultID(fault), at: node, value, mends ? action : .kept)
+    return mends
   }
 
   /// - Parameter first: An index among the tape's irregular values.
@@ -35,15 +47,14 @@ struct InputRepair {
       case .object: try repairKeys(of: node, &tape, &log, &cleaner)
       case .string: try repairString(node, &tape, &log)
       default:
-        log.add(FaultID(.notFinite), at: node, tape[node], .replaced)
+        guard note(.notFinite, at: node, tape[node], .replaced, &log) else { continue }
         try tape.replace(node, with: ("null" as StaticString).bytes)
       }
     }
   }
 
   private func repairString(_ node: NodeID, _ tape: inout Tape, _ log: inout IssueLog) throws(Halt) {
-    if tape.spelling(of: node).hasRawControl {
-      log.add(FaultID(.rawControl), at: node, tape[node], .converted)
+    if tape.spelling(of: node).hasRawControl, note(.rawControl, at: node, tape[node], .converted, &log) {
       tape.scratch.truncate(to: 0)
       for byte in tape.spelling(of: node) {
         if byte < .space {
@@ -54,8 +65,9 @@ struct InputRepair {
       }
       try tape.replace(node, with: tape.scratch.all)
     }
-    guard encodesText, tape[node].traits.contains(.malformed) else { return }
-    log.add(FaultID(.malformedText), at: node, tape[node], .replaced)
+    guard encodesText, tape[node].traits.contains(.malformed),
+      note(.malformedText, at: node, tape[node], .replaced, &log)
+    else { return }
     try tape.replace(node, withText: try tape.text(of: node))
   }
 
@@ -67,16 +79,21 @@ struct InputRepair {
     for member in tape.children(of: object) where tape[member].keyTraits.contains(.suspect) {
       // The log and the set of keys cannot stop when they outgrow the budget.
       try MemoryMeter.request(0)
-      if let span = tape.upstreamKeySpan(of: member), tape.bytes(at: span.start, count: span.count).hasRawControl {
-        log.add(FaultID(.rawControlInKey), at: member, tape[member], .converted)
+      if let span = tape.upstreamKeySpan(of: member), tape.bytes(at: span.start, count: span.count).hasRawControl,
+        note(.rawControlInKey, at: member, tape[member], .converted, &log)
+      {
         try tape.rename(member, to: tape.key(of: member))
       }
-      if encodesText, tape[member].keyTraits.contains(.malformed) {
-        log.add(FaultID(.malformedKey), at: member, tape[member], .replaced)
+      if encodesText, tape[member].keyTraits.contains(.malformed),
+        note(.malformedKey, at: member, tape[member], .replaced, &log)
+      {
         try tape.rename(member, to: tape.key(of: member))
       }
-      guard cleansKeys, let cleaned = cleaner.clean(tape.key(of: member), as: .safe) else { continue }
-      if sparesKeys, !tape.keys.insert(cleaned).isNew {
+      guard let cleaned = cleaner.clean(tape.key(of: member), as: keyStandard) else { continue }
+      if !cleansKeys {
+        log.add(FaultID(.hiddenKey), at: member, tape[member], .warned)
+        if mends { tape[object].state.insert(.spared) }
+      } else if sparesKeys, !tape.keys.insert(cleaned).isNew {
         log.add(FaultID(.sparedKey), at: member, tape[member], .warned)
       } else {
         log.add(FaultID(.unsafeKey), at: member, tape[member], .sanitized)
@@ -85,7 +102,7 @@ struct InputRepair {
     }
     tape.removeRepeatedKeys(of: object) { member, survivor, value in
       // The walk tells whether the contract declares a key, and it only meets the survivor.
-      log.add(FaultID(.repeatedKey), at: value.keyTraits.contains(.renamed) ? member : survivor, value, .dropped)
+      note(.repeatedKey, at: value.keyTraits.contains(.renamed) ? member : survivor, value, .dropped, &log)
     }
   }
 }

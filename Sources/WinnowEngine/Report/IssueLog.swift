@@ -126,9 +126,12 @@ struct IssueLog: ~Copyable {
       let entry = list[index]
       guard entry.action == .warned || entry.action == .sanitized || entry.action == .kept else { continue }
       let isCleaning = entry.fault == FaultID(.unsafeText) || entry.fault == FaultID(.untidyText)
-      let isAboutText = isCleaning || entry.fault == FaultID(.sparedText)
+      let isAboutText = isCleaning || entry.fault == FaultID(.sparedText) || entry.fault == FaultID(.hiddenText)
+      let isOutdated =
+        isAboutText && tape[entry.node].traits.contains(.blank)
+        || entry.fault == FaultID(.hiddenKey) && tape[entry.node].keyTraits.contains(.renamed)
       let key = entry.node.index << 32 | Int((isCleaning ? FaultID(.unsafeText) : entry.fault).index)
-      if isAboutText && tape[entry.node].traits.contains(.blank) || key.withBytes({ seen?.insert($0).isNew }) == false {
+      if isOutdated || key.withBytes({ seen?.insert($0).isNew }) == false {
         list[index].action = nil
       }
     }

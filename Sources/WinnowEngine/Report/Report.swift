@@ -157,9 +157,6 @@ package struct Report: Sendable {
   /// How many faults the request has. They are not among the other counts, groups and issues.
   package var requestIssueCount: Int { details.storage?.parts.request?.issues.count ?? 0 }
 
-  /// Whether an issue made the client get something else than the upstream sent.
-  package var tellsOfChange: Bool { mode >= .mend && rejected + repaired + sanitized > 0 }
-
   /// Whether some issue is more than cleaned text or a warning.
   package var hasFaults: Bool { groups.contains { $0.action != .sanitized && $0.action != .warned } }
 }

@@ -76,7 +76,7 @@ extension Report {
     guard hasIssues else { return output }
     output.appendMember("rejected", rejected)
     output.appendMember("repaired", repaired)
-    if mode == .mend { output.appendMember("kept", kept) }
+    if mode.keepsFaults || kept > 0 { output.appendMember("kept", kept) }
     output.appendMember("sanitized", sanitized)
     output.appendMember("warnings", warnings)
     return output

@@ -11,6 +11,8 @@ package enum Rule: String, CaseIterable, BitwiseCopyable {
   /// A `false` schema that stands under no keyword of its own.
   case never = "false"
   case writeOnly, blank, text, encoding, duplicateKey, syntax, limit
+  /// Always a warning: the value's part of an OpenAPI document has a flaw.
+  case contractError = "contract-error"
 
   /// The rules that a schema can fail, and so that `tolerate` can name.
   package static var keywords: [Rule] { Array(allCases.prefix { $0 != .never }) }
@@ -44,7 +46,8 @@ struct FaultID: BitwiseCopyable, Hashable {
 /// The faults that do not depend on a contract.
 enum CommonFault: Int32, CaseIterable {
   case byteOrderMark, malformedText, malformedKey, repeatedKey, unsafeText, untidyText, unsafeKey, sparedText, sparedKey
-  case blank, unsettled, outsideDecimal, notFinite, rawControl, rawControlInKey, linesBeforeJSON, bareText
+  case hiddenText, hiddenKey, blank, unsettled, outsideDecimal, notFinite, rawControl, rawControlInKey, linesBeforeJSON,
+    bareText
 
   var fault: Fault {
     let (rule, message): (Rule, String) =
@@ -58,6 +61,8 @@ enum CommonFault: Int32, CaseIterable {
       case .unsafeKey: (.text, "its key held hidden characters or too many combining marks")
       case .sparedText: (.text, "is not clean, but was left as it is, since it may be sent back as an identifier")
       case .sparedKey: (.text, "its key is not clean, but was left as it is, since it would repeat another")
+      case .hiddenText: (.text, "is not clean, and was left as it is")
+      case .hiddenKey: (.text, "its key is not clean, and was left as it is")
       case .notFinite: (.syntax, "is NaN or infinite, which JSON cannot say")
       case .rawControl: (.syntax, "held a line break or control character that was not escaped")
       case .rawControlInKey: (.syntax, "its key held a line break or control character that was not escaped")

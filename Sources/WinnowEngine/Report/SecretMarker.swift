@@ -21,6 +21,12 @@ struct SecretMarker {
       var inner = shapes.itemShape(at: position, in: shape)
       if isObject {
         inner = try shapes.memberShape(for: tape.key(of: child), in: shape, budget)
+        if let visible = tape.visibleKey(of: child) {
+          let meant = try visible.withUnsafeBufferPointer { key throws(Halt) in
+            try shapes.memberShape(for: key, in: shape, budget)
+          }
+          inner = shapes.join(inner, meant)
+        }
         if shapes[shape].reshapes { inner = try joiningDestinations(of: child, in: shape, to: inner, &tape, &shapes) }
       }
       if !isObject || merged.names.index(of: tape.key(of: child)) == nil {

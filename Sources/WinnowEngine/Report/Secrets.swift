@@ -30,6 +30,7 @@ extension Tape {
     guard
       names.contains(try upstreamKey(of: node), holding: value)
         || self[node].keyTraits.contains(.renamed) && names.contains(key(of: node), holding: value)
+        || visibleKey(of: node)?.withBytes({ names.contains($0, holding: value) }) == true
         || isNamedSecretBeside(node, names)
     else {
       self[node].keyTraits.insert(.notSecret)

@@ -93,6 +93,8 @@ package struct Subschemas {
   /// Those that repair nothing here but must load: `$defs`, `contains`, `propertyNames`.
   package var others: [Schema] = []
 
+  package init() {}
+
   package var describesChildren: Bool {
     !properties.isEmpty || !patternProperties.isEmpty || additionalProperties != nil || !prefixItems.isEmpty
       || items != nil || hasUnevaluated
@@ -140,7 +142,7 @@ package enum Choice {
 /// `anyOf` or `oneOf`.
 package final class Union {
   package let branches: [Schema]
-  let isExclusive: Bool
+  package let isExclusive: Bool
   /// OpenAPI authors often write `oneOf` for alternatives that overlap.
   package let toleratesOverlap: Bool
   package var discriminator: (member: Bytes, branches: [[UInt8]: Int])?
@@ -161,7 +163,7 @@ package final class Union {
 
 /// Owns what a compiler makes, for as long as one of its contracts lives.
 package final class SchemaStore {
-  private var schemas: [Schema] = []
+  package private(set) var schemas: [Schema] = []
   private var objects: [AnyObject] = []
 
   package init() {}

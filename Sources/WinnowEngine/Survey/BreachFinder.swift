@@ -19,7 +19,7 @@ struct BreachFinder {
   }
 
   let census: Census
-  /// Outside `mend`, dropping a blank optional member counts as cleaning.
+  /// Where faults are not kept, dropping a blank optional member counts as cleaning.
   let excusesBlanks: Bool
   /// In a recording, a mask says nothing about the value that it stands for.
   let excusesMasks: Bool

@@ -63,7 +63,7 @@ extension Replay {
     guard let contract else { return nil }
     // Where nothing is removed, no fault follows from the repair of another.
     var mending = options
-    (mending.mode, mending.maxMemory) = (.mend, min(options.maxMemory, memoryLimit))
+    (mending.mode, mending.maxMemory) = (options.mode == .clean ? .clean : .mend, min(options.maxMemory, memoryLimit))
     return try? filter.work(on: body, contract, mending) { walker, root throws(Halt) in
       if contract.hasSecrets {
         try SecretMarker(budget: walker.budget, names: options.secrets).mark(.root, root, &walker.tape, &walker.shapes)
@@ -73,8 +73,10 @@ extension Replay {
       var survey = census.survey(in: &walker)
       guard withBreaches else { return survey }
       _ = try walker.repairBody(under: root, of: contract)
-      survey.breaches = try BreachFinder(census: census, excusesBlanks: options.mode != .mend, excusesMasks: isRecorded)
-        .breaches(in: &walker)
+      survey.breaches = try BreachFinder(
+        census: census, excusesBlanks: !options.mode.keepsFaults, excusesMasks: isRecorded
+      )
+      .breaches(in: &walker)
       return survey
     }.get()
   }

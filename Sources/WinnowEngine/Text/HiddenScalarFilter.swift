@@ -1,6 +1,6 @@
 import WinnowCore
 
-/// The `safe` profile: removes hidden scalars that have no job where they stand, and surplus marks.
+/// The `strict` profile: removes hidden scalars that have no job where they stand, and surplus marks.
 struct HiddenScalarFilter {
   private var output: TextOutput
   private let text: Bytes
@@ -85,7 +85,7 @@ struct HiddenScalarFilter {
   private mutating func decide(_ range: Range<Int>, in run: HiddenRun) {
     var run = run
     var index = range.lowerBound
-    if run.before.value == 0x1F3F4, let end = endOfFlagTags(in: range) {
+    if run.before.isBlackFlag, let end = text.endOfFlagTags(from: index) {
       run.keep(0xE007F)
       index = end
     }
@@ -102,20 +102,6 @@ struct HiddenScalarFilter {
       }
     }
     if !run.isEmpty { keepsHidden = true }
-  }
-
-  /// A subdivision's flag, such as Scotland's, is spelled in three to seven tags and a terminator.
-  private func endOfFlagTags(in range: Range<Int>) -> Int? {
-    var index = range.lowerBound
-    var tags = 0
-    while index < range.upperBound {
-      switch text.nextScalar(at: &index) {
-      case 0xE0030...0xE0039, 0xE0061...0xE007A: tags += 1
-      case 0xE007F: return (3...7).contains(tags) ? index : nil
-      default: return nil
-      }
-    }
-    return nil
   }
 
   private mutating func keeps(_ scalar: UInt32, in run: HiddenRun) -> Bool {

@@ -47,6 +47,8 @@ struct Neighbour: Equatable {
   /// A Latin, Greek, Cyrillic or Armenian letter.
   var isAlphabetLetter: Bool { ((0x41...0x58F).contains(value) || (0x1E00...0x1FFF).contains(value)) && isLetter }
 
+  var isBlackFlag: Bool { value == 0x1F3F4 }
+
   var isPictograph: Bool { (0x2190...0x2BFF).contains(value) || (0x1F000...0x1FAFF).contains(value) }
 
   var takesVariationSelector: Bool {

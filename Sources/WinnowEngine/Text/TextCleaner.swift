@@ -11,28 +11,34 @@ struct TextCleaner: ~Copyable {
   /// - Parameter found: What the scanner saw in it, which can spare a pass.
   mutating func clean(_ text: Bytes, as profile: TextProfile, found: Node.Traits = .suspect) -> Bytes? {
     guard profile != .raw else { return nil }
+    guard profile != .safe else {
+      var output = output(beside: text)
+      let kept = DeceivingText.removing(from: text, into: &output)
+      return kept.count == text.count ? nil : kept
+    }
     var current = text
     var isSettled = false
-    var isSafe = !found.contains(.suspect)
-    if !isSafe, text.contains(TerminalEscapes.escape) {
+    var isStrict = !found.contains(.suspect)
+    if !isStrict, text.contains(TerminalEscapes.escape) {
       var output = output(beside: text)
-      current = TerminalEscapes.removing(from: text, keepingColours: profile == .safe, into: &output)
+      current = TerminalEscapes.removing(from: text, keepingColours: profile == .strict, into: &output)
     }
     while !isSettled {
-      var (safe, traits): (Bytes, ScalarTraits) = (current, found.contains(.composable) ? .composable : [])
-      if !isSafe {
-        var filter = HiddenScalarFilter(current, keepsData: profile == .safe, output: output(beside: current))
-        (safe, traits) = filter.run()
+      var (visible, traits): (Bytes, ScalarTraits) = (current, found.contains(.composable) ? .composable : [])
+      if !isStrict {
+        var filter = HiddenScalarFilter(current, keepsData: profile == .strict, output: output(beside: current))
+        (visible, traits) = filter.run()
       }
-      let isSpacedWell = isSafe && profile != .safe && !found.contains(.loose) && !safe.hasStraySpace
-      isSafe = false
-      if profile == .safe { return safe.count == text.count ? nil : safe }
+      let isSpacedWell = isStrict && profile != .strict && !found.contains(.loose) && !visible.hasStraySpace
+      isStrict = false
+      if profile == .strict { return visible.count == text.count ? nil : visible }
 
-      var spaced = output(beside: safe)
+      var spaced = output(beside: visible)
       current =
-        isSpacedWell ? safe : Self.collapsingWhitespace(in: safe, keepingBreaks: profile == .multiline, into: &spaced)
+        isSpacedWell
+        ? visible : Self.collapsingWhitespace(in: visible, keepingBreaks: profile == .multiline, into: &spaced)
       // Trimming gives hidden scalars new neighbours, which calls for another round.
-      isSettled = !traits.contains(.hidden) || current.equals(safe)
+      isSettled = !traits.contains(.hidden) || current.equals(visible)
       guard traits.contains(.composable) else { continue }
 
       var composed = output(beside: current, growth: Composer.maximumGrowth)

@@ -116,7 +116,7 @@ extension Walker {
       let requiring = mayLoosen ? try resolve(node, shape, .repair, skippingHeldBranches: true).shape : .unknown
       verdict = try visitSettled(node, resolution.shape, .repair, requiring: requiring)
       // In `mend` a value that fails will probably stay, so it needs its last round too.
-      if tape.editCount == edits || verdict.hasFailedChild && options.mode != .mend {
+      if tape.editCount == edits || verdict.hasFailedChild && !options.mode.keepsFaults {
         try report(resolution, on: node, .repair, &verdict)
         if verdict.holds { remember(verdict, on: node, shape, .repair) }
         return verdict
@@ -134,9 +134,12 @@ extension Walker {
     let operands = shapes.schemas(of: shape).conditionOperands
     guard tape[object].kind == .object, operands.value.count > 0 else { return }
     for member in tape.children(of: object) {
-      let key = tape.key(of: member)
-      guard operands.value.index(of: key) != nil, let entry = shapes.entry(for: key, in: shape),
-        try !probe(member, try shapes.memberShape(for: key, in: shape, budget), .test).holds
+      guard operands.value.index(of: tape.key(of: member)) != nil else { continue }
+      if tape[member].state.contains(.spared), options.mode != .clean, try cleanOperand(member, of: object, shape) {
+        return
+      }
+      guard let entry = shapes.entry(for: tape.key(of: member), in: shape),
+        try !probe(member, try shapes.memberShape(for: tape.key(of: member), in: shape, budget), .test).holds
       else { continue }
       let mark = log.mark
       var verdict = Verdict(shape: shape)

@@ -17,6 +17,7 @@ extension Walker {
     if _slowPath(shapes[shape].reshapes) {
       if pass.edits { try reshape(object, shape) } else { verdict.needsWork = true }
     }
+    if _slowPath(tape[object].state.contains(.spared)), pass.edits { try cleanSparedKeys(of: object, under: shape) }
     let surroundings = Surroundings(shape: shape, requiring: requiring, pass: pass)
     let tally =
       _slowPath(shapes[shape].hasUnevaluated)

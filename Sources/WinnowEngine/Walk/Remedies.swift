@@ -10,7 +10,7 @@ extension Walker {
     let onInvalid = shapes[verdict.shape].onInvalid
     if references.isTracking, verdict.needsWork { references.noteVisit(to: node, shape, at: place, onInvalid) }
     guard !verdict.holds else { return }
-    if shape != .open, mayReplace(node, shape, chosen: verdict.shape),
+    if shape != .open, options.mode != .clean, mayReplace(node, shape, chosen: verdict.shape),
       try replace(node, at: place, shape, chosen: verdict.shape, since: mark)
     {
       verdict.violations = 0
@@ -24,6 +24,10 @@ extension Walker {
       tape.remove(node)
       (tape.cancelledEdits, verdict.violations) = (tape.cancelledEdits + 2, 0)
       return
+    }
+    guard options.mode != .clean else {
+      verdict.violations = 0
+      return keep(node, as: onInvalid == .keep ? .warned : .kept, since: mark)
     }
     switch fate(at: place, shape, verdict) {
     case .warned: keep(node, as: .warned, since: mark)
@@ -43,6 +47,11 @@ extension Walker {
   mutating func concludeMissing(
     _ name: Bytes, in object: NodeID, _ verdict: inout Verdict, since mark: IssueLog.Mark
   ) throws(Halt) -> Bool {
+    guard options.mode != .clean else {
+      log.settle(since: mark, as: .kept, at: object)
+      verdict.violations = 0
+      return false
+    }
     let shape = verdict.shape
     try shapes.prepare(shape, budget)
     let onInvalid = shapes[shape].onInvalid

@@ -10,7 +10,9 @@ extension Walker {
   ) throws(Halt) -> Bool {
     let attempts = log.mark
     let action: Report.Action?
-    if tape[node].state.contains(.spared), try cleanSparedText(node, at: place, shape, chosen: chosen) {
+    if tape[node].state.contains(.spared), tape[node].kind == .string,
+      try cleanSparedText(node, at: place, shape, chosen: chosen)
+    {
       action = tape[node].kind == .string ? nil : .converted
     } else if try convert(node, at: place, shape, chosen: chosen) {
       action = .converted
@@ -35,13 +37,13 @@ extension Walker {
     return !shapes.allowedKinds(shape).possible.contains(Kinds(tape[node].kind))
   }
 
-  /// An identifier is cleaned after all, if that makes it valid.
+  /// Text that was spared is cleaned after all, if that makes it valid.
   @inline(never)
   private mutating func cleanSparedText(_ node: NodeID, at place: Place, _ shape: ShapeID, chosen: ShapeID) throws(Halt)
     -> Bool
   {
     try transact { walker throws(Halt) in
-      let profile = walker.options.text
+      let profile = (walker.shapes[chosen].text ?? walker.options.text).standard
       guard let cleaned = try walker.cleanText(of: node, as: profile) else { return false }
       try walker.replace(node, withClean: cleaned, as: profile)
       return try walker.attempt(node, shape) { _ in } ? true : walker.convert(node, at: place, shape, chosen: chosen)
@@ -74,7 +76,7 @@ extension Walker {
 
   /// Whether the remedies that change a shape or lose a little are tried. An `onInvalid` that names a fate rules them out.
   func triesRemedies(under onInvalid: RepairRules.OnInvalid?) -> Bool {
-    options.mode != .mend && onInvalid != .keep && onInvalid != .drop && onInvalid != .reject
+    !options.mode.keepsFaults && onInvalid != .keep && onInvalid != .drop && onInvalid != .reject
   }
 
   /// Tries those remedies, and says what was done.

@@ -18,7 +18,7 @@ struct Walker: ~Copyable {
   var cleaner = TextCleaner()
   /// A stack: which of its shape's members each object has that lacks a required one.
   var presence = Buffer<Bool>()
-  private var identifiers = IdentifierFinder()
+  var identifiers = IdentifierFinder()
   /// The root's shape, until the contract's secrets have been marked under it.
   private var unmarkedRoot: ShapeID?
 
@@ -56,11 +56,15 @@ struct Walker: ~Copyable {
         }
       // A repair can bring a value under a branch that calls it write-only.
       let editsOfWalk = tape.editCount
-      if hasWriteOnly, editsOfWalk != edits { try removeWriteOnlyValues(in: .root, root) }
+      if hasWriteOnly, editsOfWalk != edits, options.mode != .clean { try removeWriteOnlyValues(in: .root, root) }
       walksLeft -= 1
       guard walksLeft > 0, tape.editCount != editsOfWalk || log.mayKeepTooMuch else {
-        log.settleAtRoot(as: options.mode == .mend ? .kept : .rejected)
-        if let unit = options.dates.format { try DateSpeller(unit: unit).spellTimes(in: .root, root, &self) }
+        log.settleAtRoot(as: options.mode.keepsFaults ? .kept : .rejected)
+        if options.mode == .clean {
+          if tape.needsInputRepair || contract?.root.reachesReshaping == true { try cleanRemovedValues() }
+        } else if let unit = options.dates.format {
+          try DateSpeller(unit: unit).spellTimes(in: .root, root, &self)
+        }
         return isSound
       }
       log.expectAnotherWalk(since: start)
@@ -184,43 +188,6 @@ struct Walker: ~Copyable {
     return verdict
   }
 
-  /// Says whether the string's text is not clean, and cleans it if the pass edits.
-  @inline(never)
-  private mutating func clean(_ string: NodeID, under shape: ShapeID, _ pass: Pass) throws(Halt) -> Bool {
-    let profile = shapes[shape].text ?? options.text
-    // Only an item of a stream still has such text, and its contract has asked for clean text here.
-    if tape[string].traits.contains(.malformed) {
-      guard pass.edits else { return true }
-      try note(string, FaultID(.malformedText), .replaced)
-      try tape.replace(string, withText: try tape.text(of: string))
-    }
-    guard let cleaned = try cleanText(of: string, as: profile) else { return false }
-    guard pass.edits else { return true }
-    try markSecrets()
-    if shapes[shape].text == nil, try identifiers.isIdentifier(string, &tape, options.secrets) {
-      tape[string].state.insert(.spared)
-      if pass == .repair { try note(string, FaultID(.sparedText), .warned) }
-    } else {
-      try replace(string, withClean: cleaned, as: profile)
-    }
-    return true
-  }
-
-  /// Nil if it is clean. Valid until the next text is cleaned.
-  mutating func cleanText(of string: NodeID, as profile: TextProfile) throws(Halt) -> Bytes? {
-    let text = tape.transientText(of: string)
-    try budget.spend(text.count &* 4)
-    return cleaner.clean(text, as: profile, found: tape[string].traits)
-  }
-
-  mutating func replace(_ string: NodeID, withClean text: Bytes, as profile: TextProfile) throws(Halt) {
-    try note(string, FaultID(profile == .safe ? .unsafeText : .untidyText), .sanitized)
-    // Cleaning adds nothing that needs an escape, but for the newline that it makes of other whitespace.
-    let mayNeedEscapes = !tape[string].traits.isDisjoint(with: [.escaped, .suspect, .loose])
-    try tape.respell(string, as: text, mayNeedEscapes: mayNeedEscapes)
-    tape[string].traits.insert(.cleaned)
-  }
-
   /// Records a violation. In a repair it stays pending until some place absorbs it.
   @inline(never)
   mutating func fail(_ node: NodeID, _ fault: FaultID, _ pass: Pass, _ verdict: inout Verdict) throws(Halt) {
@@ -247,6 +214,7 @@ struct Walker: ~Copyable {
   @inline(never)
   private mutating func isAmongTolerated(_ fault: FaultID, at node: NodeID) -> Bool {
     if options.tolerate.allowsMasks, (try? markSecrets()) != nil, tape.isMask(node, options.secrets) { return true }
+    if options.tolerate.allowsDeletions, tape[node].kind == .null, tape.isMemberOutsideLists(node) { return true }
     let rule = shapes.rule(of: fault)
     return options.tolerate.allows(rule) || options.tolerate.allowsNulls && tape[node].kind == .null
       || rule == .format && options.tolerate.allows(shapes[fault].format)
@@ -255,7 +223,7 @@ struct Walker: ~Copyable {
   /// A clean body needs no marks. Any other gets them before its first repair, which might cut a secret off from the
   /// place that makes it one.
   @inline(always)
-  private mutating func markSecrets() throws(Halt) {
+  mutating func markSecrets() throws(Halt) {
     if let root = unmarkedRoot { try markSecrets(under: root) }
   }
 

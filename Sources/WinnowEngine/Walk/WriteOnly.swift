@@ -26,16 +26,21 @@ extension Walker {
         isChanged = json.contains(.colon)
         return false
       }
-      let edits = walker.tape.editCount
+      let known = walker.log.entries.count
       try walker.removeWriteOnlyValues(in: string, shape)
-      isChanged = walker.tape.editCount != edits
+      isChanged = walker.log.entries.count != known
       if isChanged { try rest.append(string, of: &walker.tape, at: nil, walker.budget) }
       return false
     }
     tape.irregular.truncate(to: firstIrregular)
     guard isChanged else { return }
     let message = "holds JSON with write-only values, which must not be in a response"
-    try note(string, shapes.fault(.writeOnly, message, from: shapes.schemas(of: shape).parts.first), .replaced)
+    let fault = shapes.fault(.writeOnly, message, from: shapes.schemas(of: shape).parts.first)
+    guard options.mode != .clean else {
+      tape[string].state.insert(.secret)
+      return try note(string, fault, .kept)
+    }
+    try note(string, fault, .replaced)
     try tape.replace(string, withText: rest.text.all)
     repeats.trace?.note(string, withoutWriteOnlyValues: tape.spelling(of: string))
   }
@@ -115,8 +120,8 @@ extension Walker {
     member: NodeID, in shape: ShapeID, _ unevaluated: [UnevaluatedRule]?
   ) throws(Halt) -> ShapeID {
     var key = tape.key(of: member)
-    // `mend` leaves a key uncleaned where it would repeat another.
-    if tape[member].keyTraits.contains(.suspect), options.text != .raw { key = cleaner.clean(key, as: .safe) ?? key }
+    // A key may have been left unclean.
+    if tape[member].keyTraits.contains(.suspect), options.text != .raw { key = cleaner.clean(key, as: .strict) ?? key }
     guard shapes[shape].mayHideWriteOnly(underKeyOfLength: key.count.narrow) else { return .open }
     let own = try shapes.memberShape(for: key, in: shape, budget)
     if shapes.entry(for: tape.key(of: member), in: shape) != nil { tape[member].keyTraits.insert(.declared) }
@@ -149,7 +154,9 @@ extension Walker {
     let fault = shapes[shape].writeOnlyFault
     // Its other issues must not show it either.
     tape[node].state.insert(.secret)
-    if isInTuple {
+    if options.mode == .clean {
+      try note(node, fault, .kept)
+    } else if isInTuple {
       // Taking it out would shift the others.
       guard tape[node].kind != .null else { return }
       try note(node, fault, .replaced)

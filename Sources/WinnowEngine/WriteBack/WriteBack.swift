@@ -50,7 +50,7 @@ extension Filter {
       let upstream = try ComparedTape(copying: &walker.tape)
       let trace = RepeatTrace()
       walker.repeats.trace = trace
-      guard try walker.repairBody(under: root, of: contract) || options.mode == .mend else { return .unchanged }
+      guard try walker.repairBody(under: root, of: contract) || options.mode.keepsFaults else { return .unchanged }
       if !options.urlMappings.isEmpty { try URLMapper(options.urlMappings).map(.root, &walker.tape) }
       guard walker.tape.isChanged else { return .unchanged }
       guard let write else { return .unsafe(.unread) }

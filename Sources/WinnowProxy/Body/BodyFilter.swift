@@ -85,7 +85,7 @@ package final class BodyFilter {
     switch result.body {
     case .refused: filtered.isRefused = true
     case .changed(let bytes): (filtered.outgoing, isChanged) = (bytes, true)
-    case .unchanged: if isConverted, !isMalformed, job.options.mode != .report { filtered.outgoing = json }
+    case .unchanged: if isConverted, !isMalformed, job.options.mode >= .mend { filtered.outgoing = json }
     }
     if result.report.hasIssues || job.keepsBody {
       filtered.replay = Replay(body: json, isChanged: isChanged, contract: job.contract, options: job.options)

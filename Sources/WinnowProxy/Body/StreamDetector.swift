@@ -16,6 +16,9 @@ struct StreamDetector {
   /// How long an upstream that has declared no length must be silent to count as quiet.
   static let quietTime = Duration.milliseconds(250)
 
+  /// So many of those make the second after which part of one JSON text is no longer held.
+  static let spellsOfPause = 4
+
   private var lines = JSONLines()
   /// The sizes of a gzip body, and of its text, when it was last decoded.
   private var decoded = (from: 0, to: 0)

@@ -64,7 +64,6 @@ final class Exchange {
     if let progress = batch.progress {
       machine.record.report.replace(with: progress.report)
       handler.proxy.sink?.record(stream: progress)
-      if progress.report.tellsOfChange { handler.proxy.bodyWasChanged() }
     }
     if !batch.output.isEmpty { responder.write(batch.output) }
     perform(machine.itemsFiltered(batch.status))
@@ -100,7 +99,7 @@ final class Exchange {
       call?.stopClock()
       responder.begin(head, length: length)
       for piece in pieces where !piece.isEmpty { responder.write(piece) }
-    case .beginLate(let head): beginStream(head, length: nil)
+    case .beginLate(let head, let start): beginStream(head, length: nil, with: start)
     case .filterItems(let start): filterItems(from: start)
     case .relayItems(let bytes, let ending): items?.take(bytes, ending: ending)
     case .write(let bytes): responder.write(bytes)
@@ -121,11 +120,11 @@ final class Exchange {
     if call == nil { perform(machine.requestFailed(.outOfDescriptors)) }
   }
 
-  private func beginStream(_ head: ResponseHead, length: Int?) {
+  private func beginStream(_ head: ResponseHead, length: Int?, with start: [UInt8] = []) {
     streamID = handler.nextReportID()
     machine.record.report.id = streamID
     handler.proxy.sink?.record(stream: StreamTally.opening(machine.record.report))
-    perform(.begin(head, length: length, pieces: [], nil))
+    perform(.begin(head, length: length, pieces: [start], nil))
   }
 
   private func filterItems(from start: StreamStart) {
@@ -139,7 +138,6 @@ final class Exchange {
 
   private func filtered(_ result: Result<FilteredBody, BodyFault>) {
     if case .success(let body) = result, body.report.hasIssues { body.report.id = handler.nextReportID() }
-    if case .success(let body) = result, body.outgoing != nil { handler.proxy.bodyWasChanged() }
     perform(machine.filtered(result))
   }
 
@@ -187,7 +185,10 @@ final class Exchange {
 
 extension Exchange: UpstreamDelegate {
   var isCongested: Bool {
-    if case .streaming = machine.phase { responder.isCongested } else { items?.isCongested ?? false }
+    switch machine.phase {
+    case .streaming, .relaying: responder.isCongested
+    default: items?.isCongested ?? false
+    }
   }
 
   func upstreamSent(interim head: ResponseHead) {

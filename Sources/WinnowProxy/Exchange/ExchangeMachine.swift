@@ -56,7 +56,7 @@ struct ExchangeMachine: ~Copyable {
       phase = .awaitingHead
       return .forwardInstead(whole)
     case .awaitingHead, .awaitingRange: break
-    case .unsent, .buffering, .lookingUp, .filtering, .filteringItems, .streaming, .finished: return .wait
+    case .unsent, .buffering, .relaying, .lookingUp, .filtering, .filteringItems, .streaming, .finished: return .wait
     }
     switch policy.plan(for: head, length: length) {
     case .stream(let reason, let length):
@@ -77,6 +77,14 @@ struct ExchangeMachine: ~Copyable {
     switch phase {
     case .streaming: return .write(Array(copying: bytes))
     case .buffering(let response): return buffer(bytes, in: response)
+    case .relaying(let response):
+      // The copy is let go once it cannot be one JSON text within the limits.
+      if let fault = response.body.append(bytes) {
+        (phase, record.report.reason) = (.streaming, fault.reason)
+      } else if response.detector.isStream(response.body.bytes, coding: response.rules.coding) {
+        phase = .streaming
+      }
+      return .write(Array(copying: bytes))
     case .filteringItems: return .relayItems(Array(copying: bytes), nil)
     case .unsent, .awaitingHead, .awaitingRange, .lookingUp, .filtering, .finished: return .wait
     }
@@ -85,15 +93,19 @@ struct ExchangeMachine: ~Copyable {
   mutating func upstreamWentQuiet() -> Action {
     guard case .buffering(let response) = phase else { return .wait }
     let rules = response.rules
+    let items = policy.itemRules(for: response.head, .lines, rules)
+    response.quietSpells += 1
     switch response.detector.beginning(of: response.body.bytes, coding: rules.coding) {
+    case .undecided where policy.relaysSlowBodies:
+      return response.quietSpells < StreamDetector.spellsOfPause ? .watchForQuiet : relay(response)
+    case .nothing where policy.relaysSlowBodies && items == nil, .line where policy.relaysSlowBodies && items == nil:
+      return relay(response)
     case .nothing where !policy.sendsHeadAlone || response.hasHeadLeft, .otherText where rules.mayRefuse, .undecided:
       return .wait
     case .nothing:
-      guard let items = policy.itemRules(for: response.head, .lines, rules) else {
-        return cannotRead(response, .stream)
-      }
+      guard let items else { return cannotRead(response, .stream) }
       record.report.replace(with: policy.report(forStreamIn: items.options.mode))
-      return .beginLate(items.mayChangeItems ? describingChange(response.releaseHead()) : response.releaseHead())
+      return .beginLate(items.mayChangeItems ? describingChange(response.releaseHead()) : response.releaseHead(), [])
     case .line, .lines: return foundLines(in: response)
     case .otherText: return cannotRead(response, .stream)
     }
@@ -101,7 +113,7 @@ struct ExchangeMachine: ~Copyable {
 
   mutating func upstreamEnded() -> Action {
     switch phase {
-    case .buffering(let response):
+    case .buffering(let response), .relaying(let response):
       if policy.purpose != .lookup, let contract = response.rules.contract, !contract.lookupRoutes.isEmpty {
         phase = .lookingUp(response, found: [:], awaited: contract.lookupRoutes.count)
         return .lookUp(for: contract)
@@ -124,13 +136,17 @@ struct ExchangeMachine: ~Copyable {
 
   mutating func filtered(_ result: Result<FilteredBody, BodyFault>) -> Action {
     switch phase {
+    case .filtering(let response) where response.isRelayed:
+      if case .success(let body) = result { _ = policy.verdict(on: body, of: response, record: &record) }
+      return finish(.end(last: [], nil))
     case .filtering(let response):
       switch result {
       case .success(let body): return carryOut(policy.verdict(on: body, of: response, record: &record), on: response)
       case .failure(.stream): return foundLines(in: response)
       case .failure(let fault): return overflow(response, fault)
       }
-    case .unsent, .awaitingHead, .awaitingRange, .buffering, .lookingUp, .filteringItems, .streaming, .finished:
+    case .unsent, .awaitingHead, .awaitingRange, .buffering, .relaying, .lookingUp, .filteringItems, .streaming,
+      .finished:
       return .wait
     }
   }
@@ -186,11 +202,19 @@ struct ExchangeMachine: ~Copyable {
   private mutating func buffer(_ bytes: Span<UInt8>, in response: HeldResponse) -> Action {
     let (coding, length) = (response.rules.coding, response.body.declaredLength)
     let keepsWaiting = length == nil && !response.detector.isOtherText(response.body.bytes, coding: coding)
+    response.quietSpells = 0
     if let fault = response.body.append(bytes) { return overflow(response, fault, unbuffered: Array(copying: bytes)) }
     // The filter finds the lines of a body that is complete, which spares every other body the search.
     guard response.body.bytes.count != length else { return .wait }
     if response.detector.isStream(response.body.bytes, coding: coding) { return foundLines(in: response) }
     return keepsWaiting ? .watchForQuiet : .wait
+  }
+
+  private mutating func relay(_ response: HeldResponse) -> Action {
+    (phase, response.isRelayed) = (.relaying(response), true)
+    guard !response.hasHeadLeft else { return .write(response.body.bytes) }
+    record.report.reason = .stream
+    return .beginLate(response.releaseHead(), response.body.bytes)
   }
 
   private mutating func filter(_ response: HeldResponse, lookups: [String: Lookup]) -> Action {

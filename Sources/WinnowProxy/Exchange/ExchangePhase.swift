@@ -6,12 +6,15 @@ import WinnowHTTP
 ///
 ///     unsent → awaitingHead → buffering → (lookingUp) → filtering → finished
 ///                    └────────────┴─→ streaming or filteringItems ───┘
+///
+/// A body that pauses goes from `buffering` to `relaying`, and on from there in the same ways.
 enum ExchangePhase {
   case unsent
   case awaitingHead
   /// The client is resuming a body by its date, or a stream. `whole` asks for all of it, in case the filter changed it.
   indirect case awaitingRange(whole: RequestHead)
   case buffering(HeldResponse)
+  case relaying(HeldResponse)
   indirect case lookingUp(HeldResponse, found: [String: Lookup], awaited: Int)
   case filtering(HeldResponse)
   case filteringItems
@@ -20,7 +23,7 @@ enum ExchangePhase {
 
   var held: HeldResponse? {
     switch self {
-    case .buffering(let held), .lookingUp(let held, _, _), .filtering(let held): held
+    case .buffering(let held), .relaying(let held), .lookingUp(let held, _, _), .filtering(let held): held
     case .unsent, .awaitingHead, .awaitingRange, .filteringItems, .streaming, .finished: nil
     }
   }
@@ -31,7 +34,7 @@ enum ExchangePhase {
   var hasResponseBegun: Bool {
     switch self {
     case .unsent, .awaitingHead, .awaitingRange: false
-    case .buffering, .lookingUp, .filtering: held?.hasHeadLeft == true
+    case .buffering, .relaying, .lookingUp, .filtering: held?.hasHeadLeft == true
     case .filteringItems, .streaming, .finished: true
     }
   }
@@ -51,8 +54,8 @@ enum ExchangeAction: ~Copyable {
   case send(ResponseHead, body: [UInt8], MemoryClaim?)
   /// Start a response with what there is of its body.
   case begin(ResponseHead, length: Int?, pieces: [[UInt8]], MemoryClaim?)
-  /// Start a response whose body is late, and may yet be a stream to filter.
-  case beginLate(ResponseHead)
+  /// Start a response whose report is still to come, with what there is of its body.
+  case beginLate(ResponseHead, [UInt8])
   case filterItems(StreamStart)
   /// Give the item filter the upstream's next bytes, and the ending if there are no more.
   case relayItems([UInt8], ItemFilter.Ending?)

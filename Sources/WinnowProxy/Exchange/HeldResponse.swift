@@ -9,6 +9,10 @@ final class HeldResponse {
   var detector = StreamDetector()
   /// Whether the client has the head already, because the body was late. It can then only be finished or cut.
   private(set) var hasHeadLeft = false
+  /// Whether the client has the body so far too, which is then held only to be checked.
+  var isRelayed = false
+  /// For how many times `StreamDetector.quietTime` nothing has come.
+  var quietSpells = 0
 
   init(_ head: consuming ResponseHead, rules: BodyRules, body: consuming BodyBuffer) {
     self.head = head

@@ -14,8 +14,7 @@ extension HeaderNames {
   static let byteRange = HeaderNames(names: .range, .ifRange)
   static let validators = HeaderNames(names: .etag, .lastModified, .expires)
   /// What is true of a body only as long as it is not changed.
-  static let boundToBytes = HeaderNames(
-    names: .contentDigest, .reprDigest, .digest, .contentMD5, .signature, .signatureInput, .acceptRanges)
+  static let boundToBytes: HeaderNames = [proofs, HeaderNames(.acceptRanges)]
   /// What a lookup must not borrow from the request that caused it.
   static let particularToRequest: HeaderNames = [
     conditionalGET, byteRange, boundToBytes, HeaderNames(names: .ifMatch, .ifUnmodifiedSince),
@@ -26,9 +25,14 @@ extension Gateway {
   /// Turns the client's request into the upstream's.
   func prepare(_ request: inout RequestHead, from peer: [UInt8], at address: PublicAddress) {
     let coding: StaticString = request.headers.acceptsGzip ? "gzip" : "identity"
+    var signed = request.signedHeaders
+    // Any other host could be one that the upstream's server has for someone else.
+    if signed.contains(HeaderNames(.host)), request.headers[.host].map(isOwn) != true {
+      signed.remove(HeaderNames(.host))
+    }
     request.headers.removeHopByHop()
-    request.headers.remove(.replacedInRequests)
-    request.headers.add(.acceptEncoding, coding.bytes)
+    request.headers.remove(HeaderNames.replacedInRequests.subtracting(signed))
+    if !request.headers.contains(.acceptEncoding) { request.headers.add(.acceptEncoding, coding.bytes) }
     request.headers.appendToChain(.via, ((request.isHTTP10 ? "1.0 winnow" : "1.1 winnow") as StaticString).bytes)
     request.headers.appendToChain(.xForwardedFor, peer)
     // Django and Rails refuse a host that they do not know, so the client's own is not offered.
@@ -53,7 +57,7 @@ extension Gateway {
   /// Servers such as Jupyter and Django compare a page's origin with `Host`, so a page that came through the proxy must
   /// name the upstream too. A name that a stranger could point here gets no such help.
   private func mapOwnPage(in headers: inout Headers, at address: PublicAddress) {
-    guard !headers.contains(.xForwardedHost), trusts(host: address.authority) else { return }
+    guard !headers.contains(.xForwardedHost), !headers.contains(.host), trusts(host: address.authority) else { return }
     let (own, upstreams) = (address.baseURL, Array(upstream.origin.utf8))
     headers.rewrite(.origin) { $0.equalsIgnoringCase(own) ? upstreams : nil }
     headers.rewrite(.referer) {
@@ -90,6 +94,13 @@ extension RequestHead {
 }
 
 extension ResponseHead {
+  /// Whether a client may verify the body's bytes, or save them.
+  /// - Parameter hasContract: An API's answers have `Accept-Ranges` too, if its framework adds that to everything.
+  func isFileOrSigned(hasContract: Bool) -> Bool {
+    headers[.contentDisposition]?.mediaTypeEssence.equalsIgnoringCase("attachment") == true || headers.vouchForBody
+      || !hasContract && headers.contains(.acceptRanges, token: "bytes")
+  }
+
   /// A 206 in another unit, such as `items`, holds a whole JSON text.
   var isByteRange: Bool {
     guard status == 206 else { return false }

@@ -26,8 +26,8 @@ struct HeaderMapping: ~Copyable {
     self.gateway = gateway
     self.address = address
     self.debugMode = debugMode
-    isUncacheable = debugMode != nil || (policy.mode != .off && policy.match.hasLookups)
-    forbidsRanges = policy.mode != .off && policy.match.expectsOnlyJSON
+    isUncacheable = debugMode != nil || (policy.mode >= .mend && policy.match.hasLookups)
+    forbidsRanges = policy.mode >= .mend && policy.match.expectsOnlyJSON
   }
 
   mutating func map(_ request: inout RequestHead, from peer: [UInt8], mayChangeBody: Bool) {
@@ -49,6 +49,8 @@ struct HeaderMapping: ~Copyable {
     head.headers.removeHopByHop()
     if let upgrade { head.headers.add(.upgrade, upgrade) }
     head.headers.remove(.xValidationReport)
+    // It would lead the client to the upstream's ports, past the proxy.
+    head.headers.remove(.altSvc)
     // It would bind every port of this machine's name to HTTPS (RFC 6797 §8.3), the admin port's too.
     if gateway.hasLocalAuthority { head.headers.remove(.strictTransportSecurity) }
     if head.headers.carriesURLs {

@@ -50,10 +50,14 @@ extension Gateway {
   /// otherwise read the upstream with the proxy's credentials.
   func trusts(host authority: ArraySlice<UInt8>) -> Bool {
     let host = authority.hostName
-    let isAddress = host.hasPrefix("[") || host.isIPv4Address
-    let isLocal =
-      !host.contains(".") || [".localhost", ".local", ".internal", ".home.arpa"].contains(where: host.hasSuffix)
-    return isAddress || isLocal || host == publicURL?.host
+    return isOwn(host: authority) || !host.contains(".")
+      || [".localhost", ".local", ".internal", ".home.arpa"].contains(where: host.hasSuffix)
+  }
+
+  /// Whether it is an IP address, `localhost` or `publicURL`'s.
+  func isOwn(host authority: ArraySlice<UInt8>) -> Bool {
+    let host = authority.hostName
+    return host.hasPrefix("[") || host.isIPv4Address || host == "localhost" || host == publicURL?.host
   }
 
   /// Whether the page that made a request is the developer's own. Any other could act with the proxy's credentials,

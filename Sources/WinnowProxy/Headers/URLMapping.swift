@@ -64,11 +64,12 @@ struct URLMapping {
     if isChanged { headers = mapped }
   }
 
-  /// Nil for a URL that leads elsewhere, and for a relative one, which needs no change.
+  /// Nil for a URL that leads elsewhere or is presigned, and for a relative one, which needs no change.
   private func map(_ url: ArraySlice<UInt8>, redirecting requested: ArraySlice<UInt8>? = nil) -> [UInt8]? {
     let isSecure = url.startsIgnoringCase(with: "https://".utf8)
     let rest = url.dropFirst(isSecure ? 6 : url.startsIgnoringCase(with: "http://".utf8) ? 5 : 0)
     guard rest.starts(with: "//".utf8) else { return rest.first == .slash ? map(path: rest) : nil }
+    guard !rest.isPresignedURL else { return nil }
     let authority = rest.dropFirst(2).prefix { !"/?#".utf8.contains($0) }
     let target = rest[authority.endIndex...]
     let found = site(of: target) { upstream in

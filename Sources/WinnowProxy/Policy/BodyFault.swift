@@ -46,7 +46,7 @@ enum BodyFault: Error {
       HTTPError(
         502,
         "The upstream's response is a stream of text that is not JSON, which could hold a writeOnly member of its contract. "
-          + "Let it through with mode: report on its route.")
+          + "Let it through with mode: clean on its route.")
     case .partial:
       HTTPError(
         502, "The upstream sent part of a body, which could hold a writeOnly member of its contract. Ask without Range."

@@ -6,7 +6,7 @@ enum BodyFormat {
   case json
   /// No type, or one that servers send when they were given none. It may be JSON.
   case vague
-  /// Events, lines or parts, which may never end.
+  /// Events, lines, frames or parts, which may never end.
   case stream
   case other
 
@@ -18,7 +18,9 @@ enum BodyFormat {
     let type = contentType.mediaTypeEssence
     if Self.vagueTypes.contains(where: type.equalsIgnoringCase) {
       self = .vague
-    } else if type.startsIgnoringCase(with: "multipart/".utf8) || StreamFormat(mediaType: type) != nil {
+    } else if type.startsIgnoringCase(with: "multipart/".utf8) || type.isFramedMediaType
+      || StreamFormat(mediaType: type) != nil
+    {
       self = .stream
     } else {
       self = .other

@@ -42,7 +42,7 @@ package struct ResponsePolicy {
   var keepsBodies = false
 
   /// Whether the client may get other bytes than the upstream sent.
-  var mayChangeBody: Bool { mode >= .mend }
+  var mayChangeBody: Bool { mode >= .clean }
 
   // MARK: From the head
 
@@ -64,19 +64,17 @@ package struct ResponsePolicy {
       format == .json
       || (format == .vague && (expectation.isOnlyJSON || rules.guardsSecrets || itemContract(for: head) != nil))
     if isHEAD || head.forbidsBody || head.status == 205 {
-      // A GET might be answered with other bytes, so their length is unknown here.
-      let describesGET = head.status == 304 || (isHEAD && mayBeJSON)
-      return .stream(.noBody, length: describesGET && mayChangeBody ? nil : length)
+      // Clients compare a file's length with their own, so it goes only where a GET is likely to have other bytes.
+      let mayDiffer = head.status == 304 ? mayChangeBody : isHEAD && mayBeJSON && mode >= .mend && rules.contract != nil
+      return .stream(.noBody, length: mayDiffer ? nil : length)
     }
     let mustBeSeen = rules.guardsSecrets && length != 0
     if head.isByteRange {
-      if mustBeSeen, format != .other || expectation.isOnlyJSON { return .cannotRead(.partial, rules) }
+      if mustBeSeen, format != .other { return .cannotRead(.partial, rules) }
       guard match.expectsOnlyJSON, rules.mayRefuse else { return .stream(.partial, length: length) }
     }
     guard mayBeJSON else {
-      if format == .other, expectation.isOnlyJSON, rules.mayRefuse || mustBeSeen {
-        return .cannotRead(.wrongType, rules)
-      }
+      if format == .other, expectation.isOnlyJSON, rules.mayRefuse { return .cannotRead(.wrongType, rules) }
       return .stream(length == 0 ? .noBody : .notJSON, length: length)
     }
     if head.status / 100 == 3, !mustBeSeen { return .stream(length == 0 ? .noBody : .noContract, length: length) }
@@ -98,11 +96,14 @@ package struct ResponsePolicy {
   /// Whether a head goes on alone when its body is late, as that of a quiet watch must.
   var sendsHeadAlone: Bool { mode < .repair }
 
+  /// Whether a body that pauses is passed on as it comes, and checked when it ends.
+  var relaysSlowBodies: Bool { mode <= .clean && purpose == .answer }
+
   private func expectation(for head: borrowing ResponseHead, type: ArraySlice<UInt8>) -> Expectation {
     var own = match.expectation(status: head.status, mediaType: type)
     // A stream of one item cannot be told from a body.
     if own.contract == nil, let item = itemContract(for: head)?.contract, item.hasWriteOnly { own.contract = item }
-    if own.contract == nil, own.writeOnlyGuard != nil, mayChangeBody, head.status != 206,
+    if own.contract == nil, own.writeOnlyGuard != nil, mode >= .mend, head.status != 206,
       [.json, .vague].contains(BodyFormat(contentType: type))
     {
       own.contract = own.writeOnlyGuard
@@ -115,27 +116,29 @@ package struct ResponsePolicy {
   }
 
   private func rules(for head: borrowing ResponseHead, _ expectation: Expectation) -> BodyRules {
-    let isReplaceable = match.mayReplace(status: head.status)
+    let hasContract = expectation.contract != nil || itemContract(for: head) != nil
+    let keepsBytes = mayChangeBody && (mode == .clean || !hasContract) && head.isFileOrSigned(hasContract: hasContract)
+    let isReplaceable = match.mayReplace(status: head.status) && !keepsBytes
     return BodyRules(
       contract: expectation.contract, isContractBroken: expectation.isBroken,
       onlyGuards: expectation.contract != nil && expectation.contract === expectation.writeOnlyGuard,
-      coding: ContentCoding(head.headers),
+      coding: ContentCoding(head.headers), keepsBytes: keepsBytes,
       isReplaceable: isReplaceable, mayRefuse: isReplaceable && mode >= .repair && purpose == .answer,
-      guardsSecrets: mayChangeBody && purpose == .answer && expectation.contract?.hasWriteOnly == true)
+      guardsSecrets: mode >= .mend && purpose == .answer && expectation.contract?.hasWriteOnly == true)
   }
 
   // MARK: From the body
 
   @inline(always)
-  func options(forStatus status: Int) -> FilterOptions {
+  func options(forStatus status: Int, keepsBytes: Bool) -> FilterOptions {
     var options = match.options(forStatus: status)
-    options.mode = mode
-    if let urls { options.urlMappings = urls.inBodies }
+    (options.mode, options.keepsBytes) = (keepsBytes ? min(mode, .clean) : mode, keepsBytes)
+    if let urls, !keepsBytes { options.urlMappings = urls.inBodies }
     return options
   }
 
   func job(for response: HeldResponse, lookups: [String: Lookup] = [:]) -> FilterJob {
-    var options = options(forStatus: response.head.status)
+    var options = options(forStatus: response.head.status, keepsBytes: response.rules.keepsBytes || response.isRelayed)
     options.lookups = lookups
     options.listsIssues = purpose == .explanation
     let charset = response.head.headers[.contentType].flatMap(Charset.init)
@@ -149,7 +152,7 @@ package struct ResponsePolicy {
   func verdict(on filtered: FilteredBody, of response: HeldResponse, record: inout ExchangeRecord) -> Verdict {
     let rules = response.rules
     record.report.replace(with: filtered.report)
-    record.report.contract = contractName(under: rules)
+    (record.report.contract, record.report.mode) = (contractName(under: rules), mode)
     record.filterTime = filtered.time
     record.replay = filtered.replay
     if rules.onlyGuards, record.report.reason == nil {
@@ -170,7 +173,7 @@ package struct ResponsePolicy {
     let rules = response.rules
     let error = fault.error(in: response.head, limits: limits)
     let isStopped = rules.guardsSecrets || (rules.mayRefuse && !fault.isOrdinary)
-    let isBroken = fault == .corruptGzip || (fault.reason == .encoding && mode != .mend)
+    let isBroken = fault == .corruptGzip || (fault.reason == .encoding && !mode.keepsFaults)
     // A lack of memory says nothing about the body.
     let outcome: Report.Outcome = isBroken || (isStopped && fault != .overBudget) ? .invalid : .unchecked
     record.report.replace(
@@ -192,6 +195,8 @@ struct BodyRules {
   /// The contract only removes `writeOnly` values, and checks nothing.
   let onlyGuards: Bool
   let coding: ContentCoding
+  /// It is a file or is signed, so its faults are only reported.
+  var keepsBytes = false
   /// An error may stand in for the response.
   let isReplaceable: Bool
   /// It is refused if it cannot be made to fit its contract.
@@ -207,14 +212,14 @@ extension HTTPError {
     self.init(
       502,
       "The upstream's response was refused: \(report.whyUnreadable ?? breach). Fix the upstream or the contract, or let "
-        + "it through with mode: mend or report. The admin port has the full report.")
+        + "it through with mode: mend or clean. The admin port has the full report.")
   }
 
   fileprivate init(withholding report: Report) {
     self.init(
       502,
       "The upstream's body was withheld, since it could hold a writeOnly member of its contract: "
-        + "\(report.whyUnreadable ?? "it cannot be read"). Fix the upstream, or let it through with mode: report.")
+        + "\(report.whyUnreadable ?? "it cannot be read"). Fix the upstream, or let it through with mode: clean.")
   }
 }
 

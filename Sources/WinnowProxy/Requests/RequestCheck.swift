@@ -5,16 +5,16 @@ import WinnowHTTP
 
 /// Judges a request's JSON body against its operation, and refuses a faulty request in `block`.
 final class RequestCheck: RequestStep {
-  private let contract: Contract
-  private let isBodyRequired: Bool
+  private let operation: RequestContract
+  /// Nil for a chunked body of a type that the operation does not list, which is a fault unless it is empty.
+  private let contract: Contract?
   private let mode: RequestMode
 
-  /// Nil unless the document has a schema for this body.
+  /// Nil unless the body could be at fault.
   init?(of request: borrowing RequestHead, match: Match, mode: RequestMode) {
-    guard mode != .off, let operation = match.request, let contract = operation.bodyContract(for: request) else {
-      return nil
-    }
-    (self.contract, isBodyRequired, self.mode) = (contract, operation.isBodyRequired, mode)
+    guard mode != .off, let operation = match.request else { return nil }
+    (self.operation, contract, self.mode) = (operation, operation.bodyContract(for: request), mode)
+    guard contract != nil || request.framing == .chunked && !operation.lists(typeOf: request) else { return nil }
   }
 
   /// A report is not worth holding up a client that waits for an answer before it sends more.
@@ -22,13 +22,20 @@ final class RequestCheck: RequestStep {
 
   func run(on request: HeldRequest) {
     var issues = request.findings?.issues ?? RequestIssues()
+    if (try? request.json.get())?.isEmpty == true {
+      if operation.isBodyRequired {
+        issues = RequestChecker.addingMissingBody(to: issues, match: request.match) ?? issues
+      }
+      return conclude(request, with: issues)
+    }
+    guard let contract else {
+      return conclude(request, with: RequestChecker.addingUnlistedType(of: request.head, to: issues, under: operation))
+    }
     switch request.json {
-    case .success(let json) where json.isEmpty:
-      if isBodyRequired { issues = RequestChecker.addingMissingBody(to: issues, match: request.match) ?? issues }
-      conclude(request, with: issues)
     case .success(let json):
-      let (options, claim) = (request.match.requestOptions, request.claim)
-      request.work { [contract] in
+      var options = request.match.requestOptions
+      options.tolerate.allowsDeletions = operation.isMergePatch(request.head)
+      request.work { [options, claim = request.claim] in
         $0.filter.run(json, contract: contract, options: options, memory: MemoryShare(claim, prepaid: json.count))
           .report
       } completion: { [self] report in

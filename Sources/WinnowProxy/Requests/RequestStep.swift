@@ -23,13 +23,12 @@ extension ProxyHandler {
   func steps(for request: borrowing RequestHead, match: Match, debugMode: DebugMode?, at gateway: Gateway)
     -> [any RequestStep]
   {
-    var steps: [any RequestStep] = match.dependsOnBody ? [OperationMatch()] : []
-    if let check = RequestCheck(of: request, match: match, mode: match.requestMode(under: debugMode)) {
-      steps.append(check)
-    }
-    if let step = WriteBackStep(of: request, match: match, debugMode: debugMode, gateway: gateway, proxy: proxy) {
-      steps.append(step)
-    }
-    return steps
+    let mayBeJSON = RequestBody.mayBeJSON(request.headers)
+    let steps: [(any RequestStep)?] = [
+      mayBeJSON && match.dependsOnBody ? OperationMatch() : nil,
+      RequestCheck(of: request, match: match, mode: match.requestMode(under: debugMode)),
+      mayBeJSON ? WriteBackStep(of: request, match: match, debugMode: debugMode, gateway: gateway) : nil,
+    ]
+    return steps.compactMap(\.self)
   }
 }

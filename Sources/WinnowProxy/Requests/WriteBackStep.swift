@@ -11,14 +11,14 @@ final class WriteBackStep: RequestStep {
   private var read: Subrequest?
 
   /// Nil unless this request is to read first.
-  init?(of request: borrowing RequestHead, match: Match, debugMode: DebugMode?, gateway: Gateway, proxy: Proxy) {
+  init?(of request: borrowing RequestHead, match: Match, debugMode: DebugMode?, gateway: Gateway) {
     guard request.method == "PUT" || request.method == "PATCH", debugMode == nil || debugMode == .explain,
-      let read = gateway.snapshot.match(reading: request), read.mode >= .mend,
+      let read = gateway.snapshot.match(reading: request), read.mode >= .clean,
       // A write or a read that the upstream never sees has nothing to lose there.
       match.provenance?.source == nil, read.provenance?.source == nil
     else { return nil }
     let setting = match.writeBack ?? read.writeBack ?? gateway.snapshot.settings.writeBack
-    let mayHaveChanged = (read.mode == .repair && read.hasContract) || proxy.hasChangedBody
+    let mayHaveChanged = read.mayRepair || read.options(forStatus: 200).text > .safe || gateway.mapsURLs
     guard setting != .off,
       setting == .always || mayHaveChanged || gateway.entityTags.isOfChangedBody(in: request.headers),
       read.usualContract?.root.reachesReshaping != true,
@@ -56,6 +56,8 @@ final class WriteBackStep: RequestStep {
   func cancel() { read.take()?.cancel() }
 
   private func conclude(_ read: Subrequest, with job: FilterJob?, for request: HeldRequest) {
+    // Without a contract nothing was hidden, so a write that goes on unread can erase nothing.
+    guard job != nil && read.status.map({ $0 / 100 }) == 2 || readMatch.mayRepair else { return request.proceed() }
     // Other errors say that there is nothing here to read, whether or not their bodies came whole.
     if let status = read.status, status / 100 != 2 {
       guard status == 408 || status == 429 || (status >= 500 && status != 501) else { return request.proceed() }
@@ -104,8 +106,7 @@ final class WriteBackStep: RequestStep {
 extension RequestHead {
   fileprivate var writeKind: Write.Kind {
     guard method == "PATCH" else { return .whole }
-    let type = headers[.contentType]?.mediaTypeEssence
-    return type?.suffix(16).equalsIgnoringCase("merge-patch+json") == true ? .mergePatch : .partial
+    return headers[.contentType]?.isMergePatch == true ? .mergePatch : .partial
   }
 }
 

@@ -40,6 +40,8 @@ struct Event {
     }
   }
 
+  var isError: Bool { name?.equals("error") == true }
+
   /// The other fields, as the object that OpenAPI describes. An event without a name is a `message`.
   func fields(namingMessage: Bool) -> [UInt8] {
     var json: [UInt8] = []

@@ -24,6 +24,9 @@ struct ItemJudge: ~Copyable {
   private var json: [UInt8] = []
   private var remains = EventRemains()
 
+  /// How many items have been judged or counted, which `prefixItems` goes by.
+  private var position = 0
+
   private static let message = Array("message".utf8)
 
   init(_ rules: ItemRules, report: Report) {
@@ -53,9 +56,14 @@ struct ItemJudge: ~Copyable {
     guard rules.format != .events else { return try judge(event: frame, with: filter, memory: memory) }
     let range = frame.withoutFraming
     let text = frame.slice(range.lowerBound, range.upperBound)
-    guard !text.isEmpty, !text.isMarker, let contract = rules.contract.contract else { return pass(frame) }
+    guard !text.isEmpty, !text.isMarker else { return pass(frame) }
     json.append(contentsOf: text)
-    switch try fate(under: contract, with: filter, memory: memory) {
+    var fate = Fate.unchanged
+    if let contract = rules.contract[position]?.contract {
+      fate = try self.fate(under: contract, with: filter, memory: memory)
+    }
+    position += 1
+    switch fate {
     case .unchanged: pass(frame)
     case .leftOut: break
     case .changed(let changed):
@@ -74,6 +82,7 @@ struct ItemJudge: ~Copyable {
     var report = Report(outcome: rules.passesUnread ? .unchecked : .invalid)
     report.fail(.limit, message, rules.passesUnread ? .warned : .rejected)
     tally.add(report, isLeftOut: !rules.passesUnread)
+    position += 1
   }
 
   mutating func relayUnread(_ piece: Bytes) {
@@ -87,35 +96,41 @@ struct ItemJudge: ~Copyable {
   private mutating func judge(event frame: Bytes, with filter: Filter, memory: MemoryShare?) throws(Interruption) {
     guard !remains.isLeftOut(frame) else { return remains.write(frame, to: &output) }
     let event = Event(frame, data: &json)
-    switch try fate(of: event, with: filter, memory: memory) {
+    let fate = try fate(of: event, with: filter, memory: memory)
+    if event.dataLineCount > 0 { position += 1 }
+    switch fate {
     case .unchanged: pass(frame)
     case .changed(let data): data.withBytes { event.write(data: $0, to: &output) }
-    case .leftOut: return remains.write(frame, to: &output)
+    case .leftOut:
+      remains.write(frame, to: &output)
+      // Only data that could hide a `writeOnly` member gets an error here. The app must still hear of it.
+      if event.isError { output.append("event: error\ndata: {}\n\n") }
+      return
     }
     remains.skip(frame)
   }
 
   private mutating func fate(of event: Event, with filter: Filter, memory: MemoryShare?) throws(Interruption) -> Fate {
-    let (item, isJSON) = (rules.contract, hasJSON(filter))
+    let isJSON = hasJSON(filter)
     if rules.guardsSecrets, event.hasStrayJSON || (!isJSON && json.withBytes(\.mayHoldMembers)) {
       var report = Report(outcome: .invalid)
       report.fail(.syntax, "the event is not JSON, and could hold a writeOnly member of its contract", .rejected)
       tally.add(report, isLeftOut: true)
       return .leftOut
     }
-    guard isJSON else { return .unchanged }
+    guard isJSON, let item = rules.contract[position] else { return .unchanged }
     var contract = item.contract
     if !item.byEvent.isEmpty, let own = item.byEvent[event.name.map(Array.init) ?? Self.message] {
       guard let own else { return .unchanged }
       contract = own
     }
-    let breach = try breach(by: event, with: filter)
-    if let contract, breach == nil || !rules.mayLeaveOut {
-      return try fate(under: contract, with: filter, memory: memory, breach: breach)
+    let breach = try breach(by: event, of: item, with: filter)
+    let isLeftOut = breach?.groups.first?.action == .rejected && rules.mayLeaveOut
+    if let contract, !isLeftOut {
+      return try fate(under: contract, with: filter, memory: memory, breach: breach, isError: event.isError)
     }
-    guard let breach else { return .unchanged }
-    tally.add(breach, isLeftOut: rules.mayLeaveOut)
-    return rules.mayLeaveOut ? .leftOut : .unchanged
+    if let breach { tally.add(breach, isLeftOut: isLeftOut) }
+    return isLeftOut ? .leftOut : .unchanged
   }
 
   /// Whether an event's data is meant as JSON. Text that only begins like a number or a string is not.
@@ -129,27 +144,33 @@ struct ItemJudge: ~Copyable {
   }
 
   /// An event's other fields are framing, so they are checked and never changed.
-  private func breach(by event: Event, with filter: Filter) throws(Interruption) -> Report? {
-    guard let fields = rules.contract.fields else { return nil }
+  private func breach(by event: Event, of item: ItemContract, with filter: Filter) throws(Interruption) -> Report? {
+    guard let fields = item.fields else { return nil }
     var options = options
-    (options.mode, options.listsIssues) = (.mend, true)
-    let json = event.fields(namingMessage: rules.contract.byEvent[Self.message] != nil)
-    let found = filter.run(json, contract: fields, options: options).report
+    (options.mode, options.listsIssues) = (.clean, true)
+    let fieldsJSON = event.fields(namingMessage: item.byEvent[Self.message] != nil)
+    let found = filter.run(fieldsJSON, contract: fields, options: options).report
     guard !filter.gaveUp else { throw .tooMuchWork }
     guard found.outcome == .invalid, let issue = found.issues.first(where: { $0.action == .kept }) else { return nil }
-    let isKept = rules.mayChangeItems && !rules.mayLeaveOut
+    let isKept =
+      rules.options.mode != .report
+      && (!rules.mayLeaveOut || event.isError || filter.tellsOfError(json, options: options))
     let subject = issue.path.isEmpty ? "the event" : "the field \(issue.path.dropFirst())"
     var report = Report(outcome: .invalid)
     report.fail(Rule(rawValue: issue.rule) ?? .anyOf, "\(subject) \(issue.message)", isKept ? .kept : .rejected)
     return report
   }
 
-  /// - Parameter breach: What is wrong with an event's other fields.
+  /// - Parameters:
+  ///   - breach: What is wrong with an event's other fields.
+  ///   - isError: Whether the item is an event of that name.
   private mutating func fate(
-    under contract: Contract, with filter: Filter, memory: MemoryShare?, breach: Report? = nil
+    under contract: Contract, with filter: Filter, memory: MemoryShare?, breach: Report? = nil, isError: Bool = false
   ) throws(Interruption) -> Fate {
-    var result = filter.run(json, contract: contract, options: options, memory: memory)
-    guard !filter.gaveUp else { throw .tooMuchWork }
+    var result = try run(json, contract, options, filter, memory)
+    if options.scope == .item, options.mode >= .mend, losesError(result, contract, isError: isError, filter) {
+      result = try passError(under: contract, with: filter, memory: memory)
+    }
     let fate: Fate =
       switch result.body {
       case .unchanged: .unchanged
@@ -158,7 +179,6 @@ struct ItemJudge: ~Copyable {
       }
     var isLeftOut = false
     if case .leftOut = fate { isLeftOut = true }
-    if isLeftOut, result.report.reason == .tooLarge { throw .overBudget }
     if options.scope == .secretsOfItem, result.report.outcome == .valid { result.report.outcome = .unchecked }
     if let breach {
       tally.addFindings(of: breach, isLeftOut: false)
@@ -167,5 +187,48 @@ struct ItemJudge: ~Copyable {
     tally.add(result.report, isLeftOut: isLeftOut)
     if result.report.hasIssues { options.listsIssues = tally.listsIssues }
     return fate
+  }
+
+  /// Whether the item is an error that would not reach the app whole. The app would take half an answer for all of it.
+  private func losesError(_ result: FilterResult, _ contract: Contract, isError: Bool, _ filter: Filter) -> Bool {
+    switch result.body {
+    case .unchanged: return false
+    case .refused: return isError || filter.tellsOfError(json, options: options)
+    case .changed(let changed):
+      let losesValue = result.report.groups.contains {
+        [.rejected, .dropped, .replaced].contains($0.action) && $0.rule != Rule.writeOnly.rawValue
+      }
+      guard losesValue || contract.root.reachesReshaping else { return false }
+      return isError && losesValue
+        || filter.tellsOfError(json, options: options)
+          && (losesValue || !filter.tellsOfError(changed, options: options))
+    }
+  }
+
+  /// An error loses its `writeOnly` members, and keeps every other fault.
+  private mutating func passError(under contract: Contract, with filter: Filter, memory: MemoryShare?)
+    throws(Interruption) -> FilterResult
+  {
+    var (guarding, checking) = (options, options)
+    (guarding.scope, guarding.mode, checking.mode, checking.keepsBytes) = (.secretsOfItem, .mend, .clean, true)
+    guard contract.hasWriteOnly else { return try run(json, contract, checking, filter, memory) }
+    let guarded = try run(json, contract, guarding, filter, memory)
+    guard case .changed(let rest) = guarded.body else {
+      if case .refused = guarded.body { return guarded }
+      return try run(json, contract, checking, filter, memory)
+    }
+    var checked = try run(rest, contract, checking, filter, memory)
+    tally.addFindings(of: guarded.report, isLeftOut: false)
+    checked.body = guarded.body
+    return checked
+  }
+
+  private func run(
+    _ json: [UInt8], _ contract: Contract, _ options: FilterOptions, _ filter: Filter, _ memory: MemoryShare?
+  ) throws(Interruption) -> FilterResult {
+    let result = filter.run(json, contract: contract, options: options, memory: memory)
+    guard !filter.gaveUp else { throw .tooMuchWork }
+    if case .refused = result.body, result.report.reason == .tooLarge { throw .overBudget }
+    return result
   }
 }

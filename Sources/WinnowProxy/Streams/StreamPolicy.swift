@@ -13,7 +13,7 @@ extension ResponsePolicy {
     guard let declared, !head.forbidsBody, head.status != 205, let items = itemRules(for: head, declared, body) else {
       return nil
     }
-    if isHEAD { return .stream(.noBody, length: items.mayChangeItems ? nil : length) }
+    if isHEAD { return .stream(.noBody, length: items.options.mode >= .mend ? nil : length) }
     if length == 0 { return .stream(.noBody, length: length) }
     guard head.isByteRange || items.coding == .unknown else { return .filterItems(items) }
     let unread = BodyRules(
@@ -27,10 +27,10 @@ extension ResponsePolicy {
   func itemRules(for head: borrowing ResponseHead, _ format: StreamFormat, _ body: BodyRules) -> ItemRules? {
     let own = itemContract(for: head)
     guard let contract = own ?? (body.guardsSecrets ? ItemContract(body.contract) : nil) else { return nil }
-    var options = options(forStatus: head.status)
+    var options = options(forStatus: head.status, keepsBytes: body.keepsBytes)
     // The contract of a whole body says nothing about an item, except which members are secret.
     options.scope = own == nil ? .secretsOfItem : .item
-    options.mode = own == nil ? .mend : mode < .mend ? mode : contract.mode ?? mode
+    options.mode = own == nil ? .mend : mode < .clean ? mode : contract.mode ?? mode
     // A token stream splits an emoji across events, and cleaning the parts would break it.
     options.text = .raw
     // Leaving out an item does not make a write look failed, as a 502 would.
