@@ -37,6 +37,11 @@ struct RequestTests {
     try issues(snapshot, target, headers, hasBody: hasBody).map { "\($0.path) \($0.rule)" }
   }
 
+  @Test(arguments: ["f[type]=a", "f=1&f=2&f[other]=a"]) func aKeyInBracketsIsNotAListsItem(query: String) throws {
+    let parameters = "{name: f, in: query, \(Self.list)}, {name: 'f[type]', in: query, schema: {type: string}}"
+    #expect(try rules(try snapshot("{parameters: [\(parameters)]}"), "/a?" + query) == [])
+  }
+
   private static let list = "schema: {type: array, minItems: 2, items: {type: integer, maximum: 9}}"
   private static let object =
     "schema: {type: object, required: [a], properties: {a: {type: integer, maximum: 9}, b: {type: boolean}}}"

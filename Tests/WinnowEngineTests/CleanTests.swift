@@ -19,6 +19,9 @@ struct CleanTests {
       "both values of a repeated key are cleaned", "{}", #"{"a":["x\u202e"],"a":"y\u202e"}"#, #"{"a":["x"],"a":"y"}"#,
       "/a duplicateKey kept", "/a/0 text sanitized", "/a text sanitized"),
     Example(
+      "broken halves are not joined", "{}", #"["\udb40\u202e\udc41"]"#, "[\"\u{FFFD}\u{FFFD}\"]", "/0 encoding kept",
+      "/0 text sanitized"),
+    Example(
       "hidden text stays though it fails", #"{"items":{"enum":["ab"]}}"#, #"["a\u200bb"]"#, #"["a\u200bb"]"#,
       "/0 text warned", "/0 enum kept"),
     Example(
@@ -35,6 +38,11 @@ struct CleanTests {
   @Test func theTextSettingAppliesToKeysToo() {
     let options = FilterOptions { ($0.mode, $0.text) = (.clean, .line) }
     #expect(Filtered(#"{"a\u200b" :" x\n y ","n":NaN}"#, nil, options).output == #"{"a" :"x y","n":NaN}"#)
+  }
+
+  @Test func aURLUnderARepeatedKeyIsMapped() {
+    let options = FilterOptions { ($0.mode, $0.urlMappings) = (.clean, [("http://a", "http://b")]) }
+    #expect(Filtered(#"{"u":"http://a/1","u":2}"#, nil, options).output == #"{"u":"http://b/1","u":2}"#)
   }
 
   @Test func aWriteOnlyValueIsKeptAndNeverShown() throws {
@@ -61,6 +69,19 @@ struct CleanTests {
     Example(
       "or one that would be dropped", #"{"properties":{"n":{}},"additionalProperties":false}"#, #"{"\ufeffn":2}"#,
       #"{"n":2}"#, "/\u{FEFF}n text sanitized"),
+    Example(
+      "or one that a pattern allows", #"{"patternProperties":{"^n$":{}},"additionalProperties":false}"#,
+      #"{"\ufeffn":2}"#,
+      #"{"n":2}"#, "/\u{FEFF}n text sanitized"),
+    Example(
+      "or a list", #"{"contains":{"const":"b"}}"#, #"["b\u200b"]"#, #"["b"]"#, "/0 text sanitized"),
+    Example(
+      "or an object, but not its identifiers", #"{"x-winnow":{"assert":["self.a == 'x'"]}}"#,
+      #"{"a":"x\u200b","id":"\u200b"}"#,
+      #"{"a":"x","id":"\u200b"}"#, "/a text sanitized", "/id text warned"),
+    Example(
+      "or its keys", #"{"propertyNames":{"pattern":"^[a-z]+$"}}"#, #"{"b\u200b":1}"#, #"{"b":1}"#,
+      "/b\u{200B} text sanitized"),
     Example(
       "base64 in other spellings is converted, and words are not", #"{"items":{"format":"byte"}}"#,
       #"["-_8","AAEC\r\nAw","AA=","hello","abd","a-b/","a b="]"#, #"["+/8=","AAECAw=="]"#, "/0 format converted",

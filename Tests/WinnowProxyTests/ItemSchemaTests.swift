@@ -33,6 +33,38 @@ struct ItemSchemaTests {
     check(fixture.isFiltered, false)
   }
 
+  @Test(arguments: [
+    "oneOf: [USER, {const: DONE}]", "oneOf: [USER, {type: string}]", "oneOf: [USER, {type: array}]",
+    "oneOf: [{type: array, items: USER}, {type: array, maxItems: 0}]", "oneOf: [{items: USER}, {type: array}]",
+    "patternProperties: {'^p': {writeOnly: true}}", "if: {required: [pin]}, then: USER",
+  ])
+  func noWayToWriteAnItemLosesItsWriteOnlyMembers(schema: String) throws {
+    let content = "{schema: {\(schema.replacing("USER", with: "{$ref: '#/components/schemas/User'}"))}}"
+    try StreamFixture("application/jsonl", content: content).expect("{\"pin\":7}\n", "{}\n")
+    try StreamFixture("text/event-stream", content: content).expect("data: {\"pin\":7}\n\n", "data: {}\n\n")
+  }
+
+  @Test func aListedTextMayLookLikeJSON() throws {
+    let content = "{itemSchema: {properties: {data: {anyOf: [\(Self.json), {const: '42'}]}}}}"
+    try StreamFixture("text/event-stream", content: content, settings: "mode: repair")
+      .expect("data: 42\n\ndata: 43\n\n", "data: 42\n\n")
+  }
+
+  @Test func anErrorPastALimitReachesTheApp() throws {
+    let (settings, long) = ("mode: repair\nlimits: {jsonBody: 30, jsonDepth: 3}", String(repeating: "x", count: 40))
+    let errors = "{\"error\": \"\(long)\"}\n{\"errors\":[[[[1]]]]}\n"
+    try StreamFixture("application/jsonl", settings: settings).expect(
+      errors + "{\"error\":null,\"a\":\"\(long)\"}\n", errors)
+    let event = "event: error\ndata: \(long)\n\n"
+    try StreamFixture("text/event-stream", settings: settings).expect(event)
+    try StreamFixture(
+      "text/event-stream", content: "{itemSchema: {$ref: '#/components/schemas/User'}}", settings: settings
+    )
+    .expect(event, "event: error\ndata: {}\n\n")
+    try StreamFixture("text/event-stream", each: "{properties: {n: {}}, x-winnow: {pick: true}}")
+      .expect("event: error\ndata: {\"why\":1}\n\n")
+  }
+
   @Test(arguments: ["mend", "repair", "block"]) func anErrorReachesTheApp(mode: String) throws {
     let schema = "{required: [n], properties: {n: {}, pin: {writeOnly: true}}, additionalProperties: false}"
     let errors = #"data: {"n":1,"errors":[1]}"# + "\n\nevent: error\ndata: [NaN]\n\n"

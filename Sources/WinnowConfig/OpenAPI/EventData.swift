@@ -8,9 +8,13 @@ struct EventData {
   var json: [Located] = []
   /// False if the only texts are those that an `enum` or a `const` lists, such as `[DONE]`.
   var mayBeAnyText = false
+  /// Those texts. One such as `42` is read as JSON too.
+  var listed: [String] = []
 
   static func anyOf(_ alternatives: [EventData]) -> EventData {
-    EventData(json: alternatives.flatMap(\.json), mayBeAnyText: alternatives.contains(where: \.mayBeAnyText))
+    EventData(
+      json: alternatives.flatMap(\.json), mayBeAnyText: alternatives.contains(where: \.mayBeAnyText),
+      listed: alternatives.flatMap(\.listed))
   }
 
   static func allOf(_ schemas: [Located], in document: OpenAPIDocument, depth: Int = 0) -> EventData {
@@ -25,7 +29,8 @@ struct EventData {
       return EventData(json: [own], mayBeAnyText: types.contains { $0.contains("string") && $0.count > 1 })
     }
     guard let holder = parts.first(where: { !$0.unions.isEmpty }), depth < 4 else {
-      return EventData(mayBeAnyText: parts.allSatisfy { $0.node.allowedStrings == nil })
+      let listed = parts.lazy.compactMap(\.node.allowedStrings).first
+      return EventData(mayBeAnyText: listed == nil, listed: listed ?? [])
     }
     var data = anyOf(holder.unions[0].map { allOf([$0], in: document, depth: depth + 1) })
     // A union of JSON values stays as it is written, with its discriminator.
@@ -38,7 +43,11 @@ struct EventData {
 
 extension JSONNode {
   fileprivate var saysJSON: Bool {
-    let keywords = ["type", "enum", "const", "properties", "required", "additionalProperties", "items", "prefixItems"]
+    let keywords = [
+      "type", "enum", "const", "properties", "required", "additionalProperties", "patternProperties",
+      "unevaluatedProperties", "dependentSchemas", "dependencies", "if", "items", "prefixItems", "unevaluatedItems",
+      "contains",
+    ]
     return !describesText && keywords.contains { self[$0] != nil }
   }
 }

@@ -22,7 +22,8 @@ struct ItemSchemaReader {
     // OpenAPI 3.2 describes the whole stream as an array. Older documents mostly describe one item.
     let parts = document.parts(of: schema, throughUnions: true)
     guard parts.contains(where: \.describesArray) else {
-      return format == .events || !parts.contains(where: \.node.describesText) ? try contract(ofItem: schema) : nil
+      let isText = document.parts(of: schema).contains(where: \.node.describesText)
+      return format == .events || !isText ? try contract(ofItem: schema) : nil
     }
     let count = parts.map(\.tuple.count).max() ?? 0
     let contracts = try (0...count).map { position throws(Problems) in
@@ -45,8 +46,11 @@ struct ItemSchemaReader {
     for union in array.unions {
       // Beside a branch that is no array, such as an error's, each branch may as well describe one item.
       let arrays = union.filter { document.parts(of: $0, throughUnions: true).contains(where: \.describesArray) }
-      let items = arrays.compactMap { item(at: position, of: $0, within: path) }
-      guard items.count == arrays.count, !arrays.isEmpty else { continue }
+      guard !arrays.isEmpty else { continue }
+      // An array that asks nothing stays among the branches, whose `writeOnly` members must still go.
+      let items = arrays.filter { $0.node["maxItems"]?.serialized.text != "0" }.map {
+        item(at: position, of: $0, within: path) ?? Located(node: .object([:]), uri: document.base, isNew: true)
+      }
       parts.append(document.combining("anyOf", items + (arrays.count < union.count ? union : [])))
     }
     return document.combining("allOf", parts.compactMap(\.self))
@@ -72,7 +76,10 @@ struct ItemSchemaReader {
 
   /// Data that may be any text breaks no rule, but it must still lose its `writeOnly` members.
   private func compile(data: EventData, of item: Located) throws(Problems) -> Contract? {
-    let contract = try compile(document.combining("anyOf", data.json), as: item)
+    let listed = data.listed.compactMap { try? JSONNode(json: Array($0.utf8), file: "") }
+    let others = listed.isEmpty || data.json.isEmpty ? [] : [JSONNode.object(["enum": .array(listed)])]
+    let branches = data.json + others.map { Located(node: $0, uri: document.base, isNew: true) }
+    let contract = try compile(document.combining("anyOf", branches), as: item)
     return data.mayBeAnyText ? contract.flatMap { compiler.writeOnlyGuard(for: [$0.root]) } : contract
   }
 

@@ -90,7 +90,10 @@ struct ParameterWriter: ~Copyable {
     }
     var values = pairs.filter { $0.isNamed(parameter.name) }.map(\.value)
     var nested = parameter.style == .json ? [] : pairs.compactMap { $0.nested(in: parameter.name) }
-    // Many clients write a list as `ids[]=1` or `ids[0]=1`, whatever its style.
+    // Many clients write a list as `ids[]=1` or `ids[0]=1`, whatever its style. Any other key is another parameter's.
+    if parameter.style != .deepObject, !parameter.kinds.contains(Kinds(.object)) || !values.isEmpty {
+      nested.removeAll { !$0.keys[0].allSatisfy(\.isDigit) }
+    }
     if parameter.isPlainList, nested.allSatisfy({ $0.keys.count == 1 && $0.keys[0].allSatisfy(\.isDigit) }) {
       (values, nested) = (values + nested.map(\.value), [])
     }

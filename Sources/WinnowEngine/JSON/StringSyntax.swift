@@ -191,28 +191,32 @@ enum StringSyntax {
   }
 
   /// Appends those parts of a string's content that spell `text`, so that escapes and malformed bytes stay as they came.
-  /// Appends nothing, and returns false, unless leaving out scalars is enough.
+  /// Appends nothing, and returns false, unless leaving out scalars is enough, and joins no broken pieces into a new one.
   static func append(_ content: Bytes, reducedTo text: Bytes, to output: inout [UInt8]) -> Bool {
     let (hex, before) = (HexTable.shared, output.count)
     var (at, read, copied) = (0, 0, 0)
+    var (endsBroken, joins) = (false, false)
     while at < content.count {
       let byte = content[at]
       let scalar =
         byte == .backslash
         ? escape(content, at: at, hex) : byte < 0x80 ? Scalar(value: UInt32(byte), width: 1) : utf8(content, at: at)
       let isBroken = scalar.value == Scalar.invalid || scalar.value == 0xFFFD
+      if isBroken, endsBroken, copied == at { joins = true }
       var next = read
       if read < text.count, text.nextScalar(at: &next) == (isBroken ? 0xFFFD : scalar.value) {
-        read = next
-      } else if !isBroken {
+        (read, endsBroken) = (next, isBroken)
+      } else if isBroken {
+        endsBroken = true
+      } else {
         output.append(contentsOf: content.slice(copied, at))
         copied = at &+ scalar.width
       }
       at &+= max(1, scalar.width)
     }
     output.append(contentsOf: content.slice(copied, content.count))
-    if read < text.count { output.removeLast(output.count - before) }
-    return read == text.count
+    if read < text.count || joins { output.removeLast(output.count - before) }
+    return read == text.count && !joins
   }
 
   /// Writes a scalar as UTF-8, and returns its width.

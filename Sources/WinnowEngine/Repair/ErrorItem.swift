@@ -12,6 +12,16 @@ extension Filter {
             ? walker.tape.hasChildren(member) : !["null", "false", "\"\""].contains(value.text)
         }
     }
-    return (try? found.get()) == true
+    return (try? found.get()) ?? item.withBytes(\.beginsAsError)
+  }
+}
+
+extension Bytes {
+  /// For an item or an event that cannot be read: whether its first member is such an error, or its first field names one.
+  package var beginsAsError: Bool {
+    let start = prefix(64).filter { $0 > .space }.text.trimmingPrefix("data:")
+    let values = [#"{"error":"#, #"{"errors":"#].filter(start.hasPrefix).map { start.dropFirst($0.count) }
+    return start.hasPrefix("event:errordata:")
+      || values.contains { !["null", "false", "\"\"", "[]", "{}"].contains(where: $0.hasPrefix) }
   }
 }

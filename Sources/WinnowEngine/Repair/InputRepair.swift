@@ -93,6 +93,7 @@ struct InputRepair {
       if !cleansKeys {
         log.add(FaultID(.hiddenKey), at: member, tape[member], .warned)
         if mends { tape[object].state.insert(.spared) }
+        log.hasSparedText = true
       } else if sparesKeys, !tape.keys.insert(cleaned).isNew {
         log.add(FaultID(.sparedKey), at: member, tape[member], .warned)
       } else {

@@ -43,7 +43,7 @@ struct TextSplices: ~Copyable {
     splices.sort { $0.start < $1.start }
     var (output, copied) = ([UInt8](), 0)
     output.reserveCapacity(room)
-    for splice in splices.all {
+    for splice in splices.all where Int(splice.start) >= copied {
       output.append(contentsOf: tape.source.slice(copied, Int(splice.start)))
       copied = Int(splice.end)
       let old = tape.source.slice(Int(splice.start), copied)

@@ -31,6 +31,8 @@ struct IssueLog: ~Copyable {
   var mayRepeat = false
   /// Whether a string went for being blank, so that what was said of its text is beside the point.
   var hasBlanks = false
+  /// Whether a string or a key was left with text that is not clean.
+  var hasSparedText = false
   /// Whether a value has changed since a fault in it was kept. Only another walk tells if the fault is still there.
   private(set) var mayKeepTooMuch = false
 
@@ -39,7 +41,7 @@ struct IssueLog: ~Copyable {
   var mark: Mark { Mark(entries: list.count, pending: pending.count, kept: kept.count) }
 
   mutating func reset() {
-    (mayRepeat, hasBlanks, mayKeepTooMuch) = (false, false, false)
+    (mayRepeat, hasBlanks, hasSparedText, mayKeepTooMuch) = (false, false, false, false)
     list.reset()
     pending.reset()
     kept.reset()
@@ -83,9 +85,9 @@ struct IssueLog: ~Copyable {
 
   /// For a value that has been replaced, and has had the warnings that its new value deserves.
   @inline(always)
-  mutating func withdrawWarnings(at node: NodeID, from start: Mark, to end: Mark) {
-    for index in start.entries..<end.entries where list[index].action == .warned && list[index].node == node {
-      list[index].action = nil
+  mutating func withdrawWarnings(at node: NodeID?, from start: Mark, to end: Mark) {
+    for index in start.entries..<end.entries where list[index].action == .warned {
+      if node == nil || list[index].node == node { list[index].action = nil }
     }
   }
 

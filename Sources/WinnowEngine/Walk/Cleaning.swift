@@ -31,6 +31,7 @@ extension Walker {
 
   private mutating func spare(_ string: NodeID, as fault: CommonFault, _ pass: Pass) throws(Halt) -> Bool {
     if pass.edits { tape[string].state.insert(.spared) }
+    log.hasSparedText = true
     if pass == .repair { try note(string, FaultID(fault), .warned) }
     return true
   }
@@ -62,23 +63,62 @@ extension Walker {
     }
   }
 
+  /// A container that fails as a whole, as under `contains` or `assert`, loses its hidden text if that makes it valid.
+  @inline(never)
+  mutating func cleanHiddenText(within container: NodeID, _ shape: ShapeID) throws(Halt) -> Bool {
+    let mark = log.mark
+    return try transact { walker throws(Halt) in
+      let edits = walker.tape.editCount
+      try walker.removeHiddenText(from: container)
+      guard walker.tape.editCount != edits else { return false }
+      walker.log.mayRepeat = true
+      return try walker.visit(container, shape, .repair).holds && !walker.log.hasKeptFault(since: mark)
+    }
+  }
+
+  private mutating func removeHiddenText(from container: NodeID) throws(Halt) {
+    try budget.checkStack()
+    for child in tape.children(of: container) {
+      try budget.spend(4)
+      if tape[container].state.contains(.spared), let name = tape.visibleKey(of: child) {
+        try rename(child, of: container, toClean: name)
+      }
+      guard tape[child].kind == .string, tape[child].state.contains(.spared) else {
+        try removeHiddenText(from: child)
+        continue
+      }
+      if try !identifiers.isIdentifier(child, &tape, options.secrets), let text = try cleanText(of: child, as: .strict)
+      {
+        try replace(child, withClean: text, as: .strict)
+      }
+    }
+  }
+
+  /// Unless another member has that key.
+  private mutating func rename(_ member: NodeID, of object: NodeID, toClean name: [UInt8]) throws(Halt) {
+    try budget.spend(tape.count(of: object))
+    guard name.withBytes({ tape.member($0, of: object) }) == nil else { return }
+    try note(member, FaultID(.unsafeKey), .sanitized)
+    try name.withUnsafeBufferPointer { name throws(Halt) in try tape.rename(member, to: name) }
+    log.mayRepeat = true
+  }
+
   /// A key that was spared is cleaned after all, if the object needs that member, or forbids it under the unclean key.
   @inline(never)
   mutating func cleanSparedKeys(of object: NodeID, under shape: ShapeID) throws(Halt) {
-    let count = tape.count(of: object)
     for member in tape.children(of: object) where tape[member].keyTraits.contains(.suspect) {
-      guard shapes.entry(for: tape.key(of: member), in: shape) == nil,
-        let name = tape.visibleKey(of: member),
-        let declared = name.withBytes({ shapes.entry(for: $0, in: shape) })
-      else { continue }
-      try budget.spend(count)
+      guard shapes.entry(for: tape.key(of: member), in: shape) == nil, let name = tape.visibleKey(of: member) else {
+        continue
+      }
+      let declared = name.withBytes { shapes.entry(for: $0, in: shape) }
       let own = try shapes.memberShape(for: tape.key(of: member), in: shape, budget)
-      guard name.withBytes({ tape.member($0, of: object) }) == nil,
-        try declared.member.tally == .required ? true : !probe(member, own, .test).holds
-      else { continue }
-      try note(member, FaultID(.unsafeKey), .sanitized)
-      try name.withUnsafeBufferPointer { name throws(Halt) in try tape.rename(member, to: name) }
-      log.mayRepeat = true
+      let isDescribed = try name.withUnsafeBufferPointer { name throws(Halt) in
+        declared != nil ? true : try shapes.matchesPattern(name, in: shape, budget)
+      }
+      guard isDescribed, try declared?.member.tally == .required ? true : !probe(member, own, .test).holds else {
+        continue
+      }
+      try rename(member, of: object, toClean: name)
     }
   }
 

@@ -10,6 +10,14 @@ extension Walker {
     let onInvalid = shapes[verdict.shape].onInvalid
     if references.isTracking, verdict.needsWork { references.noteVisit(to: node, shape, at: place, onInvalid) }
     guard !verdict.holds else { return }
+    if _slowPath(log.hasSparedText), options.mode != .clean, tape[node].kind.isContainer, case let attempts = log.mark,
+      try cleanHiddenText(within: node, shape)
+    {
+      log.withdrawWarnings(at: nil, from: mark, to: attempts)
+      log.withdrawPending(since: mark)
+      verdict.violations = 0
+      return
+    }
     if shape != .open, options.mode != .clean, mayReplace(node, shape, chosen: verdict.shape),
       try replace(node, at: place, shape, chosen: verdict.shape, since: mark)
     {

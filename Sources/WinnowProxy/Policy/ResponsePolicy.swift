@@ -102,7 +102,7 @@ package struct ResponsePolicy {
   private func expectation(for head: borrowing ResponseHead, type: ArraySlice<UInt8>) -> Expectation {
     var own = match.expectation(status: head.status, mediaType: type)
     // A stream of one item cannot be told from a body.
-    if own.contract == nil, let item = itemContract(for: head)?.contract, item.hasWriteOnly { own.contract = item }
+    if own.contract == nil, let item = itemContract(for: head)?[0]?.contract, item.hasWriteOnly { own.contract = item }
     if own.contract == nil, own.writeOnlyGuard != nil, mode >= .mend, head.status != 206,
       [.json, .vague].contains(BodyFormat(contentType: type))
     {

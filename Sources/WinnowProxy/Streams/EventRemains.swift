@@ -1,8 +1,8 @@
 import WinnowCore
 import WinnowHTTP
 
-/// Writes what stays of the events that are left out: comments, `retry`, and the `id` from which a client resumes. It
-/// takes an event in any number of pieces, since one may be too large to hold.
+/// Writes what stays of the events that are left out: comments, `retry`, the `id` from which a client resumes, and the
+/// news of an error. It takes an event in any number of pieces, since one may be too large to hold.
 struct EventRemains {
   private enum Line {
     /// Its first bytes are in `start`.
@@ -34,12 +34,17 @@ struct EventRemains {
       if let wasWritten = wroteCarriageReturn.take(), byte == .newline {
         if wasWritten { output.append(byte) }
         _ = rest.take(1)
-      } else if line == .undecided, byte != .colon, !byte.endsEventLine, start.count < 6 {
+      } else if line == .undecided, byte != .colon || start.elementsEqual("event".utf8), !byte.endsEventLine,
+        start.count < 13
+      {
         start += rest.take(1)
       } else if line == .undecided {
         let isBlank = start.isEmpty && byte.endsEventLine
-        let isKept = isBlank ? needsBlankLine : Self.keptNames.contains { start.elementsEqual($0.bytes) }
+        let isError = byte.endsEventLine && ["event: error", "event:error"].contains(start.text)
+        let isKept = isBlank ? needsBlankLine : isError || Self.keptNames.contains { start.elementsEqual($0.bytes) }
         if isKept { output += start }
+        // A client passes over an event without data.
+        if isError { output.append("\ndata: {}") }
         (line, needsBlankLine) = (isKept ? .kept : .leftOut, !isBlank && (needsBlankLine || isKept))
         start.removeAll(keepingCapacity: true)
       } else {

@@ -141,7 +141,7 @@ final class ItemFilter: @unchecked Sendable {
   private func take(_ frame: Bytes, with filter: Filter, isOnLoop: Bool) throws(BodyFault) -> Bool {
     if !isFrameUnread, frame.count > min(Self.smallItem, rules.limits.jsonBody), let fault = claimRoom(for: frame.count)
     {
-      try giveUpReading(fault)
+      try giveUpReading(frame, for: fault)
     }
     let markLength = isFirstFrame && frame.hasPrefix("\u{FEFF}") ? 3 : 0
     if isFrameUnread {
@@ -174,11 +174,11 @@ final class ItemFilter: @unchecked Sendable {
     return claim.tryGrow(by: max(0, 4 * count - claim.size)) ? nil : .overBudget
   }
 
-  private func giveUpReading(_ fault: BodyFault) throws(BodyFault) {
+  private func giveUpReading(_ frame: Bytes, for fault: BodyFault) throws(BodyFault) {
     // A lack of memory says nothing about the item, so it is no reason to leave that out and go on.
     guard fault == .tooLarge || rules.passesUnread else { throw fault }
     isFrameUnread = true
-    judge.countUnread(fault)
+    judge.countUnread(fault, beginning: frame)
   }
 
   private func dropTakenText() {

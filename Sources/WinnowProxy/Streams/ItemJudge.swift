@@ -23,6 +23,8 @@ struct ItemJudge: ~Copyable {
   private var options: FilterOptions
   private var json: [UInt8] = []
   private var remains = EventRemains()
+  /// For the item that is too large to read.
+  private var passesUnread = false
 
   /// How many items have been judged or counted, which `prefixItems` goes by.
   private var position = 0
@@ -74,19 +76,20 @@ struct ItemJudge: ~Copyable {
   }
 
   /// For an item that cannot be held. Its bytes then go to `relayUnread`.
-  mutating func countUnread(_ fault: BodyFault) {
+  mutating func countUnread(_ fault: BodyFault, beginning start: Bytes) {
+    passesUnread = rules.passesUnread || !rules.guardsSecrets && start.beginsAsError
     let message =
       fault == .tooLarge
       ? "the item is over \(rules.limits.jsonBody) bytes; raise limits.jsonBody to allow it"
       : "filtering the item takes more memory than is free; raise limits.buffered to allow it"
-    var report = Report(outcome: rules.passesUnread ? .unchecked : .invalid)
-    report.fail(.limit, message, rules.passesUnread ? .warned : .rejected)
-    tally.add(report, isLeftOut: !rules.passesUnread)
+    var report = Report(outcome: passesUnread ? .unchecked : .invalid)
+    report.fail(.limit, message, passesUnread ? .warned : .rejected)
+    tally.add(report, isLeftOut: !passesUnread)
     position += 1
   }
 
   mutating func relayUnread(_ piece: Bytes) {
-    if rules.passesUnread {
+    if passesUnread {
       pass(piece)
     } else if rules.format == .events {
       remains.write(piece, to: &output)
@@ -101,11 +104,7 @@ struct ItemJudge: ~Copyable {
     switch fate {
     case .unchanged: pass(frame)
     case .changed(let data): data.withBytes { event.write(data: $0, to: &output) }
-    case .leftOut:
-      remains.write(frame, to: &output)
-      // Only data that could hide a `writeOnly` member gets an error here. The app must still hear of it.
-      if event.isError { output.append("event: error\ndata: {}\n\n") }
-      return
+    case .leftOut: return remains.write(frame, to: &output)
     }
     remains.skip(frame)
   }
@@ -199,7 +198,7 @@ struct ItemJudge: ~Copyable {
         [.rejected, .dropped, .replaced].contains($0.action) && $0.rule != Rule.writeOnly.rawValue
       }
       guard losesValue || contract.root.reachesReshaping else { return false }
-      return isError && losesValue
+      return isError && (losesValue || rules.contract.byEvent[Array("error".utf8)] == nil)
         || filter.tellsOfError(json, options: options)
           && (losesValue || !filter.tellsOfError(changed, options: options))
     }
