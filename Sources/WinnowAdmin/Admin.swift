@@ -12,15 +12,9 @@ package final class Admin: ExchangeSink {
   /// What a reload replaces.
   final class Rules: Sendable {
     let settings: Settings
-    let masking: Masking
+    let masker: Masker
 
-    init(_ snapshot: Snapshot) { (settings, masking) = (snapshot.settings, Masking(snapshot)) }
-
-    /// Inlined, it would copy all of `masking`.
-    @inline(never)
-    func maskPath(in record: inout ExchangeRecord) {
-      if let masked = masking.maskedPath(record.path, contract: record.report.contract) { record.path = masked }
-    }
+    init(_ snapshot: Snapshot) { (settings, masker) = (snapshot.settings, snapshot.options.masker) }
   }
 
   let rules: Locked<Rules>
@@ -57,7 +51,7 @@ package final class Admin: ExchangeSink {
     log.use(new.settings.log)
     webhook.use(new.settings.webhook)
     collector?.update(snapshot)
-    ledger.releaseContracts(secrets: new.settings.secrets)
+    ledger.releaseContracts(masker: new.masker)
   }
 
   /// Answers requests to the admin port, on one thread.
@@ -68,7 +62,8 @@ package final class Admin: ExchangeSink {
   package func record(_ record: consuming ExchangeRecord) {
     let rules = rules.withLock { $0 }
     collector?.add(record)
-    rules.maskPath(in: &record)
+    if let masked = rules.masker.path(record.path, contract: record.report.contract) { record.path = masked }
+    if let failure = record.failure { record.failure = rules.masker.text(failure) }
     log.write(record)
     if address != nil {
       let keepsBody = record.report.hasIssues || rules.settings.capture == .all

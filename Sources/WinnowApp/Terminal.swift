@@ -7,9 +7,9 @@ package enum Terminal {
   /// Writes `winnow: message`.
   package static func say(_ message: String) { write(["winnow: " + message]) }
 
-  package static func write(_ lines: [String], to file: FileHandle = .standardError) {
+  package static func write(_ lines: [String]) {
     // A message that nobody is there to read is no reason to stop.
-    try? file.write(contentsOf: Data(lines.map { $0.harmless + "\n" }.joined().utf8))
+    try? FileHandle.standardError.write(contentsOf: Data(lines.map { $0.harmless + "\n" }.joined().utf8))
   }
 
   /// One line for each problem.

@@ -66,13 +66,18 @@ package final class Loader {
     throws(Problems) -> Snapshot
   {
     let reader = SettingsReader(written, invocation: invocation, mount: mount)
-    let (settings, rules) = (reader.settings, reader.rules)
+    let settings = reader.settings
+    var rules = reader.rules
     problems += reader.problems
     store.schemaRoots = rules.schemaRoots
 
     // This comes first, as a route's schema may be one that `amend` changes.
     let operations = attempt { () throws(Problem) in try self.operations(rules, settings) }
     let compiler = SchemaCompiler(assertsFormats: rules.assertsFormats, load: store.ownDocument)
+    let secrets = Masker.Rules(
+      settings, routes: rules.routes.map(\.name), document: overview.openAPI, services: services)
+    rules.options.masker = Masker(secrets)
+    for index in rules.routes.indices { rules.routes[index].options.masker = rules.options.masker }
     let routes = routes(rules, compiler, settings)
     let everywhere = rules.schema.flatMap { schema in
       let name = schema.node.string.map { String($0.split(separator: "/").last ?? "") } ?? "schema"

@@ -16,6 +16,8 @@ package struct Overview: Sendable {
     package var servers: [String] = []
     /// In lower case: the names of its API keys, and of the parameters that are `writeOnly` or passwords.
     var secretParameters: Set<String> = []
+    /// Those in paths, by operation, since most have a name such as `id`.
+    var secretsInPaths: [String: [String]] = [:]
     package var covered: [String] = []
     /// The operations that are not checked, or not wholly, each with the reason.
     package var uncovered: [Entry] = []

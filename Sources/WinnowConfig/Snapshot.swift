@@ -115,6 +115,8 @@ package final class Snapshot: Sendable {
   /// For a request without a contract: the cure, if only a prefix of its path keeps it from an operation.
   package func prefixHint(method: String, target: [UInt8]) -> String? {
     guard !operations.isEmpty else { return nil }
+    let path = target.prefix { $0 != UInt8(ascii: "?") }
+    guard options.masker.path(path) ?? path == path else { return nil }
     return method.withBytes { method in
       target.withBytes {
         operations.prefixHint(method: method, target: $0, upstreamPath: settings.upstream?.url.path ?? "")
@@ -133,6 +135,13 @@ package struct DocumentedOperation {
   package func holds(_ match: Match) -> Bool { match.responses === responses }
 
   package func declares(status: Int) -> Bool { responses.response(for: status) != nil }
+
+  /// Why a schema for this status could not be compiled.
+  package func flaw(status: Int, ofStream: Bool = false) -> String? {
+    responses.response(for: status)?.contents.first {
+      $0.flaw != nil && (StreamFormat(mediaType: $0.mediaType[...]) != nil) == ofStream
+    }?.flaw
+  }
 }
 
 /// The rules for one request.

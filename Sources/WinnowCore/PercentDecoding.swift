@@ -6,3 +6,26 @@ extension StringProtocol {
     (utf8.contains(UInt8(ascii: "%")) ? removingPercentEncoding : nil) ?? String(self)
   }
 }
+
+extension Bytes {
+  /// The byte that a percent sign and two hex digits stand for.
+  package func escapedByte(at index: Int) -> UInt8? {
+    guard self[index] == UInt8(ascii: "%"), index + 2 < count, let high = self[index + 1].hexValue,
+      let low = self[index + 2].hexValue
+    else { return nil }
+    return high << 4 | low
+  }
+
+  /// A malformed escape stands for itself.
+  package func percentDecoded(keepingPlus: Bool) -> [UInt8] {
+    var decoded: [UInt8] = []
+    decoded.reserveCapacity(count)
+    var index = 0
+    while index < count {
+      let escaped = escapedByte(at: index)
+      decoded.append(escaped ?? (self[index] == .plus && !keepingPlus ? .space : self[index]))
+      index += escaped == nil ? 1 : 3
+    }
+    return decoded
+  }
+}

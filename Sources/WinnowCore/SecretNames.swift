@@ -1,11 +1,5 @@
 /// Tells a secret by its name, such as `api_key` or `accessToken`, or by its form, if it is a JWT.
 package struct SecretNames: Sendable, Hashable {
-  /// What stands in for a secret.
-  package static var mask: String { "********" }
-
-  /// The credentials in `upstream.headers`, which a server may repeat under any name.
-  package var values: [[UInt8]] = []
-
   /// Each is one word or several in a row: `apikey` stands for `api_key` and `APIKey` too.
   private static let phrases: [StaticString] = [
     "accesskey", "apikey", "authorization", "cardnumber", "cookie", "credential", "cvc", "cvv", "encryptionkey", "jwt",
@@ -21,6 +15,8 @@ package struct SecretNames: Sendable, Hashable {
   private static let countSuffixes: [StaticString] = [
     "budget", "count", "length", "limit", "remaining", "size", "total", "usage", "used",
   ]
+  /// A name that ends so tells something about a secret, as `token_endpoint` and `password_changed_at` do.
+  private static let factSuffixes: [StaticString] = ["at", "endpoint", "in", "supported", "ttl"]
   /// Before `tokens`, these make it a language model's unit of text.
   private static let textKinds: [StaticString] = [
     "audio", "cached", "completion", "context", "image", "input", "output", "prediction", "prompt", "reasoning", "text",
@@ -54,7 +50,7 @@ package struct SecretNames: Sendable, Hashable {
         isTelling || Self.holdsStem(name.slice(word.lowerBound, word.upperBound))
         || Self.phrases.contains { Self.spells($0.bytes, in: name, from: word.lowerBound) }
     }
-    return isTelling && !Self.isCount(name, holdsNumber: holdsNumber)
+    return isTelling && !Self.isHarmless(name, holdsNumber: holdsNumber)
   }
 
   /// Whether the text is a JWT or has one in it, as `Bearer eyJ…` has.
@@ -103,7 +99,7 @@ package struct SecretNames: Sendable, Hashable {
     }
   }
 
-  private static func isCount(_ name: Bytes, holdsNumber: Bool) -> Bool {
+  private static func isHarmless(_ name: Bytes, holdsNumber: Bool) -> Bool {
     func isAny(of list: [StaticString], _ word: Range<Int>) -> Bool { list.contains { name.spells($0, at: word) } }
     var previous: Range<Int>?
     for word in NameWords(name) {
@@ -113,6 +109,6 @@ package struct SecretNames: Sendable, Hashable {
       }
       previous = word
     }
-    return previous.map { isAny(of: countSuffixes, $0) } ?? false
+    return previous.map { isAny(of: countSuffixes + factSuffixes, $0) } ?? false
   }
 }

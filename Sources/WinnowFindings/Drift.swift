@@ -52,7 +52,7 @@ extension Drift {
   }
 }
 
-/// The issues of one rule on one member of one schema, whatever their routes. Cleaned text and warnings make none.
+/// The issues of one rule on one member of one schema, whatever their routes. Cleaned text and most warnings make none.
 package struct Finding: Codable, Sendable {
   /// Such as `Task.created_at`.
   package var name: String
@@ -65,6 +65,8 @@ package struct Finding: Codable, Sendable {
   /// An example's place in its body, and its value with secrets masked.
   package var path = ""
   package var value: String?
+  /// As JSON, each different one, where a new value is a new fault: under `enum`, `const` and `status`, and of a tag.
+  package var values: [String]?
   /// The report of that example, or its place in a file.
   package var id: String?
 }

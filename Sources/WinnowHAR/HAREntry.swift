@@ -9,30 +9,27 @@ package struct HAREntry: Sendable {
     package let headers: [(name: String, value: String)]
     /// Empty if the archive does not say.
     package let mediaType: String
-    /// Without any content coding. Nil if it was not recorded.
+    /// Without any content coding. Nil unless the archive has all of it.
     package let body: [UInt8]?
     /// Whether the archive has the body as text, which is UTF-8 whatever charset it came in.
     package let isText: Bool
     /// Whether there was a body, which the archive does not have.
     package let lacksBody: Bool
 
-    fileprivate init(_ node: JSONNode?, content: JSONNode?) {
-      headers = (node?["headers"]?.items ?? []).compactMap { header in
+    fileprivate init(_ node: JSONNode?, content: JSONNode?, isPollys: Bool = false) {
+      let headers: [(name: String, value: String)] = (node?["headers"]?.items ?? []).compactMap { header in
         guard let name = header["name"]?.string, !name.hasPrefix(":") else { return nil }
         return (name, header["value"]?.string ?? "")
       }
+      func header(_ name: String) -> String? { headers.first { $0.name.lowercased() == name }?.value }
       let recorded = content?["mimeType"]?.string.flatMap { $0 == "x-unknown" ? nil : $0 }
-      mediaType = headers.first { $0.name.lowercased() == "content-type" }?.value ?? recorded ?? ""
-      let isEncoded = content?["encoding"]?.string?.lowercased() == "base64"
-      body = content?["text"]?.string.flatMap { text in
-        // Some tools break it into lines.
-        isEncoded ? Data(base64Encoded: Data(text.utf8.filter { $0 > .space })).map(Array.init) : Array(text.utf8)
-      }
-      isText = !isEncoded
-      let declared = headers.first { $0.name.lowercased() == "content-length" }?.value
-      lacksBody =
-        body?.isEmpty != false && [content?["size"]?.number, declared].contains { $0.flatMap { Int($0) } ?? 0 > 0 }
-        || body == nil && content?["comment"]?.string?.isEmpty == false
+      (self.headers, mediaType) = (headers, header("content-type") ?? recorded ?? "")
+      let stored = HARBody(
+        message: node, content: content, mediaType: mediaType.lowercased(),
+        coding: header("content-encoding")?.lowercased() ?? "",
+        declaredLength: header("content-length"), isPollys: isPollys)
+      (body, isText) = (stored.bytes, stored.isText)
+      lacksBody = body == nil ? stored.wasSent : body == [] && isText && stored.wasSent
     }
   }
 
@@ -43,6 +40,7 @@ package struct HAREntry: Sendable {
   package let status: Int
   package let statusText: String
   package let note: HARNote?
+  private let startedDateTime: String?
   package let request: Message
   package let response: Message
   /// Where the entry begins.
@@ -56,9 +54,17 @@ package struct HAREntry: Sendable {
     method = entry["request"]?["method"]?.string?.uppercased() ?? "GET"
     status = entry["response"]?["status"].flatMap { $0.number ?? $0.string }.flatMap { Int($0) } ?? 0
     statusText = entry["response"]?["statusText"]?.string ?? ""
-    note = HARNote(entry[HARNote.key])
+    (note, startedDateTime) = (HARNote(entry[HARNote.key]), entry["startedDateTime"]?.string)
     request = Message(entry["request"], content: entry["request"]?["postData"])
-    response = Message(entry["response"], content: entry["response"]?["content"])
+    response = Message(entry["response"], content: entry["response"]?["content"], isPollys: entry["_order"] != nil)
+  }
+
+  package var started: Date? { startedDateTime.flatMap { try? Date($0, strategy: .iso8601) } }
+
+  /// The request's body, or where winnow has masked its GraphQL, one that names the same operation.
+  package var bodyNamingOperation: [UInt8] {
+    guard let name = note?.operation, !name.contains(",") else { return request.body ?? [] }
+    return JSONNode.object([name.hasPrefix("{") ? "query" : "operationName": .string(name)]).serialized
   }
 
   /// The status that the response's body belongs to. With a 304, browsers record the cached body of the 200.

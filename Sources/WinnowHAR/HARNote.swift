@@ -9,7 +9,7 @@ package struct HARNote: Sendable {
   package let upstream: String
   /// Where clients reached that upstream. Nil for the top-level one.
   package let mount: String?
-  /// GraphQL's, which a masked request may no longer show.
+  /// GraphQL's, which a masked request may no longer show. Those of a batch have commas between them.
   package var operation: String?
   /// The proxy asked, for a `references` rule.
   package var isLookup = false

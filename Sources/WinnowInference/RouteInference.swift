@@ -43,7 +43,7 @@ package struct RouteInference {
     var route = Route(method: entry.method, path: target.prefix { $0 != "?" })
     servers[origin, default: Server()].responses += 1
     if body["data"] != nil || body["errors"] != nil {
-      let (query, sent) = (Array(target.utf8).drop { $0 != UInt8(ascii: "?") }.dropFirst(), entry.request.body ?? [])
+      let (query, sent) = (Array(target.utf8).drop { $0 != UInt8(ascii: "?") }.dropFirst(), entry.bodyNamingOperation)
       route.operation = GraphQL.operationName(urlQuery: query, body: sent).flatMap {
         $0.wholeMatch(of: /[A-Za-z0-9_]+/) == nil ? nil : $0
       }
@@ -105,7 +105,7 @@ private struct Route: Hashable {
       let digits = segment.utf8.count(where: \.isDigit)
       let isNumbered =
         digits >= 2 || digits == 1 && segment.utf8.count <= 4 && segment.wholeMatch(of: /[A-Za-z]{1,2}[-_]?\d/) != nil
-      let isID = FieldName(segment).isData || index > 0 && isNumbered
+      let isID = FieldName(segment).isData || Mask.isHeld(in: segment) || index > 0 && isNumbered
       return isID && !Self.isFixed(segment) ? nil : segment
     }
   }

@@ -28,9 +28,8 @@ final class Gateway: Sendable {
   let recorder: Recorder?
   /// Set if a recording answers in the place of every upstream.
   let replay: ReplayIndex?
-  /// For this service's paths, and for those that clients send.
-  let masking: Masking
-  let topMasking: Masking
+  /// For the paths that clients send.
+  let topMasker: Masker
   /// The answer to every request, for as long as the service's document cannot be fetched.
   let outage: HTTPError?
   let limits: Settings.Limits
@@ -72,7 +71,7 @@ final class Gateway: Sendable {
     lendsCredentials = settings.upstream?.hasCredentials ?? false
     mayLookUpWithCredentials = top.withServices.contains { $0.settings.upstream?.hasCredentials == true }
     stagesRequests = snapshot.overview.hasStandIns || recorder != nil
-    (self.recorder, self.replay, masking, topMasking) = (recorder, replay, Masking(snapshot), Masking(top))
+    (self.recorder, self.replay, topMasker) = (recorder, replay, top.options.masker)
     outage = snapshot.outage.map {
       HTTPError(
         503,

@@ -53,7 +53,9 @@ package final class Proxy: Sendable {
   {
     guard let file = snapshot.settings.replay else { return nil }
     let (recording, sites) = (try store.recording(at: URL(filePath: file)), snapshot.sites)
-    return old?.recording === recording && old?.sites == sites ? old : ReplayIndex(recording, sites: sites)
+    let ignored = snapshot.settings.replayIgnores
+    let isSame = old?.recording === recording && old?.sites == sites && old?.ignored == ignored
+    return isSame ? old : ReplayIndex(recording, sites: sites, ignoring: ignored)
   }
 
   package func handler(on loop: EventLoop) -> any RequestHandler { ProxyHandler(self, on: loop) }

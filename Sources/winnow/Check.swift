@@ -70,7 +70,7 @@ private struct Check {
       errors.append("No response was checked against a contract. Was the HAR file exported with its content?")
     }
     let assessment = try gate.assess(drift, errors: errors)
-    _ = Command.show(assessment.listing)
+    _ = try Command.show(assessment.listing)
     return assessment.passes ? .fine : .faults
   }
 
@@ -94,7 +94,7 @@ private struct Check {
   ) {
     let (method, match, snapshot) = try Self.match(arguments[.route], in: rules.snapshot)
     let isBroken = match.expectation(status: status, mediaType: "application/json".utf8).isBroken
-    let flaw = snapshot.overview.openAPI?.uncovered.first { isBroken && $0.name == match.name }?.detail
+    let flaw = isBroken ? match.documentedOperation?.flaw(status: status) : nil
     let policy = ResponsePolicy(match, method: method, settings: snapshot.settings, limits: rules.limits)
     var (output, record) = policy.apply(to: body, status: status, contentType: body.mediaType(inFile: source))
     (record.method, record.report.provenance) = (method, match.provenance?.withoutSource)

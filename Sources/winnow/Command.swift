@@ -35,12 +35,12 @@ struct Command {
       return .unusable
     }
     let options = words.prefix { $0 != "--" }
-    if first == "version" || options.contains("--version") { return show(["winnow \(Winnow.version)"]) }
+    if first == "version" || options.contains("--version") { return try show(["winnow \(Winnow.version)"]) }
     if ["help", "--help", "-h"].contains(first) {
-      return show(try words.dropFirst().first.map(command)?.help ?? overallHelp)
+      return try show(words.dropFirst().first.map(command)?.help ?? overallHelp)
     }
     let command = try command(named: first)
-    if options.contains("--help") || options.contains("-h") { return show(command.help) }
+    if options.contains("--help") || options.contains("-h") { return try show(command.help) }
     return try command.run(Arguments(words.dropFirst(), for: command))
   }
 
@@ -53,8 +53,8 @@ struct Command {
     throw Problem("unknown command \"\(typed)\"; \(hint)")
   }
 
-  static func show(_ lines: [String]) -> ExitStatus {
-    Terminal.write(lines, to: .standardOutput)
+  static func show(_ lines: [String]) throws(Problem) -> ExitStatus {
+    try Array(lines.map { $0.harmless + "\n" }.joined().utf8).writeToStandardOutput()
     return .fine
   }
 }

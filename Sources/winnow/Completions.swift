@@ -12,9 +12,9 @@ extension Command {
       """
   ) { arguments in
     switch arguments.operands.first {
-    case "bash": show(bashScript.lines)
-    case "zsh": show(zshScript.lines)
-    case "fish": show(fishScript)
+    case "bash": try show(bashScript.lines)
+    case "zsh": try show(zshScript.lines)
+    case "fish": try show(fishScript)
     default: throw Problem("name a shell: winnow completions bash, zsh or fish")
     }
   }

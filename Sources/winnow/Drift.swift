@@ -23,9 +23,9 @@ extension Command {
     let drift = try arguments[.from].map { try fetchDrift(from: $0, arguments) } ?? readDrift(arguments)
     guard arguments[.amend] != nil else {
       guard arguments[.service] == nil else { throw Problem("--service goes with --amend") }
-      return show(drift.listing)
+      return try show(drift.listing)
     }
-    return show(try amendments(in: drift, ofService: arguments[.service]).lines.dropLast())
+    return try show(amendments(in: drift, ofService: arguments[.service]).lines.dropLast())
   }
 
   /// Each document has a file of its own.

@@ -34,8 +34,7 @@ struct Gate {
   func assess(_ drift: Drift, errors: [String], isWhole: Bool = true) throws(Problem) -> Assessment {
     var baseline = baseline
     if arguments[.updateBaseline] != nil {
-      if isWhole, errors.isEmpty { baseline.removeEntries() }
-      baseline.add(drift.findings)
+      baseline.add(drift.findings, removingOthers: isWhole && errors.isEmpty)
       try arguments.write(Array(baseline.text.utf8), to: .baseline)
     }
     let assessment = Assessment(drift, baseline: baseline, errors: errors)
@@ -56,7 +55,12 @@ extension Arguments {
   func write(_ bytes: [UInt8], to flag: Flag) throws(Problem) {
     guard let path = self[flag] else { return }
     let file = URL(filePath: path)
+    // A baseline holds people's comments, and must outlive a full disk.
+    let (target, options) =
+      flag.name == Flag.baseline.name ? (file.resolvingSymlinksInPath(), Data.WritingOptions.atomic) : (file, [])
     try? FileManager.default.createDirectory(at: file.deletingLastPathComponent(), withIntermediateDirectories: true)
-    guard (try? Data(bytes).write(to: file)) != nil else { throw Problem("\(flag.name): cannot write \(path)") }
+    guard (try? Data(bytes).write(to: target, options: options)) != nil else {
+      throw Problem("\(flag.name): cannot write \(path)")
+    }
   }
 }

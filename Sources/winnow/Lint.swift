@@ -18,13 +18,13 @@ extension Command {
       throw Problem("give something to lint: --config FILE, --openapi FILE or --schema FILE")
     }
     let problems: [Problem]
+    var listing: [String] = []
     do throws(Problems) {
       let services = try Loader(invocation, fetch: fetchDocument).load().withServices
-      _ = show(
-        services.flatMap { service in
-          service.settings.mount.map { ["Service \($0.name):"] + service.overview.listing.map { "  " + $0 } }
-            ?? service.overview.listing
-        })
+      listing = services.flatMap { service in
+        service.settings.mount.map { ["Service \($0.name):"] + service.overview.listing.map { "  " + $0 } }
+          ?? service.overview.listing
+      }
       problems = services.flatMap(\.overview.problems).distinct
     } catch {
       // A wrong flag or variable is wrong usage, not a finding.
@@ -32,8 +32,10 @@ extension Command {
       if error.all.contains(where: { given.contains($0.position) }) { throw error }
       problems = error.all
     }
-    _ = show(
-      problems.map(\.description) + [problems.isEmpty ? "No problems." : "\(problems.count.counting("problem"))."])
+    _ = try show(
+      listing + problems.map(\.description) + [
+        problems.isEmpty ? "No problems." : "\(problems.count.counting("problem"))."
+      ])
     return problems.isEmpty ? .fine : .faults
   }
 }

@@ -43,12 +43,15 @@ extension RecordedTraffic {
     }
   }
 
-  /// Says which servers were left out.
+  /// Says what was left out.
   func finishAloud() -> Drift {
     let (drift, leftOut) = finish()
     let more = leftOut.count > 5 ? " and \(leftOut.count - 5) more" : ""
     if !leftOut.isEmpty {
       Terminal.say("left out as other servers: \(leftOut.prefix(5).joined(separator: ", "))\(more)")
+    }
+    if missingBodies > 0 {
+      Terminal.say("not checked, since the file lacks the whole body: \(missingBodies.counting("response"))")
     }
     return drift
   }

@@ -46,7 +46,7 @@ extension Command {
     var verdict = ExitStatus.unusable
     do throws(Problem) {
       let assessment = try gate.assess(drift, errors: errors, isWhole: status == 0)
-      _ = show(assessment.listing)
+      _ = try show(assessment.listing)
       verdict = assessment.passes ? .fine : .faults
     } catch {
       Terminal.say(error.description)

@@ -8,7 +8,7 @@ func fuzzJSON(_ input: [UInt8]) {
   var options = FilterOptions()
   options.text = TextProfile.allCases[input.count % TextProfile.allCases.count]
   let output = filterAndCheck(input, contract: nil, options: options).output
-  check(output != nil || sharedFilter.masked(input, contract: nil) == nil, "a body that was refused can be shown")
+  check(output != nil || sharedFilter.masked(input) == nil, "a body that was refused can be shown")
   guard let document = try? JSONNode(json: input, file: "") else { return }
   check((try? JSONNode(json: document.serialized, file: ""))?.serialized == document.serialized, "a round trip differs")
 

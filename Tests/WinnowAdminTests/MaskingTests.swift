@@ -27,40 +27,52 @@ struct MaskingTests {
   }
 
   @Test(arguments: [
-    "see /reset?a=1&token=% now", "Server=a;Pwd=%;", "postgres://me:%@db/a", "sent Bearer %", "<secret><![CDATA[%]]>",
-    #"<input name="csrf_token" value="%">"#, #"in(password: "%")"#, "if (token==a) go()", "max_tokens=5",
-    #"<token type="a">%</token>"#,
-    "password: %", "user: me\n  - api_key: %\nport: 80", "Your password: % expires", "{user: me, token: %}", "pwd = %",
-    "login pass: %", "DB_PASS=%", "<p>Password: %</p>", "got token: % twice", #"{"pin": %, "a"#, "password:%",
-    "query($password: String!) { in(password: $password) }", "PASS: test_a", "pass: 12, fail: 0", "has_token: false",
-    "boarding_pass: LH400", "arn:aws:token:name", "password:\n",
-    "Bearer authentication failed", "http://a:80/b@c", "Invalid token: expired", "token=",
+    "see /reset?a=1&token=% now", "sent Bearer %", "<secret><![CDATA[%]]>", #"<input name="csrf_token" value="%">"#,
+    #"in(password: """%""")"#, #"<token type="a">%</token>"#, "user: me\n  - api_key: %\nport: 80", "pwd = %",
+    "/bin/x --password=%", "x --password %", #"{"pin": %, "a"#, "password:%", "the password is %", "me:%@tcp(db)/a",
+    "redis://:a/%@db", "user,password\nme,%", "jdbc:a://b:1;password=%", "password=a&%",
   ])
-  func onlyTheSecretInATextIsMasked(pattern: String) {
-    let masked = pattern.replacing("%", with: "hunter22").withBytes { SecretNames().masking(inText: $0) }
-    #expect(masked?.text == (pattern.contains("%") ? pattern.replacing("%", with: "********") : nil))
+  func freeTextIsMaskedWhole(pattern: String) {
+    #expect(Masker.standard.text(pattern.replacing("%", with: "hunter22")) == "********")
   }
 
-  @Test(arguments: ["/K7MDENG+bPx1", "=ab12cd34", ":ab12cd34"])
-  func aValueWithoutQuotesMayBeginWithASign(value: String) {
-    #expect("secret_key: \(value)".withBytes { SecretNames().masking(inText: $0) }?.text == "secret_key: ********")
-    #expect("secret:\(value)".withBytes { SecretNames().masking(inText: $0) } == nil)
+  @Test(arguments: [
+    "postgres://me:%@db/a", "redis://:%@db/0", "https://%@a.example/?b=c%20d#access_token=%", "/a;jsessionid=%/b?sig=%",
+    "a=1&DB_PASSWORD=%", #"{"a": {"token": "%"}, "b": "x?key=%"}"#, "/in?next=%2Fa%3Ftoken%3D%",
+    "The Secret Garden", "Bearer authentication failed", "http://a:80/b@c", "mailto:a@b.example", "max_tokens=5",
+    "token=", "AAtokenAA+pin/Q==", "token_endpoint=https://a.example/token", "boarding_pass: LH400",
+  ])
+  func whatHasAGrammarLosesOnlyItsSecrets(pattern: String) {
+    let place = /%(?![23][0-9A-F])/
+    #expect(
+      Masker.standard.text(pattern.replacing(place, with: "hunter22")) == pattern.replacing(place, with: "********"))
+  }
+
+  @Test func keyedMasksTellValuesApartAndAJWTStillParses() throws {
+    let masker = Masker(Masker.Rules(), mask: .keyed(1))
+    let claims = Data(#"{"sub":"ada","pin":"hunter22"}"#.utf8).base64EncodedString()
+    let body = #"{"token":["a","a","b",7,7,8,""],"jwt":"eyJhbGciOiJub25lIn0.\#(claims).c2ln"}"#
+    let masked = try JSONNode(json: #require(Filter().masked(Array(body.utf8), by: masker)), file: "")
+    let texts = masked["token"]?.items?.map(\.serialized) ?? []
+    #expect(
+      texts.map { texts.firstIndex(of: $0) } == [0, 0, 2, 3, 3, 5, 6] && masked["token"]?.items?[3].number != "7")
+    let parts = try #require(masked["jwt"]?.string).split(separator: ".")
+    let decoded = Data(base64Encoded: String(parts[1]) + "==".prefix(-parts[1].count & 3))?.text ?? ""
+    #expect(
+      decoded.hasPrefix(#"{"sub":"ada","pin":"********"#) && parts[0] == "eyJhbGciOiJub25lIn0" && parts[2] != "c2ln")
+    #expect(Masker(Masker.Rules(), mask: .keyed(2)).text("pin=1") != masker.text("pin=1"))
   }
 
   @Test(arguments: [
     #"[{"name":"DB_PASSWORD","value":"%"},{"name":"PORT","value":"80"}]"#, #"{"Value":"%","Key":"X-API-Key"}"#,
+    #"["-v","--password","%","a"]"#, #"[["Authorization","%"],["a","b"]]"#, #"["token","code"]"#,
     #"{"name":"tokens","value":12}"#, #"{"label":"password","value":"a"}"#,
     #"{"pass":"%","smtpPass":"%","dbpass":"%","RABBIT_PASS":"%","pass2":"%","pass_hash":"%"}"#,
     #"[{"pass":true},{"pass":12},{"pass":["a"]},{"boarding_pass":"a","bypass":"a","pass_rate":"a","compass":"a"}]"#,
   ])
   func aValueIsMaskedByTheNameBesideIt(pattern: String) {
-    let masked = Filter().masked(Array(pattern.replacing("%", with: "hunter22").utf8), contract: nil)
+    let masked = Filter().masked(Array(pattern.replacing("%", with: "hunter22").utf8))
     #expect(masked?.text == pattern.replacing("%", with: "********"))
-  }
-
-  @Test func aValueOnALineOfItsOwnMayHaveSpaces() {
-    let masked = "Authorization: Basic aGk=\npassphrase: a b c\r\nx: 1".withBytes { SecretNames().masking(inText: $0) }
-    #expect(masked?.text == "Authorization: ********\npassphrase: ********\r\nx: 1")
   }
 
   @Test func aCredentialThatTheUpstreamRepeatsIsNotShown() throws {
@@ -73,7 +85,7 @@ struct MaskingTests {
         """)
     let id = try #require(try winnow.request("GET /a").report?.id)
     _ = try winnow.summary(afterRequests: 1)
-    #expect(try winnow.adminRequest("GET /reports/\(id)/before").text.contains("as ********!"))
+    #expect(try winnow.adminRequest("GET /reports/\(id)/before").text.contains(#""who":"********""#))
     for path in ["/reports/\(id)", "/reports/\(id)/before", "/reports/\(id)/after", "/drift", "/live"] {
       #expect(try !winnow.adminRequest("GET \(path)").text.contains("hunter"), "\(path)")
     }

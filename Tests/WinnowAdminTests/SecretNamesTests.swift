@@ -14,14 +14,15 @@ import WinnowCore
     "api_key", "Authorization", "passwd", "passphrase", "private_key", "accessKey", "jwt", "cookie", "session_id",
     "credentials", "otp", "ssn", "cardNumber", "cvv", "pin", "accesstoken", "PASSWORD1", "X-API-Key", "Set-Cookie",
     "clientsecret", "tokens", "refresh_tokens", "input_token", "JSESSIONID", "pinCode", "PassWord", "cvv2", "APIKeys",
-    "rate_limit_token", "tokenvalue",
+    "rate_limit_token", "tokenvalue", "password_hash", "token_value",
   ])
   func knowsASecret(name: String) { #expect(SecretNames().contains(name)) }
 
   @Test(arguments: [
     "max_tokens", "token_count", "promptTokenCount", "completion_tokens_details", "total_tokens", "tokens_used",
     "author", "shipping", "keyboard", "key", "pinned", "spinner", "secretary", "tokenizer", "session", "id", "",
-    "card", "footprint", "className",
+    "card", "footprint", "className", "token_endpoint", "token_expires_in", "password_changed_at", "secretTTL",
+    "id_token_signing_alg_values_supported",
   ])
   func leavesAnOrdinaryName(name: String) { #expect(!SecretNames().contains(name)) }
 

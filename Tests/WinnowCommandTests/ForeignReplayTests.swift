@@ -59,6 +59,46 @@ struct ForeignReplayTests {
     }
   }
 
+  @Test(
+    arguments: [
+      (
+        #""_isBinary": true, "size": 60, "text": "[\"1f8b0800000000000203\",\"8b36890500fdc6583103000000\"]""#, "gzip",
+        true
+      ),
+      (#""text": "[\"1f8b08000000000002038b36890500fdc6583103000000\"]""#, "gzip", true),
+      (#""encoding": "base64", "text": "[\"H4sIAAAAAAACA4s2iQUA/cZYMQMAAAA=\"]""#, "gzip", true),
+      (#""encoding": "base64", "text": "H4sIAAAAAAACA4s2iQUA/cZYMQMAAAA=""#, "identity", true),
+      (#""size": 9, "text": "[4]""#, "br", true),
+      (#""encoding": "base64", "text": "H4sIAAAAAAACA4s2iQUA/cZY""#, "gzip", false),
+      (#""encoding": "base64", "text": "CwGAWzRdAw==""#, "br", false),
+      (#""_file": "a.json""#, "identity", false), (#""size": 90, "text": "[4,""#, "identity", false),
+      (nil, "identity", false),
+    ] as [(String?, String, Bool)])
+  func aBodyIsDecodedOrCountsAsMissing(content: String?, coding: String, isWhole: Bool) throws {
+    let headers = ["Content-Type": "application/json", "Content-Encoding": coding]
+    let entry = Self.entry("http://localhost/a", headers: headers, content: content ?? "")
+      .replacing(#""content": {}"#, with: #""bodySize": 3"#)
+    let files = ["a.har": #"{"log": {"entries": [\#(entry)]}}"#, "s.json": #"{"items": {"const": 4}}"#]
+    let answer = try WinnowProcess.serve(arguments: ["--replay", "a.har"], files: files).request("GET /a")
+    #expect(isWhole ? answer.text == "[4]" : answer.status == 504)
+    let check = try WinnowProcess(["check", "--schema", "s.json", "a.har"], files: files)
+    #expect(try check.exitStatus() == (isWhole ? 0 : 1) && check.standardOutput.contains("0 findings"))
+    #expect(check.standardError.contains("lacks the whole body") == !isWhole)
+  }
+
+  @Test func aCookieLivesAsLongAsItDid() throws {
+    let cookies = #"a=1; expires=Thu, 02-Jan-20 00:00:00 GMT; Path=/\nb=; Expires=Thu, 01 Jan 1970 00:00:00 GMT"#
+    let entry = Self.entry("http://localhost/a", headers: ["Set-Cookie": cookies], content: Self.json("1")).dropFirst()
+    let archive = #"{"log": {"entries": [{"startedDateTime": "2020-01-01T01:00:00.000+01:00", \#(entry)]}}"#
+    let answer = try WinnowProcess.serve(arguments: ["--replay", "a.har"], files: ["a.har": archive]).request("GET /a")
+    let formatter = DateFormatter()
+    (formatter.locale, formatter.dateFormat) = (Locale(identifier: "en_US_POSIX"), "EEE, dd MMM yyyy HH:mm:ss zzz")
+    let lives = answer.values("Set-Cookie").compactMap { cookie in
+      cookie.firstMatch(of: /xpires=([^;]+)/).flatMap { formatter.date(from: String($0.1))?.timeIntervalSinceNow }
+    }
+    #expect(lives.count == 2 && abs(lives[0] - 86400) < 600 && lives[1] < 0)
+  }
+
   @Test func itNeedsNoSecretsAndRefusesWhatIsNoRecording() throws {
     let settings = "upstream: {url: 'https://api.example/v1', headers: {X-Key: '${NOT_SET_ANYWHERE}'}}\nreplay: a.har"
     #expect(

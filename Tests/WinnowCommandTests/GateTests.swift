@@ -35,7 +35,8 @@ struct GateTests {
     }
     let winnow = try run(requests, upstream: upstream.url, exiting: commandStatus, flags: ["--junit", "out/j.xml"])
     #expect(try winnow.exitStatus() == expected, "\(winnow.standardOutput)")
-    #expect(winnow.read("out/j.xml").contains("<failure") == requests.contains("GET /tasks/2"))
+    #expect(
+      winnow.read("out/j.xml").contains("<failure") == requests.contains { $0.hasSuffix("2") || $0.hasSuffix("3") })
   }
 
   @Test(arguments: [(#"{"id":2}"#, 0, "0 findings in 1 checked"), ("{}", 1, "1 of 3, in GET /export")])

@@ -35,7 +35,8 @@ struct RecordingTests {
   private func entries(of winnow: WinnowProcess, count: Int) throws -> [JSONNode] {
     var entries: [JSONNode] = []
     try eventually("\(count) entries are written") {
-      entries = (try? JSONNode(json: Array(winnow.read("a.har").utf8), file: ""))?["log"]?["entries"]?.items ?? []
+      entries =
+        (try? JSONNode(json: Array(winnow.read("a.har").unkeyed.utf8), file: ""))?["log"]?["entries"]?.items ?? []
       return entries.count >= count
     }
     #expect(entries.count == count)
@@ -80,17 +81,18 @@ struct RecordingTests {
     #expect(entries[0]["request"]?["url"]?.string == upstream.url + "/v1/login?api_key=********&a=1")
     #expect(
       entries.prefix(3).map { $0["request"]?["postData"]?["text"]?.string } == [
-        #"{"word":"********","query":"mutation In { in(password: \"********\") }"}"#, "a=1&password=********", nil,
+        #"{"word":"********","query":"********"}"#, "a=1&password=********", nil,
       ])
     let bodies = entries.map { $0["response"]?["content"]?["text"]?.string }
     #expect(
-      bodies[0]
-        == #"{"token":"********","pin":0,"secret":{"a":[0.0,"********",null]},"hasPassword":true,"answer":"********","#
-        + #""nextToken":"","link":"https://a.example/x?page=2&token=********","id":"********"}"#)
+      bodies[0]?.replacing(/\d{9}[a-p]*/, with: "9")
+        == #"{"token":"********","pin":9,"secret":{"a":[9.0,"********",null]},"hasPassword":true,"answer":"********","#
+        + #""nextToken":"","link":"https://a.example/x?page=2&token=********","id":"\#(Self.jwt.dropLast(12))masked_9"}"#
+    )
     #expect(
       bodies[4...] == [
         "event: a\ndata: {\"token\":\ndata: \"********\"}\n\ndata: plain\n\n", "{\"token\":\"********\"}\n{\"a\":1}\n",
-        "access_token=********&scope=a", nil, "<a><password>********</password></a>", nil,
+        "access_token=********&scope=a", nil, "********", nil,
       ])
     let mode = try FileManager.default.attributesOfItem(atPath: winnow.folder.path + "/a.har")[.posixPermissions]
     #expect(mode as? Int == 0o600)
@@ -135,7 +137,7 @@ struct RecordingTests {
         "GET /a", ["X-N: hiddenword in production", "X-Send: X-Echo: hiddenword", "Accept: \(type)"])
     }
     let bodies = try entries(of: winnow, count: 2).map { $0["response"]?["content"]?["text"]?.string }
-    #expect(bodies.allSatisfy { $0 == #"{"n":"******** in production"}"# } && !winnow.read("a.har").contains("hidden"))
+    #expect(bodies.allSatisfy { $0 == #"{"n":"********"}"# } && !winnow.read("a.har").contains("hidden"))
   }
 
   @Test func aRecordingReplaysWithoutItsSettings() throws {
@@ -186,6 +188,59 @@ struct RecordingTests {
     #expect(try ask(replaying, "{authors{id}}").status == 504)
   }
 
+  @Test func eachRequestGetsItsOwnAnswer() throws {
+    let user = #"{"query":"query User($id: ID) { user(id: $id) { a } }","variables":"#
+    let hash = #"{"extensions":{"persistedQuery":{"sha256Hash":"#
+    let rpc = #"{"jsonrpc":"2.0","method":"#
+    let recorded = [
+      #"{"q":"cats","at":1}"#, #"{"q":"dogs","at":2,"password":"a"}"#, user + #"{"id":1}}"#,
+      user + #"{"id":2,"pin":5}}"#,
+      #"{"query":"mutation Pay { pay(pin: \"1\") }","variables":{"n":1}}"#, hash + #""a"}}}"#, hash + #""b"}}}"#,
+      rpc + #""add","params":[1],"id":1}"#, rpc + #""add","params":[2],"id":2}"#, "[\(rpc)\"a\"},\(rpc)\"b\"}]",
+      #"{"query":"{ user(id: 1) { a } }"}"#, #"{"documentId":"d1","variables":{}}"#,
+    ]
+    let winnow = try record()
+    for (number, body) in recorded.enumerated() {
+      _ = try winnow.request("POST /x?_=\(number)", ["X-N: \(number)"], body: Array(body.utf8))
+    }
+    _ = try entries(of: winnow, count: recorded.count)
+    let replaying = try replay(winnow, settings: "replayIgnores: [_, at]")
+    func ask(_ body: String) throws -> Message { try replaying.request("POST /x?_=now", body: Array(body.utf8)) }
+    let others = [
+      (#"{"password":"b","at":9,"q":"dogs"}"#, 1), (#"{"q":"eels"}"#, 0), (#"{"q":"eels"}"#, 1),
+      (#"{"query":"mutation Pay { pay }","variables":{"n":2}}"#, 4), (rpc + #""add","params":[2],"id":7}"#, 8),
+    ]
+    for (body, number) in Array(zip(recorded, 0...)).reversed() + others {
+      #expect(try ask(body).text == #"{"n":"\#(number)"}"#, "\(body)")
+    }
+    for (body, difference) in [
+      (user + #"{"id":3}}"#, "$id"), (hash + #""c"}}}"#, "hash c"), (rpc + #""sub"}"#, "method sub"),
+      ("[\(rpc)\"a\"},\(rpc)\"c\"}]", "method c"), (#"{"query":"{ user(id: 2) { a } }"}"#, "arguments"),
+      (#"{"documentId":"d2"}"#, "document id d2"), (#"{"operationName":"Other"}"#, "operation Other"),
+    ] {
+      let answer = try ask(body)
+      #expect(answer.status == 504 && answer.text.contains(difference), "\(answer.text)")
+    }
+  }
+
+  @Test func maskedPageTokensLeadToTheirOwnPages() throws {
+    let paging = try ScriptedUpstream { request, connection in
+      let page = Int(request.target.suffix(1)) ?? 0
+      try connection.reply(json: #"{"page":\#(page),"nextPageToken":"\#(page == 2 ? "" : "a+/\(page + 1)")"}"#)
+    }
+    let winnow = try WinnowProcess.serve(upstream: paging.url, arguments: ["--record", "a.har"])
+    for query in ["", "?pageToken=a%2B%2F1", "?pageToken=a+/2"] { _ = try winnow.request("GET /list" + query) }
+    _ = try entries(of: winnow, count: 3)
+    let replaying = try replay(winnow)
+    var (pages, query) = ([String](), "")
+    for _ in 0..<6 {
+      let answer = try JSONNode(json: replaying.request("GET /list" + query).body, file: "")
+      pages.append(answer["page"]?.number ?? "")
+      query = answer["nextPageToken"]?.string.flatMap { $0.isEmpty ? nil : "?pageToken=" + $0 } ?? ""
+    }
+    #expect(pages == ["0", "1", "2", "0", "1", "2"])
+  }
+
   @Test func streamsAndPagesReplayAndWriteBackLeavesNoTrace() throws {
     let settings = "writeBack: always\n"
     let winnow = try record(settings)
@@ -198,12 +253,12 @@ struct RecordingTests {
 
     let replaying = try replay(winnow, settings: settings + "routes: [{match: /lines, each: {required: [token]}}]")
     let page = try replaying.request("GET /list")
-    #expect(page["Link"] == "<http://localhost/list?page_token=********>; rel=next")
-    #expect(page["Next-Page"] == next.replacing("hidden", with: "********"))
+    #expect(page["Link"]?.unkeyed == "<http://localhost/list?page_token=********>; rel=next")
+    #expect(page["Next-Page"]?.unkeyed == next.replacing("hidden", with: "********"))
     #expect(
       try replaying.request("PUT /item", ["Content-Type: application/json"], body: Array("{}".utf8)).status == 200)
     let lines = try replaying.request("GET /lines")
-    #expect(lines.text == "{\"token\":\"********\"}\n" && lines.report?.source == "replayed")
+    #expect(lines.text.unkeyed == "{\"token\":\"********\"}\n" && lines.report?.source == "replayed")
   }
 
   @Test func aCompressedStreamThatStopsKeepsItsWholeEvents() throws {
@@ -215,7 +270,7 @@ struct RecordingTests {
     let winnow = try WinnowProcess.serve(upstream: streaming.url, arguments: ["--record", "a.har"])
     _ = try winnow.request("GET /events", ["Accept-Encoding: gzip"])
     _ = try entries(of: winnow, count: 1)
-    #expect(try replay(winnow).request("GET /events").text == "data: {\"token\":\"********\"}\n\n")
+    #expect(try replay(winnow).request("GET /events").text.unkeyed == "data: {\"token\":\"********\"}\n\n")
   }
 
   @Test func aContractCanBeEditedAgainstARecording() throws {
@@ -311,4 +366,9 @@ struct RecordingTests {
     #expect(try winnow.request("GET /a").status == 200)
     _ = try entries(of: winnow, count: 2)
   }
+}
+
+extension String {
+  /// With each keyed mask as a plain one.
+  fileprivate var unkeyed: String { replacing(/\*{8}\d{9}[a-p]{4}/, with: "********") }
 }

@@ -39,4 +39,13 @@ struct GraphQLTests {
     #expect(["POST /graphql", "POST /first"].map { snapshot.match($0)?.dependsOnBody } == [true, false])
     #expect(snapshot.overview.slips.map(\.position.line) == [6])
   }
+
+  @Test(arguments: [
+    #"{"query":"fragment F on A @d(o: {a: {b: 1}}) { a } query Q { ...F }"}"#,
+    #"{"query":"fragment F on A { a(s: \"\"\"} \\\"\"\" }\"\"\") } query Q($a: I = {b: 1}) { a }"}"#,
+    "{" + String(repeating: #""query":"","#, count: 1000) + #""query":"query Q { a }"}"#,
+  ])
+  func theOperationIsFoundPastOtherText(body: String) {
+    #expect(GraphQL.operationName(urlQuery: [], body: Array(body.utf8)) == "Q")
+  }
 }

@@ -210,6 +210,17 @@ struct OpenAPITests {
     #expect(snapshot.filter(#"{"id":null,"x":1}"#, as: "GET /one") == #"{"id":null}"#)
   }
 
+  @Test func thousandsOfAmendmentsApplyInTheirOrder() throws {
+    let schemas = (0..<5000).map { "S\($0): {properties: {a: {}}}" }.joined(separator: ", ")
+    let patches = (0..<5000).map { "S\($0): {properties: {b: {type: integer}}}" }.joined(separator: ", ")
+    let inner = "'#/components/schemas/S7/properties/b': {type: boolean}, '#/components/schemas/S7': {required: [a]}"
+    let snapshot = try WinnowConfigTests.load(
+      "openapi: api.yaml\nroutes: [{match: /a, schema: 'api.yaml#/components/schemas/S7'}]\namend: {\(patches), \(inner)}",
+      files: ["api.yaml": "{openapi: 3.1.0, components: {schemas: {\(schemas)}}}"])
+    #expect(snapshot.filter(#"{"a":1,"b":"true"}"#, as: "GET /a") == #"{"a":1,"b":true}"#)
+    #expect(snapshot.filter("{}", as: "GET /a") == "refused")
+  }
+
   @Test(arguments: [
     (
       "openapi: api.yaml\namend: {Bok: {}}",

@@ -165,7 +165,7 @@ struct RequestTests {
     let found = try issues(
       snapshot, "/a?api_key=hunter2&sig=hunter2&n=plain&q=hunter2",
       Headers(["Cookie": "sid=hunter2", "X-Auth": "hunter2"]))
-    #expect(found.count == 6 && found.compactMap(\.value).filter { $0 != SecretNames.mask } == ["plain"])
+    #expect(found.count == 6 && found.compactMap(\.value).filter { $0 != Mask.stars } == ["plain"])
     #expect(!found.contains { $0.message.contains("hunter2") })
   }
 

@@ -51,9 +51,9 @@ struct NearlyJSONTests {
 
   @Test func itIsShownOnlyWhereItsSecretsCanBeMasked() throws {
     #expect(
-      Filter().masked(Array(")]}'\n{\"token\":\"a\nb\",\"n\":NaN}".utf8), contract: nil)?.text.contains("a\nb") == false
+      Filter().masked(Array(")]}'\n{\"token\":\"a\nb\",\"n\":NaN}".utf8))?.text.contains("a\nb") == false
     )
-    #expect(Filter().masked(Array("token hush\n{}".utf8), contract: nil) == nil)
-    #expect(Filter().masked(Array("hush".utf8), contract: try .compile(Self.string)) == nil)
+    #expect(Filter().masked(Array("token hush\n{}".utf8)) == nil)
+    #expect(Filter().masked(Array("hush".utf8), under: [try .compile(Self.string)]) == nil)
   }
 }

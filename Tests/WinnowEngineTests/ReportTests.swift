@@ -46,7 +46,7 @@ struct ReportTests {
     let schema = #"{"properties":{"credentials":{"additionalProperties":false}},"additionalProperties":false}"#
     let report = try Filtered(body, schema: schema).report
     #expect(report.groups.map(\.first).contains("/credentials/*"))
-    let masked = try #require(Filter().masked(Array(body.utf8), contract: nil))
+    let masked = try #require(Filter().masked(Array(body.utf8)))
     for shown in [report.full, masked].map({ String(decoding: $0, as: UTF8.self) }) {
       #expect(!shown.contains("live_abc") && !shown.contains("eyJ") && shown.contains("7"))
     }
@@ -64,7 +64,7 @@ struct ReportTests {
       {"pin":"hush","pin":"hush","old":"hush","k1":"hush","u":{"t":2,"v":"hush\\u202e"},"myToken":{"in":"hush"},
        "x":{"PASS\\u200bWORD":"hush"},"shown":"plain"}
       """
-    let masked = try #require(Filter().masked(Array(body.utf8), contract: contract))
+    let masked = try #require(Filter().masked(Array(body.utf8), under: [contract]))
     for shown in [Filtered(body, contract).report.full, masked].map({ String(decoding: $0, as: UTF8.self) }) {
       #expect(!shown.contains("hush") && shown.contains("plain"))
     }

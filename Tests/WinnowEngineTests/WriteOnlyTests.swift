@@ -73,7 +73,7 @@ struct WriteOnlyTests {
       #expect(filtered.output?.contains("hush") == false)
       #expect(!String(decoding: filtered.report.full, as: UTF8.self).contains("hush"))
     }
-    #expect(Filter().masked(Array(body(json).utf8), contract: contract)?.text.contains("hush") == false)
+    #expect(Filter().masked(Array(body(json).utf8), under: [contract])?.text.contains("hush") == false)
   }
 
   @Test func whatElseAStringHidIsStillWrittenBack() throws {

@@ -30,6 +30,14 @@ struct CertificateTests {
     check(accepts(atHome, trusting: first.folder.path + "/.local/state/winnow/tls/ca.pem"), true)
   }
 
+  @Test func theAuthorityIsMadeInAnEmptyFolderThatIsALink() throws {
+    let other = try WinnowProcess(["version"], files: ["winnow/a": "", "volume/lost+found/a": ""])
+    try FileManager.default.createSymbolicLink(
+      atPath: other.folder.path + "/winnow/tls", withDestinationPath: "../volume")
+    let winnow = try withAuthority(environment: ["XDG_STATE_HOME": other.folder.path])
+    check(accepts(winnow, trusting: other.folder.path + "/volume/ca.pem"), true)
+  }
+
   @Test(arguments: [false, true]) func theUpstreamCannotBindALocalNameToHTTPS(isLocal: Bool) throws {
     let upstream = try ScriptedUpstream { _, connection in
       try connection.reply(200, ["strict-transport-security: max-age=9"], body: [])

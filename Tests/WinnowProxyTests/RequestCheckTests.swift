@@ -73,6 +73,12 @@ struct RequestCheckTests {
     check(try client.readMessage().status, status)
   }
 
+  @Test func blockRefusesWhatIsTooDeepToCheck() throws {
+    let rig = try rig("requests: block\nlimits: {jsonDepth: 3}")
+    check(try rig.winnow.request("PATCH /tasks", json, body: #"{"a":1,"b":[[[[]]]]}"#.bytes).status, 413)
+    check(rig.upstream.requests.count, 0)
+  }
+
   @Test func blockAnswersWithoutGoingUpstream() throws {
     let rig = try rig("requests: block\nlimits: {jsonBody: 1KB}")
     let refused = try rig.winnow.request("POST /tasks?limit=x", json, body: "{}".bytes)

@@ -27,28 +27,28 @@ struct MaskedExchange {
   let url: String
 
   /// - Parameter base: The URL at which clients reach the proxy.
-  init(_ kept: KeptExchange, masking: Masking, base: String) {
+  init(_ kept: KeptExchange, masker: Masker, base: String) {
     func fields(_ headers: Headers?) -> [Field] {
-      (headers?.fields ?? []).map { ($0.name.text, masking.header($0.name.text, $0.value.text)) }
+      (headers?.fields ?? []).map { ($0.name.text, masker.header($0.name.text, $0.value.text)) }
     }
     let transcript = kept.record.transcript
     self.kept = kept
-    query = masking.query(transcript?.request.query.text ?? "")
+    query = masker.query(transcript?.request.query ?? []).text
     (requestHeaders, responseHeaders) = (fields(transcript?.request.headers), fields(transcript?.responseHeaders))
-    requestBody = transcript.map { Self.body(of: $0, in: kept, masking: masking) } ?? .none
+    requestBody = transcript.map { Self.body(of: $0, in: kept, masker: masker) } ?? .none
     let path = kept.record.path.first == .slash ? kept.record.path.text : "/"
     url = base + path + (query.isEmpty ? "" : "?" + query)
   }
 
-  private static func body(of transcript: Transcript, in kept: KeptExchange, masking: Masking) -> RequestBody {
+  private static func body(of transcript: Transcript, in kept: KeptExchange, masker: Masker) -> RequestBody {
     guard transcript.request.hasBody else { return .none }
-    guard let body = transcript.requestBody else {
+    guard transcript.requestBody != nil else {
       return .hidden(why: "It is over \(Transcript.requestBodyLimit >> 10) KB, and was not kept.")
     }
-    if let json = kept.maskedRequestJSON(masking.secrets) { return .json(json) }
-    let type = transcript.request.headers[.contentType] ?? []
-    return masking.form(body, contentType: type, hiding: kept.secretFields).map(RequestBody.form)
-      ?? .hidden(why: "It is neither JSON nor a form, so its secrets cannot be masked and it is not shown.")
+    guard let body = kept.maskedRequestBody(by: masker) else {
+      return .hidden(why: "It is neither JSON nor a form, so its secrets cannot be masked and it is not shown.")
+    }
+    return BodyMasker.beginsAsJSON(body) ? .json(body) : .form(body.text)
   }
 
   /// What the page shows of it, apart from the response's body.

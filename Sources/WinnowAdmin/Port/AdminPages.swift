@@ -31,7 +31,7 @@ struct AdminPages {
     let rules = admin.rules.withLock { $0 }
     try Access(boundHost: admin.address?.host ?? "", token: rules.settings.admin?.token).check(request)
     func masked(_ exchange: KeptExchange) -> MaskedExchange {
-      MaskedExchange(exchange, masking: rules.masking, base: rules.settings.publicURL?.description ?? admin.proxyURL)
+      MaskedExchange(exchange, masker: rules.masker, base: rules.settings.publicURL?.description ?? admin.proxyURL)
     }
     switch (path.first, path.count) {
     case (nil, _):

@@ -12,12 +12,12 @@ enum LiveFeed {
         ? .string("a recording") : settings.upstream.map { .string($0.url.description) },
       "mode": .string(settings.mode.rawValue),
       "stepSeconds": .integer(TimeStep.seconds),
-      "exchanges": .array(ledger.exchanges(after: sequence, limit: 250).map { row($0, masking: rules.masking) }),
+      "exchanges": .array(ledger.exchanges(after: sequence, limit: 250).map { row($0, masker: rules.masker) }),
       "summary": ledger.totalsSinceCleared.summary(until: Date(), withTimelines: true, issueLimit: 300),
     ])
   }
 
-  private static func row(_ exchange: KeptExchange, masking: Masking) -> JSONNode {
+  private static func row(_ exchange: KeptExchange, masker: Masker) -> JSONNode {
     let (record, report) = (exchange.record, exchange.record.report)
     return .object([
       "sequence": .integer(exchange.sequence), "time": .integer(Int(exchange.time.timeIntervalSince1970 * 1000)),
@@ -30,7 +30,7 @@ enum LiveFeed {
       "id": report.hasAnyIssues ? report.id.map(JSONNode.string) : nil,
       "issues": .integer(report.issueCount), "requestIssues": .integer(report.requestIssueCount),
       "restored": report.request.flatMap { $0.restored > 0 ? .integer($0.restored) : nil },
-      "query": record.transcript.map { .string(String(masking.query($0.request.query.text).prefix(256))) },
+      "query": record.transcript.map { .string(String(masker.query($0.request.query).text.prefix(256))) },
       "failure": record.failure.map(JSONNode.string),
       "upstreamMicroseconds": record.upstreamTime.map { .integer($0.microseconds) },
       "filterMicroseconds": record.filterTime.map { .integer($0.microseconds) },

@@ -17,7 +17,6 @@ final class KeptExchange: @unchecked Sendable {
   /// In place of the replay, once the contract has been let go.
   private let masked: (before: [UInt8]?, after: [UInt8]?)?
   private let maskedRequest: [UInt8]?
-  private var keptSecretFields: Set<String> = []
 
   /// An exchange that would take more keeps only its report.
   private static var byteLimit: Int { History.byteLimit / 2 }
@@ -33,15 +32,14 @@ final class KeptExchange: @unchecked Sendable {
   }
 
   /// Does now all that needs the contract, which keeps its whole document in memory.
-  init(releasingContractOf other: KeptExchange, secrets: SecretNames) {
+  init(releasingContractOf other: KeptExchange, masker: Masker) {
     var record = other.record
     (record.report, record.replay, record.match) = (other.fullReport, nil, nil)
     (sequence, time, self.record) = (other.sequence, other.time, record)
     let (before, after) = (other.maskedBody(asItLeft: false), other.isChanged ? other.maskedBody(asItLeft: true) : nil)
-    let request = other.maskedRequestJSON(secrets)
+    let request = other.maskedRequestBody(by: masker)
     (masked, maskedRequest) = (other.hasBody ? (before, after) : nil, request)
     byteCount = [before, after, request].reduce(record.byteCountWithoutReplay) { $0 + ($1?.capacity ?? 0) }
-    if request == nil { keptSecretFields = other.secretFields }
   }
 
   var holdsContract: Bool { record.replay != nil || record.match != nil }
@@ -50,19 +48,13 @@ final class KeptExchange: @unchecked Sendable {
   /// With its issues listed.
   var fullReport: Report { record.replay?.completing(record.report) ?? record.report }
 
-  /// Nil if it is not JSON. A client often sends the schema that it gets back, so the response's secrets count too.
-  func maskedRequestJSON(_ secrets: SecretNames) -> [UInt8]? {
-    guard let match = record.match, let body = record.transcript?.requestBody else { return maskedRequest }
-    let filter = Filter()
-    let contracts: [Contract?] = match.contractsOfRequestSecrets(answeredWith: record.upstreamStatus)
-    return (contracts.isEmpty ? [nil] : contracts).reduce(body) { json, contract in
-      json.flatMap { filter.masked($0, contract: contract, secrets: secrets) }
+  /// Nil if it is neither JSON nor a form.
+  func maskedRequestBody(by masker: Masker) -> [UInt8]? {
+    guard let match = record.match, let transcript = record.transcript, let body = transcript.requestBody else {
+      return maskedRequest
     }
-  }
-
-  /// The fields that a contract makes secret, if the request is a form.
-  var secretFields: Set<String> {
-    record.match?.secretFields(inForm: record.transcript?.requestBody ?? []) ?? keptSecretFields
+    return BodyMasker(masker, filter: Filter()).requestBody(
+      body, of: transcript.request, match: match, status: record.upstreamStatus)
   }
 
   /// The body as it came, or as it left. Nil if it is not JSON, and so cannot be masked.

@@ -60,10 +60,10 @@ final class Ledger: Sendable {
   }
 
   /// After a reload, lets go of the old contracts. One exchange is in hand at a time, so that memory stays level.
-  func releaseContracts(secrets: SecretNames) {
+  func releaseContracts(masker: Masker) {
     for sequence in exchanges().map(\.sequence) {
       guard let kept = exchange(where: { $0.sequence == sequence }), kept.holdsContract else { continue }
-      let released = KeptExchange(releasingContractOf: kept, secrets: secrets)
+      let released = KeptExchange(releasingContractOf: kept, masker: masker)
       state.withLock { $0.history.replace(with: released) }
     }
   }

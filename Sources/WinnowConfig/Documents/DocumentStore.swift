@@ -14,6 +14,7 @@ final class DocumentStore {
   private(set) var digest: UInt64 = 0
   private(set) var warnings: [Problem] = []
   private var documents: [String: Result<JSONNode, Problem>] = [:]
+  private var edits: [String: PendingEdits] = [:]
   private var members = MemberIndex()
   /// The URI that each OpenAPI document gives itself in `$self`, and the one that it was found at.
   private var aliases: [(name: String, found: String)] = []
@@ -25,12 +26,19 @@ final class DocumentStore {
 
   /// The whole document at an absolute URI that has no fragment.
   func document(at uri: String) throws(Problem) -> JSONNode {
+    let (key, root) = try unedited(at: uri)
+    guard let edited = edits.removeValue(forKey: key)?.applied(to: root) else { return root }
+    documents[key] = .success(edited)
+    return edited
+  }
+
+  private func unedited(at uri: String) throws(Problem) -> (key: String, root: JSONNode) {
     let uri = located(uri)
     // A `$ref` may spell a file's name with or without escapes.
     let key = uri.percentDecoded
     let result = documents[key] ?? Result { () throws(Problem) in try load(uri) }
     documents[key] = result
-    return try result.get()
+    return (key, try result.get())
   }
 
   /// The same for a file of the user's own, in which nothing is read past.
@@ -46,18 +54,24 @@ final class DocumentStore {
   func node(at uri: String, under root: String) throws(Problem) -> JSONNode {
     let (document, fragment) = URIReference.split(uri)
     if !root.hasPrefix("file:") { try URIReference.refuseLocalFile(document) }
-    var node = try self.document(at: document)
+    let (key, whole) = try unedited(at: document)
+    var (pending, node) = (edits[key], whole)
     guard let path = JSONPointer.segments(fragment) else { throw Problem("#\(fragment) is not a JSON Pointer") }
-    for segment in path { node = try members.child(segment, of: node) }
-    return node
+    for segment in path {
+      let parent = pending?.value ?? node
+      pending = pending?.children[segment]
+      node = try members.child(segment, of: parent)
+    }
+    return pending?.applied(to: node) ?? node
   }
 
   /// Changes what later readers find at a URI that `node(at:under:)` accepts.
   func replace(at uri: String, with replacement: JSONNode) throws(Problem) {
     let (document, fragment) = URIReference.split(uri)
-    let path = JSONPointer.segments(fragment) ?? []
-    documents[located(document).percentDecoded] = .success(
-      try self.document(at: document).replacing(path[...], with: replacement))
+    let key = try unedited(at: document).key
+    let pending = edits[key] ?? PendingEdits()
+    pending.replace(JSONPointer.segments(fragment) ?? [], with: replacement)
+    edits[key] = pending
   }
 
   private func load(_ uri: String) throws(Problem) -> JSONNode {

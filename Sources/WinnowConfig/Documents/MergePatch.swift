@@ -19,15 +19,4 @@ extension JSONNode {
   var memberLeftEmpty: Member? {
     members?.lazy.compactMap { $0.value.isLeftEmpty ? $0 : $0.value.memberLeftEmpty }.first
   }
-
-  /// A copy that has `replacement` at a path that exists.
-  func replacing(_ path: ArraySlice<String>, with replacement: JSONNode) -> JSONNode {
-    guard let segment = path.first else { return replacement }
-    func replaced(_ child: JSONNode, key: String) -> JSONNode {
-      key == segment ? child.replacing(path.dropFirst(), with: replacement) : child
-    }
-    if let items { return JSONNode(.array(items.enumerated().map { replaced($1, key: String($0)) }), at: position) }
-    let members = (members ?? []).map { Member($0.key, replaced($0.value, key: $0.key), at: $0.position) }
-    return JSONNode(.object(members), at: position)
-  }
 }

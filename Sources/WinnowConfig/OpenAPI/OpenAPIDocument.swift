@@ -85,12 +85,22 @@ struct OpenAPIDocument {
     (owner.node["parameters"]?.items ?? []).compactMap { try? resolve(Located(node: $0, uri: owner.uri)) }
   }
 
-  /// A parameter's name in lower case, if its schema makes it a secret.
-  func secretName(of parameter: Located) -> String? {
-    guard let schema = try? resolve(parameter["schema"] ?? parameter).node,
-      schema["format"]?.string == "password" || schema["writeOnly"]?.bool == true
-    else { return nil }
-    return parameter.node["name"]?.string?.lowercased()
+  /// In lower case: the name of a parameter that is or holds a password or a `writeOnly` value, and those of such members.
+  func secretNames(of parameter: Located) -> [String] {
+    func isSecret(_ schema: Located) -> Bool {
+      let own = parts(of: schema, throughUnions: true)
+      return (own + own.compactMap { $0["items"] }.flatMap { parts(of: $0) }).contains {
+        $0.node["format"]?.string == "password" || $0.node["writeOnly"]?.bool == true
+      }
+    }
+    guard let name = parameter.node["name"]?.string else { return [] }
+    let content = parameter.node["content"]?.members?.first.flatMap { parameter["content"]?[$0.key] }
+    let schema = (content ?? parameter)["schema"] ?? parameter
+    let members = parts(of: schema).compactMap { $0["properties"] }.flatMap { properties in
+      (properties.node.members ?? []).map(\.key).filter { properties[$0].map(isSecret) == true }
+    }
+    guard isSecret(schema) || !members.isEmpty else { return [] }
+    return ([name] + members + members.map { "\(name)[\($0)]" }).map { $0.lowercased() }
   }
 
   /// In lower case: the parameters and headers that carry the keys of its security schemes.
@@ -132,6 +142,7 @@ struct OpenAPIDocument {
       return [patches.problem("expected schema names and their patches")]
     }
     var problems: [Problem] = []
+    let names = Set(schemas?.members?.map(\.key) ?? [])
     for member in members {
       do throws(Problem) {
         guard member.value.members != nil else { throw Problem("a patch is a mapping, such as {required: [id]}") }
@@ -140,17 +151,17 @@ struct OpenAPIDocument {
             "\(empty.key) on line \(empty.position.line) is empty; indent its keys under it, or write null to remove it"
           )
         }
-        try amend(at: try location(ofSchema: member.key), with: member)
-        root = try store.document(at: uri)
+        try amend(at: try location(ofSchema: member.key, among: names), with: member)
       } catch {
         problems.append(Problem("amend.\(member.key): \(error)", at: member.position))
       }
     }
+    root = (try? store.document(at: uri)) ?? root
     return problems
   }
 
-  private func location(ofSchema name: String) throws(Problem) -> String {
-    if schemas?[name] != nil { return base + "#" + JSONPointer.string(schemasPath + [name]) }
+  private func location(ofSchema name: String, among names: Set<String>) throws(Problem) -> String {
+    if names.contains(name) { return base + "#" + JSONPointer.string(schemasPath + [name]) }
     if name.contains(where: "#/".contains) || [".yaml", ".yml", ".json"].contains(where: name.hasSuffix) {
       return URIReference.resolve(name, against: base)
     }

@@ -94,7 +94,15 @@ struct OperationReader {
           let parameters = (items + [operation]).flatMap(document.parameters)
           // Such a parameter brings its own semicolon: `/books/{id}` is sent as `/books/;id=7`.
           if parameters.contains(where: { $0.node["style"]?.string == "matrix" }) { path.hasSemicolon = true }
-          overview.secretParameters.formUnion(parameters.compactMap(document.secretName))
+          for parameter in parameters {
+            for secret in document.secretNames(of: parameter) {
+              if parameter.node["in"]?.string == "path" {
+                overview.secretsInPaths[name, default: []].append(secret)
+              } else {
+                overview.secretParameters.insert(secret)
+              }
+            }
+          }
           let source = RequestReader.Source(name: name, template: member.key, path: path, owners: [operation] + items)
           let responses = try readResponses(
             of: operation, named: name, request: LazyRequestContract(source, reader: requests))
@@ -140,7 +148,10 @@ struct OperationReader {
       for place in [response] + declared.map(\.holder) { reviewExtension(in: place.node) }
     } catch {
       problems.append(error)
-      return [Responses.Content(mediaType: Array("*/*".utf8), expectation: Expectation(isBroken: true))]
+      return [
+        Responses.Content(
+          mediaType: Array("*/*".utf8), expectation: Expectation(isBroken: true), flaw: error.description)
+      ]
     }
     let isOnlyJSON = declared.allSatisfy(\.name.isJSONMediaType)
     // A response that several operations share goes by its own pointer.
@@ -148,6 +159,7 @@ struct OperationReader {
     return declared.map { written, holder in
       let type = Array(written.mediaTypeEssence)
       var expectation = Expectation()
+      let known = problems.count
       if type.isJSONMediaType || type.last == UInt8(ascii: "*"), let schema = holder["schema"],
         !schema.node.isNull, !document.isFile(schema)
       {
@@ -175,10 +187,13 @@ struct OperationReader {
         expectation.isStream = items != nil && holder["schema"] == nil
       } catch {
         problems += error.all
+        if expectation.contract == nil, type.isJSONMediaType { expectation.isBroken = true }
       }
       // In Swagger 2.0 every type has the same schema.
       let parameters = document.isSwagger ? [] : Responses.Content.parameters(of: written[...])
-      return Responses.Content(mediaType: type, parameters: parameters, expectation: expectation, items: items)
+      return Responses.Content(
+        mediaType: type, parameters: parameters, expectation: expectation, items: items,
+        flaw: problems.dropFirst(known).first?.description)
     }
   }
 

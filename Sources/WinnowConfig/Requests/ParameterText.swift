@@ -89,27 +89,6 @@ extension Bytes {
     return (slice(0, end), slice(Swift.min(end + 1, count), count))
   }
 
-  /// The byte that a percent sign and two hex digits stand for.
-  func escapedByte(at index: Int) -> UInt8? {
-    guard self[index] == UInt8(ascii: "%"), index + 2 < count, let high = self[index + 1].hexValue,
-      let low = self[index + 2].hexValue
-    else { return nil }
-    return high << 4 | low
-  }
-
-  /// A malformed escape stands for itself.
-  func percentDecoded(keepingPlus: Bool) -> [UInt8] {
-    var decoded: [UInt8] = []
-    decoded.reserveCapacity(count)
-    var index = 0
-    while index < count {
-      let escaped = escapedByte(at: index)
-      decoded.append(escaped ?? (self[index] == .plus && !keepingPlus ? .space : self[index]))
-      index += escaped == nil ? 1 : 3
-    }
-    return decoded
-  }
-
   /// A number without its sign and leading zeros, which servers take and JSON does not. Nil if it is no number.
   var magnitudeAsJSON: Bytes? {
     func endOfDigits(from start: Int) -> Int? {

@@ -10,7 +10,7 @@ package enum RequestMode: String, CaseIterable, Sendable {
 
 /// Judges requests as they were sent, without I/O. It reuses its buffers, so each thread keeps one.
 package final class RequestChecker {
-  /// A pattern that backtracks must not hold up the thread. Past this, the parameters go unchecked.
+  /// A pattern that backtracks must not hold up the thread. Past this, the parameters count as faulty.
   private let filter = Filter(workLimit: 4_000_000)
   private var writer = ParameterWriter()
   private var quickCheck = ParameterQuickCheck()
@@ -62,6 +62,11 @@ package final class RequestChecker {
     else { return nil }
     writer.write(contract.parameters, of: request, preferringText: false)
     let report = filter.run(writer.json.bytes, contract: schema, options: match.requestOptions).report
+    guard report.reason != .tooComplex else {
+      var issues = RequestIssues()
+      issues.add(path: "", rule: Rule.limit.rawValue, message: "has parameters that take too much work to check")
+      return issues
+    }
     guard report.hasIssues || !writer.misspelt.isEmpty, report.reason == nil else { return nil }
 
     let excused = Set(writer.json.excused.map(\.pointer))
@@ -80,10 +85,10 @@ package final class RequestChecker {
     for (parameter, expected) in writer.misspelt {
       issues.add(path: parameter.pointer, rule: "style", message: "must begin with \(expected)")
     }
-    let masking = Masking(secrets: match.requestOptions.secrets)
+    let masker = match.requestOptions.masker
     issues.mask { path, value in
       path.hasPrefix("/cookie/")
-        || (JSONPointer.segments(path) ?? []).dropFirst().contains { masking.isSecret(value, ofParameter: $0) }
+        || (JSONPointer.segments(path) ?? []).dropFirst().contains { masker.isCredential($0, valueLength: value.count) }
     }
     return issues.isEmpty ? nil : issues
   }
@@ -103,7 +108,7 @@ extension FilterOptions {
   var forRequests: FilterOptions {
     var options = FilterOptions()
     (options.mode, options.text) = (.clean, .raw)
-    (options.tolerate, options.secrets, options.maxDepth, options.maxMemory) = (tolerate, secrets, maxDepth, maxMemory)
+    (options.tolerate, options.masker, options.maxDepth, options.maxMemory) = (tolerate, masker, maxDepth, maxMemory)
     return options
   }
 }

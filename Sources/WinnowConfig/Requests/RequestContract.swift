@@ -29,6 +29,8 @@ package final class RequestContract: Sendable {
     self.isBodyRequired = isBodyRequired
   }
 
+  package var bodyContracts: [Contract] { contents.compactMap { $0.contract ?? $0.formContract } }
+
   func content(for headers: borrowing Headers) -> Content? {
     let type = headers[.contentType]?.mediaTypeEssence ?? []
     return contents.first { $0.mediaType.equalsIgnoringCase(type) }

@@ -42,6 +42,8 @@ final class Responses: Sendable {
     var parameters: Set<[UInt8]> = []
     let expectation: Expectation
     var items: ItemContract?
+    /// Why its schema, or that of its items, could not be compiled.
+    var flaw: String?
 
     static func parameters(of mediaType: ArraySlice<UInt8>) -> Set<[UInt8]> {
       let telling = mediaType.parameters.filter { !$0.name.equalsIgnoringCase("charset") }

@@ -10,7 +10,7 @@ struct ServiceList {
   /// These say what the whole process does.
   static let sharedKeys = [
     "listen", "admin", "publicURL", "tls", "workers", "log", "webhook", "capture", "mask", "services", "record",
-    "replay",
+    "replay", "replayIgnores",
   ]
   private static let sharedLimits = [
     "limits": ["requestHead", "connections", "buffered"], "timeouts": ["requestHead", "idle", "shutdown"],

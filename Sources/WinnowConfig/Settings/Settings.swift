@@ -78,7 +78,7 @@ package struct Settings: Sendable {
     "schema",
     "openapi", "requests", "amend", "schemaRoots", "routes", "mapURLs", "insecureCookies", "debug", "log", "webhook",
     "limits",
-    "timeouts", "writeBack", "mask", "capture", "services", "record", "replay",
+    "timeouts", "writeBack", "mask", "capture", "services", "record", "replay", "replayIgnores",
   ]
 
   /// Set if these are a service's settings.
@@ -107,6 +107,8 @@ package struct Settings: Sendable {
   /// Absolute paths of HAR files.
   package var record: String?
   package var replay: String?
+  /// jQuery adds `_` to defeat caches.
+  package var replayIgnores: Set<String> = ["_"]
   package var webhook: Webhook?
   package var limits = Limits()
   package var timeouts = Timeouts()

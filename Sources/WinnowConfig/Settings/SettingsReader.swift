@@ -55,6 +55,7 @@ final class SettingsReader {
           guard root["record"]?.isNull != false else { throw field.problem("give record or replay, not both") }
           self.settings.replay = field.file(at: try field.word()).path
         },
+        "replayIgnores": { self.settings.replayIgnores = Set(try $0.words()) },
         "mapURLs": { self.settings.mapURLs = try $0.bool() },
         "insecureCookies": { self.settings.insecureCookies = try $0.bool() },
         "debug": { self.settings.debug = try $0.bool() },
@@ -73,8 +74,6 @@ final class SettingsReader {
     rules.requests = capped(rules.requests)
     rules.options.maxDepth = settings.limits.jsonDepth
     rules.options.maxMemory = settings.limits.buffered
-    settings.secrets.values = Masking(secrets: settings.secrets).credentials(in: settings.upstream?.headers ?? [])
-    rules.options.secrets = settings.secrets
     attempt { try readAdmin(admin) }
     if let routes { attempt { try readRoutes(routes) } }
   }

@@ -1,3 +1,4 @@
+import CLinux
 import Foundation
 
 /// A growable array without reference counts, uniqueness checks or, in release builds, bounds checks.
@@ -132,6 +133,10 @@ struct Buffer<Element: BitwiseCopyable>: ~Copyable {
   /// `realloc` remaps large blocks in place of copying them, so growing does not double a body's footprint.
   private static func resized(_ block: UnsafeMutableRawPointer?, to capacity: Int) -> UnsafeMutablePointer<Element> {
     guard let block = realloc(block, capacity * MemoryLayout<Element>.stride) else { abort() }
+    #if os(Linux)
+      // glibc keeps the smaller blocks that were freed, in each thread's own heap, and the budget does not count those.
+      if size(of: capacity) >= 4 << 20 { malloc_trim(0) }
+    #endif
     return block.bindMemory(to: Element.self, capacity: capacity)
   }
 }

@@ -42,6 +42,10 @@ package final class Filter {
   ) -> FilterResult {
     let found = work(on: body, contract, options, memory) { walker, root throws(Halt) in
       let isSound = try walker.repairBody(under: root, of: contract)
+      if options.mode >= .mend, walker.tape.isChanged {
+        var paths = ErrorPaths()
+        try paths.mend(in: &walker)
+      }
       return try makeResult(of: &walker, isSound: isSound, hasContract: contract != nil)
     }
     var result: FilterResult
@@ -75,23 +79,6 @@ package final class Filter {
       guard try walker.repairBody(under: root, of: contract) || options.mode.keepsFaults else { return nil }
       let wanted = referrer.referenceTargets.filter { $0.route == route }
       return Lookup(try TargetSet.collect(wanted, &walker.tape, walker.budget))
-    }.get()
-  }
-
-  /// The body with its secrets masked, for showing. Nil if it is not JSON.
-  package func masked(
-    _ body: [UInt8], contract: Contract?, secrets: SecretNames = SecretNames(), style: MaskStyle = .whole
-  ) -> [UInt8]? {
-    var options = FilterOptions()
-    (options.maxDepth, options.text) = (Self.depthLimit, .strict)
-    return try? work(on: body, contract, options) { walker, root throws(Halt) -> [UInt8]? in
-      // Nothing tells which part of other text is a secret.
-      guard walker.tape.preamble != .lines, walker.tape.preamble != .bareText else { return nil }
-      for node in walker.tape.irregular.all where walker.tape[node].kind == .object {
-        try InputRepair(options).repairKeys(of: node, &walker.tape, &walker.log, &walker.cleaner)
-      }
-      try SecretMarker(budget: walker.budget, names: secrets).mark(.root, root, &walker.tape, &walker.shapes)
-      return try walker.tape.masked(secrets, style)
     }.get()
   }
 

@@ -31,15 +31,17 @@ package struct FilterOptions: Sendable {
   private var lists = Seldom<Lists>()
 
   private struct Lists {
-    var secrets = SecretNames()
+    var masker = Masker.standard
     var lookups: [String: Lookup] = [:]
     var urlMappings: [(from: String, to: String)] = []
   }
 
-  package var secrets: SecretNames {
-    get { lists.storage?.parts.secrets ?? SecretNames() }
-    set { if newValue != secrets { lists.change(from: Lists()) { $0.secrets = newValue } } }
+  package var masker: Masker {
+    get { lists.storage?.parts.masker ?? .standard }
+    set { if newValue.rules != masker.rules { lists.change(from: Lists()) { $0.masker = newValue } } }
   }
+
+  var secrets: SecretNames { masker.rules.names }
 
   /// By route. Values whose lookup is missing stay, with a warning.
   package var lookups: [String: Lookup] {

@@ -38,8 +38,8 @@ package final class Replay: Sendable {
   /// The body as it came, or as it left, with its secrets masked. Nil if it is not JSON.
   package func masked(asItLeft: Bool) -> [UInt8]? {
     let filter = Filter()
-    guard asItLeft else { return filter.masked(body, contract: contract, secrets: options.secrets) }
+    guard asItLeft else { return filter.masked(body, under: [contract].compactMap(\.self), by: options.masker) }
     guard case .changed(let bytes) = filter.run(body, contract: contract, options: options).body else { return nil }
-    return filter.masked(bytes, contract: contract, secrets: options.secrets)
+    return filter.masked(bytes, under: [contract].compactMap(\.self), by: options.masker)
   }
 }

@@ -55,7 +55,7 @@ package struct IssueList: RandomAccessCollection, Sendable {
     let row = rows[index]
     let fault = faults[row.fault]
     let value = row.valueEnd.map { String(decoding: text[row.path.upperBound..<$0], as: UTF8.self) }
-    let shown = value == SecretNames.mask ? nil : value
+    let shown = value == Mask.stars ? nil : value
     let general = fault.message(about: shown, of: row.kind, row.action)
     return Report.Issue(
       path: String(decoding: text[row.path], as: UTF8.self), rule: fault.rule.rawValue, action: row.action,

@@ -36,7 +36,7 @@ struct IssuePaths: ~Copyable {
   mutating func path(to end: End, _ style: PathStep.Style, in walker: inout Walker) throws(Halt) -> Bytes {
     spelling.truncate(to: 0)
     let isSecret = try spellPath(through: end.parent, style, in: &walker)
-    end.step?.hidden(if: isSecret).spell(style, into: &spelling)
+    end.step?.hidden(if: isSecret, or: walker.options.masker).spell(style, into: &spelling)
     if spelling.count > Self.pathLimit {
       spelling.truncate(to: Self.pathLimit)
       spelling.append(.period, times: 3)
@@ -52,7 +52,8 @@ struct IssuePaths: ~Copyable {
     if node != .root {
       isInSecret = try spellPath(through: walker.tape.parent(of: node), style, in: &walker)
       if spelling.count <= Self.pathLimit {
-        try Self.step(through: node, in: &walker)?.hidden(if: isInSecret).spell(style, into: &spelling)
+        try Self.step(through: node, in: &walker)?.hidden(if: isInSecret, or: walker.options.masker).spell(
+          style, into: &spelling)
       }
     }
     return isInSecret ? true : try walker.tape.isSecret(node, walker.options.secrets)

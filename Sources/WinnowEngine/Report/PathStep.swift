@@ -4,7 +4,7 @@ import WinnowCore
 enum PathStep {
   case index(UInt32)
   case key(Bytes, isDeclared: Bool)
-  /// A key inside a secret, which may be part of it.
+  /// A key that holds a secret, or lies inside one.
   case hidden
   /// A key that `gather` reads, though the body may lack it.
   case numbered(Gathering.NumberedKey, number: Bytes)
@@ -21,10 +21,9 @@ enum PathStep {
   /// A key can be megabytes long, and a report lists a thousand paths.
   static var keyLimit: Int { 256 }
 
-  /// A key that is a JWT is a secret wherever it stands.
-  func hidden(if isInSecret: Bool) -> PathStep {
-    guard case .key(let key, _) = self else { return self }
-    return isInSecret || SecretNames.holdsJWT(key) ? .hidden : self
+  func hidden(if isInSecret: Bool, or masker: Masker) -> PathStep {
+    guard case .key(let key, let isDeclared) = self else { return self }
+    return isInSecret || !isDeclared && masker.text(key) != nil ? .hidden : self
   }
 
   func spell(_ style: Style, into path: inout Buffer<UInt8>) {

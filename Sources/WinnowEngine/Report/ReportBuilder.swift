@@ -103,18 +103,22 @@ struct ReportBuilder: ~Copyable {
     guard !entry.kind.isContainer, walker.shapes.rule(of: entry.fault) != .writeOnly else { return nil }
     // What has become a list or an object may hold secrets that were not known as such.
     guard entry.kind == .null || !walker.tape.hasChildren(entry.node) else { return nil }
-    var text = walker.tape.bytes(at: entry.start, count: entry.end - entry.start)
-    if try walker.tape.isWithinSecret(entry.node, walker.options.secrets) || walker.options.secrets.isHeld(inText: text)
-    {
-      return try walker.tape.keep(SecretNames.mask)
-    }
-    // A scalar takes up to four bytes, and twelve if it is escaped.
-    let scalars = IssueList.excerptLength + 2
+    guard let text = try walker.textUnlessSecret(of: entry) else { return try walker.tape.keep(Mask.stars) }
+    // A scalar takes up to four bytes.
+    return text.slice(0, min(text.count, (IssueList.excerptLength + 2) * 4))
+  }
+}
+
+extension Walker {
+  /// The decoded text of the scalar that an entry is about, valid until the tape is next used. Nil if it holds a secret.
+  mutating func textUnlessSecret(of entry: IssueLog.Entry) throws(Halt) -> Bytes? {
+    guard try !tape.isWithinSecret(entry.node, options.secrets) else { return nil }
+    var text = tape.bytes(at: entry.start, count: entry.end - entry.start)
     if entry.kind == .string {
-      text = text.slice(1, min(text.count - 1, scalars * 12))
-      if text.endOfPlainText(from: 0) < text.count { text = walker.tape.decode(text, isMalformed: false) }
+      text = text.slice(1, text.count - 1)
+      if text.endOfPlainText(from: 0) < text.count { text = tape.decode(text, isMalformed: true) }
     }
-    return text.slice(0, min(text.count, scalars * 4))
+    return options.masker.text(text) == nil ? text : nil
   }
 }
 

@@ -47,7 +47,7 @@ package struct RequestIssues: Sendable {
   package mutating func mask(where isSecret: (String, String) -> Bool) {
     list = list.map { issue in
       guard let value = issue.value, isSecret(issue.path, value) else { return issue }
-      return issue.with(path: issue.path, action: issue.action, value: SecretNames.mask)
+      return issue.with(path: issue.path, action: issue.action, value: Mask.stars)
     }
   }
 
@@ -68,7 +68,7 @@ package struct RequestIssues: Sendable {
 extension Report.Issue {
   fileprivate func with(path: String, action: Report.Action, value: String?) -> Self {
     Self(
-      path: path, rule: rule, action: action, message: value == SecretNames.mask ? messageWithoutValue : message,
+      path: path, rule: rule, action: action, message: value == Mask.stars ? messageWithoutValue : message,
       messageWithoutValue: messageWithoutValue, value: value, origin: origin)
   }
 }

@@ -11,6 +11,8 @@ package enum Rule: String, CaseIterable, BitwiseCopyable {
   /// A `false` schema that stands under no keyword of its own.
   case never = "false"
   case writeOnly, blank, text, encoding, duplicateKey, syntax, limit
+  /// A GraphQL error's `path` was changed to follow the data.
+  case path
   /// Always a warning: the value's part of an OpenAPI document has a flaw.
   case contractError = "contract-error"
 
@@ -47,7 +49,7 @@ struct FaultID: BitwiseCopyable, Hashable {
 enum CommonFault: Int32, CaseIterable {
   case byteOrderMark, malformedText, malformedKey, repeatedKey, unsafeText, untidyText, unsafeKey, sparedText, sparedKey
   case hiddenText, hiddenKey, blank, unsettled, outsideDecimal, notFinite, rawControl, rawControlInKey, linesBeforeJSON,
-    bareText
+    bareText, errorPath
 
   var fault: Fault {
     let (rule, message): (Rule, String) =
@@ -68,6 +70,7 @@ enum CommonFault: Int32, CaseIterable {
       case .rawControlInKey: (.syntax, "its key held a line break or control character that was not escaped")
       case .linesBeforeJSON: (.syntax, "the body had lines of other text before its JSON")
       case .bareText: (.syntax, "the body was text without the quotes of a JSON string")
+      case .errorPath: (.path, "pointed at or past an item that was removed")
       case .blank: (.blank, "was blank")
       case .unsettled: (.allOf, "cannot be repaired: each repair changes which conditions apply")
       case .outsideDecimal: (.assert, "a rule was not checked: a number is too long or too large for exact arithmetic")

@@ -32,7 +32,7 @@ struct BreachFinder {
     var builder = ReportBuilder()
     for entry in walker.log.entries {
       guard let action = entry.action, action != .warned, action != .sanitized, !isExcusedBlank(entry, &walker),
-        try !isExcusedMask(entry, &walker)
+        !isExcusedMask(entry, &walker)
       else { continue }
       let rule = walker.shapes.rule(of: entry.fault)
       // A repeated item is logged where it stands, but the rule is its list's.
@@ -44,7 +44,8 @@ struct BreachFinder {
         let name = walker.tape.key(of: entry.node)
         let isHidden = try walker.tape.isWithinSecret(walker.tape.parent(of: entry.node), walker.options.secrets)
         key.name = Array(
-          isHidden || name.count > Self.longestValue || SecretNames.holdsJWT(name) ? ("*" as StaticString).bytes : name)
+          isHidden || name.count > Self.longestValue || walker.options.masker.text(name) != nil
+            ? ("*" as StaticString).bytes : name)
       }
       let number = numbers[key] ?? found.count
       if number == found.count {
@@ -60,11 +61,10 @@ struct BreachFinder {
     return found
   }
 
-  private func isExcusedMask(_ entry: IssueLog.Entry, _ walker: inout Walker) throws(Halt) -> Bool {
+  private func isExcusedMask(_ entry: IssueLog.Entry, _ walker: inout Walker) -> Bool {
     guard excusesMasks, !entry.kind.isContainer, walker.shapes.rule(of: entry.fault) != .writeOnly else { return false }
     let spelling = walker.tape.bytes(at: entry.start, count: entry.end - entry.start)
-    if spelling.elementsEqual("\"\(SecretNames.mask)\"".utf8) { return true }
-    return spelling.equals("0") ? try walker.tape.isWithinSecret(entry.node, walker.options.secrets) : false
+    return walker.tape.isMask(entry.node, spelled: spelling, walker.options.secrets)
   }
 
   private func isExcusedBlank(_ entry: IssueLog.Entry, _ walker: inout Walker) -> Bool {
@@ -117,21 +117,14 @@ struct BreachFinder {
       sample.size = walker.tape.count(of: entry.node)
       guard let tag, let member = tag.withBytes({ walker.tape.member($0, of: entry.node) }),
         walker.tape[member].kind == .string,
-        try !walker.tape.isWithinSecret(member, walker.options.secrets)
+        try !walker.tape.isWithinSecret(member, walker.options.secrets),
+        walker.options.masker.text(walker.tape.transientText(of: member)) == nil
       else { return sample }
       sample.value = .string(walker.tape.transientText(of: member).text.abridged())
       return sample
     }
-    var text = walker.tape.bytes(at: entry.start, count: entry.end - entry.start)
-    guard try !walker.tape.isWithinSecret(entry.node, walker.options.secrets),
-      !walker.options.secrets.isHeld(inText: text)
-    else {
-      return sample
-    }
-    if entry.kind == .string {
-      text = walker.tape.decode(text.slice(1, text.count - 1), isMalformed: true)
-      sample.size = LengthUnit.scalars.length(of: text)
-    }
+    guard let text = try walker.textUnlessSecret(of: entry) else { return sample }
+    if entry.kind == .string { sample.size = LengthUnit.scalars.length(of: text) }
     guard text.count <= Self.longestValue else { return sample }
     sample.value =
       switch entry.kind {

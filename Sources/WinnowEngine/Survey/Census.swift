@@ -120,7 +120,7 @@ struct Census {
     let (key, kind) = (walker.tape.key(of: member), walker.tape[member].kind)
     guard counts[number].notesStrangers == true, key.count < Self.longestKey,
       !strangers.countAgain(key, kind, in: shape),
-      strangers.count < Self.strangerLimit, !SecretNames.holdsJWT(key),
+      strangers.count < Self.strangerLimit, walker.options.masker.text(key) == nil,
       try !walker.shapes.matchesPattern(key, in: shape, walker.budget),
       try !walker.tape.isWithinSecret(walker.tape.parent(of: member), walker.options.secrets)
     else { return }

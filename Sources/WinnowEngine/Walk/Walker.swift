@@ -213,7 +213,11 @@ struct Walker: ~Copyable {
 
   @inline(never)
   private mutating func isAmongTolerated(_ fault: FaultID, at node: NodeID) -> Bool {
-    if options.tolerate.allowsMasks, (try? markSecrets()) != nil, tape.isMask(node, options.secrets) { return true }
+    if options.tolerate.allowsMasks, (try? markSecrets()) != nil,
+      tape.isMask(node, spelled: tape.spelling(of: node), options.secrets)
+    {
+      return true
+    }
     if options.tolerate.allowsDeletions, tape[node].kind == .null, tape.isMemberOutsideLists(node) { return true }
     let rule = shapes.rule(of: fault)
     return options.tolerate.allows(rule) || options.tolerate.allowsNulls && tape[node].kind == .null

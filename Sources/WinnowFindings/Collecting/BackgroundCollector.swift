@@ -72,8 +72,8 @@ package final class BackgroundCollector: Sendable {
   package func update(_ snapshot: Snapshot) {
     let isSame = state.withLock { state in
       defer { state.snapshot = snapshot }
-      return (state.snapshot.revision, state.snapshot.settings.secrets) == (
-        snapshot.revision, snapshot.settings.secrets
+      return (state.snapshot.revision, state.snapshot.options.masker.rules) == (
+        snapshot.revision, snapshot.options.masker.rules
       )
     }
     if !isSame { startAgain() }

@@ -13,7 +13,6 @@ package final class Collector {
   }
   /// Each has a document of its own, whose names may be the same as another's.
   private let services: [Collector]
-  private let masking: Masking
   private let filter = Filter()
   private var coverage = Coverage()
   private var findings = FindingTable()
@@ -24,7 +23,6 @@ package final class Collector {
   package init(_ snapshot: Snapshot) {
     self.snapshot = snapshot
     services = snapshot.withServices.dropFirst().map(Collector.init)
-    masking = Masking(snapshot)
   }
 
   /// A record needs its `match`, and without its `replay` it adds only what its report says.
@@ -40,18 +38,36 @@ package final class Collector {
     }
     let operation = match.documentedOperation
     var endpoint: String {
-      Coverage.endpoint(record.method, masking.path(record.path, contract: record.report.contract).text)
+      Coverage.endpoint(
+        record.method, (snapshot.options.masker.path(record.path, contract: record.report.contract) ?? record.path).text
+      )
     }
     if let operation {
       coverage.add(operation, status: status)
     } else if !match.isDescribed, Coverage.isEndpoint(record.method, record.path, status: status) {
       coverage.add(endpoint: endpoint, status: status)
     }
-    guard record.wasChecked || record.report.outcome == .invalid || record.report.hasFaults else { return }
-
-    let route = record.report.contract ?? endpoint
+    let (report, route) = (record.report, record.report.contract ?? operation?.name ?? endpoint)
     let source = FindingTable.Source(
-      route: route, id: place ?? record.report.id, isOfDocument: operation?.holds(match) == true)
+      route: route, id: place ?? report.id, isOfDocument: operation?.holds(match) == true)
+    if record.hasUndescribedServerError {
+      findings.add(
+        rule: "status", "answered with a server error that no document describes", value: String(status), from: source)
+    }
+    if source.isOfDocument, [.contractError, .stream, .notJSON].contains(report.reason),
+      let flaw = operation?.flaw(status: status, ofStream: report.reason != .contractError)
+    {
+      findings.add(rule: Rule.contractError.rawValue, "was not checked: \(flaw)", from: source)
+    } else if report.contract != nil, report.outcome == .unchecked, let reason = report.reason,
+      reason == .tooLarge || reason == .tooComplex
+    {
+      findings.add(rule: reason.rawValue, "was not checked, since it is past a limit", from: source)
+    }
+    guard record.wasChecked || report.outcome == .invalid || report.hasFaults else { return }
+
+    if report.groups.contains(where: \.isContractError) {
+      findings.addFlaws(of: record.replay?.completing(report) ?? report, from: source)
+    }
     if record.wasChecked {
       surveyed += 1
       routes.insert(route)
@@ -95,4 +111,9 @@ package final class Collector {
 
 extension ExchangeRecord {
   var wasChecked: Bool { report.contract != nil && (report.outcome != .unchecked || report.hasFaults) }
+
+  var hasUndescribedServerError: Bool {
+    guard let status = upstreamStatus, status >= 500 else { return false }
+    return report.outcome != .valid && match?.documentedOperation?.declares(status: status) != true
+  }
 }

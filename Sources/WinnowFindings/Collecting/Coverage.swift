@@ -15,8 +15,7 @@ struct Coverage {
   ]
 
   static func endpoint(_ method: String, _ maskedPath: String) -> String {
-    let path = String(maskedPath.prefix(256)).replacing(SecretNames.mask, with: "0")
-    return "\(method.prefix(20)) \(RouteInference.template(ofPath: path))"
+    "\(method.prefix(20)) \(RouteInference.template(ofPath: String(maskedPath.prefix(256))))"
   }
 
   mutating func add(_ operation: DocumentedOperation, status: Int) {

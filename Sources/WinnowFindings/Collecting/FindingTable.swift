@@ -22,8 +22,13 @@ struct FindingTable {
     var finding: Finding
     /// The routes on which items of a stream had it.
     var streamRoutes: Set<String> = []
+    var values: Set<String> = []
     /// The ways in which the rule was broken, which can need different amendments.
     var breaches: [(breach: Breach, seen: Evidence, message: String, isOfDocument: Bool)] = []
+
+    mutating func add(value: String) {
+      values.insert(values.count < 1000 || values.contains(value) ? value : overflowName)
+    }
   }
 
   private var entries: [[String]: Entry] = [:]
@@ -48,27 +53,57 @@ struct FindingTable {
         if index == entry.breaches.count {
           entry.breaches.append((breach, Evidence(), example.message, source.isOfDocument))
         }
-        for sample in samples { entry.breaches[index].seen.add(sample) }
+        for sample in samples {
+          entry.breaches[index].seen.add(sample)
+          if breach.isAboutValue { entry.add(value: sample.label) }
+        }
       }
     }
+    if survey.breaches.count == Report.issueLimit { addOverflow(from: source) }
+  }
+
+  /// For what is wrong with a response as a whole.
+  mutating func add(rule: String, _ message: String, value: String? = nil, from source: Source) {
+    update(source.route, Example(rule: rule, message: message), count: 1, from: source) { entry in
+      if let value { entry.add(value: value) }
+    }
+  }
+
+  /// For the parts of a body whose schemas could not be compiled.
+  mutating func addFlaws(of report: Report, from source: Source) {
+    add(report.groups.filter(\.isContractError), of: report, from: source)
+  }
+
+  private mutating func addOverflow(from source: Source) {
+    let example = Example(rule: "limit", message: "one response has more kinds of fault than can be told apart")
+    update(overflowName, example, count: 1, from: source) { _ in }
   }
 
   /// For a response that has no body to survey: a stream, or one that is malformed or very large.
   mutating func add(_ report: Report, failure: String?, from source: Source) {
     if report.itemCount > 0, report.contract != nil { itemCounts[source.route, default: 0] += report.itemCount }
     let faults = report.groups.filter { $0.action != .sanitized && $0.action != .warned }
-    for group in faults {
-      let listed = report.issues.first { $0.path == group.first && $0.rule == group.rule }
-      let example =
-        listed.map(Example.init) ?? Example(rule: group.rule, message: "breaks this rule", path: group.first)
-      let name = group.origin?.description ?? source.route
-      update(name, example, count: group.count, from: source) {
-        if report.itemCount > 0 { $0.streamRoutes.insert(source.route) }
+    add(faults, of: report, from: source)
+    if report.groupCount > report.groups.count, !faults.isEmpty { addOverflow(from: source) }
+    guard faults.isEmpty, report.outcome == .invalid else { return }
+    add(rule: report.reason?.rawValue ?? "syntax", failure ?? "cannot be read", from: source)
+  }
+
+  private mutating func add(_ groups: [Report.Group], of report: Report, from source: Source) {
+    let issues = Dictionary(grouping: report.issues) { [$0.origin?.description, $0.rule] }
+    let counts = Dictionary(groups.map { ([$0.origin?.description, $0.rule], $0.count) }, uniquingKeysWith: +)
+    for group in groups {
+      let key = [group.origin?.description, group.rule]
+      let listed = issues[key] ?? []
+      let first = listed.first { $0.path == group.first } ?? listed.first
+      let example = first.map(Example.init) ?? Example(rule: group.rule, message: "breaks this rule", path: group.first)
+      update(group.origin?.description ?? source.route, example, count: group.count, from: source) { entry in
+        if report.itemCount > 0 { entry.streamRoutes.insert(source.route) }
+        guard group.rule == Rule.enum.rawValue || group.rule == Rule.const.rawValue else { return }
+        for issue in listed { entry.add(value: issue.label) }
+        if listed.count < counts[key] ?? 0 { entry.add(value: overflowName) }
       }
     }
-    guard faults.isEmpty, report.outcome == .invalid else { return }
-    let example = Example(rule: report.reason?.rawValue ?? "syntax", message: failure ?? "cannot be read")
-    update(source.route, example, count: 1, from: source) { _ in }
   }
 
   var all: [Finding] {
@@ -131,6 +166,7 @@ struct FindingTable {
   private func counted(_ entry: Entry) -> Finding {
     var finding = entry.finding
     finding.routes.sort()
+    finding.values = entry.values.isEmpty ? nil : entry.values.sorted()
     let objects = Set(entry.breaches.compactMap { $0.breach.isOfObject ? $0.breach.declaring?.name : nil })
     let values = Set(entry.breaches.compactMap { $0.breach.isOfObject ? nil : $0.breach.site?.name })
     var total = objects.reduce(0) { $0 + (objectCounts[$1] ?? 0) }

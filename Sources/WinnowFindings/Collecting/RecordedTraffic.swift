@@ -23,6 +23,8 @@ package final class RecordedTraffic {
   /// The exchanges of origins that have matched nothing yet, without their bodies.
   private var undecided: [String: [ExchangeRecord]] = [:]
   private var undecidedCount = 0
+  /// How many responses have a contract, and a body that the file does not hold.
+  package private(set) var missingBodies = 0
 
   private static var undecidedLimit: Int { 10_000 }
 
@@ -96,11 +98,17 @@ package final class RecordedTraffic {
   private func record(of entry: HAREntry, at target: String) -> ExchangeRecord? {
     let path = target.prefix { $0 != "?" && $0 != ";" }
     let (service, rest) = snapshot.service(for: ArraySlice((path + target.drop { $0 != "?" }).utf8))
-    guard var match = service.match(method: entry.method.utf8, path: rest, body: entry.request.body ?? []) else {
+    guard var match = service.match(method: entry.method.utf8, path: rest, body: entry.bodyNamingOperation) else {
       return nil
     }
     match.isRecorded = true
     var record = ExchangeRecord(method: "", path: [], status: entry.status, report: Report(outcome: .unchecked))
+    if entry.response.lacksBody,
+      match.expectation(status: entry.status, mediaType: entry.response.mediaType.utf8).contract != nil,
+      entry.method != "HEAD"
+    {
+      missingBodies += 1
+    }
     // Tools write an empty text for a body that they did not keep.
     if let body = entry.response.body, !body.isEmpty {
       let policy = ResponsePolicy(match, method: entry.method, settings: service.settings, limits: limits)

@@ -9,8 +9,8 @@ package struct Tally: Sendable {
 
   mutating func add(_ record: borrowing ExchangeRecord) {
     if record.wasChecked { checked += 1 }
-    // A document may promise any status, and then it is the API's own answer.
-    guard record.report.outcome != .valid else { return }
+    // A document may promise any status, and then it is the API's own answer. Any other is a finding.
+    guard record.report.outcome != .valid, !record.hasUndescribedServerError else { return }
     if let status = record.upstreamStatus, (502...504).contains(status) {
       (upstreamFailures, lastFailure) = (upstreamFailures + 1, "it answered \(status)")
     } else if let failure = record.failure, [.upstreamError, .notJSON, .stream].contains(record.report.reason),

@@ -13,14 +13,14 @@ package struct Assessment {
     self.errors = errors
   }
 
-  var newFindings: [Finding] { drift.findings.filter { !baseline.excuses($0) } }
+  var newFindings: [Finding] { drift.findings.compactMap(baseline.unexcused) }
 
   package var passes: Bool { errors.isEmpty && newFindings.isEmpty }
 
   package var listing: [String] {
     let new = newFindings
     let excused = drift.findings.count - new.count
-    let unseen = baseline.entries.count - excused
+    let unseen = baseline.countUnused(by: drift.findings)
     let notes = [
       "\(new.count.counting(baseline.entries.isEmpty ? "finding" : "new finding")) in \(drift.basis).",
       excused > 0 ? "The baseline excuses \(excused) more." : nil,

@@ -2,7 +2,8 @@ import Foundation
 import WinnowCore
 import WinnowEngine
 
-/// The findings that are known, and so do not fail a run. Each is one line, with nothing that varies between runs.
+/// The findings that are known, and so do not fail a run. Each is one line, with nothing that varies between runs. One
+/// about values, as an enum's is, has a line for each. A line without a value excuses them all.
 package struct Baseline {
   private(set) var entries: Set<String> = []
 
@@ -24,7 +25,7 @@ package struct Baseline {
         comments["", default: []].append(line)
         continue
       }
-      guard line.hasSuffix("]"), line.contains(" [") else {
+      guard line.contains(/.\s\[[^\s\]]+\](\s|$)/) else {
         throw Problem(
           "not a line of a baseline, such as Task.created_at [format]", at: SourcePosition(file: file, line: index + 1))
       }
@@ -33,15 +34,42 @@ package struct Baseline {
     }
   }
 
-  func excuses(_ finding: Finding) -> Bool { entries.contains(finding.title.harmless) }
+  /// The finding with only the values that are not excused. Nil if all of it is.
+  func unexcused(_ finding: Finding) -> Finding? {
+    // What cannot be named cannot be excused.
+    guard !finding.name.hasSuffix(overflowName) else { return finding }
+    guard !entries.contains(finding.title.harmless) else { return nil }
+    var new = finding
+    new.values = finding.values?.filter { $0 == overflowName || entries.isDisjoint(with: finding.lines(for: $0)) }
+    return new.values == [] ? nil : new
+  }
 
-  package mutating func add(_ findings: [Finding]) { entries.formUnion(findings.map(\.title.harmless)) }
+  /// How many lines are about none of the findings.
+  func countUnused(by findings: [Finding]) -> Int {
+    entries.subtracting(findings.flatMap { [$0.title.harmless] + ($0.values ?? []).flatMap($0.lines) }).count
+  }
 
-  /// A line that is added again gets its comments back.
-  package mutating func removeEntries() { entries = [] }
+  /// A line that is added again keeps its comments.
+  package mutating func add(_ findings: [Finding], removingOthers: Bool) {
+    let lines = findings.filter { !$0.name.hasSuffix(overflowName) }.flatMap { finding in
+      guard let values = finding.values, !entries.contains(finding.title.harmless) else {
+        return [finding.title.harmless]
+      }
+      return values.filter { $0 != overflowName }.map(finding.lines).map { $0.first(where: entries.contains) ?? $0[0] }
+    }
+    entries = Set(lines).union(removingOthers ? [] : entries)
+  }
 
   package var text: String {
     let lines = entries.sorted().flatMap { (comments[$0] ?? []) + [$0] } + (comments[""] ?? [])
     return ([Self.heading] + lines).map { $0 + "\n" }.joined()
+  }
+}
+
+extension Finding {
+  /// The ways to write the line for a value, the usual one first. A plain word needs no quotes.
+  fileprivate func lines(for json: String) -> [String] {
+    let word = json.wholeMatch(of: /"(?!(?:null|true|false)")([A-Za-z_*][A-Za-z0-9_.*-]*)"/)?.1
+    return [word, json[...]].compactMap(\.self).map { "\(title) \($0)".harmless }
   }
 }

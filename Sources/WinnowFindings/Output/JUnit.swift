@@ -7,11 +7,13 @@ extension Assessment {
       #"    <testcase classname="winnow.\#(group)" name="\#(name.inXML)">\#(content)</testcase>"#
     }
     let faulty = Set(drift.findings.flatMap(\.routes))
-    var cases = drift.findings.map { finding in
+    var cases = drift.findings.map { whole in
+      let new = baseline.unexcused(whole)
+      let finding = new ?? whole
       let attributes = #"type="\#(finding.rule.inXML)" message="\#("\(finding.name): \(finding.message)".inXML)""#
       let failure = "<failure \(attributes)>\(finding.details.map(\.inXML).joined(separator: "\n"))</failure>"
       return testCase(
-        finding.title, in: "findings", baseline.excuses(finding) ? #"<skipped message="in the baseline"/>"# : failure)
+        finding.title, in: "findings", new == nil ? #"<skipped message="in the baseline"/>"# : failure)
     }
     cases += drift.routes.filter { !faulty.contains($0) }.map { testCase($0, in: "routes") }
     cases += errors.map { testCase($0, in: "run", #"<error message="\#($0.inXML)"/>"#) }

@@ -7,7 +7,11 @@ extension Finding {
   var details: [String] {
     let listed = routes.prefix(5).joined(separator: ", ") + (routes.count > 5 ? " and \(routes.count - 5) more" : "")
     let example = (value.map { "`\($0)` " } ?? "") + "at \(path.isEmpty ? "the root" : path)"
+    let named = values.map {
+      ["values: " + $0.prefix(20).joined(separator: ", ") + ($0.count > 20 ? " and \($0.count - 20) more" : "")]
+    }
     return ["\(howOften(count, of: total)), in \(listed)", "for example \(example)" + (id.map { " (\($0))" } ?? "")]
+      + (named ?? [])
   }
 
   var listing: [String] { ["  \(title): \(message)"] + details.map { "      " + $0 } }

@@ -114,7 +114,7 @@ package final class EventLoop: @unchecked Sendable {
     let cutoff = now
     now = Instant(nanoseconds: cutoff.nanoseconds + 1)
     while let timer = timers.popDue(at: cutoff) {
-      timer.action()
+      timer.fire()
       runDeferred()
     }
     runBatched()

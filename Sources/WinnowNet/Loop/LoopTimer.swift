@@ -4,6 +4,8 @@ package final class LoopTimer {
   var action: () -> Void
   fileprivate var deadline = Instant(nanoseconds: 0)
   fileprivate var position: Int?
+  /// How often it may still be put off.
+  private var reprieves = 0
 
   package init(on loop: EventLoop, action: @escaping () -> Void = {}) {
     self.loop = loop
@@ -15,6 +17,17 @@ package final class LoopTimer {
 
   func start(nanoseconds: Int) {
     deadline = Instant(nanoseconds: loop.now.nanoseconds + nanoseconds)
+    reprieves = nanoseconds >= 100_000_000 ? 3 : 0
+    loop.timers.schedule(self)
+  }
+
+  /// A time-out that comes late shows that the process was stopped or starved. What it waits for may have arrived in
+  /// time and lie unread, so it is put off until the sockets have had their turn.
+  func fire() {
+    let lateness = loop.now.nanoseconds - deadline.nanoseconds
+    guard reprieves > 0, lateness > 10_000_000 else { return action() }
+    reprieves -= 1
+    deadline = Instant(nanoseconds: loop.now.nanoseconds + min(lateness + 50_000_000, 1_000_000_000))
     loop.timers.schedule(self)
   }
 

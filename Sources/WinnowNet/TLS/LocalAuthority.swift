@@ -18,7 +18,16 @@ package final class LocalAuthority: @unchecked Sendable {
 
   /// Makes the authority if the folder has none. One that is there is never replaced, since devices trust it.
   package init(folder: URL) throws(NetError) {
-    if (try? FileManager.default.contentsOfDirectory(atPath: folder.path))?.isEmpty != false { try Self.create(folder) }
+    try? FileManager.default.createDirectory(at: folder.deletingLastPathComponent(), withIntermediateDirectories: true)
+    mkdir(folder.path, 0o700)
+    // Of two processes that start together, both use the first one's.
+    let lock = open(folder.path, O_RDONLY | O_CLOEXEC)
+    defer { close(lock) }
+    flock(lock, LOCK_EX)
+    let names = [Self.files.root, Self.files.intermediate, Self.files.key]
+    if !names.contains(where: { FileManager.default.fileExists(atPath: folder.appending(path: $0).path) }) {
+      try Self.create(folder)
+    }
     func read(_ name: String) -> [UInt8] { (try? Data(contentsOf: folder.appending(path: name))).map(Array.init) ?? [] }
     let cure = "delete that folder to get a new one, which each client must then trust"
     guard let root = Certificate(pem: read(Self.files.root)), let key = PrivateKey(pem: read(Self.files.key)),
@@ -59,10 +68,9 @@ package final class LocalAuthority: @unchecked Sendable {
         "extendedKeyUsage": "serverAuth", "nameConstraints": "critical," + LocalNames.constraints,
       ])
 
-    // The folder appears whole or not at all. Of two processes that start together, both use the first one's.
-    let draft = folder.appendingPathExtension(UUID().uuidString)
+    // The files appear once all are written. The folder may be a link or a mount point, which cannot be replaced.
+    let draft = folder.appending(path: ".\(UUID().uuidString)")
     let action = "keep a local authority in \(folder.path)"
-    try? FileManager.default.createDirectory(at: folder.deletingLastPathComponent(), withIntermediateDirectories: true)
     guard mkdir(draft.path, 0o700) == 0 else { throw unwritable(action) }
     defer { try? FileManager.default.removeItem(at: draft) }
     for (name, pem) in [(files.root, root.pem), (files.intermediate, intermediate.pem), (files.key, key.pem)] {
@@ -72,8 +80,10 @@ package final class LocalAuthority: @unchecked Sendable {
       defer { close(descriptor) }
       guard write(descriptor, pem, pem.count) == pem.count, fsync(descriptor) == 0 else { throw unwritable(action) }
     }
-    guard rename(draft.path, folder.path) == 0 || errno == ENOTEMPTY || errno == EEXIST else {
-      throw unwritable(action)
+    for name in [files.key, files.intermediate, files.root] {
+      guard rename(draft.appending(path: name).path, folder.appending(path: name).path) == 0 else {
+        throw unwritable(action)
+      }
     }
   }
 

@@ -7,6 +7,12 @@ final class Deflater {
   private let stream = UnsafeMutablePointer<isal_zstream>.allocate(capacity: 1)
   private let workspace = UnsafeMutablePointer<UInt8>.allocate(capacity: Int(winnow_deflate_workspace_size))
 
+  /// ISA-L reads fields, such as `hist_bits`, that its own setup does not write.
+  init() {
+    UnsafeMutableRawPointer(stream).initializeMemory(
+      as: UInt8.self, repeating: 0, count: MemoryLayout<isal_zstream>.size)
+  }
+
   deinit {
     stream.deallocate()
     workspace.deallocate()

@@ -114,7 +114,9 @@ struct ExchangeMachine: ~Copyable {
   mutating func upstreamEnded() -> Action {
     switch phase {
     case .buffering(let response), .relaying(let response):
-      if policy.purpose != .lookup, let contract = response.rules.contract, !contract.lookupRoutes.isEmpty {
+      if policy.purpose != .lookup, policy.match.hasLookups, let contract = response.rules.contract,
+        !contract.lookupRoutes.isEmpty
+      {
         phase = .lookingUp(response, found: [:], awaited: contract.lookupRoutes.count)
         return .lookUp(for: contract)
       }

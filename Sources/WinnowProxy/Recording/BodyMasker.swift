@@ -1,20 +1,24 @@
 import WinnowConfig
+import WinnowContracts
 import WinnowCore
 import WinnowEngine
 import WinnowHTTP
 
-/// Masks the secrets in a decoded body that is to be recorded. Nil stands for one that must be left out.
-struct BodyMasker {
-  private let masking: Masking
+/// Gives each part of a decoded body to the masker, as its format has them. Nil stands for a body that must be left out.
+package struct BodyMasker {
+  private let masker: Masker
   private let filter: Filter
 
-  init(_ masking: Masking, filter: Filter) { (self.masking, self.filter) = (masking, filter) }
+  package init(_ masker: Masker, filter: Filter) { (self.masker, self.filter) = (masker, filter) }
 
-  func requestBody(_ body: [UInt8], of request: RequestHead, match: Match) -> [UInt8]? {
-    if body.isEmpty { return body }
-    if Self.beginsAsJSON(body) { return json(body, under: match.contractsOfRequestSecrets()) }
-    let type = request.headers[.contentType] ?? []
-    return masking.form(body, contentType: type, hiding: match.secretFields(inForm: body)).map { Array($0.utf8) }
+  /// Only JSON and forms stay. A client often sends the schema that it gets back, so the response's secrets count too.
+  package func requestBody(_ body: [UInt8], of request: RequestHead, match: Match, status: Int?) -> [UInt8]? {
+    let answers = [status ?? 200, 200, 201].map {
+      match.expectation(status: $0, mediaType: "application/json".utf8).contract
+    }
+    let contracts = (match.request?.bodyContracts ?? []) + answers.compactMap(\.self)
+    if Self.beginsAsJSON(body) { return filter.masked(body, under: contracts, by: masker) }
+    return body.isEmpty ? body : form(body, type: request.headers[.contentType] ?? [], under: contracts)
   }
 
   func responseBody(_ body: [UInt8], of head: ResponseHead, match: Match, isCut: Bool) -> [UInt8]? {
@@ -32,34 +36,34 @@ struct BodyMasker {
     // A part of a text can begin inside a secret.
     if head.isByteRange, format != .other || !contracts.isEmpty, !body.contains(0) { return nil }
     if stream == .events { return events(body, under: contracts, isCut: isCut) }
-    let mayBeJSON = format == .json || Self.beginsAsJSON(body) && !Self.isCode(type)
+    let mayBeJSON = format == .json || Self.beginsAsJSON(body)
     if stream != nil || mayBeJSON && JSONLines.areFound(in: body) {
       return values(
-        of: body, separator: stream == .sequence ? Self.recordSeparator : .newline, under: contracts, isCut: isCut)
+        of: body, separator: stream == .sequence ? .recordSeparator : .newline, under: contracts, isCut: isCut)
     }
     if mayBeJSON {
       guard !isCut else { return nil }
-      return json(body, under: contracts) ?? malformed(body, under: contracts)
+      return filter.masked(body, under: contracts, by: masker) ?? malformed(body, under: contracts)
     }
-    // OAuth servers answer with a form, under any label.
-    if let form = masking.form(body, contentType: type, orIfSecret: format == .vague) { return Array(form.utf8) }
-    return Self.isCode(type) || body.prefix(1024).contains(0) ? body : masking.text(body)
+    if let form = form(body, type: type, under: contracts) { return form }
+    guard body.prefix(1024).contains(0) else { return text(body) }
+    return body.withBytes(masker.holdsKnownSecret) ? nil : body
   }
 
-  private func json(_ body: [UInt8], under contracts: [Contract]) -> [UInt8]? {
-    func masked(_ json: [UInt8], under contract: Contract?) -> [UInt8]? {
-      filter.masked(json, contract: contract, secrets: masking.secrets, style: .keepingTypes(inText: masking.inText))
+  private func text(_ text: [UInt8]) -> [UInt8] { text.withBytes { masker.text($0) } ?? text }
+
+  /// curl gives any body a form's type, so the body itself must look like one.
+  private func form(_ body: [UInt8], type: ArraySlice<UInt8>, under contracts: [Contract]) -> [UInt8]? {
+    let pairs = body.dropLast(body.last == .newline ? 1 : 0)
+    guard type.mediaTypeEssence.equalsIgnoringCase("application/x-www-form-urlencoded"),
+      pairs.contains(UInt8(ascii: "=")), pairs.allSatisfy({ $0 > .space && !$0.isAny(of: "{\"<") })
+    else { return nil }
+    let views = contracts.filter(\.hasSecrets).map(SchemaView.init)
+    let names = pairs.split(separator: UInt8(ascii: "&")).map {
+      $0.prefix { $0 != UInt8(ascii: "=") }.text.percentDecoded
     }
-    var seen: Set<ObjectIdentifier> = []
-    let telling = contracts.filter { $0.hasSecrets && seen.insert(ObjectIdentifier($0)).inserted }
-    guard !telling.isEmpty else { return masked(body, under: nil) }
-    return telling.reduce(body.dropFirst(body.starts(with: Self.byteOrderMark) ? 3 : 0).map(\.self)) { json, contract in
-      // One value can stand for an item of the list that the contract describes, as a stream's does.
-      json.flatMap { masked($0, under: contract) }.flatMap {
-        masked([.openBracket] + $0 + [.closeBracket], under: contract)
-      }
-      .map { Array($0.dropFirst().dropLast()) }
-    }
+    let fields = Set(names).filter { name in views.contains { $0.isSecret(field: name) } }
+    return masker.query(pairs, hiding: fields) + body[pairs.endIndex...]
   }
 
   /// What should be JSON and is not stays only if nothing suggests that it holds a secret.
@@ -67,13 +71,14 @@ struct BodyMasker {
     let mayHoldMembers = body.contains(.openBrace) || body.contains(.colon)
     let isSuspect =
       contracts.contains(where: \.hasSecrets) || body.contains(0) || body.contains(.backslash)
-      || body.withBytes { masking.secrets.contains($0) || SecretNames.holdsJWT($0) }
-    return mayHoldMembers && isSuspect ? nil : masking.text(body)
+      || body.withBytes { masker.rules.names.contains($0) }
+    return mayHoldMembers && isSuspect ? nil : text(body)
   }
 
   /// One line of a stream, or the data of one event.
   private func item(_ bytes: [UInt8], under contracts: [Contract]) -> [UInt8]? {
-    Self.beginsAsJSON(bytes) ? json(bytes, under: contracts) ?? malformed(bytes, under: contracts) : masking.text(bytes)
+    Self.beginsAsJSON(bytes)
+      ? filter.masked(bytes, under: contracts, by: masker) ?? malformed(bytes, under: contracts) : text(bytes)
   }
 
   private func values(of body: [UInt8], separator: UInt8, under contracts: [Contract], isCut: Bool) -> [UInt8] {
@@ -97,22 +102,16 @@ struct BodyMasker {
         var data: [UInt8] = []
         let event = Event(frame, data: &data)
         guard isWhole || !isCut, !event.hasStrayJSON, let masked = item(data, under: contracts) else { continue }
-        if masked == data { output += frame } else { masked.withBytes { event.write(data: $0, to: &output) } }
+        masked.withBytes { event.write(data: $0, to: &output) { masker.text($0) } }
       }
       return output
     }
   }
 
-  private static let recordSeparator: UInt8 = 0x1E
   private static let byteOrderMark: [UInt8] = [0xEF, 0xBB, 0xBF]
 
-  private static func beginsAsJSON(_ body: [UInt8]) -> Bool {
+  package static func beginsAsJSON(_ body: [UInt8]) -> Bool {
     let first = body.dropFirst(body.starts(with: byteOrderMark) ? 3 : 0).first { !$0.isJSONSpace }
     return first == .openBrace || first == .openBracket
-  }
-
-  /// Scripts and styles use words such as `token` in their own sense, and would break.
-  private static func isCode(_ type: ArraySlice<UInt8>) -> Bool {
-    ["script", "/css"].contains { type.mediaTypeEssence.suffix($0.utf8.count).equalsIgnoringCase($0.utf8) }
   }
 }

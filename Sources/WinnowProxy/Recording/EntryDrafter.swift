@@ -1,5 +1,4 @@
 import WinnowConfig
-import WinnowContracts
 import WinnowCore
 import WinnowEngine
 import WinnowHAR
@@ -9,14 +8,17 @@ import WinnowHTTP
 final class EntryDrafter {
   private let decoder = BodyFilter()
 
+  /// The key lives as long as the process, and is never stored.
+  private static let mask = Mask.keyed(.random(in: 0 ... .max))
   private static let leftOut = "The body is left out, since its secrets cannot be masked."
 
   func draft(of capture: Capture) -> HARDraft {
     let (gateway, request) = (capture.gateway, capture.request)
-    let masking = gateway.masking
-    let path = request.path.first == .slash ? request.path.dropFirst(gateway.basePath.count) : []
-    let query = request.query.isEmpty ? "" : "?" + masking.query(request.query.text)
-    let maskedPath = masking.path(path.withoutSessionParameters, contract: capture.match.name)
+    let masking = Masker(gateway.snapshot.options.masker.rules, mask: Self.mask)
+    let path =
+      request.path.first == .slash ? request.path.dropFirst(gateway.basePath.count).withoutSessionParameters : []
+    let query = request.query.isEmpty ? "" : "?" + masking.query(request.query).text
+    let maskedPath = masking.path(path, contract: capture.match.name) ?? path
     var draft = HARDraft(
       started: capture.started, method: request.method,
       url: gateway.upstream.description + maskedPath.text + query)
@@ -24,18 +26,21 @@ final class EntryDrafter {
     // Whatever their names, the headers that the proxy adds are its credentials.
     draft.request.headers = request.headers.fields.map { field in
       let isLent = gateway.addedNames.contains(field.name.lowercased)
-      return (field.name.text, isLent ? SecretNames.mask : masking.header(field.name.text, field.value.text))
+      return (field.name.text, isLent ? Mask.stars : masking.header(field.name.text, field.value.text))
     }
+    let requestBody =
+      capture.isRequestBodyWhole ? decoded(capture.requestBody, under: request.headers, of: gateway) : nil
     if request.hasBody {
-      let body = capture.isRequestBodyWhole ? decoded(capture.requestBody, under: request.headers, of: gateway) : nil
-      draft.request.body = body.flatMap { masker.requestBody($0, of: request, match: capture.match) }
+      draft.request.body = requestBody.flatMap {
+        masker.requestBody($0, of: request, match: capture.match, status: capture.response?.status)
+      }
       if draft.request.body == nil {
         draft.request.comment = Self.leftOut
       }
     }
     (draft.wait, draft.receive, draft.response.comment) = (capture.wait, capture.receive, capture.cut)
     if let head = capture.response {
-      (draft.status, draft.statusText) = (head.status, head.phrase)
+      (draft.status, draft.statusText) = (head.status, masking.text(head.phrase))
       draft.response.headers = head.headers.fields.map { ($0.name.text, masking.header($0.name.text, $0.value.text)) }
       let whole = capture.cut == nil ? decoded(capture.responseBody, under: head.headers, of: gateway) : nil
       if whole == nil, capture.cut == nil { draft.response.comment = "The body cannot be decoded to its end." }
@@ -47,7 +52,8 @@ final class EntryDrafter {
       }
     }
     var note = HARNote(upstream: gateway.upstream.description, mount: gateway.mount?.name)
-    note.operation = GraphQL.identity(urlQuery: request.query, body: capture.requestBody)
+    note.operation = RequestContent(target: request.target[...], body: requestBody ?? []).operation
+    if note.operation?.withBytes(masking.holdsKnownSecret) == true { note.operation = nil }
     (note.isLookup, note.isIncomplete) = (capture.isLookup, draft.response.comment != nil)
     draft.note = note
     return draft

@@ -40,6 +40,7 @@ final class RequestCheck: RequestStep {
           .report
       } completion: { [self] report in
         guard report.reason != .tooLarge else { return conclude(request, with: issues, unreadFor: .overBudget) }
+        if report.reason == .tooComplex, mode == .block, issues.isEmpty { return request.refuse(.tooComplexToCheck) }
         issues.add(report) { "/body" + $0 }
         conclude(request, with: issues)
       }
@@ -88,6 +89,8 @@ extension ProxyHandler {
 }
 
 extension HTTPError {
+  static let tooComplexToCheck = HTTPError(
+    413, "The request's JSON is too deep or too complex to check. Send less at a time, or raise limits.jsonDepth.")
   static let faultyRequest = HTTPError(
     422, "The request breaks the API's OpenAPI document, and was not sent on. Correct it, or set requests: report.")
 }

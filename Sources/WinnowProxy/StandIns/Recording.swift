@@ -12,7 +12,9 @@ package final class Recording: Sendable {
     let method: String
     let origin: String
     let target: ArraySlice<UInt8>
-    let operation: String?
+    let content: RequestContent
+    /// Nil unless it sets a cookie.
+    let started: Date?
     let note: HARNote?
     let head: ResponseHead
     /// Nil if the file lacks it, or part of it.
@@ -49,8 +51,9 @@ extension Recording.Entry {
   fileprivate init?(_ entry: HAREntry) {
     guard (200...599).contains(entry.status), let address = entry.address else { return nil }
     (method, origin, target, note) = (entry.method, address.origin, ArraySlice(address.target.utf8), entry.note)
-    let query = target.drop { $0 != UInt8(ascii: "?") }.dropFirst()
-    operation = entry.note?.operation ?? GraphQL.identity(urlQuery: query, body: entry.request.body ?? [])
+    content = RequestContent(
+      target: target, headers: entry.request.headers.map(\.value), body: entry.request.body ?? [],
+      noted: note?.operation)
 
     var head = ResponseHead(status: entry.statusOfBody)
     if entry.status == head.status, Headers.accepts(name: "a", value: entry.statusText), !entry.statusText.isEmpty {
@@ -67,19 +70,37 @@ extension Recording.Entry {
       head.headers.add(.contentType, entry.response.mediaType)
     }
     let bytes = entry.response.body ?? []
-    // Tools decode a body and keep the headers that described it on the wire. A few keep it encoded.
-    if ContentCoding(head.headers) != .gzip || !bytes.starts(with: [0x1F, 0x8B]) {
-      head.headers.remove(.contentEncoding)
-    }
+    // Tools keep the headers that described the body on the wire.
+    head.headers.remove(.contentEncoding)
     if entry.response.isText, !bytes.isEmpty { head.headers.rewrite(.contentType, with: Charset.relabelledAsUTF8) }
     head.headers.remove(.boundToBytes)
-    self.head = head
+    (self.head, started) = (head, head.headers.contains(.setCookie) ? entry.started : nil)
 
     let isStream = BodyFormat(contentType: head.headers[.contentType] ?? []) == .stream || JSONLines.areFound(in: bytes)
     let isLacking = note?.isIncomplete == true ? !isStream || entry.response.body == nil : entry.response.lacksBody
     // A redirect or an error still does its job without its body.
     let needsBody = head.status / 100 == 2 && !head.forbidsBody && method != "HEAD" && method != "OPTIONS"
     body = isLacking ? (needsBody ? nil : []) : bytes
+  }
+}
+
+extension Recording.Entry {
+  /// Each cookie has as long to live as it had when it was recorded.
+  var currentHead: ResponseHead {
+    guard let started else { return head }
+    var head = head
+    let formatter = DateFormatter()
+    (formatter.locale, formatter.timeZone) = (Locale(identifier: "en_US_POSIX"), .gmt)
+    head.headers.rewrite(.setCookie) { cookie in
+      let moved = cookie.text.replacing(/(?i)(;\s*expires=)(?:\w+,\s*)?(\d+[ -]\w+[ -]\d+ [\d:]+)[^;]*/) { match in
+        formatter.dateFormat = "d MMM yy HH:mm:ss"
+        guard let date = formatter.date(from: String(match.2.replacing("-", with: " "))) else { return String(match.0) }
+        formatter.dateFormat = "EEE, dd MMM yyyy HH:mm:ss 'GMT'"
+        return match.1 + formatter.string(from: min(date - min(0, started.timeIntervalSinceNow), .distantFuture))
+      }
+      return Array(moved.utf8)
+    }
+    return head
   }
 }
 

@@ -1,4 +1,3 @@
-import Synchronization
 import WinnowConfig
 import WinnowCore
 import WinnowHTTP
@@ -6,33 +5,13 @@ import WinnowHTTP
 /// A recording's answers by the requests that clients send for them, and how far each run of repeats has come. All workers
 /// share it.
 final class ReplayIndex: Sendable {
-  /// The answers to one request, in their order.
-  final class Repeats: Sendable {
-    /// As a client sends it.
-    let target: ArraySlice<UInt8>
-    let entries: [Recording.Entry]
-    private let count = Atomic(0)
-
-    fileprivate init(target: ArraySlice<UInt8>, entries: [Recording.Entry]) {
-      self.target = target
-      let own = entries.filter { $0.note?.isLookup != true }
-      self.entries = own.isEmpty ? entries : own
-    }
-
-    /// The one whose turn it is, and after the last that one again. Nil if none suits the request.
-    func entry(for request: borrowing RequestHead, advances: Bool) -> Recording.Entry? {
-      let turn = advances ? count.add(1, ordering: .relaxed).oldValue : count.load(ordering: .relaxed) - 1
-      let index = min(max(turn, 0), entries.count - 1)
-      let headers = request.headers
-      return entries[...index].last { $0.suits(headers) } ?? entries[index...].first { $0.suits(headers) }
-    }
-  }
-
   /// One way in which a client might ask for an entry. The lowest rank wins.
   private typealias Reading = (target: ArraySlice<UInt8>, rank: Int)
 
   let recording: Recording
   let sites: [ServiceMap.Site]
+  /// The query parameters and body members that play no part.
+  let ignored: Set<String>
   private let repeats: [RequestKey: Repeats]
   /// With the fewest first, since an exact match beats a masked one.
   private let masks: [RequestKey.Masks]
@@ -42,15 +21,15 @@ final class ReplayIndex: Sendable {
   /// Past this, a miss would hold up the loop.
   private static let nearestSearchLimit = 5000
 
-  init(_ recording: Recording, sites: [ServiceMap.Site]) {
-    (self.recording, self.sites) = (recording, sites)
+  init(_ recording: Recording, sites: [ServiceMap.Site], ignoring ignored: Set<String>) {
+    (self.recording, self.sites, self.ignored) = (recording, sites, ignored)
     let originRanks = Dictionary(uniqueKeysWithValues: zip(recording.origins, 0...))
     var found: [RequestKey: (rank: (Int, Int), target: ArraySlice<UInt8>, entries: [Recording.Entry])] = [:]
     var listed: [RequestKey] = []
     for entry in recording.entries {
       var seen: Set<RequestKey> = []
       for reading in Self.readings(of: entry, under: sites) {
-        var key = RequestKey(method: entry.method, target: reading.target, operation: entry.operation)
+        var key = RequestKey(method: entry.method, target: reading.target, ignoring: ignored)
         key = key.applying(key.masks)
         guard seen.insert(key).inserted else { continue }
         if seen.count == 1 { listed.append(key) }
@@ -65,14 +44,12 @@ final class ReplayIndex: Sendable {
     self.listed = listed.distinct
   }
 
-  func repeats(for key: RequestKey) -> Repeats? {
-    for masks in masks {
-      if let found = repeats[key.applying(masks)] { return found }
-    }
-    guard key.method == "HEAD" else { return nil }
+  /// With the fewest masks first.
+  func repeats(for key: RequestKey) -> [Repeats] {
     var get = key
     get.method = "GET"
-    return repeats(for: get)
+    let found = masks.compactMap { repeats[key.applying($0)] }
+    return found.isEmpty && key.method == "HEAD" ? repeats(for: get) : found
   }
 
   func nearest(to key: RequestKey) -> (key: RequestKey, target: ArraySlice<UInt8>)? {
@@ -109,15 +86,5 @@ final class ReplayIndex: Sendable {
 extension RequestKey.Masks {
   fileprivate var order: [String] {
     [String(repeating: "*", count: segments.count + names.count)] + segments.sorted().map(String.init) + names.sorted()
-  }
-}
-
-extension Recording.Entry {
-  /// A 304 or a 206 answers only a client that has the rest.
-  fileprivate func suits(_ request: Headers) -> Bool {
-    guard body != nil else { return false }
-    guard head.status == 304 else { return !head.isByteRange || request.contains(.range) }
-    guard let tags = request[.ifNoneMatch] else { return request.contains(.ifModifiedSince) }
-    return head.headers[.etag].map { tags.firstRange(of: $0.drop { $0 != .quote }) != nil } ?? true
   }
 }

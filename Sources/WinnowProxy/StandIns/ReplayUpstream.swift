@@ -1,4 +1,3 @@
-import WinnowContracts
 import WinnowCore
 import WinnowHTTP
 import WinnowNet
@@ -25,20 +24,33 @@ final class ReplayUpstream: Upstream {
     guard !request.headers.contains(.upgrade) else { return failure("A WebSocket cannot be replayed.") }
     let target = gateway.serviceMap.own.prefix + request.target.dropFirst(gateway.basePath.count)
     let key = RequestKey(
-      method: request.method, target: target.first == .slash ? target[...] : [.slash] + target,
-      operation: GraphQL.identity(urlQuery: request.query, body: body))
-    guard let repeats = index.repeats(for: key) else {
+      method: request.method, target: target.first == .slash ? target[...] : [.slash] + target, ignoring: index.ignored)
+    let found = index.repeats(for: key)
+    guard let first = found.first else {
       let nearest = index.nearest(to: key).map { "The nearest is \(name(of: $0.key, at: $0.target))." }
       return failure("The recording has no such request. " + (nearest ?? "It is empty."))
     }
+    let content = RequestContent(target: target[...], headers: request.headers.fields.map(\.value.text), body: body)
+    let comparison = BodyComparison(ignored: index.ignored, secrets: gateway.topMasker.rules.names)
+    guard
+      let (repeats, choices) = found.lazy.map({ ($0, $0.choices(for: content, comparison)) }).first(where: {
+        !$1.isEmpty
+      })
+    else {
+      let differences = first.entries.compactMap { content.difference(from: $0.content, comparison) }
+      let difference = differences.max { $0.nearness < $1.nearness }?.text ?? "this body"
+      return failure(
+        "The recording has \(name(of: key, at: first.target)), but not with \(gateway.topMasker.text(difference)).")
+    }
     // A HEAD that a GET's entry answers leaves that entry for the GET.
-    let entry = repeats.entry(for: request, advances: advances && repeats.entries[0].method == request.method)
+    let entry = repeats.entry(
+      among: choices, for: request.headers, advances: advances && repeats.entries[0].method == request.method)
     guard let entry, let body = entry.body else {
       return failure(
         "The recording has \(name(of: key, at: repeats.target)), but not its whole body. Record it again with the "
           + "client's cache off, or answer it with respond.")
     }
-    return .success(Reply(head: entry.head, body: body))
+    return .success(Reply(head: entry.currentHead, body: body))
   }
 
   private func failure(_ detail: String) -> StandInCall.Answer {
@@ -47,10 +59,6 @@ final class ReplayUpstream: Upstream {
 
   /// Another tool's file has its secrets as they were sent.
   private func name(of key: RequestKey, at target: ArraySlice<UInt8>) -> String {
-    let masking = gateway.topMasking
-    let path = target.prefix { $0 != UInt8(ascii: "?") }
-    let query = path.count < target.count ? "?" + masking.query(target[path.endIndex...].dropFirst().text) : ""
-    return "\(key.method) \((masking.path(path.withoutSessionParameters).text + query).prefix(500))"
-      + (key.operation.map { " (operation \($0.prefix(100)))" } ?? "")
+    "\(key.method) \(gateway.topMasker.text(target.text).prefix(500))"
   }
 }

@@ -1,4 +1,5 @@
 import WinnowCore
+import WinnowEngine
 import WinnowHAR
 import WinnowHTTP
 
@@ -22,40 +23,39 @@ struct RequestKey: Hashable {
   private(set) var segments: [String]
   /// Decoded and sorted.
   private(set) var parameters: [Parameter]
-  let operation: String?
 
-  init(method: String, target: ArraySlice<UInt8>, operation: String?) {
+  init(method: String, target: ArraySlice<UInt8>, ignoring ignored: Set<String>) {
     let path = target.prefix { $0 != UInt8(ascii: "?") }
     self.method = method
-    self.operation = operation
     segments = path.withoutSessionParameters.dropFirst().split(separator: .slash, omittingEmptySubsequences: false)
       .map(\.text.percentDecoded)
     parameters = HARDraft.fields(ofQuery: target[path.endIndex...].dropFirst().text)
-      .map { Parameter(name: $0.name, value: $0.value) }.sorted()
+      .filter { !ignored.contains($0.name) }.map { Parameter(name: $0.name, value: $0.value) }.sorted()
   }
 
   var masks: Masks {
     Masks(
-      segments: Set(segments.indices.filter { segments[$0] == SecretNames.mask }),
-      names: Set(parameters.filter { $0.value == SecretNames.mask || $0.name == SecretNames.mask }.map(\.name)))
+      segments: Set(segments.indices.filter { Mask.isHeld(in: segments[$0]) }),
+      names: Set(
+        parameters.compactMap { Mask.isHeld(in: $0.name) ? Mask.stars : Mask.isHeld(in: $0.value) ? $0.name : nil }))
   }
 
   func applying(_ masks: Masks) -> RequestKey {
     var key = self
-    for index in masks.segments where index < segments.count { key.segments[index] = SecretNames.mask }
+    for index in masks.segments where index < segments.count { key.segments[index] = Mask.stars }
     key.parameters = parameters.map { parameter in
       // A secret can stand in a query alone, without a name.
-      let isBare = masks.names.contains(SecretNames.mask) && parameter.value.isEmpty
-      let name = isBare ? SecretNames.mask : parameter.name
-      return Parameter(name: name, value: masks.names.contains(name) ? SecretNames.mask : parameter.value)
+      let isBare = masks.names.contains(Mask.stars) && parameter.value.isEmpty
+      let name = isBare ? Mask.stars : parameter.name
+      return Parameter(name: name, value: masks.names.contains(name) ? Mask.stars : parameter.value)
     }.sorted()
     return key
   }
 
-  /// The path counts for most, then the method, the operation and the query.
+  /// The path counts for most, then the method and the query.
   func distance(to other: RequestKey) -> Int {
     let unshared = zip(segments, other.segments).reduce(0) { sum, pair in
-      guard pair.0 != pair.1, pair.1 != SecretNames.mask else { return sum }
+      guard pair.0 != pair.1, pair.1 != Mask.stars else { return sum }
       let (left, right) = (pair.0.utf8, pair.1.utf8)
       let shared =
         zip(left, right).prefix(while: ==).count { _ in true }
@@ -64,6 +64,6 @@ struct RequestKey: Hashable {
     }
     let differing = Set(parameters).symmetricDifference(other.parameters).count
     return unshared + 1000 * abs(segments.count - other.segments.count) + (method == other.method ? 0 : 400)
-      + (operation == other.operation ? 0 : 50) + min(differing, 49)
+      + min(differing, 49)
   }
 }

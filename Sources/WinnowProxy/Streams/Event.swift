@@ -52,19 +52,22 @@ struct Event {
   }
 
   /// Writes the event with other JSON as its data, which keeps to the lines that the old data had.
-  func write(data: Bytes, to output: inout [UInt8]) {
+  /// - Parameter replacing: Gives other text for a field's value, or for a line that is no field.
+  func write(data: Bytes, to output: inout [UInt8], replacing: (Bytes) -> [UInt8]? = { _ in nil }) {
     var (rest, data, linesLeft) = (frame, data, dataLineCount)
     while let line = Self.takeLine(from: &rest) {
       let isData = line.name.equals("data")
-      if isData, data.isEmpty { continue }
-      output.append(contentsOf: line.prefix)
+      if isData, data.isEmpty, !line.value.isEmpty { continue }
+      let isField = isData || ["", "event", "id", "retry"].contains { line.name.equals($0) }
+      if isField { output.append(contentsOf: line.prefix) }
       if isData {
         linesLeft -= 1
         if line.prefix.count == line.name.count { output.append(.colon) }
         output.append(onOneLine: data.take(linesLeft == 0 ? data.count : data.offset(of: .newline) ?? data.count))
         _ = data.take(1)
       } else {
-        output.append(contentsOf: line.value)
+        let text = (isField ? [] : Array(line.prefix)) + line.value
+        output += text.withBytes(replacing) ?? text
       }
       output.append(contentsOf: line.ending)
     }

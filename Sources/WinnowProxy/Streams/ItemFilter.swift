@@ -63,7 +63,7 @@ final class ItemFilter: @unchecked Sendable {
       reader = try GzipReader()
       if rules.mayChangeItems { writer = try GzipWriter() }
     } catch {
-      fault = error
+      fault = .overBudget
     }
   }
 
@@ -109,7 +109,7 @@ final class ItemFilter: @unchecked Sendable {
     }
     reader.append(input)
     if !isFrameComplete, scanned == text.count {
-      do { try reader.read(upTo: Self.roundSize, into: &text) } catch { fault = error }
+      do { try reader.read(upTo: Self.roundSize, into: &text) } catch { fault = .corruptGzip }
     }
     if ending == .complete, !reader.hasMore, !reader.isComplete { fault = .corruptGzip }
   }

@@ -6,6 +6,12 @@ struct SecretMarker {
   let budget: Budget
   let names: SecretNames
 
+  /// One value can stand for an item of the list that its contract describes, as a stream's does.
+  func mark(body root: ShapeID, _ tape: inout Tape, _ shapes: inout ShapeTable) throws(Halt) {
+    try mark(.root, root, &tape, &shapes)
+    try mark(.root, shapes.itemShape(at: 0, in: try widened(root, &shapes)), &tape, &shapes)
+  }
+
   func mark(_ node: NodeID, _ shape: ShapeID, _ tape: inout Tape, _ shapes: inout ShapeTable) throws(Halt) {
     guard shape != .open else { return }
     let shape = try widened(shape, &shapes)

@@ -1,13 +1,15 @@
 import WinnowCore
-import WinnowHTTP
 
-/// A path template that has a parameter with a secret's name, such as `/reset/{token}`.
-struct SecretPath: Sendable {
+/// A path template that has a secret parameter, such as `/reset/{token}`.
+package struct SecretPath: Sendable, Equatable {
   private enum Segment: Equatable {
     case literal([UInt8])
     case parameter(isSecret: Bool)
   }
 
+  /// In a client's path, this stands in the place of the upstream's base path. Both are decoded segments.
+  package var mount: [[UInt8]] = []
+  private let basePath: [[UInt8]]
   private let template: Substring
   private let segments: [Segment]
   private let lastSecret: Int
@@ -15,36 +17,42 @@ struct SecretPath: Sendable {
   fileprivate let anchor: [UInt8]
 
   /// Nil if the route or operation of this name has no such parameter.
-  init?(name: String, secrets: SecretNames, basePath: [[UInt8]]) {
-    template = name.drop { $0 != "/" }
+  package init?(name: String, basePath: [[UInt8]], isSecret: (String) -> Bool) {
+    (template, self.basePath) = (name.drop { $0 != "/" }, basePath)
     segments = template.prefix { $0 != "?" }.split(separator: "/").filter { $0 != "**" }.map { text in
       let names = text.split(separator: "{", omittingEmptySubsequences: false).dropFirst()
       guard !names.isEmpty else { return .literal(Array(text.percentDecoded.utf8)) }
-      return .parameter(isSecret: names.contains { secrets.contains(String($0.prefix { $0 != "}" })) })
+      return .parameter(isSecret: names.contains { isSecret(String($0.prefix { $0 != "}" })) })
     }
     guard let last = segments.lastIndex(of: .parameter(isSecret: true)) else { return nil }
     lastSecret = last
     var literal: [UInt8] = []
     for case .literal(let text) in segments[..<last] { literal = text }
-    anchor = basePath.contains { $0.equalsIgnoringCase(literal) } ? [] : literal.lowercased
+    anchor = basePath.contains { $0.isSpelledLike(literal) } ? [] : literal.map(\.lowercased)
   }
 
   /// The indexes of the secret segments. Any method and any base path will do: a preflight or a 404 leaks as much.
-  /// - Parameters:
-  ///   - path: Decoded segments, of which the first `baseCount` are the upstream's own.
-  ///   - contract: The name of the route or operation that the request matched.
-  func secrets(in path: [[UInt8]], baseCount: Int, contract: String?) -> [Int] {
+  /// - Parameter contract: The name of the route or operation that the request matched.
+  func secrets(in path: [[UInt8]], contract: String?) -> [Int] {
+    // An operation such as `/tokens/mine` beats `/tokens/{token}`.
+    guard contract.map({ $0.contains("/") && !$0.contains(where: "{*".contains) }) != true else { return [] }
+    let asSent = path.starts(with: mount) ? secrets(inUpstreams: basePath + path.dropFirst(mount.count), contract) : []
+    return asSent.filter { $0 >= basePath.count }.map { $0 - basePath.count + mount.count }
+      + (!basePath.isEmpty && path.starts(with: basePath) ? secrets(inUpstreams: path, contract) : [])
+  }
+
+  private func secrets(inUpstreams path: [[UInt8]], _ contract: String?) -> [Int] {
     let isAnchored = segments[..<lastSecret].contains { if case .literal = $0 { true } else { false } }
     let compared = isAnchored ? segments[...lastSecret] : segments[...]
     // With no literal before it, the secret could be any segment of any path, so all the template must fit.
     let starts =
       isAnchored
-      ? Array(path.indices) : contract?.hasSuffix(template) == true ? [path.count - compared.count] : [baseCount]
+      ? Array(path.indices) : contract?.hasSuffix(template) == true ? [path.count - compared.count] : [basePath.count]
     return starts.flatMap { start -> [Int] in
       guard start >= 0, start + compared.count <= path.count,
         isAnchored || template.hasSuffix("*") || start + compared.count == path.count,
         zip(compared, path[start...]).allSatisfy({ segment, text in
-          if case .literal(let literal) = segment { literal.equalsIgnoringCase(text) } else { true }
+          if case .literal(let literal) = segment { literal.isSpelledLike(text) } else { true }
         })
       else { return [] }
       return compared.indices.filter { compared[$0] == .parameter(isSecret: true) }.map { start + $0 }
@@ -68,11 +76,16 @@ struct SecretPathAnchors: Sendable {
 
   func mayMatch(_ path: Bytes) -> Bool {
     guard !anchors.isEmpty else { return false }
-    if hasUnanchored || path.offset(of: UInt8(ascii: "%")) != nil { return true }
+    if hasUnanchored { return true }
     for start in path.indices where initials &>> UInt64(path[start].lowercased) & 1 == 1 {
-      let rest = path.slice(start, path.count)
-      if anchors.contains(where: { $0[0] == rest[0].lowercased && rest.startsIgnoringCase(with: $0) }) { return true }
+      if anchors.contains(where: { $0.isSpelledLike(path[start...].prefix($0.count)) }) { return true }
     }
     return false
+  }
+}
+
+extension [UInt8] {
+  fileprivate func isSpelledLike(_ other: some Sequence<UInt8>) -> Bool {
+    elementsEqual(other) { $0.lowercased == $1.lowercased }
   }
 }

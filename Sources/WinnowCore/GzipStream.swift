@@ -1,21 +1,22 @@
 import CDeflate
-import WinnowCore
+
+package enum GzipFault: Error { case corrupt, noMemory }
 
 /// Decodes gzip as it arrives. It uses zlib, since libdeflate takes only whole buffers.
-final class GzipReader {
+package final class GzipReader {
   /// SAFETY: zlib keeps this address, so it must not move. Its pointers to input and output are set for one call.
   private let stream = UnsafeMutablePointer<z_stream>.allocate(capacity: 1)
   private var input: [UInt8] = []
   private var consumed = 0
   /// Whether all that has been read ends with a whole member.
-  private(set) var isComplete = true
+  package private(set) var isComplete = true
   /// Whether `read` may have more to give.
-  private(set) var hasMore = false
+  package private(set) var hasMore = false
 
-  init() throws(BodyFault) {
+  package init() throws(GzipFault) {
     stream.initialize(to: z_stream())
     guard inflateInit2_(stream, 16 + MAX_WBITS, ZLIB_VERSION, CInt(MemoryLayout<z_stream>.size)) == Z_OK else {
-      throw .overBudget
+      throw .noMemory
     }
   }
 
@@ -24,20 +25,20 @@ final class GzipReader {
     stream.deallocate()
   }
 
-  func append(_ bytes: [UInt8]) {
+  package func append(_ bytes: [UInt8]) {
     guard !bytes.isEmpty else { return }
     if input.isEmpty { input = bytes } else { input += bytes }
     hasMore = true
   }
 
   /// Adds up to `limit` bytes of text, which are good even if it throws.
-  func read(upTo limit: Int, into text: inout [UInt8]) throws(BodyFault) {
+  package func read(upTo limit: Int, into text: inout [UInt8]) throws(GzipFault) {
     let end = text.count + limit
     while hasMore, text.count < end {
       let (status, used, isFull) = input[consumed...].withBytes {
         stream.step($0, into: &text) { inflate($0, Z_NO_FLUSH) }
       }
-      guard [Z_OK, Z_STREAM_END, Z_BUF_ERROR].contains(status) else { throw .corruptGzip }
+      guard [Z_OK, Z_STREAM_END, Z_BUF_ERROR].contains(status) else { throw .corrupt }
       consumed += used
       if status == Z_STREAM_END { inflateReset(stream) }
       isComplete = status == Z_STREAM_END || (isComplete && used == 0)
@@ -48,16 +49,16 @@ final class GzipReader {
 }
 
 /// Encodes gzip so that all that has been written can be decoded at once.
-final class GzipWriter {
+package final class GzipWriter {
   /// SAFETY: as in `GzipReader`.
   private let stream = UnsafeMutablePointer<z_stream>.allocate(capacity: 1)
 
-  init() throws(BodyFault) {
+  package init() throws(GzipFault) {
     stream.initialize(to: z_stream())
     // A window of 8 KB and small tables, since every open stream has its own.
     let size = CInt(MemoryLayout<z_stream>.size)
     guard deflateInit2_(stream, Z_BEST_SPEED, Z_DEFLATED, 16 + 13, 6, Z_DEFAULT_STRATEGY, ZLIB_VERSION, size) == Z_OK
-    else { throw .overBudget }
+    else { throw .noMemory }
   }
 
   deinit {
@@ -65,7 +66,7 @@ final class GzipWriter {
     stream.deallocate()
   }
 
-  func encode(_ text: [UInt8], isLast: Bool) -> [UInt8] {
+  package func encode(_ text: [UInt8], isLast: Bool) -> [UInt8] {
     var (output, consumed, hasMore) = ([UInt8](), 0, isLast || !text.isEmpty)
     while hasMore {
       let (_, used, isFull) = text[consumed...].withBytes {

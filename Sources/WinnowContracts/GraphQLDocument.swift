@@ -1,0 +1,59 @@
+import WinnowCore
+
+/// The outline of a GraphQL document (GraphQL, October 2021, section 2).
+package struct GraphQLDocument {
+  package private(set) var operations: [(name: String?, isMutation: Bool)] = []
+  private var fields: [UInt8] = []
+  /// What its fields are given, without spaces and commas.
+  package private(set) var arguments: [UInt8] = []
+
+  /// Such as `{book{id title}}`: without arguments, which can be secret.
+  package var selection: String { fields.text }
+
+  /// Nil for other text, such as JSON or a search for shoes.
+  /// - Parameter onlyFirst: Stops at the start of the first operation.
+  package init?(_ text: [UInt8], onlyFirst: Bool = false) {
+    var (rest, braces, parentheses) = (text[...], 0, 0)
+    var head: [ArraySlice<UInt8>] = []
+    while let token = Self.takeToken(from: &rest), let first = token.first {
+      if first == UInt8(ascii: "(") { parentheses += 1 }
+      defer { if first == UInt8(ascii: ")") { parentheses -= 1 } }
+      if braces == 0, head.count < 2, first != .openBrace, first != .quote { head.append(token) }
+      guard parentheses == 0 else {
+        if braces > 0, !onlyFirst { arguments += token + [.space] }
+        continue
+      }
+      if braces == 0, case let keyword = head.first?.text ?? "query", keyword != "fragment" {
+        guard ["query", "mutation", "subscription"].contains(keyword) else { return nil }
+        let name = head.dropFirst().first { $0.allSatisfy(Self.isInName) }?.text
+        if first == .openBrace { operations.append((name, keyword == "mutation")) }
+        if onlyFirst, !operations.isEmpty { return }
+      }
+      if first == .quote, braces > 0 { return nil }
+      if first == .openBrace { (braces, head) = (braces + 1, []) }
+      if !onlyFirst, first.isAny(of: "{}") || !fields.isEmpty && Self.isInName(first) {
+        fields += (Self.isInName(first) && fields.last.map(Self.isInName) == true ? [.space] : []) + token
+      }
+      if first == .closeBrace { braces -= 1 }
+    }
+    guard braces == 0, !operations.isEmpty else { return nil }
+  }
+
+  private static func isInName(_ byte: UInt8) -> Bool { byte.isLetter || byte.isDigit || byte == UInt8(ascii: "_") }
+
+  private static func takeToken(from rest: inout ArraySlice<UInt8>) -> ArraySlice<UInt8>? {
+    while let first = rest.first, first <= .space || first >= 0x80 || first.isAny(of: ",#") {
+      rest = first == UInt8(ascii: "#") ? rest.drop { !$0.isAny(of: "\r\n") } : rest.dropFirst()
+    }
+    guard let first = rest.first else { return nil }
+    var end = isInName(first) ? rest.prefix(while: isInName).endIndex : rest.startIndex + 1
+    if first == .quote {
+      let mark = rest.starts(with: #"""""#.utf8) ? rest.prefix(3) : rest.prefix(1)
+      end = mark.endIndex
+      while end < rest.endIndex, !rest[end...].starts(with: mark) { end += rest[end] == .backslash ? 2 : 1 }
+      end = min(end + mark.count, rest.endIndex)
+    }
+    defer { rest = rest[end...] }
+    return rest[..<end]
+  }
+}

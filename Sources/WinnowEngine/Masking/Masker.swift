@@ -1,0 +1,120 @@
+import Foundation
+import WinnowCore
+
+/// Hides secrets in all that the proxy shows or stores. It judges decoded values. JSON, URLs, queries and forms are taken
+/// apart, and any other text that holds a secret is masked whole.
+package final class Masker: Sendable {
+  /// What the settings and the documents say is secret.
+  package struct Rules: Sendable, Equatable {
+    package var names = SecretNames()
+    /// The credentials in `upstream.headers`, which a server may repeat under any name.
+    package var values: [[UInt8]] = []
+    /// In lower case: the parameters and headers that a document calls secret.
+    package var parameters: Set<String> = []
+    package var paths: [SecretPath] = []
+
+    package init() {}
+  }
+
+  package static let standard = Masker(Rules())
+
+  package let rules: Rules
+  let mask: Mask
+  private let anchors: SecretPathAnchors
+
+  /// Ordinary as the names of members, but credentials at the end of a parameter's or a header's name.
+  private static let credentialWords: [StaticString] = ["auth", "key", "session", "sig", "signature"]
+  private static let ordinaryHeaders = ["access-control-allow-credentials", "idempotency-key", "www-authenticate"]
+  private static let schemes = ["basic ", "bearer ", "digest ", "dpop ", "negotiate ", "ntlm ", "token "]
+  /// Text that lies inside other text more often than this is masked unread.
+  private static let depthLimit = 8
+
+  package init(_ rules: Rules, mask: Mask = .plain) {
+    (self.rules, self.mask, anchors) = (rules, mask, SecretPathAnchors(of: rules.paths))
+  }
+
+  /// Nil if the text has no secret.
+  package func text(_ text: Bytes, depth: Int = 0) -> [UInt8]? {
+    guard mayHoldSecret(text) else { return nil }
+    let (whole, inner) = (Array(text), depth + 1)
+    let word = whole[..<(whole.last == .newline ? whole.count - 1 : whole.count)]
+    let parsed =
+      depth < Self.depthLimit
+      ? json(text, depth: inner) ?? URLMasker(self, depth: inner).urlOrForm(word).map { $0 + whole[word.endIndex...] }
+      : nil
+    guard let parsed else {
+      return depth >= Self.depthLimit || FreeText(self, depth: inner).holdsSecret(text)
+        ? hiding(text, depth: depth) : nil
+    }
+    return parsed.withBytes(holdsCredential) ? hiding(text) : parsed == whole ? nil : parsed
+  }
+
+  package func text(_ text: String) -> String { text.withBytes { self.text($0) }?.text ?? text }
+
+  /// Nil if the path has no secret.
+  /// - Parameter contract: The name of the route or operation that it matched.
+  package func path(_ path: ArraySlice<UInt8>, contract: String? = nil) -> ArraySlice<UInt8>? {
+    guard path.withBytes(mayHoldSecret) else { return nil }
+    let masked = URLMasker(self).path(path, contract: contract)
+    return masked.withBytes(holdsCredential) ? ([.slash] + path.withBytes { hiding($0) })[...] : masked[...]
+  }
+
+  /// A query or a form, still encoded.
+  /// - Parameter fields: More names whose values are secret.
+  package func query(_ query: ArraySlice<UInt8>, hiding fields: Set<String> = []) -> [UInt8] {
+    let masked = URLMasker(self, fields: fields).query(query)
+    return masked.withBytes(holdsCredential) ? query.withBytes { hiding($0) } : masked
+  }
+
+  /// A header's value. A scheme such as `Bearer` stays, and so do the names and attributes of cookies.
+  package func header(_ name: String, _ value: String) -> String {
+    func hidden(_ secret: Substring) -> String { String(secret).withBytes { hiding($0) }.text }
+    switch name.lowercased() {
+    case let name where name == "cookie" || name == "set-cookie":
+      return value.split(separator: ";").enumerated().map { index, part in
+        guard index == 0 || name == "cookie" else { return text(String(part)) }
+        let start = part.firstIndex(of: "=").map(part.index(after:)) ?? part.startIndex
+        return text(String(part[..<start])) + hidden(part[start...])
+      }.joined(separator: ";")
+    // A client that is replayed to must still find its next page.
+    case "link": return value.replacing(/[^<>]+/) { text(String($0.output)) }
+    case let name where Self.ordinaryHeaders.contains(name):
+      return value.withBytes(holdsKnownSecret) ? hidden(value[...]) : value
+    case _ where isCredential(name):
+      let count = Self.schemes.first(where: value.lowercased().hasPrefix)?.count ?? 0
+      return value.prefix(count) + hidden(value.dropFirst(count))
+    default: return text(value)
+    }
+  }
+
+  /// For the name of a parameter or a header. OAuth's `code` is long, and a country's is not.
+  package func isCredential(_ name: String, valueLength: Int = 0) -> Bool {
+    rules.names.contains(name) || rules.parameters.contains(name.lowercased()) || name == "code" && valueLength >= 16
+      || name.withBytes { name in
+        NameWords(name).last.map { word in Self.credentialWords.contains { name.spells($0, at: word) } } ?? false
+      }
+  }
+
+  /// Whether the bytes hold a JWT or a credential of the upstream's, which need no name to be told.
+  package func holdsKnownSecret(_ text: Bytes) -> Bool { SecretNames.holdsJWT(text) || holdsCredential(text) }
+
+  /// A short one may be a part of any word.
+  private func holdsCredential(_ text: Bytes) -> Bool {
+    rules.values.contains { $0.count < 8 ? $0.elementsEqual(text) : text.firstRange(of: $0) != nil }
+  }
+
+  /// Most keys, values and paths are only words and slashes, and are spared all parsing.
+  private func mayHoldSecret(_ text: Bytes) -> Bool {
+    !text.allSatisfy { $0.isInWord || $0 == .slash } || holdsKnownSecret(text)
+      || text.first == .slash && anchors.mayMatch(text)
+  }
+
+  /// Nil if the text is not a JSON object, list or string.
+  func json(_ text: Bytes, depth: Int) -> [UInt8]? {
+    guard text.first(where: { $0 > .space })?.isAny(of: "{[\"") == true else { return nil }
+    var tape = Tape()
+    tape.reset(to: text)
+    guard (try? tape.scan(maxDepth: 64)) != nil else { return nil }
+    return try? tape.masked(by: self, depth: depth)
+  }
+}

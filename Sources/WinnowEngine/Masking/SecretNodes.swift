@@ -1,0 +1,110 @@
+import WinnowCore
+
+/// Tells which values must stay out of reports and shown bodies: those that `SecretMarker` marked for their contract,
+/// and members with a telling name.
+extension Tape {
+  mutating func isWithinSecret(_ node: NodeID, _ names: SecretNames) throws(Halt) -> Bool {
+    var node = node
+    while try !isSecret(node, names) {
+      if node == .root { return false }
+      node = parent(of: node)
+    }
+    return true
+  }
+
+  /// By the contract's marks, or by its name. The answer is kept on the node.
+  mutating func isSecret(_ node: NodeID, _ names: SecretNames) throws(Halt) -> Bool {
+    if self[node].state.contains(.secret) { return true }
+    let container = self[parent(of: node)]
+    guard node != .root else { return false }
+    guard container.kind == .object || container.state.contains(.gathered) else {
+      return followsSecretName(node, names)
+    }
+    if self[node].keyTraits.contains(.notSecret) { return false }
+    let value = self[node].kind.asNamedValue
+    guard
+      names.contains(try upstreamKey(of: node), holding: value)
+        || self[node].keyTraits.contains(.renamed) && names.contains(key(of: node), holding: value)
+        || visibleKey(of: node)?.withBytes({ names.contains($0, holding: value) }) == true
+        || isNamedSecretBeside(node, names)
+    else {
+      self[node].keyTraits.insert(.notSecret)
+      return false
+    }
+    self[node].state.insert(.secret)
+    return true
+  }
+
+  /// Lists of headers and variables name a value beside it, as in `{"name": "DB_PASSWORD", "value": "…"}`.
+  private mutating func isNamedSecretBeside(_ node: NodeID, _ names: SecretNames) -> Bool {
+    guard self[parent(of: node)].kind == .object, key(of: node).equalsIgnoringCase("value") else { return false }
+    let value = self[node].kind.asNamedValue
+    for other in children(of: parent(of: node), includingRemoved: true).prefix(16) where self[other].kind == .string {
+      guard key(of: other).equalsIgnoringCase("name") || key(of: other).equalsIgnoringCase("key") else { continue }
+      if names.contains(transientText(of: other), holding: value) { return true }
+    }
+    return false
+  }
+
+  /// A command's arguments have a value after its flag, and a list of pairs has one after its name.
+  private func followsSecretName(_ item: NodeID, _ names: SecretNames) -> Bool {
+    let (before, list) = (NodeID(index: item.index - 1), parent(of: item))
+    guard self[before].kind == .string, self[before].next == item, case let name = spelling(of: before), name.count < 48
+    else { return false }
+    let isPair =
+      list != .root && self[list].firstChild == before && self[item].next == .root
+      && self[parent(of: list)].kind == .array
+    return (isPair || name[1] == .minus && !name.contains(UInt8(ascii: "="))) && names.contains(name, holding: .text)
+  }
+
+  /// Whether a scalar, which the body spells so, may be a recording's mask.
+  mutating func isMask(_ node: NodeID, spelled spelling: Bytes, _ names: SecretNames) -> Bool {
+    if spelling.first == .quote { return Mask.isHeld(in: spelling.dropLast().text) }
+    let isNumber = [1, 9].contains(spelling.prefix(while: \.isDigit).count)
+    return (isNumber || spelling.equals("false")) && (try? isWithinSecret(node, names)) == true
+  }
+
+  /// The body as it came, with each secret replaced. The contract's secrets must have been marked.
+  mutating func masked(by masker: Masker, depth: Int = 0) throws(Halt) -> [UInt8] {
+    var output: [UInt8] = []
+    var (copied, endOfSecret) = (0, 0)
+    for node in (0..<nodes.count).lazy.map(NodeID.init(index:)) where Int(self[node].start) >= copied {
+      let (isDeclared, isInSecret) = (self[node].state.contains(.secret), Int(self[node].start) < endOfSecret)
+      if node != .root, self[parent(of: node)].kind == .object, let span = upstreamKeySpan(of: node) {
+        let key = key(of: node)
+        // Inside a secret, an app needs the names of fields, and any other key may be a part of it.
+        let isField =
+          key.count <= 32 && !key.contains(where: \.isDigit) && key.contains { $0.isLetter && $0 == $0.lowercased }
+        if let masked = isInSecret && !isField ? masker.hiding(key, depth: depth) : masker.text(key, depth: depth) {
+          output += source.slice(copied, Int(span.start) - 1) + JSONNode.string(masked.text).serialized
+          copied = Int(span.start + span.count) + 1
+        }
+      }
+      let isSecret = try isInSecret ? true : self.isSecret(node, masker.rules.names)
+      if isSecret { endOfSecret = max(endOfSecret, Int(self[node].end)) }
+      guard let mask = mask(for: node, isSecret: isSecret, isDeclared: isDeclared, masker, depth) else { continue }
+      output += source.slice(copied, Int(self[node].start)) + mask.serialized
+      copied = Int(self[node].end)
+    }
+    return output + source.slice(copied, source.count)
+  }
+
+  /// A keyed mask has the type of its value, so that an app can still decode the body.
+  /// - Parameter isDeclared: Whether the contract says so. A flag such as `hasPassword` only has a secret's name.
+  private mutating func mask(for node: NodeID, isSecret: Bool, isDeclared: Bool, _ masker: Masker, _ depth: Int)
+    -> JSONNode?
+  {
+    let (kind, spelling) = (self[node].kind, spelling(of: node))
+    if kind == .string, case let text = transientText(of: node) {
+      return (isSecret ? masker.hiding(text, depth: depth) : masker.text(text, depth: depth)).map { .string($0.text) }
+    }
+    guard isSecret || kind.isNumber && masker.holdsKnownSecret(spelling) else { return nil }
+    guard case .keyed = masker.mask else { return .string(Mask.stars) }
+    guard kind.isNumber, !spelling.equals("0") else { return kind == .boolean && isDeclared ? .bool(false) : nil }
+    return JSONNode(.number(masker.mask.hash(of: spelling).prefix(9).text + (kind == .decimal ? ".0" : "")))
+  }
+}
+
+extension Node.Kind {
+  fileprivate var asNamedValue: SecretNames.Value { self == .string ? .text : isNumber ? .number : .other }
+}

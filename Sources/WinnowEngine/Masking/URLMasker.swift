@@ -1,0 +1,86 @@
+import Foundation
+import WinnowCore
+
+/// Masks the parts of a URL, a path, a query or a form, and leaves the rest as it was spelled.
+struct URLMasker {
+  typealias Text = ArraySlice<UInt8>
+
+  private let masker: Masker
+  private let fields: Set<String>
+  private let depth: Int
+
+  private static let unreserved = CharacterSet.urlQueryAllowed.subtracting(CharacterSet(charactersIn: "&+/:;=?@"))
+
+  init(_ masker: Masker, fields: Set<String> = [], depth: Int = 0) {
+    (self.masker, self.fields, self.depth) = (masker, fields, depth)
+  }
+
+  /// Nil if the text is neither.
+  func urlOrForm(_ text: Text) -> [UInt8]? {
+    guard text.allSatisfy({ $0 > .space && !$0.isAny(of: "\"<>\\") }) else { return nil }
+    let start = text.prefix { !$0.isAny(of: "/?#=") }
+    let rest = text[start.endIndex...]
+    if rest.starts(with: "//".utf8), start.isEmpty || start.last == .colon { return url(text, scheme: start) }
+    if rest.first == .slash && start.isEmpty || rest.first == UInt8(ascii: "?") { return reference(text) }
+    let pairs = text.split(separator: UInt8(ascii: "&"))
+    return !pairs.isEmpty && pairs.allSatisfy { $0.contains(UInt8(ascii: "=")) } ? query(text) : nil
+  }
+
+  private func url(_ text: Text, scheme: Text) -> [UInt8]? {
+    let authority = text.dropFirst(scheme.count + 2).prefix { !$0.isAny(of: "/?#") }
+    let host = authority[(authority.lastIndex(of: UInt8(ascii: "@")).map { $0 + 1 } ?? authority.startIndex)...]
+    // Where a password has a slash in it, its start stands in the place of a port.
+    let port = host.drop { $0 != .colon }.dropFirst()
+    guard host.first == .openBracket || port.allSatisfy(\.isDigit) && host.first != .colon else { return nil }
+    let account = authority[..<host.startIndex].dropLast()
+    let user = account.prefix { $0 != .colon }
+    // Some services take a key in the place of a user.
+    var masked = part(scheme) + "//".utf8 + part(user, isSecret: user.count >= 8)
+    if user.count < account.count { masked += [.colon] + part(account.dropFirst(user.count + 1), isSecret: true) }
+    return masked + authority[account.endIndex..<host.startIndex] + part(host) + reference(text[authority.endIndex...])
+  }
+
+  private func reference(_ text: Text) -> [UInt8] {
+    let path = text.prefix { !$0.isAny(of: "?#") }
+    let rest = text[path.endIndex...]
+    let search = rest.prefix { $0 != UInt8(ascii: "#") }
+    return [search, rest[search.endIndex...]].reduce(self.path(path, contract: nil)) {
+      $0 + $1.prefix(1) + query($1.dropFirst())
+    }
+  }
+
+  func path(_ path: Text, contract: String?) -> [UInt8] {
+    let segments = path.split(separator: .slash, omittingEmptySubsequences: false)
+    let filled = segments.filter { !$0.isEmpty }
+    let names = masker.rules.paths.isEmpty ? [] : filled.map(decoded)
+    let hidden = masker.rules.paths.flatMap { $0.secrets(in: names, contract: contract) }
+    let starts = Set(hidden.map { filled[$0].startIndex })
+    let masked = segments.map {
+      starts.contains($0.startIndex) ? part($0, isSecret: true) : pairs($0, separator: UInt8(ascii: ";"))
+    }
+    return Array(masked.joined(separator: [.slash]))
+  }
+
+  func query(_ query: Text) -> [UInt8] { pairs(query, separator: UInt8(ascii: "&")) }
+
+  private func pairs(_ text: Text, separator: UInt8) -> [UInt8] {
+    let masked = text.split(separator: separator, omittingEmptySubsequences: false).map { pair in
+      let name = pair.prefix { $0 != UInt8(ascii: "=") }
+      let (key, value) = (decoded(name).text, pair.dropFirst(name.count + 1))
+      // Base64 ends in equals signs.
+      let isSecret =
+        value.contains { $0 != UInt8(ascii: "=") }
+        && (fields.contains(key) || masker.isCredential(key, valueLength: value.count))
+      return part(name) + pair[name.endIndex..<value.startIndex] + part(value, isSecret: isSecret)
+    }
+    return Array(masked.joined(separator: [separator]))
+  }
+
+  private func part(_ text: Text, isSecret: Bool = false) -> [UInt8] {
+    let masked = decoded(text).withBytes { isSecret ? masker.hiding($0, depth: depth) : masker.text($0, depth: depth) }
+    return masked.map { Array(($0.text.addingPercentEncoding(withAllowedCharacters: Self.unreserved) ?? "").utf8) }
+      ?? Array(text)
+  }
+
+  private func decoded(_ text: Text) -> [UInt8] { text.withBytes { $0.percentDecoded(keepingPlus: true) } }
+}

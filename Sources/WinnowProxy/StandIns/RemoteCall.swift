@@ -1,0 +1,70 @@
+import WinnowContracts
+import WinnowCore
+import WinnowEngine
+
+/// A GraphQL operation or a JSON-RPC call. All of them go to one URL, and no answer to one will do for another.
+struct RemoteCall {
+  /// Of several, the one with the highest `nearness` is told.
+  typealias Difference = (nearness: Int, text: String)
+
+  /// Such as its `operation` or its `method`. A client may send only some of them.
+  private(set) var identifiers: [String: String] = [:]
+  private var variables = JSONNode.object([:])
+  /// Nil unless the request has its text.
+  private var document: GraphQLDocument?
+  private var isMutation = false
+
+  private static let idNames = ["documentId", "doc_id", "queryId", "id"]
+  private static let memberNames = ["query", "operationName", "variables", "extensions"] + idNames
+
+  var isRPC: Bool { identifiers["method"] != nil }
+
+  /// Nil for any other request.
+  /// - Parameter noted: The operation, where a recording has masked its text.
+  init?(_ request: JSONNode, noted: String?) {
+    if let method = request["method"]?.string,
+      request["jsonrpc"] != nil || request["params"] != nil && request["id"] != nil
+    {
+      identifiers = ["method": method]
+      return
+    }
+    document = request["query"]?.string.flatMap { GraphQLDocument(Array($0.utf8)) }
+    let given = request["operationName"]?.string.flatMap { $0.isEmpty ? nil : $0 }
+    let operation = document?.operations.first { given == nil || $0.name == given }
+    identifiers["operation"] = given ?? operation?.name ?? noted ?? document?.selection
+    identifiers["hash"] = Self.value(request["extensions"])?["persistedQuery"]?["sha256Hash"]?.string
+    // Other APIs have members of these names too.
+    if request["query"]?.string == nil, request.members?.allSatisfy({ Self.memberNames.contains($0.key) }) == true {
+      let names = Self.idNames.dropLast(request.members?.count == 1 ? 1 : 0)
+      identifiers["document id"] = names.lazy.compactMap { request[$0]?.string ?? request[$0]?.number }.first
+    }
+    guard !identifiers.isEmpty else { return nil }
+    isMutation = operation?.isMutation == true
+    if let given = Self.value(request["variables"]), !given.isNull { variables = given }
+  }
+
+  /// A URL has JSON as text.
+  private static func value(_ node: JSONNode?) -> JSONNode? {
+    node?.string.flatMap { try? JSONNode(json: Array($0.utf8), file: "") } ?? node
+  }
+
+  /// What keeps a recorded call from answering this one. Nil if nothing does.
+  func difference(from recorded: RemoteCall, _ comparison: BodyComparison) -> Difference? {
+    let shared = identifiers.keys.sorted().filter { recorded.identifiers[$0] != nil }
+    if let kind = shared.first(where: { identifiers[$0] != recorded.identifiers[$0] })
+      ?? (shared.isEmpty ? identifiers.keys.min() : nil)
+    {
+      return (1, "the \(kind) \((identifiers[kind] ?? "").prefix(100))")
+    }
+    guard !isRPC, !isMutation, !recorded.isMutation else { return nil }
+    let names = ((variables.members ?? []) + (recorded.variables.members ?? [])).map(\.key).distinct
+    let differing = names.filter {
+      comparison.likeness(of: variables[$0], to: recorded.variables[$0], named: $0) == .differs
+    }
+    if !differing.isEmpty {
+      return (2, "this value of " + differing.prefix(5).map { "$" + $0.prefix(100) }.joined(separator: ", "))
+    }
+    guard let document, let other = recorded.document, document.arguments != other.arguments else { return nil }
+    return (2, "these arguments in the query")
+  }
+}
