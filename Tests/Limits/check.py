@@ -2,7 +2,8 @@
 
     python3 -m Tests.Limits.check .build/release/winnow
 
-It needs Linux and nginx. The proxy runs under a cap on its memory, and must stay within twice `limits.buffered`.
+It needs Linux and nginx. The proxy runs under a cap on its memory, and must stay within `limits.buffered`, but
+for a megabyte and a half of each worker's own stack and tables.
 """
 
 import concurrent.futures
@@ -54,7 +55,7 @@ def check(name: str, schema: JSON, body: JSON, allowed: set[int], limit: int = 5
                 statuses = sorted(pool.map(status, [port] * clients))
             seconds, peak = time.monotonic() - start, megabytes(process, "VmHWM") - idle
     figures = f"{size / 1e6:.1f} MB, {statuses}, {seconds:.2f} s, {peak:.0f} MB above idle under {limit}"
-    require(set(statuses) <= allowed and peak <= 2 * limit, f"{name}: {figures}")
+    require(set(statuses) <= allowed and peak <= limit + 1.5 * clients, f"{name}: {figures}")
     return statuses
 
 

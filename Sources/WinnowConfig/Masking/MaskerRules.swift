@@ -8,7 +8,7 @@ extension Masker.Rules {
     self.init()
     (names, parameters) = (settings.secrets, document?.secretParameters ?? [])
     values = (settings.upstream?.headers ?? []).flatMap(Masker(self).credentials(in:))
-    let basePath = (settings.upstream?.url.path ?? "").split(separator: "/").map { Array($0.percentDecoded.utf8) }
+    let basePath = (settings.upstream?.url.path ?? "").split(separator: "/").map { $0.percentDecoded.lowercased() }
     paths = (routes + (document?.uncovered.map(\.name) ?? []) + (document?.covered ?? [])).compactMap { [names] name in
       SecretPath(name: name, basePath: basePath) {
         names.contains($0) || document?.secretsInPaths[name]?.contains($0.lowercased()) == true
@@ -18,7 +18,7 @@ extension Masker.Rules {
       let other = service.options.masker.rules
       (values, parameters) = (values + other.values, parameters.union(other.parameters))
       for var path in other.paths {
-        path.mount = mount.segments
+        path.mount = mount.segments.map { $0.text.lowercased() }
         paths.append(path)
       }
     }

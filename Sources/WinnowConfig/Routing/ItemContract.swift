@@ -10,6 +10,8 @@ package final class ItemContract: Sendable {
   package let fields: Contract?
   /// Set for a route's `each`, whose default mode is not that of the document.
   package let mode: Mode?
+  /// Each that an item can be held to.
+  package let all: [Contract]
   package let hasWriteOnly: Bool
   /// For the first items, by `prefixItems`. Nil where one has no contract.
   private let first: [ItemContract?]
@@ -23,8 +25,8 @@ package final class ItemContract: Sendable {
     self.fields = fields
     self.mode = mode
     self.first = first
-    hasWriteOnly =
-      ([contract] + byEvent.values).contains { $0?.hasWriteOnly == true } || first.contains { $0?.hasWriteOnly == true }
+    all = ([contract] + byEvent.values).compactMap(\.self) + first.flatMap { $0?.all ?? [] }
+    hasWriteOnly = all.contains(where: \.hasWriteOnly)
   }
 
   /// That of the item at a position in the stream.

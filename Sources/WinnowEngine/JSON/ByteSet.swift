@@ -107,7 +107,7 @@ struct ByteSet: ~Copyable {
     slots[slot] = Int32(truncatingIfNeeded: index)
     entries.append(Entry(start: storage.count, count: bytes.count.narrow, hash: hash))
     storage.append(contentsOf: bytes)
-    if entries.count &* Self.spread > slots.count { makeRoom(for: entries.count * 2) }
+    if entries.count &* Self.spread > slots.count { makeRoom(for: entries.count) }
     return (index, true)
   }
 

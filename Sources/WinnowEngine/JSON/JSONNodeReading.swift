@@ -31,7 +31,7 @@ private struct TreeReader: ~Copyable {
   mutating func read(_ bytes: Bytes) throws(Halt) -> JSONNode {
     tape.reset(to: bytes)
     try tape.scan(maxDepth: Tape.valueDepth)
-    for node in tape.irregular.all where tape[node].kind == .object { tape.removeRepeatedKeys(of: node) }
+    for node in tape.irregular.all where tape[node].kind == .object { try tape.removeRepeatedKeys(of: node) }
     return tree(.root)
   }
 

@@ -237,7 +237,9 @@ extension Tape {
     let count = count(of: object)
     if count == 1 { return false }
     keys.reset(expecting: count)
-    for member in children(of: object) where !keys.insert(key(of: member)).isNew { return true }
+    // Where memory has run out, the answer no longer matters.
+    for member in children(of: object)
+    where !keys.insert(key(of: member)).isNew || count > 4096 && !MemoryMeter.record(0) { return true }
     return false
   }
 }

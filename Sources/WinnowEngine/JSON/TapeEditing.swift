@@ -203,10 +203,11 @@ extension Tape {
   /// A key that had to be changed never displaces one that arrived so.
   mutating func removeRepeatedKeys(
     of object: NodeID, report: (_ member: NodeID, _ survivor: NodeID, Node) -> Void = { _, _, _ in }
-  ) {
+  ) throws(Halt) {
     var holders = Buffer<NodeID>()
     keys.reset()
     for member in children(of: object) {
+      try MemoryMeter.request(0)
       let (index, isNew) = keys.insert(key(of: member))
       if isNew {
         holders.append(member)

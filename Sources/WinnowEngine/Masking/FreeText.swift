@@ -3,10 +3,8 @@ import WinnowCore
 /// Tells whether text of no known grammar, such as a log line, a command, markup or GraphQL, holds a secret. It need not
 /// find where, and may say so too often.
 struct FreeText {
-  private let masker: Masker
-  private let depth: Int
-
-  init(_ masker: Masker, depth: Int) { (self.masker, self.depth) = (masker, depth) }
+  let masker: Masker
+  let depth: Int
 
   func holdsSecret(_ raw: Bytes) -> Bool {
     let text = raw.percentDecoded(keepingPlus: true).filter { $0 != .backslash }

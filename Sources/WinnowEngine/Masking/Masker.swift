@@ -20,7 +20,8 @@ package final class Masker: Sendable {
 
   package let rules: Rules
   let mask: Mask
-  private let anchors: SecretPathAnchors
+  /// A large document has many secret paths, but few words before their secrets.
+  private let pathClues: Set<[UInt8]>
 
   /// Ordinary as the names of members, but credentials at the end of a parameter's or a header's name.
   private static let credentialWords: [StaticString] = ["auth", "key", "session", "sig", "signature"]
@@ -30,21 +31,17 @@ package final class Masker: Sendable {
   private static let depthLimit = 8
 
   package init(_ rules: Rules, mask: Mask = .plain) {
-    (self.rules, self.mask, anchors) = (rules, mask, SecretPathAnchors(of: rules.paths))
+    (self.rules, self.mask, pathClues) = (rules, mask, Set(rules.paths.map(\.clue)))
   }
 
   /// Nil if the text has no secret.
   package func text(_ text: Bytes, depth: Int = 0) -> [UInt8]? {
     guard mayHoldSecret(text) else { return nil }
-    let (whole, inner) = (Array(text), depth + 1)
-    let word = whole[..<(whole.last == .newline ? whole.count - 1 : whole.count)]
-    let parsed =
-      depth < Self.depthLimit
-      ? json(text, depth: inner) ?? URLMasker(self, depth: inner).urlOrForm(word).map { $0 + whole[word.endIndex...] }
-      : nil
-    guard let parsed else {
-      return depth >= Self.depthLimit || FreeText(self, depth: inner).holdsSecret(text)
-        ? hiding(text, depth: depth) : nil
+    guard depth < Self.depthLimit else { return hiding(text, depth: depth) }
+    let (whole, end) = (Array(text), text.count - (text.last == .newline ? 1 : 0))
+    let url = { URLMasker(self, depth: depth + 1).urlOrForm(whole[..<end]).map { $0 + whole[end...] } }
+    guard let parsed = json(text, depth: depth + 1) ?? url() else {
+      return FreeText(masker: self, depth: depth + 1).holdsSecret(text) ? hiding(text, depth: depth) : nil
     }
     return parsed.withBytes(holdsCredential) ? hiding(text) : parsed == whole ? nil : parsed
   }
@@ -106,7 +103,9 @@ package final class Masker: Sendable {
   /// Most keys, values and paths are only words and slashes, and are spared all parsing.
   private func mayHoldSecret(_ text: Bytes) -> Bool {
     !text.allSatisfy { $0.isInWord || $0 == .slash } || holdsKnownSecret(text)
-      || text.first == .slash && anchors.mayMatch(text)
+      || text.first == .slash
+        && pathClues.contains { clue in text.indices.contains { text[$0...].lazy.map(\.lowercased).starts(with: clue) }
+        }
   }
 
   /// Nil if the text is not a JSON object, list or string.

@@ -52,7 +52,7 @@ struct URLMasker {
   func path(_ path: Text, contract: String?) -> [UInt8] {
     let segments = path.split(separator: .slash, omittingEmptySubsequences: false)
     let filled = segments.filter { !$0.isEmpty }
-    let names = masker.rules.paths.isEmpty ? [] : filled.map(decoded)
+    let names = masker.rules.paths.isEmpty ? [] : filled.map { decoded($0).text.lowercased() }
     let hidden = masker.rules.paths.flatMap { $0.secrets(in: names, contract: contract) }
     let starts = Set(hidden.map { filled[$0].startIndex })
     let masked = segments.map {

@@ -122,6 +122,7 @@ package final class Filter {
       reportBuilder = ReportBuilder()
       meter.held = 0
     }
+    memory?.claim.didFree()
     return result
   }
 

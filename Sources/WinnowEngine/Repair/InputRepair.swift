@@ -75,7 +75,10 @@ struct InputRepair {
     of object: NodeID, _ tape: inout Tape, _ log: inout IssueLog, _ cleaner: inout TextCleaner
   ) throws(Halt) {
     tape.keys.reset()
-    if sparesKeys { for member in tape.children(of: object) { tape.keys.insert(tape.key(of: member)) } }
+    for member in tape.children(of: object) where sparesKeys && cleansKeys {
+      try MemoryMeter.request(0)
+      tape.keys.insert(tape.key(of: member))
+    }
     for member in tape.children(of: object) where tape[member].keyTraits.contains(.suspect) {
       // The log and the set of keys cannot stop when they outgrow the budget.
       try MemoryMeter.request(0)
@@ -101,7 +104,7 @@ struct InputRepair {
         try tape.rename(member, to: cleaned)
       }
     }
-    tape.removeRepeatedKeys(of: object) { member, survivor, value in
+    try tape.removeRepeatedKeys(of: object) { member, survivor, value in
       // The walk tells whether the contract declares a key, and it only meets the survivor.
       note(.repeatedKey, at: value.keyTraits.contains(.renamed) ? member : survivor, value, .dropped, &log)
     }

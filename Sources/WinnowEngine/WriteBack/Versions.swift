@@ -64,7 +64,7 @@ struct Versions: ~Copyable {
         let hasMalformedKey = upstream.tape.children(of: node).contains {
           upstream.tape[$0].keyTraits.contains(.malformed)
         }
-        if !hasMalformedKey { upstream.tape.removeRepeatedKeys(of: node) }
+        if !hasMalformedKey { try upstream.tape.removeRepeatedKeys(of: node) }
       } else if upstream.tape[node].kind == .string, upstream.tape.spelling(of: node).hasRawControl {
         try upstream.tape.replace(node, withText: try upstream.tape.text(of: node))
       }

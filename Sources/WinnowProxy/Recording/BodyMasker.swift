@@ -27,11 +27,9 @@ package struct BodyMasker {
     // A document seldom declares every status and type under which the same secrets can come.
     let usualStatus = head.status / 100 == 2 ? 200 : head.status
     let items = [head.status, usualStatus].compactMap { match.itemContract(status: $0, mediaType: type) }
-    let contracts =
-      ([
-        match.expectation(status: head.status, mediaType: type).contract,
-        match.expectation(status: usualStatus, mediaType: "application/json".utf8).contract,
-      ] + items.flatMap { [$0.contract] + $0.byEvent.values }).compactMap(\.self)
+    let own = match.expectation(status: head.status, mediaType: type).contract
+    let usual = match.expectation(status: usualStatus, mediaType: "application/json".utf8).contract
+    let contracts = [own, usual].compactMap(\.self) + items.flatMap(\.all)
     let (format, stream) = (BodyFormat(contentType: type), StreamFormat(mediaType: type))
     // A part of a text can begin inside a secret.
     if head.isByteRange, format != .other || !contracts.isEmpty, !body.contains(0) { return nil }
@@ -89,29 +87,20 @@ package struct BodyMasker {
 
   private func events(_ body: [UInt8], under contracts: [Contract], isCut: Bool) -> [UInt8] {
     body.withBytes { body in
-      var output: [UInt8] = []
-      var rest = body
-      _ = rest.take(body.starts(with: Self.byteOrderMark) ? 3 : 0)
-      while !rest.isEmpty {
-        var (ahead, isWhole) = (rest, false)
-        while !isWhole, !ahead.isEmpty {
-          isWhole = ahead.take(ahead.lengthOfEventLine ?? ahead.count).isEmpty
-          _ = ahead.take(ahead.hasPrefix("\r\n") ? 2 : 1)
-        }
-        let frame = rest.take(rest.count - ahead.count)
+      var (output, rest, scanner) = ([UInt8](), body, FrameScanner(.events))
+      _ = rest.take(body.hasPrefix("\u{FEFF}") ? 3 : 0)
+      while !rest.isEmpty, let length = scanner.end(in: rest) ?? (isCut ? nil : rest.count) {
         var data: [UInt8] = []
-        let event = Event(frame, data: &data)
-        guard isWhole || !isCut, !event.hasStrayJSON, let masked = item(data, under: contracts) else { continue }
+        let event = Event(rest.take(length), data: &data)
+        guard !event.hasStrayJSON, let masked = item(data, under: contracts) else { continue }
         masked.withBytes { event.write(data: $0, to: &output) { masker.text($0) } }
       }
       return output
     }
   }
 
-  private static let byteOrderMark: [UInt8] = [0xEF, 0xBB, 0xBF]
-
   package static func beginsAsJSON(_ body: [UInt8]) -> Bool {
-    let first = body.dropFirst(body.starts(with: byteOrderMark) ? 3 : 0).first { !$0.isJSONSpace }
+    let first = body.dropFirst(body.starts(with: "\u{FEFF}".utf8) ? 3 : 0).first { !$0.isJSONSpace }
     return first == .openBrace || first == .openBracket
   }
 }
