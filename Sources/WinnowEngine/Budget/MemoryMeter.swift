@@ -70,7 +70,7 @@ final class MemoryMeter {
 
   /// Says whether there is room for all that is used.
   private func add(_ count: Int) -> Bool {
-    (used, held) = (used + count, held + count)
+    (used, held) = (used + Self.cost(of: count), held + count)
     guard used <= limit else { return false }
     guard used > paid else { return true }
     guard claim?.tryGrow(by: used - paid, orGiveBack: paid) == true else {
@@ -82,5 +82,8 @@ final class MemoryMeter {
     return true
   }
 
-  private func subtract(_ count: Int) { (used, held) = (used - count, held - count) }
+  private func subtract(_ count: Int) { (used, held) = (used - Self.cost(of: count), held - count) }
+
+  /// A quarter more, for the blocks that growing leaves behind and the last step that overruns the budget.
+  private static func cost(of count: Int) -> Int { count + count / 4 }
 }

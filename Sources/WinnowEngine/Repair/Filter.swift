@@ -116,7 +116,7 @@ package final class Filter {
     }
     gaveUp = workLimit < allowance && meter.budget.isOutOfWork
     // Buffers that wait for the next body are outside the memory budget, so each thread keeps only a small part.
-    if meter.held > max(1 << 20, options.maxMemory / 32) {
+    if meter.held > max(1 << 20, result.isTooLarge ? 0 : options.maxMemory / 32) {
       returnShapes()
       walker = Walker(budget: meter.budget)
       reportBuilder = ReportBuilder()
@@ -183,4 +183,8 @@ enum Shortcuts {
   case none, usual
   /// Also those that are otherwise kept for contracts whose conditions combine in many ways.
   case eager
+}
+
+extension Result where Failure == Halt {
+  fileprivate var isTooLarge: Bool { if case .failure(.tooLarge) = self { true } else { false } }
 }
