@@ -2,7 +2,7 @@
 """Compares winnow with two validating proxies on the path that users take: a TLS upstream, gzip and a real document.
 
 Give it a folder of recordings (see recordings.py) and the names of some. It needs PyYAML. The peers only check, and skip
-routing. winnow runs with its defaults, so it also cleans and mends. Figures are CPU microseconds, as in compare.py.
+routing. winnow runs with its defaults, so it also cleans text. Figures are CPU microseconds, as in compare.py.
 """
 
 import argparse

@@ -4,8 +4,8 @@ import WinnowCore
 package struct GraphQLDocument {
   package private(set) var operations: [(name: String?, isMutation: Bool)] = []
   private var fields: [UInt8] = []
-  /// What its fields are given, without spaces and commas.
-  package private(set) var arguments: [UInt8] = []
+  /// Each literal that a field is given, under the names that lead to it. A string is without its quotes.
+  package private(set) var arguments: [(name: String, value: String)] = []
 
   /// Such as `{book{id title}}`: without arguments, which can be secret.
   package var selection: String { fields.text }
@@ -15,12 +15,15 @@ package struct GraphQLDocument {
   package init?(_ text: [UInt8], onlyFirst: Bool = false) {
     var (rest, braces, parentheses) = (text[...], 0, 0)
     var head: [ArraySlice<UInt8>] = []
+    var literals = LiteralReader()
     while let token = Self.takeToken(from: &rest), let first = token.first {
       if first == UInt8(ascii: "(") { parentheses += 1 }
       defer { if first == UInt8(ascii: ")") { parentheses -= 1 } }
       if braces == 0, head.count < 2, first != .openBrace, first != .quote { head.append(token) }
       guard parentheses == 0 else {
-        if braces > 0, !onlyFirst { arguments += token + [.space] }
+        if braces > 0, !onlyFirst, let literal = literals.read(token, isName: rest.first { $0 > .space } == .colon) {
+          arguments.append(literal)
+        }
         continue
       }
       if braces == 0, case let keyword = head.first?.text ?? "query", keyword != "fragment" {
@@ -46,7 +49,8 @@ package struct GraphQLDocument {
       rest = first == UInt8(ascii: "#") ? rest.drop { !$0.isAny(of: "\r\n") } : rest.dropFirst()
     }
     guard let first = rest.first else { return nil }
-    var end = isInName(first) ? rest.prefix(while: isInName).endIndex : rest.startIndex + 1
+    var end =
+      isInName(first) || first.isAny(of: "$-") ? rest.dropFirst().prefix(while: isInName).endIndex : rest.startIndex + 1
     if first == .quote {
       let mark = rest.starts(with: #"""""#.utf8) ? rest.prefix(3) : rest.prefix(1)
       end = mark.endIndex
@@ -55,5 +59,24 @@ package struct GraphQLDocument {
     }
     defer { rest = rest[end...] }
     return rest[..<end]
+  }
+}
+
+/// Follows the tokens between a field's parentheses.
+private struct LiteralReader {
+  private var names = [""]
+
+  mutating func read(_ token: ArraySlice<UInt8>, isName: Bool) -> (name: String, value: String)? {
+    if isName {
+      names[names.count - 1] = token.prefix(64).text
+    } else if token.first == .openBrace {
+      names.append("")
+    } else if token.first == .closeBrace, names.count > 1 {
+      names.removeLast()
+    } else if token.first?.isAny(of: "$()[]:.") == false {
+      let value = token.drop { $0 == .quote }
+      return (names.prefix(8).joined(separator: "."), value.dropLast(token.count - value.count).text)
+    }
+    return nil
   }
 }

@@ -72,7 +72,9 @@ struct Quarantine {
     }
     schema.constraints = schema.constraints.filter { constraint in
       switch constraint.check {
-      case .not(let tested), .maxContains(_, let tested): !remove([], ifFlawIn: [tested.object])
+      // The last two could stay, but a test never gives its warning.
+      case .not(let tested), .maxContains(_, let tested), .minContains(_, let tested), .propertyNames(let tested):
+        !remove([], ifFlawIn: [tested.object])
       default: true
       }
     }

@@ -17,6 +17,7 @@ extension UInt8 {
 
   @inlinable @inline(always) package var isDigit: Bool { self &- .digitZero < 10 }
   @inlinable @inline(always) package var isLetter: Bool { (self | 0x20) &- UInt8(ascii: "a") < 26 }
+  @inlinable @inline(always) package var isInWord: Bool { isLetter || isDigit || isAny(of: "-._") }
   @inlinable @inline(always) package var lowercased: UInt8 { self &- UInt8(ascii: "A") < 26 ? self | 0x20 : self }
 
   @inlinable @inline(always)

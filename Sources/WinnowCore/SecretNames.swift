@@ -2,7 +2,8 @@
 package struct SecretNames: Sendable, Hashable {
   /// Each is one word or several in a row: `apikey` stands for `api_key` and `APIKey` too.
   private static let phrases: [StaticString] = [
-    "accesskey", "apikey", "authorization", "cardnumber", "cookie", "credential", "cvc", "cvv", "encryptionkey", "jwt",
+    "accesskey", "apikey", "authkey", "authorization", "cardnumber", "cookie", "credential", "cvc", "cvv",
+    "encryptionkey", "jwt",
     "otp", "passcode", "passphrase", "passwd", "password", "pin", "privatekey", "pwd", "secret", "sessionid",
     "sessionkey",
     "signingkey", "ssn", "subscriptionkey", "token", "totp",
@@ -21,6 +22,17 @@ package struct SecretNames: Sendable, Hashable {
   private static let textKinds: [StaticString] = [
     "audio", "cached", "completion", "context", "image", "input", "output", "prediction", "prompt", "reasoning", "text",
   ]
+
+  /// What stands under a name.
+  package enum Value { case text, number, other }
+
+  /// Before `pass`, these make it a password, and not a ticket or a round of work.
+  private static let passOwners: [StaticString] = [
+    "account", "admin", "api", "app", "auth", "basic", "client", "confirm", "current", "database", "db", "default",
+    "email", "ftp", "http", "imap", "key", "keystore", "ldap", "login", "mail", "master", "mongo", "mqtt", "mysql",
+    "new", "old", "pg", "postgres", "proxy", "redis", "root", "sftp", "smtp", "sql", "ssh", "store", "user", "wifi",
+  ]
+  private static let passEndings: [StaticString] = ["again", "confirm", "confirmation", "hash", "repeat"]
 
   /// The user's own phrases, in lower case and without separators.
   private let extra: [[UInt8]]
@@ -99,6 +111,10 @@ package struct SecretNames: Sendable, Hashable {
     }
   }
 
+  package static func isFact(_ name: Bytes) -> Bool {
+    NameWords(name).last.map { word in factSuffixes.contains { name.spells($0, at: word) } } ?? false
+  }
+
   private static func isHarmless(_ name: Bytes, holdsNumber: Bool) -> Bool {
     func isAny(of list: [StaticString], _ word: Range<Int>) -> Bool { list.contains { name.spells($0, at: word) } }
     var previous: Range<Int>?
@@ -109,6 +125,27 @@ package struct SecretNames: Sendable, Hashable {
       }
       previous = word
     }
-    return previous.map { isAny(of: countSuffixes + factSuffixes, $0) } ?? false
+    return previous.map { isAny(of: countSuffixes, $0) } ?? false || isFact(name)
+  }
+
+  package func contains(_ name: Bytes, holding value: Value) -> Bool {
+    contains(name, holdsNumber: value == .number) || value != .other && Self.isPass(name, holdsNumber: value == .number)
+  }
+
+  /// `pass` alone is also the result of a test, or a count of them.
+  private static func isPass(_ name: Bytes, holdsNumber: Bool) -> Bool {
+    guard (0..<name.count).contains(where: { name[$0].lowercased == UInt8(ascii: "p") && name.holds("pass", at: $0) })
+    else { return false }
+    var (before, last) = (0..<0, 0..<0)
+    for word in NameWords(name)
+    where !name[word.lowerBound].isDigit && !passEndings.contains(where: { name.spells($0, at: word) }) {
+      (before, last) = (last, word)
+    }
+    guard last.count >= 4, name.holds("pass", at: last.upperBound - 4) else { return false }
+    let owner = last.count > 4 ? last.lowerBound..<last.upperBound - 4 : before
+    if owner.isEmpty { return !holdsNumber }
+    // A variable such as `RABBITMQ_PASS` can begin with anything.
+    let isVariable = last.count == 4 && !name.contains { $0.isLetter && $0 == $0.lowercased }
+    return isVariable && !holdsNumber || passOwners.contains { name.spells($0, at: owner) }
   }
 }

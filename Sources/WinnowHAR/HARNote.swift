@@ -11,6 +11,8 @@ package struct HARNote: Sendable {
   package let mount: String?
   /// GraphQL's, which a masked request may no longer show. Those of a batch have commas between them.
   package var operation: String?
+  /// For each operation, the literals in its text, with their secrets masked.
+  package var arguments: JSONNode?
   /// The proxy asked, for a `references` rule.
   package var isLookup = false
   /// The response's body is only its start, or is left out.
@@ -21,14 +23,14 @@ package struct HARNote: Sendable {
   init?(_ node: JSONNode?) {
     guard let node, let upstream = node["upstream"]?.string else { return nil }
     self.init(upstream: upstream, mount: node["mount"]?.string)
-    operation = node["operation"]?.string
+    (operation, arguments) = (node["operation"]?.string, node["arguments"])
     (isLookup, isIncomplete) = (node["lookup"]?.bool == true, node["incomplete"]?.bool == true)
   }
 
   var node: JSONNode {
     .object([
       "upstream": .string(upstream), "mount": mount.map(JSONNode.string), "operation": operation.map(JSONNode.string),
-      "lookup": isLookup ? .bool(true) : nil, "incomplete": isIncomplete ? .bool(true) : nil,
+      "arguments": arguments, "lookup": isLookup ? .bool(true) : nil, "incomplete": isIncomplete ? .bool(true) : nil,
     ])
   }
 }

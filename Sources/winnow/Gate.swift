@@ -58,6 +58,8 @@ extension Arguments {
     // A baseline holds people's comments, and must outlive a full disk.
     let (target, options) =
       flag.name == Flag.baseline.name ? (file.resolvingSymlinksInPath(), Data.WritingOptions.atomic) : (file, [])
+    let mode = try? FileManager.default.attributesOfItem(atPath: target.path)[.posixPermissions] as? Int
+    defer { if let mode, options == .atomic { chmod(target.path, mode_t(mode)) } }
     try? FileManager.default.createDirectory(at: file.deletingLastPathComponent(), withIntermediateDirectories: true)
     guard (try? Data(bytes).write(to: target, options: options)) != nil else {
       throw Problem("\(flag.name): cannot write \(path)")

@@ -14,7 +14,7 @@ from Tests.Servers.rig import Rig, wait_until
 
 HEADERS = {"Authorization": "Basic " + base64.b64encode(b"ada:check").decode(), "Content-Type": "application/json"}
 ATTACHMENT = {"content_type": "application/json", "data": base64.b64encode(b'{"loss": NaN}').decode()}
-DOCUMENTS = [
+DOCUMENTS: list[dict[str, object]] = [
     {"_id": "Q3\u200b report", "title": "Q3\u200b report", "\ufeffcity": "Oslo", "loss": "NaN"},
     {"_id": "fix", "message": "8=FIX.4.2\x019=65\x01", "_attachments": {"metrics.json": ATTACHMENT}},
     *({"_id": f"row{number}", "text": f"a\u200b{number}"} for number in range(600)),
@@ -34,7 +34,8 @@ def replicate(url: str, direct: str) -> list[object]:
         return json.loads(call("GET", f"{direct}/{name}/_all_docs?include_docs=true&attachments=true"))["rows"]
 
     source, target = ({"url": f"{url}/{name}", "headers": HEADERS} for name in ["source", "target"])
-    answer = json.loads(call("POST", f"{direct}/_replicate", {"source": source, "target": target, "create_target": True}))
+    order = {"source": source, "target": target, "create_target": True}
+    answer = json.loads(call("POST", f"{direct}/_replicate", order))
     require(contents("target") == contents("source"), "the copy has the same documents under the same revisions")
     seen = [answer["history"][0]["docs_written"], call("GET", f"{url}/target/fix/metrics.json").decode()]
     seen.append(call("GET", f"{url}/target/{urllib.parse.quote(str(DOCUMENTS[0]['_id']))}").decode())

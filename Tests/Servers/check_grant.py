@@ -65,9 +65,9 @@ def main(rig: Rig) -> None:
     os.environ.update(AWS_ACCESS_KEY_ID="check", AWS_SECRET_ACCESS_KEY="check", AWS_DEFAULT_REGION="us-east-1")
     os.environ.update(AUTHLIB_INSECURE_TRANSPORT="1", OAUTHLIB_INSECURE_TRANSPORT="1")
     port = free_port()
-    with rig.running(port, "python", "-c", PROVIDER, str(port)):
-        with rig.winnow({"upstream": f"http://127.0.0.1:{port}", "record": "grant.har"}) as proxy:
-            users = {name: sign_in(proxy, name) for name in ["ada", "bob"]}
+    settings = {"upstream": f"http://127.0.0.1:{port}", "record": "grant.har"}
+    with rig.running(port, "python", "-c", PROVIDER, str(port)), rig.winnow(settings) as proxy:
+        users = {name: sign_in(proxy, name) for name in ["ada", "bob"]}
     require(PASSWORD not in (rig.folder / "grant.har").read_text(), "the recording does not have the password")
     with rig.winnow({"replay": "grant.har"}) as proxy:
         for name in ["bob", "ada", "bob"]:

@@ -30,7 +30,7 @@ def main(rig: Rig) -> None:
     url = f"http://127.0.0.1:{port}"
     routes = [{"match": path, "each": ROW} for path in ("/chat", "/export")]
     settings = {"upstream": url, "admin": admin, "openapi": f"{url}/openapi.json", "routes": routes}
-    with rig.winnow(settings) as proxy, httpx.Client(base_url=proxy, timeout=60) as client:
+    with rig.winnow({**settings, "mode": "mend"}) as proxy, httpx.Client(base_url=proxy, timeout=60) as client:
 
         def report(answer: httpx.Response) -> list[object]:
             full = httpx.get(f"http://{admin}/reports/{json.loads(answer.headers['X-Validation-Report'])['id']}").json()

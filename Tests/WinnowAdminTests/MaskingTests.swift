@@ -31,6 +31,8 @@ struct MaskingTests {
     #"in(password: """%""")"#, #"<token type="a">%</token>"#, "user: me\n  - api_key: %\nport: 80", "pwd = %",
     "/bin/x --password=%", "x --password %", #"{"pin": %, "a"#, "password:%", "the password is %", "me:%@tcp(db)/a",
     "redis://:a/%@db", "user,password\nme,%", "jdbc:a://b:1;password=%", "password=a&%",
+    "Incorrect API key provided: %", "curl -u bob:% https://x", "mysql -uroot -p%", "postgres://u:12/%@db/x",
+    #"<a:Password Type="x">%</a:Password>"#, #"<input value="%" name="password">"#, "password: !@#$",
   ])
   func freeTextIsMaskedWhole(pattern: String) {
     #expect(Masker.standard.text(pattern.replacing("%", with: "hunter22")) == "********")
@@ -60,12 +62,15 @@ struct MaskingTests {
     let decoded = Data(base64Encoded: String(parts[1]) + "==".prefix(-parts[1].count & 3))?.text ?? ""
     #expect(
       decoded.hasPrefix(#"{"sub":"ada","pin":"********"#) && parts[0] == "eyJhbGciOiJub25lIn0" && parts[2] != "c2ln")
+    #expect(masker.text(#"{"token":{"expires_in":60,"a":1}}"#).contains(/:60,"a":\d{9}\}/))
     #expect(Masker(Masker.Rules(), mask: .keyed(2)).text("pin=1") != masker.text("pin=1"))
   }
 
   @Test(arguments: [
     #"[{"name":"DB_PASSWORD","value":"%"},{"name":"PORT","value":"80"}]"#, #"{"Value":"%","Key":"X-API-Key"}"#,
     #"["-v","--password","%","a"]"#, #"[["Authorization","%"],["a","b"]]"#, #"["token","code"]"#,
+    #"["Host","a","Authorization","%","Cookie","Accept"]"#, #"{"loc":["body","password"],"input":"%"}"#,
+    #"{"field":"password","rejectedValue":"%","X-Auth-Key":"%"}"#,
     #"{"name":"tokens","value":12}"#, #"{"label":"password","value":"a"}"#,
     #"{"pass":"%","smtpPass":"%","dbpass":"%","RABBIT_PASS":"%","pass2":"%","pass_hash":"%"}"#,
     #"[{"pass":true},{"pass":12},{"pass":["a"]},{"boarding_pass":"a","bypass":"a","pass_rate":"a","compass":"a"}]"#,
@@ -84,7 +89,8 @@ struct MaskingTests {
         routes: [{match: /a, schema: {properties: {who: {enum: [a]}}}}]
         """)
     let id = try #require(try winnow.request("GET /a").report?.id)
-    _ = try winnow.summary(afterRequests: 1)
+    _ = try winnow.request("GET /k/hunter%32222/x")
+    _ = try winnow.summary(afterRequests: 2)
     #expect(try winnow.adminRequest("GET /reports/\(id)/before").text.contains(#""who":"********""#))
     for path in ["/reports/\(id)", "/reports/\(id)/before", "/reports/\(id)/after", "/drift", "/live"] {
       #expect(try !winnow.adminRequest("GET \(path)").text.contains("hunter"), "\(path)")

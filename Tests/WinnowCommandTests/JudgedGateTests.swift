@@ -15,7 +15,8 @@ struct JudgedGateTests {
       schemas:
         Order:
           additionalProperties: false
-          properties: {status: {enum: [paid]}, kind: {oneOf: [{const: a}, {const: b}]}, code: {pattern: '('}}
+          properties: {status: {enum: [paid]}, kind: {oneOf: [{const: a}, {const: b}]}, code: {pattern: '('},
+            list: {contains: {pattern: '('}}, map: {propertyNames: {pattern: '('}}}
     """
 
   private func check(
@@ -43,6 +44,8 @@ struct JudgedGateTests {
     ("/dead", 200, "{}", "GET /dead [contract-error]", "gone"),
     ("/lines", 200, "{}\n{}\n", "GET /lines [contract-error]", "gone"),
     ("/order", 200, #"{"code":"a"}"#, "Order.code [contract-error]", "pattern"),
+    ("/order", 200, #"{"list":["a"]}"#, "Order.list [contract-error]", "pattern"),
+    ("/order", 200, #"{"map":{"a":1}}"#, "Order.map [contract-error]", "pattern"),
     ("/order", 500, "{}", "GET /order [status] 500", "500"), ("/other", 503, "", "GET /other [status] 503", "503"),
     ("/order", 200, #"{"status":"lost"}"#, "Order.status [enum] lost", "lost"),
   ])

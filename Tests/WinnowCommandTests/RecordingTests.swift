@@ -198,6 +198,8 @@ struct RecordingTests {
       #"{"query":"mutation Pay { pay(pin: \"1\") }","variables":{"n":1}}"#, hash + #""a"}}}"#, hash + #""b"}}}"#,
       rpc + #""add","params":[1],"id":1}"#, rpc + #""add","params":[2],"id":2}"#, "[\(rpc)\"a\"},\(rpc)\"b\"}]",
       #"{"query":"{ user(id: 1) { a } }"}"#, #"{"documentId":"d1","variables":{}}"#,
+      #"{"query":"{p(key:\"A\",in:{pin:1}){n}}"}"#, #"{"query":"{p(key:\"B\",in:{pin:2}){n}}"}"#, "query U{u(id:1){n}}",
+      "query U{u(id:2){n}}", rpc + #""token:get"}"#,
     ]
     let winnow = try record()
     for (number, body) in recorded.enumerated() {
@@ -216,7 +218,8 @@ struct RecordingTests {
     for (body, difference) in [
       (user + #"{"id":3}}"#, "$id"), (hash + #""c"}}}"#, "hash c"), (rpc + #""sub"}"#, "method sub"),
       ("[\(rpc)\"a\"},\(rpc)\"c\"}]", "method c"), (#"{"query":"{ user(id: 2) { a } }"}"#, "arguments"),
-      (#"{"documentId":"d2"}"#, "document id d2"), (#"{"operationName":"Other"}"#, "operation Other"),
+      (#"{"query":"{p(key:\"C\",in:{pin:1}){n}}"}"#, "arguments"), (#"{"documentId":"d2"}"#, "document id d2"),
+      (#"{"operationName":"Other"}"#, "operation Other"),
     ] {
       let answer = try ask(body)
       #expect(answer.status == 504 && answer.text.contains(difference), "\(answer.text)")

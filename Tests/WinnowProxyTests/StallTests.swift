@@ -6,14 +6,8 @@ struct StallTests {
   @Test func anItemsContractOnOneObjectLooksNothingUp() throws {
     let document = """
       openapi: 3.2.0
-      paths:
-        /a:
-          get:
-            responses:
-              200:
-                content:
-                  application/x-ndjson:
-                    itemSchema: {properties: {pin: {writeOnly: true}, to: {x-winnow: {references: {route: /b, in: /*}}}}}
+      paths: {/a: {get: {responses: {200: {content: {application/x-ndjson: {itemSchema: {properties: {
+        pin: {writeOnly: true}, to: {x-winnow: {references: {route: /b, in: /*}}}}}}}}}}}}
       """
     let upstream = try ScriptedUpstream(json: #"{"pin":1,"to":2}"#)
     let winnow = try WinnowProcess.serve(

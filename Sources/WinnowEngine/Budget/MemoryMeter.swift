@@ -70,20 +70,19 @@ final class MemoryMeter {
 
   /// Says whether there is room for all that is used.
   private func add(_ count: Int) -> Bool {
-    (used, held) = (used + Self.cost(of: count), held + count)
-    guard used <= limit else { return false }
-    guard used > paid else { return true }
-    guard claim?.tryGrow(by: used - paid, orGiveBack: paid) == true else {
+    (used, held) = (used + count, held + count)
+    // Growing leaves blocks behind in the allocator, and the last step may overrun the budget.
+    let cost = used + min(used / 4, 16 << 20)
+    guard cost <= limit else { return false }
+    guard cost > paid else { return true }
+    guard claim?.tryGrow(by: cost - paid, orGiveBack: paid) == true else {
       // The body is given up, and its buffers are about to be freed.
       limit = .min
       return false
     }
-    paid = used
+    paid = cost
     return true
   }
 
-  private func subtract(_ count: Int) { (used, held) = (used - Self.cost(of: count), held - count) }
-
-  /// A quarter more, for the blocks that growing leaves behind and the last step that overruns the budget.
-  private static func cost(of count: Int) -> Int { count + count / 4 }
+  private func subtract(_ count: Int) { (used, held) = (used - count, held - count) }
 }

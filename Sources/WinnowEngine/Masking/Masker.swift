@@ -25,7 +25,7 @@ package final class Masker: Sendable {
 
   /// Ordinary as the names of members, but credentials at the end of a parameter's or a header's name.
   private static let credentialWords: [StaticString] = ["auth", "key", "session", "sig", "signature"]
-  private static let ordinaryHeaders = ["access-control-allow-credentials", "idempotency-key", "www-authenticate"]
+  private static let ordinaryHeaders = ["access-control-allow-credentials", "idempotency-key"]
   private static let schemes = ["basic ", "bearer ", "digest ", "dpop ", "negotiate ", "ntlm ", "token "]
   /// Text that lies inside other text more often than this is masked unread.
   private static let depthLimit = 8
@@ -39,7 +39,7 @@ package final class Masker: Sendable {
     guard mayHoldSecret(text) else { return nil }
     guard depth < Self.depthLimit else { return hiding(text, depth: depth) }
     let (whole, end) = (Array(text), text.count - (text.last == .newline ? 1 : 0))
-    let url = { URLMasker(self, depth: depth + 1).urlOrForm(whole[..<end]).map { $0 + whole[end...] } }
+    let url = { URLMasker(masker: self, depth: depth + 1).urlOrForm(whole[..<end]).map { $0 + whole[end...] } }
     guard let parsed = json(text, depth: depth + 1) ?? url() else {
       return FreeText(masker: self, depth: depth + 1).holdsSecret(text) ? hiding(text, depth: depth) : nil
     }
@@ -52,14 +52,14 @@ package final class Masker: Sendable {
   /// - Parameter contract: The name of the route or operation that it matched.
   package func path(_ path: ArraySlice<UInt8>, contract: String? = nil) -> ArraySlice<UInt8>? {
     guard path.withBytes(mayHoldSecret) else { return nil }
-    let masked = URLMasker(self).path(path, contract: contract)
+    let masked = URLMasker(masker: self).path(path, contract: contract)
     return masked.withBytes(holdsCredential) ? ([.slash] + path.withBytes { hiding($0) })[...] : masked[...]
   }
 
   /// A query or a form, still encoded.
   /// - Parameter fields: More names whose values are secret.
   package func query(_ query: ArraySlice<UInt8>, hiding fields: Set<String> = []) -> [UInt8] {
-    let masked = URLMasker(self, fields: fields).query(query)
+    let masked = URLMasker(masker: self, fields: fields).query(query)
     return masked.withBytes(holdsCredential) ? query.withBytes { hiding($0) } : masked
   }
 
@@ -73,11 +73,9 @@ package final class Masker: Sendable {
         let start = part.firstIndex(of: "=").map(part.index(after:)) ?? part.startIndex
         return text(String(part[..<start])) + hidden(part[start...])
       }.joined(separator: ";")
-    // A client that is replayed to must still find its next page.
-    case "link": return value.replacing(/[^<>]+/) { text(String($0.output)) }
-    case let name where Self.ordinaryHeaders.contains(name):
-      return value.withBytes(holdsKnownSecret) ? hidden(value[...]) : value
-    case _ where isCredential(name):
+    // A client that is replayed to must still find its next page, and learn how to sign in.
+    case "link", "www-authenticate": return value.replacing(/[^<>,]+(?:,[^<>, ]+)*/) { text(String($0.output)) }
+    case let lowercased where isCredential(name) && !Self.ordinaryHeaders.contains(lowercased):
       let count = Self.schemes.first(where: value.lowercased().hasPrefix)?.count ?? 0
       return value.prefix(count) + hidden(value.dropFirst(count))
     default: return text(value)
@@ -97,7 +95,10 @@ package final class Masker: Sendable {
 
   /// A short one may be a part of any word.
   private func holdsCredential(_ text: Bytes) -> Bool {
-    rules.values.contains { $0.count < 8 ? $0.elementsEqual(text) : text.firstRange(of: $0) != nil }
+    guard !rules.values.isEmpty, case let plain = text.percentDecoded(keepingPlus: true) else { return false }
+    return rules.values.contains {
+      $0.count < 8 ? $0 == plain : plain.contains($0) || text.count > plain.count && text.contains($0)
+    }
   }
 
   /// Most keys, values and paths are only words and slashes, and are spared all parsing.

@@ -15,11 +15,8 @@ extension Tape {
   /// By the contract's marks, or by its name. The answer is kept on the node.
   mutating func isSecret(_ node: NodeID, _ names: SecretNames) throws(Halt) -> Bool {
     if self[node].state.contains(.secret) { return true }
-    let container = self[parent(of: node)]
-    guard node != .root else { return false }
-    guard container.kind == .object || container.state.contains(.gathered) else {
-      return followsSecretName(node, names)
-    }
+    guard node != .root, case let container = self[parent(of: node)] else { return false }
+    if container.kind == .array, !container.state.contains(.gathered) { return followsSecretName(node, names) }
     if self[node].keyTraits.contains(.notSecret) { return false }
     let value = self[node].kind.asNamedValue
     guard
@@ -35,18 +32,19 @@ extension Tape {
     return true
   }
 
-  /// Lists of headers and variables name a value beside it, as in `{"name": "DB_PASSWORD", "value": "…"}`.
-  private mutating func isNamedSecretBeside(_ node: NodeID, _ names: SecretNames) -> Bool {
-    guard self[parent(of: node)].kind == .object, key(of: node).equalsIgnoringCase("value") else { return false }
-    let value = self[node].kind.asNamedValue
-    for other in children(of: parent(of: node), includingRemoved: true).prefix(16) where self[other].kind == .string {
-      guard key(of: other).equalsIgnoringCase("name") || key(of: other).equalsIgnoringCase("key") else { continue }
-      if names.contains(transientText(of: other), holding: value) { return true }
+  /// Lists of headers, variables and validation errors name a value beside it, as in `{"name": "DB_PASSWORD", "value": "…"}`.
+  private func isNamedSecretBeside(_ node: NodeID, _ names: SecretNames) -> Bool {
+    func ends(_ member: NodeID, in words: StaticString...) -> Bool {
+      NameWords(key(of: member)).last.map { word in words.contains { key(of: member).spells($0, at: word) } } ?? false
     }
-    return false
+    guard self[parent(of: node)].kind == .object, ends(node, in: "value", "input") else { return false }
+    return children(of: parent(of: node), includingRemoved: true).prefix(16).contains { other in
+      ends(other, in: "name", "key", "field", "loc") && spelling(of: other).count < 200
+        && names.contains(spelling(of: other), holding: self[node].kind.asNamedValue)
+    }
   }
 
-  /// A command's arguments have a value after its flag, and a list of pairs has one after its name.
+  /// A command's arguments have a value after its flag, and a list of pairs or of headers has one after its name.
   private func followsSecretName(_ item: NodeID, _ names: SecretNames) -> Bool {
     let (before, list) = (NodeID(index: item.index - 1), parent(of: item))
     guard self[before].kind == .string, self[before].next == item, case let name = spelling(of: before), name.count < 48
@@ -54,7 +52,9 @@ extension Tape {
     let isPair =
       list != .root && self[list].firstChild == before && self[item].next == .root
       && self[parent(of: list)].kind == .array
-    return (isPair || name[1] == .minus && !name.contains(UInt8(ascii: "="))) && names.contains(name, holding: .text)
+    let isHeader = name[1] != name[1].lowercased && spelling(of: item).contains { $0.isDigit || $0 == .space }
+    return (isPair || isHeader || name[1] == .minus && !name.contains(UInt8(ascii: "=")))
+      && names.contains(name, holding: .text)
   }
 
   /// Whether a scalar, which the body spells so, may be a recording's mask.
@@ -67,7 +67,7 @@ extension Tape {
   /// The body as it came, with each secret replaced. The contract's secrets must have been marked.
   mutating func masked(by masker: Masker, depth: Int = 0) throws(Halt) -> [UInt8] {
     var output: [UInt8] = []
-    var (copied, endOfSecret) = (0, 0)
+    var (copied, endOfSecret, endOfDeclared) = (0, 0, 0)
     for node in (0..<nodes.count).lazy.map(NodeID.init(index:)) where Int(self[node].start) >= copied {
       let (isDeclared, isInSecret) = (self[node].state.contains(.secret), Int(self[node].start) < endOfSecret)
       if node != .root, self[parent(of: node)].kind == .object, let span = upstreamKeySpan(of: node) {
@@ -80,7 +80,12 @@ extension Tape {
           copied = Int(span.start + span.count) + 1
         }
       }
-      let isSecret = try isInSecret ? true : self.isSecret(node, masker.rules.names)
+      if isDeclared { endOfDeclared = max(endOfDeclared, Int(self[node].end)) }
+      // An app must still read a token's `expires_at`.
+      let isFact =
+        isInSecret && self[node].start >= endOfDeclared && self[parent(of: node)].kind == .object
+        && SecretNames.isFact(key(of: node))
+      let isSecret = try isInSecret && !isFact ? true : self.isSecret(node, masker.rules.names)
       if isSecret { endOfSecret = max(endOfSecret, Int(self[node].end)) }
       guard let mask = mask(for: node, isSecret: isSecret, isDeclared: isDeclared, masker, depth) else { continue }
       output += source.slice(copied, Int(self[node].start)) + mask.serialized

@@ -5,15 +5,11 @@ import WinnowCore
 struct URLMasker {
   typealias Text = ArraySlice<UInt8>
 
-  private let masker: Masker
-  private let fields: Set<String>
-  private let depth: Int
+  let masker: Masker
+  var fields: Set<String> = []
+  var depth = 0
 
   private static let unreserved = CharacterSet.urlQueryAllowed.subtracting(CharacterSet(charactersIn: "&+/:;=?@"))
-
-  init(_ masker: Masker, fields: Set<String> = [], depth: Int = 0) {
-    (self.masker, self.fields, self.depth) = (masker, fields, depth)
-  }
 
   /// Nil if the text is neither.
   func urlOrForm(_ text: Text) -> [UInt8]? {
@@ -31,7 +27,10 @@ struct URLMasker {
     let host = authority[(authority.lastIndex(of: UInt8(ascii: "@")).map { $0 + 1 } ?? authority.startIndex)...]
     // Where a password has a slash in it, its start stands in the place of a port.
     let port = host.drop { $0 != .colon }.dropFirst()
-    guard host.first == .openBracket || port.allSatisfy(\.isDigit) && host.first != .colon else { return nil }
+    let isPort =
+      port.allSatisfy(\.isDigit)
+      && (scheme.starts(with: "http".utf8) || port.isEmpty || !text[host.endIndex...].contains(UInt8(ascii: "@")))
+    guard host.first == .openBracket || isPort && host.first != .colon else { return nil }
     let account = authority[..<host.startIndex].dropLast()
     let user = account.prefix { $0 != .colon }
     // Some services take a key in the place of a user.

@@ -118,7 +118,8 @@ extension Walker {
       text = text.slice(1, text.count - 1)
       if text.endOfPlainText(from: 0) < text.count { text = tape.decode(text, isMalformed: true) }
     }
-    return options.masker.text(text) == nil ? text : nil
+    // Only its start is ever shown.
+    return options.masker.text(text.slice(0, min(text.count, 4096))) == nil ? text : nil
   }
 }
 

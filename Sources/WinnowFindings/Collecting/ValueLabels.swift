@@ -10,17 +10,17 @@ extension Breach {
 }
 
 extension Survey.Sample {
-  /// What a baseline knows it by: its JSON, a mask for a secret, or a container's type.
+  /// What a baseline knows it by: its JSON, or a container's type. A secret cannot be named, nor can a long value.
   var label: String {
     if let value { return value.serialized.text }
-    return kind == .array || kind == .object ? "(\(kind.typeName))" : size == nil ? "\"\(Mask.stars)\"" : overflowName
+    return kind == .array || kind == .object ? "(\(kind.typeName))" : overflowName
   }
 }
 
 extension Report.Issue {
   /// The same from a report, which has only the start of a value, and not its type.
   var label: String {
-    guard let value, !value.hasSuffix("...") else { return overflowName }
+    guard let value, value != Mask.stars, !value.hasSuffix("...") else { return overflowName }
     return (try? JSONNode(json: Array(value.utf8), file: "")) == nil ? JSONNode.string(value).serialized.text : value
   }
 }

@@ -69,7 +69,7 @@ package struct Baseline {
 extension Finding {
   /// The ways to write the line for a value, the usual one first. A plain word needs no quotes.
   fileprivate func lines(for json: String) -> [String] {
-    let word = json.wholeMatch(of: /"(?!(?:null|true|false)")([A-Za-z_*][A-Za-z0-9_.*-]*)"/)?.1
+    let word = json.wholeMatch(of: /"(?!(?:null|true|false)")([A-Za-z_][A-Za-z0-9_.-]*)"/)?.1
     return [word, json[...]].compactMap(\.self).map { "\(title) \($0)".harmless }
   }
 }

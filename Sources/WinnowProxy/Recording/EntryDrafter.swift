@@ -52,7 +52,9 @@ final class EntryDrafter {
       }
     }
     var note = HARNote(upstream: gateway.upstream.description, mount: gateway.mount?.name)
-    note.operation = RequestContent(target: request.target[...], body: requestBody ?? []).operation
+    let content = RequestContent(target: request.target[...], body: requestBody ?? [])
+    let arguments = content.arguments.flatMap { decoder.filter.masked($0.serialized, by: masking) }
+    (note.operation, note.arguments) = (content.operation, arguments.flatMap { try? JSONNode(json: $0, file: "") })
     if note.operation?.withBytes(masking.holdsKnownSecret) == true { note.operation = nil }
     (note.isLookup, note.isIncomplete) = (capture.isLookup, draft.response.comment != nil)
     draft.note = note

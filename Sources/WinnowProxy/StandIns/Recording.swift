@@ -53,7 +53,7 @@ extension Recording.Entry {
     (method, origin, target, note) = (entry.method, address.origin, ArraySlice(address.target.utf8), entry.note)
     content = RequestContent(
       target: target, headers: entry.request.headers.map(\.value), body: entry.request.body ?? [],
-      noted: note?.operation)
+      note: note)
 
     var head = ResponseHead(status: entry.statusOfBody)
     if entry.status == head.status, Headers.accepts(name: "a", value: entry.statusText), !entry.statusText.isEmpty {

@@ -10,8 +10,8 @@ struct RemoteCall {
   /// Such as its `operation` or its `method`. A client may send only some of them.
   private(set) var identifiers: [String: String] = [:]
   private var variables = JSONNode.object([:])
-  /// Nil unless the request has its text.
-  private var document: GraphQLDocument?
+  /// The literals in its text, each as an object of one member. Nil if those are not known.
+  private(set) var arguments: JSONNode?
   private var isMutation = false
 
   private static let idNames = ["documentId", "doc_id", "queryId", "id"]
@@ -20,18 +20,18 @@ struct RemoteCall {
   var isRPC: Bool { identifiers["method"] != nil }
 
   /// Nil for any other request.
-  /// - Parameter noted: The operation, where a recording has masked its text.
-  init?(_ request: JSONNode, noted: String?) {
+  /// - Parameter noted: What a recording says of it, since its text may be masked or left out.
+  init?(_ request: JSONNode, noted: (operation: String?, arguments: JSONNode?)) {
     if let method = request["method"]?.string,
       request["jsonrpc"] != nil || request["params"] != nil && request["id"] != nil
     {
-      identifiers = ["method": method]
+      identifiers = ["method": noted.operation ?? method]
       return
     }
-    document = request["query"]?.string.flatMap { GraphQLDocument(Array($0.utf8)) }
+    let document = request["query"]?.string.flatMap { GraphQLDocument(Array($0.utf8)) }
     let given = request["operationName"]?.string.flatMap { $0.isEmpty ? nil : $0 }
     let operation = document?.operations.first { given == nil || $0.name == given }
-    identifiers["operation"] = given ?? operation?.name ?? noted ?? document?.selection
+    identifiers["operation"] = given ?? operation?.name ?? noted.operation ?? document?.selection
     identifiers["hash"] = Self.value(request["extensions"])?["persistedQuery"]?["sha256Hash"]?.string
     // Other APIs have members of these names too.
     if request["query"]?.string == nil, request.members?.allSatisfy({ Self.memberNames.contains($0.key) }) == true {
@@ -40,6 +40,7 @@ struct RemoteCall {
     }
     guard !identifiers.isEmpty else { return nil }
     isMutation = operation?.isMutation == true
+    arguments = document.map { .array($0.arguments.map { .object([$0.name: .string($0.value)]) }) } ?? noted.arguments
     if let given = Self.value(request["variables"]), !given.isNull { variables = given }
   }
 
@@ -61,10 +62,13 @@ struct RemoteCall {
     let differing = names.filter {
       comparison.likeness(of: variables[$0], to: recorded.variables[$0], named: $0) == .differs
     }
-    if !differing.isEmpty {
+    // An old recording may have one mask for all the variables in a URL.
+    if !differing.isEmpty, recorded.variables.string == nil {
       return (2, "this value of " + differing.prefix(5).map { "$" + $0.prefix(100) }.joined(separator: ", "))
     }
-    guard let document, let other = recorded.document, document.arguments != other.arguments else { return nil }
+    guard arguments?.items != nil, recorded.arguments?.items != nil,
+      comparison.likeness(of: arguments, to: recorded.arguments) == .differs
+    else { return nil }
     return (2, "these arguments in the query")
   }
 }

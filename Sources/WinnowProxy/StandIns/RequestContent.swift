@@ -13,8 +13,7 @@ struct RequestContent {
   private let masks: Set<Substring>
   private let headerMasks: Set<Substring>
 
-  /// - Parameter noted: A recording's `operation`.
-  init(target: ArraySlice<UInt8>, headers: [String] = [], body bytes: [UInt8], noted: String? = nil) {
+  init(target: ArraySlice<UInt8>, headers: [String] = [], body bytes: [UInt8], note: HARNote? = nil) {
     func object(of form: String) -> JSONNode {
       let fields = Dictionary(grouping: HARDraft.fields(ofQuery: form), by: \.name)
       return JSONNode(.object(fields.map { .init($0, .string($1.map(\.value).joined(separator: "\n"))) }))
@@ -25,9 +24,10 @@ struct RequestContent {
     // The text alone, as `application/graphql` has it.
     let requests =
       whole.items ?? [bytes.isEmpty ? object(of: query.text) : whole.string == nil ? whole : .object(["query": whole])]
-    let names = noted?.split(separator: ",", omittingEmptySubsequences: false).map(String.init) ?? []
+    let names = note?.operation?.split(separator: ",", omittingEmptySubsequences: false).map(String.init) ?? []
     calls = requests.enumerated().compactMap { index, request in
-      RemoteCall(request, noted: names.count == requests.count && !names[index].isEmpty ? names[index] : nil)
+      let name = names.count == requests.count && !names[index].isEmpty ? names[index] : nil
+      return RemoteCall(request, noted: (name, note?.arguments?.child(String(index))))
     }
     // A client numbers its calls anew in each run.
     body = calls.first?.isRPC == true ? .array(requests.map { $0["params"] ?? .null }) : whole
@@ -40,8 +40,16 @@ struct RequestContent {
 
   /// For a recording's note.
   var operation: String? {
-    let names = calls.map { $0.identifiers["operation"] ?? "" }
+    // A method such as `token:get` looks like a secret, and is masked in the body.
+    let names = calls.map {
+      $0.identifiers["operation"] ?? $0.identifiers["method"].flatMap { $0.contains(":") ? $0 : nil } ?? ""
+    }
     return names.allSatisfy(\.isEmpty) ? nil : names.joined(separator: ",")
+  }
+
+  /// The same for the arguments of each call, which are still to be masked.
+  var arguments: JSONNode? {
+    calls.contains { $0.arguments != nil } ? .array(calls.map { $0.arguments ?? .null }) : nil
   }
 
   /// What keeps a recorded request from answering this one, as in "the method add". Nil if nothing does.
