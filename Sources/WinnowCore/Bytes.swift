@@ -50,6 +50,16 @@ extension Bytes {
     return UnsafeRawPointer(found) - UnsafeRawPointer(start)
   }
 
+  /// The standard library's search is slow, since it is not specialized.
+  package func holdsIgnoringCase(_ part: [UInt8]) -> Bool {
+    guard let first = part.first?.lowercased, part.count <= count else { return part.isEmpty }
+    return part.withUnsafeBufferPointer { part in
+      (0...count - part.count).contains {
+        self[$0].lowercased == first && slice($0, $0 + part.count).equalsIgnoringCase(part)
+      }
+    }
+  }
+
   /// Only ASCII letters have a case here.
   @inlinable @inline(always)
   package func equalsIgnoringCase(_ other: Bytes) -> Bool {

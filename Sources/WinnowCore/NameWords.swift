@@ -45,6 +45,10 @@ extension Bytes {
     return holds(word, at: range.lowerBound)
   }
 
+  package func endsIgnoringCase(with letters: StaticString) -> Bool {
+    count >= letters.utf8CodeUnitCount && holds(letters, at: count - letters.utf8CodeUnitCount)
+  }
+
   /// Whether these lowercase letters stand at the offset, in any case.
   func holds(_ letters: StaticString, at offset: Int) -> Bool {
     let letters = letters.bytes

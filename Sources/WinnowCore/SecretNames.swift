@@ -52,17 +52,24 @@ package struct SecretNames: Sendable, Hashable {
 
   /// - Parameter holdsNumber: Whether the value is known to be a number, which makes `"tokens": 42` a count.
   package func contains(_ name: Bytes, holdsNumber: Bool = false) -> Bool {
-    guard !extra.isEmpty || Self.beginnings.occur(in: name) else { return false }
-    var isTelling = false
-    for word in NameWords(name) {
-      if extra.contains(where: { $0.withUnsafeBufferPointer { Self.spells($0, in: name, from: word.lowerBound) } }) {
-        return true
-      }
-      isTelling =
-        isTelling || Self.holdsStem(name.slice(word.lowerBound, word.upperBound))
-        || Self.phrases.contains { Self.spells($0.bytes, in: name, from: word.lowerBound) }
+    hasExtra(name) || Self.hasPhrase(name) && !Self.isHarmless(name, holdsNumber: holdsNumber)
+  }
+
+  /// Whether any part of a text could be such a name.
+  package func occur(in text: Bytes) -> Bool { hasExtra(text) || Self.hasPhrase(text) }
+
+  private func hasExtra(_ name: Bytes) -> Bool {
+    extra.contains {
+      $0.withBytes { own in NameWords(name).contains { Self.spells(own, in: name, from: $0.lowerBound) } }
     }
-    return isTelling && !Self.isHarmless(name, holdsNumber: holdsNumber)
+  }
+
+  private static func hasPhrase(_ name: Bytes) -> Bool {
+    beginnings.occur(in: name)
+      && NameWords(name).contains { word in
+        holdsStem(name.slice(word.lowerBound, word.upperBound))
+          || phrases.contains { spells($0.bytes, in: name, from: word.lowerBound) }
+      }
   }
 
   /// Whether the text is a JWT or has one in it, as `Bearer eyJ…` has.

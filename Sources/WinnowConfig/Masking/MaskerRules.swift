@@ -7,7 +7,7 @@ extension Masker.Rules {
   init(_ settings: Settings, routes: [String], document: Overview.OpenAPI?, services: Mounted<Snapshot>) {
     self.init()
     (names, parameters) = (settings.secrets, document?.secretParameters ?? [])
-    values = (settings.upstream?.headers ?? []).flatMap(Masker(self).credentials(in:))
+    values = (settings.upstream?.headers ?? []).flatMap(credentials(in:))
     let basePath = (settings.upstream?.url.path ?? "").split(separator: "/").map { $0.percentDecoded.lowercased() }
     paths = (routes + (document?.uncovered.map(\.name) ?? []) + (document?.covered ?? [])).compactMap { [names] name in
       SecretPath(name: name, basePath: basePath) {
@@ -23,11 +23,9 @@ extension Masker.Rules {
       }
     }
   }
-}
 
-extension Masker {
   /// Without the values that ordinary data may hold too, such as a media type, a date or a short word.
-  fileprivate func credentials(in header: Settings.Upstream.Header) -> [[UInt8]] {
+  private func credentials(in header: Settings.Upstream.Header) -> [[UInt8]] {
     let value = Array(header.value.utf8)
     if header.name.lowercased() == "cookie" {
       let cookies = value.split(separator: UInt8(ascii: ";"))
@@ -36,7 +34,7 @@ extension Masker {
     let looksRandom =
       value.count >= 12 && value.contains(where: \.isDigit) && value.contains(where: \.isLetter)
       && !value.contains(where: " /:".utf8.contains)
-    guard looksRandom || isCredential(header.name) else { return [] }
+    guard looksRandom || Masker(self).isCredential(header.name) else { return [] }
     let last = Array(value.split(separator: .space).last ?? [])
     let account = header.value.lowercased().hasPrefix("basic ") ? Data(base64Encoded: last.text) : nil
     return [last, Array(account?.split(separator: .colon, maxSplits: 1).last ?? Data())].filter { $0.count >= 4 }

@@ -1,7 +1,16 @@
+import Foundation
 import WinnowCore
 
 /// The other spellings of base64: URL-safe (RFC 4648 §5), without padding, and wrapped in lines.
 enum Base64 {
+  static func decoding(urlSafe text: String) -> Data? {
+    Data(base64Encoded: text.replacing("-", with: "+").replacing("_", with: "/") + "==".prefix(-text.utf8.count & 3))
+  }
+
+  static func urlSafe(_ bytes: [UInt8]) -> String {
+    Data(bytes).base64EncodedString().replacing("+", with: "-").replacing("/", with: "_").filter { $0 != "=" }
+  }
+
   /// The usual spelling as a JSON string, which the walk still has to check. Nil for text that no encoder writes.
   static func json(for text: Bytes, _ output: inout Buffer<UInt8>) -> Bytes? {
     guard !text.contains(where: { $0.isAny(of: "-_") }) || !text.contains(where: { $0.isAny(of: "+/") }) else {

@@ -10,21 +10,18 @@ struct FreeText {
     let text = raw.percentDecoded(keepingPlus: true).filter { $0 != .backslash }
     let (words, hasLines) = (text.split { !$0.isInWord }, text.contains(.newline))
     return masker.holdsKnownSecret(raw) || text.withBytes(masker.holdsKnownSecret) || text.contains("PRIVATE KEY-".utf8)
-      || words.indices.contains { isBesideSecret($0, among: words, in: text, hasLines: hasLines) }
+      || words.indices.contains { isBesideSecret($0, of: words, in: text, hasLines: hasLines) }
       || text.split { $0 <= .space || $0.isAny(of: "\"'<>()") }.contains(where: isSecretURL)
   }
 
-  private func isBesideSecret(_ index: Int, among words: [ArraySlice<UInt8>], in text: [UInt8], hasLines: Bool) -> Bool
-  {
+  private func isBesideSecret(_ index: Int, of words: [ArraySlice<UInt8>], in text: [UInt8], hasLines: Bool) -> Bool {
     let (word, next) = (words[index], index + 1 < words.count ? words[index + 1] : [])
     let (before, name) = (text[..<word.startIndex].suffix(1), word.suffix(40).text)
     let after = text[word.endIndex..<(next.isEmpty ? text.count : next.startIndex)]
     let isAssigned = (next.isEmpty ? after.dropLast(2) : after).contains { $0.isAny(of: ":=") }
     if isAssigned && masker.isCredential(name, valueLength: next.count) { return true }
-    if ["Basic", "Bearer", "bearer", "-u", "--user"].contains(name), Self.looksRandom(next) || name.first == "-" {
-      return true
-    }
-    if name.hasPrefix("-p"), Self.looksRandom(word) { return true }
+    if ["Basic", "Bearer", "bearer"].contains(name), Self.looksRandom(next) { return true }
+    if name == "-u" || name == "--user" || name.hasPrefix("-p") && Self.looksRandom(word) { return true }
     // A name can be two words, as `API key` is. A slash or a plus sign between words is usual in base64.
     guard masker.rules.names.contains(name + (next.text.lowercased() == "key" ? " key" : "")),
       !(before + after.prefix(1)).allSatisfy({ $0.isAny(of: "+/=") })

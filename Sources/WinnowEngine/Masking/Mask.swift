@@ -1,4 +1,3 @@
-import Foundation
 import WinnowCore
 
 /// What stands in for a secret.
@@ -15,8 +14,8 @@ package enum Mask: Sendable {
 
   /// The digits of each keyed mask in a text.
   package static func digits(in text: String) -> [Substring] {
-    [stars, "." + signature].flatMap { text.ranges(of: $0) }.map { text[$0.upperBound...].prefix(9) }
-      .filter { $0.utf8.count(where: \.isDigit) == 9 }
+    let starts = [stars, "." + signature].flatMap { text.ranges(of: $0) }.map(\.upperBound)
+    return starts.map { text[$0...].prefix(9) }.filter { $0.utf8.count(where: \.isDigit) == 9 }
   }
 
   package static func isHeld(in text: String) -> Bool { text.hasSuffix(stars) || !digits(in: text).isEmpty }
@@ -42,12 +41,9 @@ extension Masker {
     if secret.isEmpty || secret.equalsIgnoringCase("bearer") || secret.equals("DPoP") { return Array(secret) }
     // Apps read a JWT's claims, so it must still parse.
     let parts = SecretNames.holdsJWT(secret) ? secret.split(separator: .period, omittingEmptySubsequences: false) : []
-    let masked = parts.prefix(2).compactMap { part -> String? in
-      let usual = part.text.replacing("-", with: "+").replacing("_", with: "/") + "==".prefix(-part.count & 3)
-      guard let decoded = Data(base64Encoded: usual), let claims = decoded.withBytes({ json($0, depth: depth + 1) })
-      else { return nil }
-      return Data(claims).base64EncodedString().replacing("+", with: "-").replacing("/", with: "_").filter { $0 != "=" }
-    }
+    let masked = parts.prefix(2).compactMap {
+      Base64.decoding(urlSafe: $0.text)?.withBytes { json($0, depth: depth + 1) }
+    }.map(Base64.urlSafe)
     let start = parts.count == 3 && masked.count == 2 ? "\(masked[0]).\(masked[1]).\(Mask.signature)" : Mask.stars
     return start.utf8 + mask.hash(of: secret)
   }

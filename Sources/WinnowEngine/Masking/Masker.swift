@@ -1,4 +1,3 @@
-import Foundation
 import WinnowCore
 
 /// Hides secrets in all that the proxy shows or stores. It judges decoded values. JSON, URLs, queries and forms are taken
@@ -21,7 +20,7 @@ package final class Masker: Sendable {
   package let rules: Rules
   let mask: Mask
   /// A large document has many secret paths, but few words before their secrets.
-  private let pathClues: Set<[UInt8]>
+  private let pathClues: [[UInt8]]
 
   /// Ordinary as the names of members, but credentials at the end of a parameter's or a header's name.
   private static let credentialWords: [StaticString] = ["auth", "key", "session", "sig", "signature"]
@@ -31,7 +30,7 @@ package final class Masker: Sendable {
   private static let depthLimit = 8
 
   package init(_ rules: Rules, mask: Mask = .plain) {
-    (self.rules, self.mask, pathClues) = (rules, mask, Set(rules.paths.map(\.clue)))
+    (self.rules, self.mask, pathClues) = (rules, mask, Array(Set(rules.paths.map(\.clue))))
   }
 
   /// Nil if the text has no secret.
@@ -43,7 +42,7 @@ package final class Masker: Sendable {
     guard let parsed = json(text, depth: depth + 1) ?? url() else {
       return FreeText(masker: self, depth: depth + 1).holdsSecret(text) ? hiding(text, depth: depth) : nil
     }
-    return parsed.withBytes(holdsCredential) ? hiding(text) : parsed == whole ? nil : parsed
+    return stillHoldsCredential(parsed) ? hiding(text) : parsed == whole ? nil : parsed
   }
 
   package func text(_ text: String) -> String { text.withBytes { self.text($0) }?.text ?? text }
@@ -53,14 +52,14 @@ package final class Masker: Sendable {
   package func path(_ path: ArraySlice<UInt8>, contract: String? = nil) -> ArraySlice<UInt8>? {
     guard path.withBytes(mayHoldSecret) else { return nil }
     let masked = URLMasker(masker: self).path(path, contract: contract)
-    return masked.withBytes(holdsCredential) ? ([.slash] + path.withBytes { hiding($0) })[...] : masked[...]
+    return stillHoldsCredential(masked) ? ([.slash] + path.withBytes { hiding($0) })[...] : masked[...]
   }
 
   /// A query or a form, still encoded.
   /// - Parameter fields: More names whose values are secret.
   package func query(_ query: ArraySlice<UInt8>, hiding fields: Set<String> = []) -> [UInt8] {
     let masked = URLMasker(masker: self, fields: fields).query(query)
-    return masked.withBytes(holdsCredential) ? query.withBytes { hiding($0) } : masked
+    return stillHoldsCredential(masked) ? query.withBytes { hiding($0) } : masked
   }
 
   /// A header's value. A scheme such as `Bearer` stays, and so do the names and attributes of cookies.
@@ -93,20 +92,28 @@ package final class Masker: Sendable {
   /// Whether the bytes hold a JWT or a credential of the upstream's, which need no name to be told.
   package func holdsKnownSecret(_ text: Bytes) -> Bool { SecretNames.holdsJWT(text) || holdsCredential(text) }
 
-  /// A short one may be a part of any word.
-  private func holdsCredential(_ text: Bytes) -> Bool {
-    guard !rules.values.isEmpty, case let plain = text.percentDecoded(keepingPlus: true) else { return false }
-    return rules.values.contains {
-      $0.count < 8 ? $0 == plain : plain.contains($0) || text.count > plain.count && text.contains($0)
-    }
+  /// One can reach across the parts of a URL.
+  private func stillHoldsCredential(_ text: [UInt8]) -> Bool {
+    [text, text.withBytes { $0.percentDecoded(keepingPlus: true) }].contains { $0.withBytes(holdsCredential) }
   }
 
-  /// Most keys, values and paths are only words and slashes, and are spared all parsing.
+  /// A short one may be a part of any word.
+  private func holdsCredential(_ text: Bytes) -> Bool {
+    rules.values.contains { $0.count < 8 ? $0.elementsEqual(text) : text.holdsIgnoringCase($0) }
+  }
+
+  /// Nearly all text has no sign or word that could lead to a secret, and is spared all parsing.
   private func mayHoldSecret(_ text: Bytes) -> Bool {
-    !text.allSatisfy { $0.isInWord || $0 == .slash } || holdsKnownSecret(text)
-      || text.first == .slash
-        && pathClues.contains { clue in text.indices.contains { text[$0...].lazy.map(\.lowercased).starts(with: clue) }
-        }
+    if holdsKnownSecret(text) || text.contains(.slash) && pathClues.contains(where: text.holdsIgnoringCase) {
+      return true
+    }
+    guard !text.allSatisfy({ $0.isInWord || $0 == .slash }) else { return false }
+    for index in text.indices {
+      let (rest, before) = (text.slice(index, text.count), index > 0 ? text[index - 1] : .space)
+      if rest[0].isAny(of: "<=@%\\\"") || rest[0] == .colon && !before.isDigit && !rest.hasPrefix("://") { return true }
+      if rest[0] == .minus && !before.isInWord || rest.hasPrefix("asic ") || rest.hasPrefix("earer ") { return true }
+    }
+    return rules.names.occur(in: text)
   }
 
   /// Nil if the text is not a JSON object, list or string.

@@ -32,14 +32,14 @@ extension Tape {
     return true
   }
 
-  /// Lists of headers, variables and validation errors name a value beside it, as in `{"name": "DB_PASSWORD", "value": "…"}`.
+  /// Headers, variables and validation errors name a value beside it, as in `{"name": "PASSWORD", "value": "…"}`.
   private func isNamedSecretBeside(_ node: NodeID, _ names: SecretNames) -> Bool {
-    func ends(_ member: NodeID, in words: StaticString...) -> Bool {
-      NameWords(key(of: member)).last.map { word in words.contains { key(of: member).spells($0, at: word) } } ?? false
+    func ends(_ member: NodeID, in word: StaticString) -> Bool { key(of: member).endsIgnoringCase(with: word) }
+    guard self[parent(of: node)].kind == .object, ends(node, in: "value") || ends(node, in: "input") else {
+      return false
     }
-    guard self[parent(of: node)].kind == .object, ends(node, in: "value", "input") else { return false }
     return children(of: parent(of: node), includingRemoved: true).prefix(16).contains { other in
-      ends(other, in: "name", "key", "field", "loc") && spelling(of: other).count < 200
+      ["name", "key", "field", "loc"].contains { ends(other, in: $0) } && spelling(of: other).count < 200
         && names.contains(spelling(of: other), holding: self[node].kind.asNamedValue)
     }
   }

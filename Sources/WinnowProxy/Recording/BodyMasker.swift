@@ -39,10 +39,7 @@ package struct BodyMasker {
       return values(
         of: body, separator: stream == .sequence ? .recordSeparator : .newline, under: contracts, isCut: isCut)
     }
-    if mayBeJSON {
-      guard !isCut else { return nil }
-      return filter.masked(body, under: contracts, by: masker) ?? malformed(body, under: contracts)
-    }
+    if mayBeJSON { return isCut ? nil : json(body, under: contracts) }
     if let form = form(body, type: type, under: contracts) { return form }
     guard body.prefix(1024).contains(0) else { return text(body) }
     return body.withBytes(masker.holdsKnownSecret) ? nil : body
@@ -65,7 +62,8 @@ package struct BodyMasker {
   }
 
   /// What should be JSON and is not stays only if nothing suggests that it holds a secret.
-  private func malformed(_ body: [UInt8], under contracts: [Contract]) -> [UInt8]? {
+  private func json(_ body: [UInt8], under contracts: [Contract]) -> [UInt8]? {
+    if let masked = filter.masked(body, under: contracts, by: masker) { return masked }
     let mayHoldMembers = body.contains(.openBrace) || body.contains(.colon)
     let isSuspect =
       contracts.contains(where: \.hasSecrets) || body.contains(0) || body.contains(.backslash)
@@ -75,8 +73,7 @@ package struct BodyMasker {
 
   /// One line of a stream, or the data of one event.
   private func item(_ bytes: [UInt8], under contracts: [Contract]) -> [UInt8]? {
-    Self.beginsAsJSON(bytes)
-      ? filter.masked(bytes, under: contracts, by: masker) ?? malformed(bytes, under: contracts) : text(bytes)
+    Self.beginsAsJSON(bytes) ? json(bytes, under: contracts) : text(bytes)
   }
 
   private func values(of body: [UInt8], separator: UInt8, under contracts: [Contract], isCut: Bool) -> [UInt8] {
