@@ -5,7 +5,7 @@ package struct GraphQLDocument {
   package private(set) var operations: [(name: String?, isMutation: Bool)] = []
   private var fields: [UInt8] = []
   /// Each literal that a field is given, under the names that lead to it. A string is without its quotes.
-  package private(set) var arguments: [(name: String, value: String)] = []
+  package private(set) var arguments: [(field: String, name: String, value: String)] = []
 
   /// Such as `{book{id title}}`: without arguments, which can be secret.
   package var selection: String { fields.text }
@@ -15,17 +15,18 @@ package struct GraphQLDocument {
   package init?(_ text: [UInt8], onlyFirst: Bool = false) {
     var (rest, braces, parentheses) = (text[...], 0, 0)
     var head: [ArraySlice<UInt8>] = []
-    var literals = LiteralReader()
+    var (literals, field) = (LiteralReader(), text[..<0])
     while let token = Self.takeToken(from: &rest), let first = token.first {
       if first == UInt8(ascii: "(") { parentheses += 1 }
       defer { if first == UInt8(ascii: ")") { parentheses -= 1 } }
       if braces == 0, head.count < 2, first != .openBrace, first != .quote { head.append(token) }
       guard parentheses == 0 else {
         if braces > 0, !onlyFirst, let literal = literals.read(token, isName: rest.first { $0 > .space } == .colon) {
-          arguments.append(literal)
+          arguments.append((field.prefix(64).text, literal.name, literal.value))
         }
         continue
       }
+      field = token
       if braces == 0, case let keyword = head.first?.text ?? "query", keyword != "fragment" {
         guard ["query", "mutation", "subscription"].contains(keyword) else { return nil }
         let name = head.dropFirst().first { $0.allSatisfy(Self.isInName) }?.text

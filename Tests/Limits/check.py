@@ -2,12 +2,13 @@
 
     python3 -m Tests.Limits.check .build/release/winnow
 
-It needs Linux and nginx. The proxy runs under a cap on its memory, and must stay within `limits.buffered`, but
-for a megabyte and a half of each worker's own stack and tables.
+It needs Linux, nginx and valgrind. The proxy runs under a cap on its memory, and must stay within `limits.buffered`,
+but for a megabyte and a half of each worker's own stack and tables.
 """
 
 import concurrent.futures
 import contextlib
+import gzip
 import http.client
 import json
 import random
@@ -15,6 +16,7 @@ import signal
 import sys
 import tempfile
 import time
+import urllib.request
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
@@ -126,8 +128,22 @@ def check_reloads() -> None:
     require(sizes[-1] - sizes[2] < 32, f"30 reloads, with a kept report for each: {sizes[-1] - sizes[2]:.0f} MB more")
 
 
+def check_compression() -> None:
+    with tempfile.TemporaryDirectory() as place:
+        folder, upstream, port = Path(place), free_port(), free_port()
+        (folder / "body").write_bytes(gzip.compress(json.dumps(["a\u202eb"] * 1000).encode()))
+        flags = ["--upstream", f"http://127.0.0.1:{upstream}", "--listen", str(port), "--admin", "off"]
+        serve = ["valgrind", f"--log-file={folder}/log", sys.argv[1], "serve", *flags]
+        coded = origin(folder, upstream, "add_header Content-Encoding gzip;")
+        with running(coded, EVERY_CORE, upstream), running(serve, EVERY_CORE, port):
+            request = urllib.request.Request(f"http://127.0.0.1:{port}/body", headers={"Accept-Encoding": "gzip"})
+            cleaned = json.loads(gzip.decompress(urllib.request.urlopen(request, timeout=60).read()))
+        require(cleaned[0] == "ab" and "isal" not in (folder / "log").read_text(), "ISA-L reads no memory that is unset")
+
+
 if __name__ == "__main__":
     if len(sys.argv) != 2 or sys.argv[1].startswith("-"):
         sys.exit(__doc__)
-    for step in (check_recursion, check_combinations, check_large_bodies, check_growth, check_reloads):
+    steps = (check_recursion, check_combinations, check_large_bodies, check_growth, check_reloads, check_compression)
+    for step in steps:
         step()

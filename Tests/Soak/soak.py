@@ -68,7 +68,7 @@ def proxy_to(upstream_port: int, binary: str, port: int, *flags: str) -> context
 
 
 def items(kind: str, token: str, *, repaired: bool) -> bytes:
-    item = json.dumps({"id": token, "title": "Note" if repaired or kind == "clean" else "No\u200bte"})
+    item = json.dumps({"id": token, "title": "Note" if repaired or kind == "clean" else "No\u202ete"})
     rejected = [] if repaired or kind == "clean" else ['{"title": "no id"}']
     return f"[{','.join([item] * (8000 if kind == 'large' else 10) + rejected)}]".encode()
 

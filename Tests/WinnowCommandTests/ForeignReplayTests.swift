@@ -86,6 +86,18 @@ struct ForeignReplayTests {
     #expect(check.standardError.contains("lacks the whole body") == !isWhole)
   }
 
+  @Test func aRecordingWithPlainMasksStillAnswers() throws {
+    let sent = #"{\"query\":\"query L{l(password:\\\"********\\\",u:1){t}}\",\"variables\":{\"pin\":0}}"#
+    let entry = Self.entry("http://localhost/a?token=********", content: Self.json("1"))
+      .replacing(#""GET""#, with: #""POST", "postData": {"text": "\#(sent)"}"#).dropFirst()
+    let archive = #"{"log": {"entries": [{"_winnow": {"upstream": "http://localhost", "operation": "L"}, \#(entry)]}}"#
+    let winnow = try WinnowProcess.serve(arguments: ["--replay", "a.har"], files: ["a.har": archive])
+    for (user, status) in [(1, 200), (2, 504)] {
+      let body = #"{"query":"query L{l(password:\"abc\",u:\#(user)){t}}","variables":{"pin":12}}"#
+      #expect(try winnow.request("POST /a?token=abc", body: Array(body.utf8)).status == status)
+    }
+  }
+
   @Test func aCookieLivesAsLongAsItDid() throws {
     let cookies = #"a=1; expires=Thu, 02-Jan-20 00:00:00 GMT; Path=/\nb=; Expires=Thu, 01 Jan 1970 00:00:00 GMT"#
     let entry = Self.entry("http://localhost/a", headers: ["Set-Cookie": cookies], content: Self.json("1")).dropFirst()

@@ -27,7 +27,8 @@ struct PlantedSecretTests {
   /// Each has its secret at the percent sign.
   private static let texts = [
     #"{"a":{"password":"%"}}"#, #"{"a":"{\"token\":\"%\"}"#, "redis://:%@db/0", "/bin/x --password=%", "x --token %",
-    #"mutation { in(password: """%""") }"#, "https://a.example/?api_key=%#a", "a=1&secret=%", "<pwd>%</pwd>",
+    #"mutation { in(password: """%""") }"#, #"{ checkToken(a: "%") { b } }"#, #"{ a(session: "%") }"#,
+    "https://a.example/?api_key=%#a", "a=1&secret=%", "<pwd>%</pwd>",
     "Authorization: Basic %", "eyJhbGciOiJub25lIn0.e30.%", "PLANTEDlent0123", "/a/%", "at https://a.example/a/% now",
   ]
 
@@ -50,7 +51,10 @@ struct PlantedSecretTests {
     for pattern in Self.texts.shuffled(using: &random) {
       let text = pattern.replacing("%", with: secret())
       let body = JSONNode(
-        .object([.init("text", .string(text)), .init(text, .null), .init("word", .string(secret()))]))
+        .object([
+          .init("text", .string(text)), .init(text, .null), .init("query", .string(text)),
+          .init("word", .string(secret())),
+        ]))
       let types = ["application/json", "text/event-stream", "text/plain"]
       for (path, type) in types.map({ ("/a/\(secret())", $0) }) + [("/b/\(escaped(text))", types[0])] {
         let headers = ["Accept: \(type)", "X-Note: \(text)", "Content-Type: application/json", "Cookie: a=\(secret())"]

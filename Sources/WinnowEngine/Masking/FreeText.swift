@@ -9,7 +9,8 @@ struct FreeText {
   func holdsSecret(_ raw: Bytes) -> Bool {
     let text = raw.percentDecoded(keepingPlus: true).filter { $0 != .backslash }
     let (words, hasLines) = (text.split { !$0.isInWord }, text.contains(.newline))
-    return masker.holdsKnownSecret(raw) || text.withBytes(masker.holdsKnownSecret) || text.contains("PRIVATE KEY-".utf8)
+    return masker.holdsKnownSecret(raw)
+      || text.withBytes { masker.holdsKnownSecret($0) || $0.holdsIgnoringCase(Array("PRIVATE KEY-".utf8)) }
       || words.indices.contains { isBesideSecret($0, of: words, in: text, hasLines: hasLines) }
       || text.split { $0 <= .space || $0.isAny(of: "\"'<>()") }.contains(where: isSecretURL)
   }
@@ -39,7 +40,7 @@ struct FreeText {
 
   private func isSecretURL(_ text: ArraySlice<UInt8>) -> Bool {
     guard text.contains(where: { $0.isAny(of: "/@") }) else { return false }
-    if text.first == .slash || text.contains("://".utf8),
+    if text.first == .slash || text.drop(while: { $0 != .colon }).starts(with: "://".utf8),
       let masked = URLMasker(masker: masker, depth: depth).urlOrForm(text)
     {
       return masked[...] != text

@@ -40,8 +40,14 @@ struct RemoteCall {
     }
     guard !identifiers.isEmpty else { return nil }
     isMutation = operation?.isMutation == true
-    arguments = document.map { .array($0.arguments.map { .object([$0.name: .string($0.value)]) }) } ?? noted.arguments
+    if !isMutation { arguments = document.map { .array($0.arguments.map(Self.argument)) } ?? noted.arguments }
     if let given = Self.value(request["variables"]), !given.isNull { variables = given }
+  }
+
+  /// A recording masks it as it does any member. A long value is also secret as in `checkToken(a:)` or `a(session:)`.
+  private static func argument(field: String, name: String, value: String) -> JSONNode {
+    let isSecret = value.count >= 8 && (Masker.standard.isCredential(name) || SecretNames().contains(field))
+    return .object([isSecret ? "secret" : name: .string(value)])
   }
 
   /// A URL has JSON as text.
@@ -58,12 +64,12 @@ struct RemoteCall {
       return (1, "the \(kind) \((identifiers[kind] ?? "").prefix(100))")
     }
     guard !isRPC, !isMutation, !recorded.isMutation else { return nil }
-    let names = ((variables.members ?? []) + (recorded.variables.members ?? [])).map(\.key).distinct
-    let differing = names.filter {
-      comparison.likeness(of: variables[$0], to: recorded.variables[$0], named: $0) == .differs
-    }
     // An old recording may have one mask for all the variables in a URL.
-    if !differing.isEmpty, recorded.variables.string == nil {
+    if recorded.variables.string == nil, comparison.likeness(of: variables, to: recorded.variables) == .differs {
+      let names = [variables, recorded.variables].flatMap { ($0.members ?? []).prefix(100) }.map(\.key).distinct
+      let differing = names.filter {
+        comparison.likeness(of: variables[$0], to: recorded.variables[$0], named: $0) == .differs
+      }
       return (2, "this value of " + differing.prefix(5).map { "$" + $0.prefix(100) }.joined(separator: ", "))
     }
     guard arguments?.items != nil, recorded.arguments?.items != nil,
