@@ -105,7 +105,7 @@ def time_against_nginx(binary: str, folder: Path, upstreams: dict[str, str]) -> 
         units = action(f"http://127.0.0.1:{port}")
         return (cpu_seconds(process) - before) / units
 
-    for name, count, mark in (("small", 12, ""), ("clean", 600, ""), ("dirty", 600, "\u200b")):
+    for name, count, mark in (("small", 12, ""), ("clean", 600, ""), ("dirty", 600, "\u202e")):
         books = [
             {"id": n, "title": f"Title {n * 7919}{mark * (n % 10 == 0)}", "isbn": os.urandom(16).hex()}
             for n in range(count)

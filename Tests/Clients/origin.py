@@ -60,7 +60,7 @@ class App(http.server.BaseHTTPRequestHandler):
             self.seen.release()
             self.reply(200, {})
         else:
-            name = "A\\u200bda" if self.headers["Cookie"] == self.cookie.split(";")[0] else "nobody"
+            name = "A\\u202eda" if self.headers["Cookie"] == self.cookie.split(";")[0] else "nobody"
             self.reply(200, {"Content-Type": "application/json"}, f'{{"name":"{name}"}}')
 
     def log_message(self, format: str, *args: object) -> None:

@@ -28,7 +28,7 @@ def main(rig: Rig) -> None:
     port, admin = free_port(), f"127.0.0.1:{free_port()}"
     rig.start(port, "uvicorn", "--app-dir", str(Path(__file__).parent), "streams_app:app", "--port", str(port))
     url = f"http://127.0.0.1:{port}"
-    routes = [{"match": path, "each": ROW} for path in ("/chat", "/export")]
+    routes = [{"match": path, "each": ROW, "mode": "repair"} for path in ("/chat", "/export")]
     settings = {"upstream": url, "admin": admin, "openapi": f"{url}/openapi.json", "routes": routes}
     with rig.winnow({**settings, "mode": "mend"}) as proxy, httpx.Client(base_url=proxy, timeout=60) as client:
 

@@ -47,7 +47,7 @@ struct RemoteCall {
   /// A recording masks it as it does any member. A long value is also secret as in `checkToken(a:)` or `a(session:)`.
   private static func argument(field: String, name: String, value: String) -> JSONNode {
     let isSecret = value.count >= 8 && (Masker.standard.isCredential(name) || SecretNames().contains(field))
-    return .object([isSecret ? "secret" : name: .string(value)])
+    return .object([isSecret && !SecretNames().contains(name) ? "secret" : name: .string(value)])
   }
 
   /// A URL has JSON as text.
