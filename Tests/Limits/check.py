@@ -134,7 +134,7 @@ def check_compression() -> None:
         (folder / "body").write_bytes(gzip.compress(json.dumps(["a\u202eb"] * 1000).encode()))
         flags = ["--upstream", f"http://127.0.0.1:{upstream}", "--listen", str(port), "--admin", "off"]
         serve = ["valgrind", f"--log-file={folder}/log", sys.argv[1], "serve", *flags]
-        coded = origin(folder, upstream, "add_header Content-Encoding gzip;")
+        coded = origin(folder, upstream, "add_header Content-Encoding gzip; max_ranges 0;")
         with running(coded, EVERY_CORE, upstream), running(serve, EVERY_CORE, port):
             request = urllib.request.Request(f"http://127.0.0.1:{port}/body", headers={"Accept-Encoding": "gzip"})
             cleaned = json.loads(gzip.decompress(urllib.request.urlopen(request, timeout=60).read()))

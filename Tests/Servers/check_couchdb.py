@@ -17,8 +17,8 @@ ATTACHMENT = {"content_type": "application/json", "data": base64.b64encode(b'{"l
 DOCUMENTS: list[dict[str, object]] = [
     {"_id": "Q3\u200b report", "title": "Q3\u200b report", "\ufeffcity": "Oslo", "loss": "NaN"},
     {"_id": "fix", "message": "8=FIX.4.2\x019=65\x01", "_attachments": {"metrics.json": ATTACHMENT}},
-    *({"_id": f"row{number}", "text": f"a\u200b{number}"} for number in range(600)),
 ]
+DOCUMENTS.extend({"_id": f"row{number}", "text": f"a\u200b{number}"} for number in range(600))
 
 
 def call(method: str, url: str, body: object = None) -> bytes:
