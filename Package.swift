@@ -15,9 +15,11 @@ let httpLayers: [Target.Dependency] = ["WinnowHTTP", "WinnowCore"]
 let engineLayers: [Target.Dependency] = ["WinnowEngine", "WinnowCore"]
 let contractLayers = ["WinnowContracts"] + engineLayers
 let configLayers = ["WinnowConfig", "WinnowHTTP"] + contractLayers
-let proxyLayers = ["WinnowProxy", "WinnowNet", "WinnowHAR"] + configLayers
-let findingLayers = ["WinnowFindings", "WinnowInference"] + proxyLayers
-let allLayers = ["WinnowApp", "WinnowAdmin"] + findingLayers
+let exchangeLayers = ["WinnowExchange"] + configLayers
+let findingLayers = ["WinnowFindings", "WinnowInference", "WinnowHAR"] + exchangeLayers
+let proxyLayers = ["WinnowProxy", "WinnowNet", "WinnowHAR"] + exchangeLayers
+let adminLayers = ["WinnowAdmin", "WinnowNet"] + findingLayers
+let allLayers = ["WinnowApp", "WinnowProxy"] + adminLayers
 
 let package = Package(
   name: "winnow",
@@ -26,12 +28,15 @@ let package = Package(
   targets: [
     .executableTarget(
       name: "winnow", dependencies: allLayers, swiftSettings: strict),
-    .target(name: "WinnowApp", dependencies: ["WinnowAdmin"] + findingLayers, swiftSettings: strict),
-    .target(name: "WinnowAdmin", dependencies: findingLayers, exclude: ["Page/Web"], swiftSettings: strict),
+    .target(name: "WinnowApp", dependencies: ["WinnowProxy"] + adminLayers, swiftSettings: strict),
     .target(
-      name: "WinnowFindings", dependencies: ["WinnowInference"] + proxyLayers, swiftSettings: strict),
+      name: "WinnowAdmin", dependencies: ["WinnowNet"] + findingLayers, exclude: ["Page/Web"], swiftSettings: strict,
+      plugins: ["EmbedFiles"]),
     .target(
-      name: "WinnowProxy", dependencies: ["WinnowNet", "WinnowHAR", "CDeflate"] + configLayers, swiftSettings: strict,
+      name: "WinnowFindings", dependencies: ["WinnowInference", "WinnowHAR"] + exchangeLayers, swiftSettings: strict),
+    .target(name: "WinnowProxy", dependencies: ["WinnowNet", "WinnowHAR"] + exchangeLayers, swiftSettings: strict),
+    .target(
+      name: "WinnowExchange", dependencies: ["CDeflate"] + configLayers, swiftSettings: strict,
       linkerSettings: [.linkedLibrary("iconv", .when(platforms: [.macOS]))]),
     .target(name: "WinnowConfig", dependencies: ["CYaml", "WinnowHTTP"] + contractLayers, swiftSettings: strict),
     .target(name: "WinnowContracts", dependencies: engineLayers, swiftSettings: strict),
@@ -40,7 +45,9 @@ let package = Package(
     .target(name: "WinnowNet", dependencies: ["CCurl", "CLinux", "COpenSSL"] + httpLayers, swiftSettings: strict),
     .target(name: "WinnowHTTP", dependencies: ["WinnowCore"], swiftSettings: strict),
     .target(name: "WinnowEngine", dependencies: ["CLinux", "CPCRE2", "WinnowCore"], swiftSettings: strict),
-    .target(name: "WinnowCore", dependencies: ["CDeflate"], swiftSettings: strict),
+    .target(name: "WinnowCore", dependencies: ["CDeflate", "CLinux"], swiftSettings: strict),
+    .plugin(name: "EmbedFiles", capability: .buildTool(), dependencies: ["embed-files"]),
+    .executableTarget(name: "embed-files", path: "Plugins/embed-files", swiftSettings: strict),
     .systemLibrary(name: "CCurl", providers: [.apt(["libcurl4-openssl-dev"])]),
     .systemLibrary(name: "CLinux"),
     .systemLibrary(name: "COpenSSL", pkgConfig: "openssl", providers: [.apt(["libssl-dev"]), .brew(["openssl@3"])]),
@@ -51,11 +58,12 @@ let package = Package(
     .systemLibrary(name: "CPCRE2", pkgConfig: "libpcre2-8", providers: [.apt(["libpcre2-dev"]), .brew(["pcre2"])]),
     .target(name: "WinnowTestSupport", dependencies: ["COpenSSL"] + engineLayers, path: "Tests/WinnowTestSupport"),
     .testTarget(
-      name: "WinnowAdminTests", dependencies: ["WinnowAdmin", "WinnowTestSupport", "winnow"] + findingLayers),
+      name: "WinnowAdminTests", dependencies: ["WinnowTestSupport", "winnow"] + adminLayers),
     .testTarget(name: "WinnowNetTests", dependencies: ["WinnowNet", "WinnowTestSupport"] + httpLayers),
     .testTarget(name: "WinnowCommandTests", dependencies: ["winnow", "WinnowTestSupport"] + engineLayers),
     .testTarget(name: "WinnowProxyTests", dependencies: ["winnow", "WinnowTestSupport"] + proxyLayers),
-    .testTarget(name: "WinnowConfigTests", dependencies: ["WinnowTestSupport"] + configLayers),
+    .testTarget(name: "WinnowExchangeTests", dependencies: ["WinnowTestSupport"] + exchangeLayers),
+    .testTarget(name: "WinnowConfigTests", dependencies: ["WinnowTestSupport"] + exchangeLayers),
     .testTarget(
       name: "WinnowEngineTests", dependencies: ["WinnowInference", "WinnowHAR", "WinnowTestSupport"] + contractLayers),
   ]

@@ -2,10 +2,10 @@ import Foundation
 import WinnowConfig
 import WinnowCore
 import WinnowEngine
+import WinnowExchange
 import WinnowFindings
 import WinnowHTTP
 import WinnowNet
-import WinnowProxy
 
 /// Takes the record of each finished exchange, and shows them in the log, on the admin port and to the webhook.
 package final class Admin: ExchangeSink {
@@ -80,9 +80,9 @@ package final class Admin: ExchangeSink {
 
   /// Gives the last log lines and the last period's totals a moment to get out.
   package func shutDown() {
-    let pending = DispatchGroup()
-    log.flush(in: pending)
+    let (pending, deadline) = (DispatchGroup(), DispatchTime.now() + 3)
     webhook.flush(in: pending)
-    _ = pending.wait(timeout: .now() + 3)
+    log.flush(within: 3)
+    _ = pending.wait(timeout: deadline)
   }
 }

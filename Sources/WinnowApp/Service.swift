@@ -1,6 +1,7 @@
 import Foundation
 import WinnowAdmin
 import WinnowConfig
+import WinnowCore
 import WinnowEngine
 import WinnowFindings
 import WinnowNet
@@ -51,7 +52,7 @@ package final class Service: Sendable {
       notice: Terminal.say)
     recorder = try initial.record.map { try Recorder(path: $0, notice: Terminal.say) }
     proxy = try Proxy(snapshot, sink: admin, recorder: recorder, recordings: reloader.recordings, notice: Terminal.say)
-    let workers = initial.workers ?? Machine.processors
+    let workers = initial.workers ?? ProcessResources.processors
     server = try Server(
       listener.socket, workers: workers, limits: ServerLimits(initial), tls: certificate?.initial,
       handler: proxy.handler)

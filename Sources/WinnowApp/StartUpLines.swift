@@ -15,7 +15,7 @@ extension Snapshot {
       let flaws = (overview.openAPI?.problems ?? []).map(\.description).filter { flaw in
         !gaps.contains { $0.contains(flaw) }
       }
-      return gaps + flaws.map { "not checked: " + $0 } + overview.slips.map(\.description) + overview.notes
+      return gaps + flaws.map { "not checked: " + $0 } + overview.mistakes.map(\.description) + overview.notes
         + [overview.openAPI?.summary].compactMap(\.self)
     }.map { "winnow: " + $0 }
   }

@@ -90,16 +90,16 @@ package final class Loader {
     for compiler in compilers {
       compiler.reviewLookups { lookupContract(at: $0, routes, everywhere, operations) }
       // What the review of a patch says of a line is closer to the mistake.
-      let reviewed = Set(overview.slips.filter { $0.message.hasPrefix("amend.") }.map(\.position))
-      overview.slips += compiler.slips.filter { !reviewed.contains($0.position) }
+      let reviewed = Set(overview.mistakes.filter { $0.message.hasPrefix("amend.") }.map(\.position))
+      overview.mistakes += compiler.mistakes.filter { !reviewed.contains($0.position) }
     }
     for route in rules.routes
     where route.schema == nil && route.each == nil && rules.schema == nil && route.respond == nil {
       guard let operations, !operations.isEmpty, !operations.hasOperation(under: route) else { continue }
       let message = "the route \(route.name) has no schema, and matches no operation of the document"
-      overview.slips.append(Problem(message, at: route.position))
+      overview.mistakes.append(Problem(message, at: route.position))
     }
-    overview.slips = overview.slips.inReadingOrder
+    overview.mistakes = overview.mistakes.inReadingOrder
     compilers = []
     store.isSealed = true
     let outage = outage(settings)
@@ -176,7 +176,7 @@ package final class Loader {
     let amendFile = amend?.node.position.file
     let flaws = (reader.problems + compiler.flaws).inReadingOrder
     problems += flaws.filter { $0.position.file == amendFile }
-    overview.slips += document.slips + reader.slips
+    overview.mistakes += document.mistakes + reader.mistakes
     compilers.append(compiler)
     overview.openAPI?.problems = flaws
     return OperationRouter(reader.operations, upstreamPath: settings.upstream?.url.path ?? "")
@@ -218,8 +218,10 @@ package final class Loader {
         + (madeUp.map { ", answers \($0.head.status) by itself" } ?? "")
       overview.routes.append(Overview.Entry(name: route.name, detail: detail))
       if route.each?.mode ?? route.options.mode != rules.options.mode { overview.routesInOtherModes += 1 }
-      if let slip = rules.slip(inRoute: index, upstreamPath: settings.upstream?.url.path ?? "", mount: settings.mount) {
-        overview.slips.append(Problem("the route \(route.name) \(slip)", at: route.position))
+      if let mistake = rules.mistake(
+        inRoute: index, upstreamPath: settings.upstream?.url.path ?? "", mount: settings.mount)
+      {
+        overview.mistakes.append(Problem("the route \(route.name) \(mistake)", at: route.position))
       }
     }
     return router

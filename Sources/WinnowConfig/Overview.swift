@@ -35,14 +35,14 @@ package struct Overview: Sendable {
   /// The patches of `amend`, by the schema that each names.
   package var amendments: JSONNode?
   /// What loads but cannot be meant, such as a hidden route or a misspelt keyword.
-  package var slips: [Problem] = []
+  package var mistakes: [Problem] = []
 
   /// What was read past in a document, though it would be an error in the user's own files.
   package var warnings: [Problem] = []
   /// The settings, such as `dates`, that change nothing where the mode is `clean`.
   package var idleInClean: [String] = []
   /// Faults that leave the rest usable.
-  package var problems: [Problem] { slips + (openAPI?.problems ?? []) }
+  package var problems: [Problem] { mistakes + (openAPI?.problems ?? []) }
 }
 
 extension Overview {

@@ -149,7 +149,7 @@ package struct Match: Sendable {
   fileprivate let route: Snapshot.Route
   fileprivate let responses: Responses?
   fileprivate let operation: Responses?
-  fileprivate let isRead: Bool
+  package let isRead: Bool
   /// Whether the GraphQL operation that the request's body names could lead to another route.
   package let dependsOnBody: Bool
   /// Set for an entry of a HAR file, whose secrets may be masked.
@@ -166,10 +166,21 @@ package struct Match: Sendable {
   package var mayRepair: Bool {
     mode >= .mend && responses?.successes.contains { $0.contents.contains { $0.expectation.contract != nil } } == true
   }
-  /// That of a 200 in JSON.
-  package var usualContract: Contract? {
-    responses?.expectation(status: 200, mediaType: ("application/json" as StaticString).bytes).contract
+  /// Whether such a contract can hide data from the app.
+  package var mayHide: Bool {
+    mayRepair
+      && (mode == .repair
+        || responses?.successes.flatMap(\.contents).contains { $0.expectation.contract?.root.reachesRemoval == true }
+          == true)
   }
+  package var text: TextProfile { route.options.text }
+  /// Whether its route or its operation names one thing among several, as `/posts/{id}` does.
+  package var endsInParameter: Bool {
+    [route.name, operation?.name].contains {
+      $0?.prefix { $0 != "?" }.split(separator: "/").last?.contains("{") == true
+    }
+  }
+  package var routeNamesMethod: Bool { route.name?.hasPrefix("/") == false }
   /// Whether every 2xx body is JSON under a contract.
   package var expectsOnlyJSON: Bool { responses?.expectsOnlyJSON ?? false }
   package var hasItemContracts: Bool { route.each != nil || responses?.hasItemContracts == true }

@@ -4,7 +4,7 @@ import WinnowEngine
 package enum Dialect: Comparable, Sendable {
   case draft4, draft6, draft7, draft2019, draft2020
 
-  /// The draft that a well-known `$schema` names, with the slips that real documents make in it.
+  /// The draft that a well-known `$schema` names, with the mistakes that real documents make in it.
   init?(metaSchema uri: String) {
     let address = URIReference.split(uri).document.drop { $0 != ":" }
     var parts = address.trimmingPrefix("://").trimmingPrefix("www.").split(separator: "/")

@@ -55,7 +55,7 @@ struct ReachIndex {
   }
 
   private mutating func finish(_ component: ArraySlice<(schema: Schema, links: [Schema])>) {
-    var (hasSecret, hasWriteOnly, reshapes) = (false, false, false)
+    var (hasSecret, hasWriteOnly, reshapes, removes) = (false, false, false, false)
     var (problems, targets) = (Set<Problem>(), Set<Reference.Target>())
     var inherited: [ObjectIdentifier: Findings] = [:]
     for (schema, links) in component {
@@ -64,6 +64,7 @@ struct ReachIndex {
       // A definition that nothing refers to reshapes nothing.
       let used = links.dropLast(schema.subschemas.others.count)
       reshapes = reshapes || schema.repair.reshapes || used.contains(where: \.reachesReshaping)
+      removes = removes || schema.mayRemove || used.contains(where: \.reachesRemoval)
       problems.formUnion(schema.problems)
       for case .references(let reference) in schema.constraints.lazy.map(\.check) {
         targets.insert(reference.object.target)
@@ -80,6 +81,7 @@ struct ReachIndex {
     }
     for (schema, _) in component {
       (schema.reachesSecret, schema.reachesWriteOnly, schema.reachesReshaping) = (hasSecret, hasWriteOnly, reshapes)
+      schema.reachesRemoval = removes
       if let result { findings[ObjectIdentifier(schema)] = result }
     }
   }

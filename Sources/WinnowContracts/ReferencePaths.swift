@@ -3,7 +3,7 @@ import WinnowEngine
 
 extension Schema {
   /// Why the path of a `references` cannot lead where it was meant to, in a body under this schema.
-  func slip(inPath path: [String]) -> String? {
+  func mistake(inPath path: [String]) -> String? {
     var schemas = [self]
     for segment in path {
       let parts = Schema.closure(of: schemas, through: \.inPlace)

@@ -30,8 +30,8 @@ package final class SchemaCompiler {
   /// Dynamic scopes can multiply; no real contract comes near this.
   private static let schemaLimit = 500_000
 
-  /// What is valid but probably a slip, such as a misspelt keyword, which JSON Schema would pass over in silence.
-  package internal(set) var slips: [Problem] = []
+  /// What is valid but probably a mistake, such as a misspelt keyword, which JSON Schema would pass over in silence.
+  package internal(set) var mistakes: [Problem] = []
   /// Whether some `x-winnow` has a rule that would change a body in `mend`.
   package internal(set) var hasRepairRules = false
   /// Each `x-winnow` that stands where a schema should. It gets one message, and its keys none.
@@ -167,7 +167,7 @@ package final class SchemaCompiler {
     return contract
   }
 
-  /// Looks for slips in the paths of the `references` that have a route, given each route's contract.
+  /// Looks for mistakes in the paths of the `references` that have a route, given each route's contract.
   package func reviewLookups(contractOf: (String) -> Contract?) {
     for target in referencePlaces.keys {
       if let contract = target.route.flatMap(contractOf) { review(target, under: contract.root) }
@@ -175,9 +175,9 @@ package final class SchemaCompiler {
   }
 
   private func review(_ target: Reference.Target, under root: Schema) {
-    guard referencePlaces[target] != nil, let slip = root.slip(inPath: target.path) else { return }
-    let message = "references looks in \(JSONPointer.string(target.path)), but \(slip)"
-    slips += (referencePlaces.removeValue(forKey: target) ?? []).map { Problem(message, at: $0) }
+    guard referencePlaces[target] != nil, let mistake = root.mistake(inPath: target.path) else { return }
+    let message = "references looks in \(JSONPointer.string(target.path)), but \(mistake)"
+    mistakes += (referencePlaces.removeValue(forKey: target) ?? []).map { Problem(message, at: $0) }
   }
 
   /// The schema for a site. It is read later, from a queue, so that no chain of references can exhaust the stack.

@@ -1,19 +1,21 @@
-import Foundation
-
 extension StringProtocol {
-  /// Unchanged if an escape is malformed. Foundation's decoding is slow even where there is nothing to decode.
   package var percentDecoded: String {
-    (utf8.contains(UInt8(ascii: "%")) ? removingPercentEncoding : nil) ?? String(self)
+    utf8.contains(UInt8(ascii: "%")) ? utf8.withBytes { $0.decodedText(keepingPlus: true) } : String(self)
   }
 }
 
 extension Bytes {
   /// The byte that a percent sign and two hex digits stand for.
-  package func escapedByte(at index: Int) -> UInt8? {
+  @inlinable package func escapedByte(at index: Int) -> UInt8? {
     guard self[index] == UInt8(ascii: "%"), index + 2 < count, let high = self[index + 1].hexValue,
       let low = self[index + 2].hexValue
     else { return nil }
     return high << 4 | low
+  }
+
+  /// Still encoded if it does not stand for UTF-8, so that different bytes stay different.
+  func decodedText(keepingPlus: Bool) -> String {
+    String(validating: percentDecoded(keepingPlus: keepingPlus), as: UTF8.self) ?? text
   }
 
   /// A malformed escape stands for itself.

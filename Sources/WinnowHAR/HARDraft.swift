@@ -55,15 +55,6 @@ package struct HARDraft {
     }
   }
 
-  /// The decoded names and values of a query or a form.
-  package static func fields(ofQuery query: some StringProtocol) -> [Field] {
-    query.utf8.split(separator: UInt8(ascii: "&")).map { pair in
-      let parts = pair.split(separator: UInt8(ascii: "="), maxSplits: 1, omittingEmptySubsequences: false)
-        .map { $0.map { $0 == .plus ? .space : $0 }.text.percentDecoded }
-      return (parts[0], parts.dropFirst().joined())
-    }
-  }
-
   package var serialized: [UInt8] {
     func milliseconds(_ time: Duration) -> JSONNode {
       JSONNode(.number(String((time / .microseconds(1)).rounded() / 1000)))
@@ -86,7 +77,7 @@ package struct HARDraft {
     return .object([
       "method": .string(method), "url": .string(url), "httpVersion": .string("HTTP/1.1"), "cookies": .array([]),
       "headers": request.headers(without: Self.framing),
-      "queryString": Self.fields(ofQuery: url.drop { $0 != "?" }.dropFirst()).node, "postData": posted,
+      "queryString": url.drop { $0 != "?" }.dropFirst().utf8.queryFields().node, "postData": posted,
       "headersSize": .integer(-1), "bodySize": .integer(-1), "comment": request.comment.map(JSONNode.string),
     ])
   }

@@ -72,14 +72,13 @@ package struct HAREntry: Sendable {
 
   /// The scheme, host and port, and the path with its query, as they were sent. Nil unless the URL is HTTP or HTTPS.
   package var address: (origin: String, target: String)? {
-    // Browsers leave brackets and the like in a query, and Foundation would then escape its escapes too.
-    let bytes = url.utf8.prefix { $0 != UInt8(ascii: "#") }
-    let start = bytes.drop { $0 != .slash }.dropFirst(2).drop { $0 != .slash && $0 != UInt8(ascii: "?") }.startIndex
-    guard let parts = URLComponents(string: Array(bytes[..<start]).text), let scheme = parts.scheme?.lowercased(),
-      scheme == "http" || scheme == "https", let host = parts.encodedHost
-    else { return nil }
-    let port = parts.port.flatMap { $0 == (scheme == "http" ? 80 : 443) ? nil : ":\($0)" } ?? ""
-    let target = Array(bytes[start...]).text
-    return ("\(scheme)://\(host.lowercased())\(port)", bytes[start...].first == .slash ? target : "/" + target)
+    let parts = URLParts(url)
+    guard let isSecure = parts.isSecure, !parts.hostAndPort.isEmpty else { return nil }
+    let origin = (parts.scheme + "//".utf8 + parts.hostAndPort).map(\.lowercased).text
+    let usualPort = isSecure ? ":443" : ":80"
+    return (
+      String(origin.dropLast(origin.hasSuffix(usualPort) ? usualPort.count : 0)),
+      (parts.path.isEmpty ? "/" : parts.path.text) + parts.query.text
+    )
   }
 }

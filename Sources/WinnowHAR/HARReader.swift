@@ -105,15 +105,14 @@ private struct EntryFinder {
 
   private var forgotten = 0
   private var offset = 0
-  private var depth = 0
-  private var isInString = false
-  private var isEscaped = false
+  private var nesting = JSONNesting()
   /// The start of the last string outside the entries, which before a bracket is its key.
   private var key: [UInt8] = []
   private var isInLog = false
   private var isInEntries = false
   private var entryStart: Int?
 
+  private var depth: Int { nesting.depth }
   var isComplete: Bool { depth == 0 }
 
   /// Returns how many bytes at the start of the buffer are no longer needed, and counts from there on.
@@ -127,26 +126,22 @@ private struct EntryFinder {
 
   mutating func nextEntry(in bytes: Bytes) -> Range<Int>? {
     while offset < bytes.count, !isRuledOut {
-      if isInString, depth > 2 {
+      if nesting.isInString, depth > 2 {
         passText(in: bytes)
         guard offset < bytes.count else { break }
       }
       let byte = bytes[offset]
       offset += 1
-      if isInString {
-        isInString = isEscaped || byte != .quote
-        isEscaped = !isEscaped && byte == .backslash
-        if depth <= 2, isInString, key.count < 16 { key.append(byte) }
+      guard nesting.pass(byte) else {
+        if depth <= 2, nesting.isInString, key.count < 16 { key.append(byte) }
         continue
       }
       switch byte {
       case .newline: line += 1
-      case .quote:
-        isInString = true
-        if depth <= 2 { key.removeAll(keepingCapacity: true) }
+      case .quote where depth <= 2: key.removeAll(keepingCapacity: true)
       case .openBrace, .openBracket: open(byte)
       case .closeBrace, .closeBracket:
-        depth -= 1
+
         if depth == 0, !hasEntries { isRuledOut = true }
         guard depth == 3, let start = entryStart.take() else { break }
         endOfEntries = forgotten + offset
@@ -164,7 +159,7 @@ private struct EntryFinder {
       let (others, lowBits) = (word ^ UInt64(byte) &* 0x0101_0101_0101_0101, 0x7F7F_7F7F_7F7F_7F7F as UInt64)
       return ~((others & lowBits) &+ lowBits | others | lowBits)
     }
-    var (at, carried): (Int, UInt64) = (offset, isEscaped ? 0x80 : 0)
+    var (at, carried): (Int, UInt64) = (offset, nesting.isEscaped ? 0x80 : 0)
     while at &+ 8 <= bytes.count {
       let word = UInt64(littleEndian: bytes.load(UInt64.self, at: at))
       let backslashes = marks(of: .backslash, in: word)
@@ -173,11 +168,11 @@ private struct EntryFinder {
       guard marks(of: .quote, in: word) & ~escaped | backslashes & escaped == 0 else { break }
       (at, carried) = (at &+ 8, backslashes &>> 56)
     }
-    (offset, isEscaped) = (at, carried != 0)
+    (offset, nesting.isEscaped) = (at, carried != 0)
   }
 
   private mutating func open(_ bracket: UInt8) {
-    depth += 1
+
     if depth == 1, bracket == .openBracket, !hasEntries { isRuledOut = true }
     if depth == 2 { isInLog = bracket == .openBrace && key.elementsEqual("log".utf8) }
     if depth == 3 {

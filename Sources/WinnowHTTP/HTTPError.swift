@@ -30,3 +30,9 @@ package struct HTTPError: Error, Sendable, Equatable {
     return output
   }
 }
+
+extension HTTPError {
+  package static let outOfDescriptors = HTTPError(
+    503,
+    "The proxy has run out of file descriptors. Try again, raise its limit (ulimit -n) or lower limits.connections.")
+}

@@ -54,11 +54,12 @@ struct RequestParser {
   /// Takes the scheme and host off a target. Returns what must go before the rest.
   private mutating func reduce(_ target: inout Bytes, method: String) throws(HTTPError) -> [UInt8] {
     if method == "CONNECT" || (method == "OPTIONS" && target.equalsIgnoringCase("*")) { return [] }
-    guard let scheme = ["http://", "https://"].first(where: { target.startsIgnoringCase(with: $0.utf8) }) else {
+    let url = URLParts(ArraySlice(target))
+    guard url.isSecure != nil, !url.authority.isEmpty, url.path.first == .slash || url.fragment.isEmpty else {
       throw HTTPError(400, "The request target must start with a slash.")
     }
-    _ = target.take(scheme.utf8.count)
-    authority = Array(target.take { !"/?".utf8.contains($0) })
+    _ = target.take(url.authority.endIndex)
+    authority = Array(url.authority.dropFirst(2))
     return target.first == .slash ? [] : [.slash]
   }
 

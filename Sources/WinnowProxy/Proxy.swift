@@ -3,25 +3,46 @@ import Synchronization
 import WinnowConfig
 import WinnowCore
 import WinnowEngine
+import WinnowExchange
 import WinnowHTTP
 import WinnowNet
 
 /// What the workers share: the current settings, the memory budget and the threads that filter large bodies.
 package final class Proxy: Sendable {
+  /// What a reload replaces.
+  final class Setup: Sendable {
+    let rules: ServiceRules
+    /// By the index of a service. Nil where no server is called.
+    let origins: [Origin?]
+    let recorder: Recorder?
+    /// Set if a recording answers in the place of every upstream.
+    let replay: ReplayIndex?
+
+    init(_ snapshot: Snapshot, recorder: Recorder?, replay: ReplayIndex?) throws(Problem) {
+      (rules, self.recorder, self.replay) = (ServiceRules(snapshot), recorder, replay)
+      origins = try snapshot.withServices.map(\.settings).map { settings throws(Problem) in
+        guard replay == nil, let upstream = settings.upstream else { return nil }
+        do throws(NetError) {
+          return try Origin(
+            isSecure: upstream.url.isSecure, authority: upstream.url.authority, tls: TLSOptions(upstream),
+            connectTimeout: settings.timeouts.connect, responseTimeout: settings.timeouts.response)
+        } catch {
+          throw Problem((settings.mount.map { "the service \($0.name): " } ?? "") + error.description)
+        }
+      }
+    }
+  }
+
   let sink: (any ExchangeSink)?
-  let keepsDetails: Bool
+  let notices: Notices
   let budget = MemoryBudget()
   let pool: WorkerPool<BodyFilter>
   /// Changes with each reload, so that a worker can notice one without taking the lock.
   let generation = Atomic(0)
-  let current: Locked<Gateway>
+  let current: Locked<Setup>
 
   private let recorder: Recorder?
   private let recordings: RecordingStore
-  private let notice: @Sendable (String) -> Void
-  private let hasMentionedSecureCookie = Atomic(false)
-  /// How many more unmatched requests are searched for a prefix. A wrong one shows at once, and searching takes time.
-  private let prefixSearchesLeft = Atomic(1000)
 
   /// `notice` takes the rare warnings that belong to no one exchange. Throws if the upstream's TLS files are unusable.
   package init(
@@ -31,19 +52,18 @@ package final class Proxy: Sendable {
     throws(Problem)
   {
     self.sink = sink
-    keepsDetails = sink?.wantsDetails ?? false
-    self.notice = notice
+    notices = Notices(notice)
     (self.recorder, self.recordings) = (recorder, recordings)
-    current = Locked(try Gateway(snapshot, recorder: recorder, replay: Self.replay(under: snapshot, from: recordings)))
+    current = Locked(try Setup(snapshot, recorder: recorder, replay: Self.replay(under: snapshot, from: recordings)))
     // At least two, so that one huge body does not hold up every other large one.
-    pool = WorkerPool(threads: max(2, snapshot.settings.workers ?? Machine.processors)) { BodyFilter() }
+    pool = WorkerPool(threads: max(2, snapshot.settings.workers ?? ProcessResources.processors)) { BodyFilter() }
   }
 
   /// Exchanges in flight finish under the settings that they began with.
   package func update(_ snapshot: Snapshot) throws(Problem) {
     let replay = try Self.replay(under: snapshot, from: recordings, after: current.withLock { $0.replay })
-    let gateway = try Gateway(snapshot, recorder: recorder, replay: replay)
-    current.withLock { $0 = gateway }
+    let setup = try Setup(snapshot, recorder: recorder, replay: replay)
+    current.withLock { $0 = setup }
     generation.add(1, ordering: .releasing)
   }
 
@@ -60,21 +80,6 @@ package final class Proxy: Sendable {
 
   package func handler(on loop: EventLoop) -> any RequestHandler { ProxyHandler(self, on: loop) }
 
-  func noOperationMatched(_ request: RequestHead, in snapshot: Snapshot) {
-    guard prefixSearchesLeft.load(ordering: .relaxed) > 0 else { return }
-    prefixSearchesLeft.subtract(1, ordering: .relaxed)
-    guard let hint = snapshot.prefixHint(method: request.method, target: request.target),
-      prefixSearchesLeft.exchange(Int(Int32.min), ordering: .relaxed) >= 0
-    else { return }
-    notice(hint)
-  }
-
-  func secureCookieWentOverHTTP() {
-    guard !hasMentionedSecureCookie.exchange(true, ordering: .relaxed) else { return }
-    notice(
-      "a Secure cookie went to a plain-HTTP client, which may not send it back; "
-        + "use --insecure-cookies in development, or set publicURL if TLS ends in front of the proxy")
-  }
 }
 
 extension ServerLimits {

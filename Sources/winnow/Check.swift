@@ -3,9 +3,9 @@ import WinnowApp
 import WinnowConfig
 import WinnowCore
 import WinnowEngine
+import WinnowExchange
 import WinnowFindings
 import WinnowHAR
-import WinnowProxy
 
 extension Command {
   static let check = Command(

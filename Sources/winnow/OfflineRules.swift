@@ -19,7 +19,7 @@ struct OfflineRules {
     let loader = Loader(invocation, fetch: fetchDocument)
     snapshot = try loader.load()
     files = Array(loader.versions.keys)
-    Terminal.write(snapshot.withServices.flatMap { $0.overview.slips.map(\.description) + $0.overview.notes })
+    Terminal.write(snapshot.withServices.flatMap { $0.overview.mistakes.map(\.description) + $0.overview.notes })
     var limits = snapshot.settings.limits
     // The default limits protect a busy proxy. A file is held to limits only where settings are being tried.
     if invocation[.config] == nil { (limits.jsonBody, limits.buffered) = (1 << 40, 1 << 40) }

@@ -3,7 +3,7 @@ import Synchronization
 import Testing
 import WinnowConfig
 import WinnowEngine
-import WinnowProxy
+import WinnowExchange
 import WinnowTestSupport
 
 @testable import WinnowAdmin

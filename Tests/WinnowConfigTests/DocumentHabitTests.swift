@@ -135,12 +135,13 @@ struct DocumentHabitTests {
           Dated: {properties: {created_at: {format: date}}}
           Task: {allOf: [{$ref: '#/components/schemas/Dated'}], properties: {title: {type: string}}}
       """
-    let slips = try load(document, settings: settings).overview.slips
+    let slips = try load(document, settings: settings).overview.mistakes
     #expect(slips.map { $0.message.contains(expected ?? "") } == (expected == nil ? [] : [true]), "\(slips)")
   }
 
   @Test func aSlipInTheDocumentIsPointedOut() throws {
-    let slips = try load("openapi: 3.0.3\npaths:\n  /items/:id: {}\n  /a: \(Self.get("{tpye: string}"))").overview.slips
+    let slips = try load("openapi: 3.0.3\npaths:\n  /items/:id: {}\n  /a: \(Self.get("{tpye: string}"))").overview
+      .mistakes
     #expect(slips.map(\.position.line) == [3, 4] && slips[0].message.contains("write {id}"))
   }
 

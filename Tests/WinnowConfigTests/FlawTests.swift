@@ -29,7 +29,7 @@ struct FlawTests {
     let snapshot = try snapshot("{properties: {odd: \(part), n: {type: integer}}}")
     #expect(snapshot.filter(#"{"odd":{"q":1},"n":"1"}"#, as: "GET /a") == #"{"odd":{"q":1},"n":1}"#)
     #expect(snapshot.overview.openAPI?.covered == ["GET /a"] && snapshot.overview.problems.count == 1)
-    let contract = snapshot.match("GET /a")?.usualContract
+    let contract = snapshot.match("GET /a")?.expectation(status: 200, mediaType: "application/json".utf8).contract
     func rules(_ body: String) -> Set<String> {
       Set(Filter().run(Array(body.utf8), contract: contract, options: FilterOptions()).report.groups.map(\.rule))
     }

@@ -37,7 +37,7 @@ struct GraphQLTests {
     #expect(["A", "B", "C", "a"].map(name) == ["/graphql A", "POST /graphql B", "/graphql", "/graphql"])
     #expect(snapshot.match("GET /graphql?operationName=A")?.name == "/graphql A")
     #expect(["POST /graphql", "POST /first"].map { snapshot.match($0)?.dependsOnBody } == [true, false])
-    #expect(snapshot.overview.slips.map(\.position.line) == [6])
+    #expect(snapshot.overview.mistakes.map(\.position.line) == [6])
   }
 
   @Test(arguments: [

@@ -184,7 +184,7 @@ struct OpenAPITests {
               x-winnow: {pick: true}
           x-winnow: {pick: true}
       """)
-    #expect(snapshot.overview.slips.map(\.position.line) == [9, 10, 16, 17, 20, 21])
+    #expect(snapshot.overview.mistakes.map(\.position.line) == [9, 10, 16, 17, 20, 21])
   }
 
   private static let split = [
@@ -242,7 +242,7 @@ struct OpenAPITests {
     let response = "{content: {application/json: {schema: {$ref: '#/components/schemas/A'}}}}"
     let document =
       "openapi: 3.0.0\npaths: {/a: {get: {responses: {200: \(response)}}}}\ncomponents: {schemas: {A: {properties: {name: {}}}}}"
-    let slips = try load(document, settings: "amend: {A: \(patch)}").overview.slips
+    let slips = try load(document, settings: "amend: {A: \(patch)}").overview.mistakes
     #expect(slips.map { $0.message.contains(expected) } == [true])
   }
 

@@ -6,6 +6,7 @@ import WinnowHTTP
 import WinnowTestSupport
 
 @testable import WinnowConfig
+@testable import WinnowExchange
 
 struct RequestTests {
   private func snapshot(

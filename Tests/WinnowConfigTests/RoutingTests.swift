@@ -15,7 +15,7 @@ struct RoutingTests {
     let routes = ["/p?_embed", "/p?view=a%20b", "/p"].map { "{match: 'GET \($0)', schema: {}}" }.joined(separator: ", ")
     let snapshot = try load(
       "openapi: api.yaml\nroutes: [\(routes)]", files: ["api.yaml": "openapi: 3.0.0\npaths: {\(paths)}"])
-    #expect(snapshot.match("GET " + target)?.name == name && snapshot.overview.slips.isEmpty)
+    #expect(snapshot.match("GET " + target)?.name == name && snapshot.overview.mistakes.isEmpty)
   }
 
   private static let settings = """

@@ -13,7 +13,7 @@ struct LimitTests {
     let contract = try Contract.compile(schema)
     return await withCheckedContinuation { continuation in
       let thread = Thread { continuation.resume(returning: Filtered(body, contract, options)) }
-      thread.stackSize = ThreadStack.size
+      thread.stackSize = ProcessResources.stackSize
       thread.start()
     }
   }

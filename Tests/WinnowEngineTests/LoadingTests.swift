@@ -68,7 +68,7 @@ struct LoadingTests {
   func aLikelySlipIsPointedOut(schema: String, hint: String?) throws {
     let (node, compiler) = (try JSONNode(text: schema), SchemaCompiler { _ in .null })
     _ = try compiler.contract(node, in: "file:///schema.json")
-    #expect(compiler.slips.map { $0.message.contains(hint ?? "") } == (hint == nil ? [] : [true]))
+    #expect(compiler.mistakes.map { $0.message.contains(hint ?? "") } == (hint == nil ? [] : [true]))
   }
 
   @Test func aFetchedDocumentReachesNoLocalFile() throws {

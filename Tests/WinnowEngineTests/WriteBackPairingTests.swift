@@ -13,12 +13,16 @@ struct WriteBackPairingTests {
   }
 
   /// What the upstream gets, or why it gets nothing.
-  private func sent(_ write: String, over stored: String, _ kind: Write.Kind = .whole) -> String {
+  private func sent(_ write: String, over stored: String, _ kind: Write.Kind = .whole, under own: Contract? = nil)
+    -> String
+  {
     let (body, stored) = (Array(write.replacing("'", with: "\"").utf8), Array(stored.replacing("'", with: "\"").utf8))
-    return switch filter.writeBack(Write(body, kind), over: stored, contract: contract, options: FilterOptions()) {
+    return
+      switch filter.writeBack(Write(body, kind), over: stored, contract: own ?? contract, options: FilterOptions())
+    {
     case .unchanged: write
     case .changed(let bytes, _): String(decoding: bytes, as: UTF8.self).replacing("\"", with: "'")
-    case .conflict(let conflict): "\(conflict.cause)"
+    case .conflict(let conflict): "\(conflict.cause) at \(conflict.place)"
     case .unsafe(let obstacle): "\(obstacle)"
     }
   }
@@ -27,149 +31,82 @@ struct WriteBackPairingTests {
 
   /// Each is what is stored, and what must be stored once the app has written that without its hidden members.
   @Test(arguments: [
-    ("[{'t':1,'u':1,'v':1,'n':9}]", "[{'t':2,'u':1,'v':1,'n':9},{'t':3}]"),
-    ("[{'what':'milk','qty':1,'n':9}]", "[{'what':'milk','qty':2,'n':9},{'what':'egg','qty':1}]"),
-    ("[{'what':'milk','qty':1,'n':9}]", "[{'what':'egg','qty':1},{'what':'milk','qty':2,'n':9}]"),
-    ("[{'name':'a','on':true,'n':8},{'name':'b','on':true,'n':9}]", "[{'name':'b','on':false,'n':9}]"),
-    ("[{'name':'a','x':1,'y':1,'n':8},{'name':'b'}]", "[{'name':'b'},{'name':'c'},{'name':'a','x':2,'y':2,'n':8}]"),
-    ("[{'name':'a','q':1,'n':8},{'name':'b','q':2,'n':9}]", "[{'name':'b','q':1,'n':9},{'name':'a','q':2,'n':8}]"),
-    (
-      "[{'w':'a','q':1,'p':10,'n':8},{'w':'b','q':2,'p':20,'n':9}]",
-      "[{'w':'a','q':2,'p':20,'n':8},{'w':'b','q':3,'p':30,'n':9}]"
-    ),
-    (
-      "[{'name':'a','q':1,'n':8},{'name':'b','q':1}]",
-      "[{'name':'z','q':1,'n':8},{'name':'b','q':1},{'name':'c','q':1}]"
-    ),
-    ("[{'t':1,'u':1,'n':8},{'t':1,'u':1,'n':9}]", "[{'t':2,'u':1,'n':8},{'t':1,'u':1,'n':9},{'z':0}]"),
-    ("[{'node':{'id':1,'q':1,'n':9}}]", "[{'node':{'id':2,'q':5}},{'node':{'id':1,'q':2,'n':9}}]"),
-    (
-      "[{'x':1,'y':5},{'x':1,'y':6,'n':8},{'x':2,'y':7,'n':9},{'x':2,'y':8}]",
-      "[{'x':1,'y':5},{'x':1,'y':7,'n':8},{'x':2,'y':9,'n':9},{'x':2,'y':8}]"
-    ),
-    (
-      "[{'k':1,'d':{'x':1,'y':1},'n':8},{'k':1,'d':{'x':2,'y':2},'n':9}]",
-      "[{'k':1,'d':{'x':2,'y':3},'n':9},{'k':1,'d':{'x':1,'y':4},'n':8}]"
-    ),
-    // Deleted, and another added.
-    ("[{'name':'a','on':true,'q':1,'n':8},{'name':'b'}]", "[{'name':'b'},{'name':'c','on':true,'q':1}]"),
-    ("[{'name':'a','q':1,'n':8}]", "[{'name':'b','q':2},{'name':'c','q':3}]"),
-    ("[{'id':1,'on':true,'q':1,'n':8}]", "[{'name':'b','on':true,'q':2},{'id':2,'on':true,'q':1}]"),
-    // Moved.
-    ("{'a':[{'t':1,'n':9}],'b':[]}", "{'a':[],'b':[{'t':1,'n':9}]}"),
-    ("{'a':[{'id':1,'title':'x','s':1,'p':1,'n':9}]}", "{'a':[],'b':[{'id':1,'title':'x','s':2,'p':2,'n':9}]}"),
-    ("{'a':[{'title':'x','status':'a','n':9}],'b':null}", "{'a':[],'b':[{'title':'x','status':'b','n':9}]}"),
-    (
-      "{'a':[{'w':'x','q':1,'n':8}],'b':[{'w':'y','q':1,'n':9}]}",
-      "{'a':[{'w':'y','q':1,'n':9}],'b':[{'w':'x','q':1,'n':8}]}"
-    ),
-    ("{'a':[{'w':'x','q':1}],'b':[{'w':'y','q':1,'n':9}]}", "{'a':[{'w':'y','q':1,'n':9}],'b':[]}"),
-    ("[{'id':1,'l':[{'t':1,'n':9}]},{'id':2,'l':[]}]", "[{'id':2,'l':[{'t':1,'n':9}]}]"),
-    ("[{'id':1,'l':[{'id':7,'n':9}]}]", "[{'id':2,'l':[{'id':7,'n':9}]}]"),
-    ("{'a':[{'id':1,'l':[{'t':1,'n':9}],'n':8}],'b':[]}", "{'a':[],'b':[{'id':1,'l':[{'t':1,'n':9}],'n':8}]}"),
-    ("{'queue':[{'id':1,'n':9}],'now':{'id':2,'n':8}}", "{'queue':[{'id':2,'n':8}],'now':{'id':1,'n':9}}"),
-    // Not moved.
+    // By an identity, or by being equal.
+    ("[{'id':1,'q':1,'n':8},{'id':2,'q':2,'n':9}]", "[{'id':2,'q':1,'n':9},{'id':3},{'id':1,'q':2,'n':8}]"),
+    ("[{'_ID':1,'q':1,'n':8}]", "[{'q':1},{'_ID':1,'q':2,'n':8}]"),
+    ("[{'t':1,'n':8},{'t':2,'n':9}]", "[{'t':2,'n':9},{'t':3},{'t':1,'n':8}]"),
+    ("[{'t':1,'n':8},{'t':1,'n':9}]", "[{'t':1,'n':8},{'t':2},{'t':1,'n':9}]"),
+    ("[{'t':1,'n':8},{'t':1,'n':8}]", "[{'t':1,'n':8}]"),
+    ("{'o':{'id':1,'t':1,'n':9}}", "{'o':{'id':1,'t':2,'n':9}}"),
+    ("{'o':{'t':1,'p':{'id':1,'n':9}}}", "{'o':{'t':2,'p':{'id':1,'n':9}}}"),
+    // Deleted, or replaced by another thing.
+    ("[{'t':1,'n':8},{'t':2,'n':9}]", "[{'t':2,'n':9}]"), ("{'owner':{'n':9}}", "{}"),
+    ("[{'id':1,'q':1,'n':8}]", "[{'id':2,'q':1}]"), ("{'o':{'id':1,'n':9}}", "{'o':{'id':2}}"),
     ("{'a':[{'id':1,'n':9}],'b':[{'id':1}]}", "{'a':[],'b':[{'id':1},{'id':2}]}"),
-    ("{'a':[{'id':1,'body':'x','n':9}],'b':[]}", "{'a':[],'b':[{'id':1,'color':'red'}]}"),
+    // Copied.
     ("{'a':[{'t':1,'n':9}],'b':[]}", "{'a':[{'t':1,'n':9}],'b':[{'t':1}]}"),
-    ("[{'id':1,'l':[{'t':1,'n':9}],'o':{'t':2,'n':9}}]", "[{'id':2,'l':[{'t':1}],'o':{'t':2}}]"),
     // Envelopes.
-    ("{'status':'ok','data':{'status':'a','t':1,'n':9}}", "{'status':'b','n':9}"),
-    ("{'status':'ok','task':{'status':'a','n':9}}", "{'status':'b','n':9}"),
-    ("{'s':'ok','data':{'s':'a','n':9}}", "{'s':'a','n':9}"),
-    ("{'data':{'data':{'x':1},'n':9}}", "{'data':{'x':2},'n':9}"),
-    ("{'data':{'t':1,'n':9}}", "{'n':9,'x':1}"), ("{'ok':true,'task':{'n':9}}", "{'n':9,'x':1}"),
-    ("{'t':1,'n':9}", "{'data':{'n':9,'x':1}}"), ("{'result':{'n':9}}", "{'data':{'n':9,'x':1}}"),
-    ("{'task':{'t':1,'n':9}}", "{'data':{'t':2,'n':9}}"), ("{'task':{'t':1,'n':9}}", "{'todo':{'t':1,'n':9}}"),
-    ("{'task':{'t':1,'n':9},'user':{'u':1,'n':8}}", "{'data':{'t':2,'n':9}}"),
-    ("{'id':'r1','task':{'id':7,'n':9}}", "{'id':7,'n':9}"), ("{'took':3,'data':{'n':9}}", "{'n':9,'x':1}"),
-    // No envelopes.
-    ("{'name':'a','owner':{'name':'b','n':9}}", "{'name':'c'}"), ("{'owner':{'n':9}}", "{}"),
-    ("{'status':'open','owner':{'status':'away','n':9}}", "{'status':'done'}"),
-    ("{'t':1,'data':{'x':1,'n':9}}", "{'t':2}"),
-    ("{'id':1,'name':'a','owner':{'id':4,'name':'b','n':9}}", "{'name':'c'}"),
-    ("{'id':1,'name':'a','owner':{'id':4,'n':9}}", "{'ownerId':5}"),
+    ("{'ok':true,'task':{'id':7,'t':1,'n':9}}", "{'id':7,'t':2,'n':9}"), ("{'id':7,'n':9}", "{'task':{'id':7,'n':9}}"),
+    ("[{'id':7,'n':9}]", "{'id':7,'n':9}"), ("{'data':{'id':1,'n':9}}", "{'data':{'id':1,'n':9,'x':1}}"),
     ("{'id':1,'t':1,'n':8,'parent':{'id':2,'t':2,'n':9}}", "{'t':3,'n':8}"),
-    ("{'t':1,'n':8,'owner':{'t':1,'n':9}}", "{'data':{'t':1,'n':8}}"),
   ])
   func aHiddenMemberStaysWithItsOwner(stored: String, expected: String) {
     #expect(sent(hidingAll(expected), over: stored) == expected)
   }
 
   @Test(arguments: [
-    ("[{'x':1,'y':5,'n':8},{'x':2,'y':6}]", "[{'x':1,'y':6}]", "unclearItem"),
-    ("[{'name':'a','q':1,'n':8}]", "[{'name':'b','q':1},{'name':'c','q':1}]", "unclearItem"),
-    ("{'a':[{'t':1,'n':8}],'b':[{'t':1,'n':9}]}", "{'a':[],'b':[],'c':[{'t':1}]}", "unclearItem"),
-    ("{'a':[{'id':1,'w':'x','n':9}],'b':[]}", "{'a':[],'b':[{'id':1,'w':'y'}]}", "unclearItem"),
-    ("{'task':{'t':1,'n':9}}", "{'x':1}", "unclearEnvelope"), ("{'t':1,'n':9}", "{'task':{'x':1}}", "unclearEnvelope"),
-    ("{'s':'a','took':3,'task':{'s':'b','n':9}}", "{'s':'c'}", "unclearEnvelope"),
-    ("{'s':'a','data':{'s':'b','n':9}}", "{'s':'c'}", "unclearEnvelope"),
+    ("[{'name':'Ann','n':8}]", "[{'name':'Bob'}]", "unpaired at /0"),
+    ("[{'id':1,'n':8}]", "[{'name':'b'}]", "unpaired at /0"),
+    ("[{'id':1,'t':1,'n':8},{'id':1,'t':2}]", "[{'id':1,'t':3}]", "unpaired at /0"),
+    ("{'o':{'t':1,'n':9}}", "{'o':{'t':2}}", "unpaired at /o"),
+    ("{'o':{'id':1,'n':9}}", "{'p':{'id':1}}", "envelope at "),
+    ("{'id':5,'o':{'t':1,'n':9}}", "{'id':5,'p':1}", "unpaired at /o"),
+    ("{'a':[{'t':1,'n':9}],'b':[]}", "{'a':[],'b':[{'t':1}]}", "unpaired at /a/0"),
+    ("{'a':[{'id':1,'n':9}],'b':[]}", "{'a':[],'b':[{'id':1}]}", "unpaired at /a/0"),
+    ("[{'id':1,'l':[{'id':7,'n':9}]}]", "[{'id':2,'l':[{'id':7}]}]", "unpaired at /0/l/0"),
+    ("[{'t':1,'n':8},{'t':1,'n':9}]", "[{'t':1}]", "equalItems at /0"),
+    ("[{'t':1,'n':8},{'t':1}]", "[{'t':1},{'t':1},{'t':1}]", "equalItems at /0"),
+    ("{'task':{'t':1,'n':9}}", "{'x':1}", "envelope at "), ("{'t':1,'n':9}", "{'task':{'x':1}}", "envelope at "),
+    ("{'s':'a','data':{'s':'b','n':9}}", "{'s':'c'}", "envelope at "),
   ])
-  func doubtRefusesOnlyIfDataIsHidden(stored: String, write: String, obstacle: String) {
-    #expect(sent(write, over: stored) == obstacle)
+  func doubtRefusesOnlyIfDataIsHidden(stored: String, write: String, conflict: String) {
+    #expect(sent(write, over: stored) == conflict)
     #expect(sent(write, over: stored.replacing(/'n':\d/, with: #"'k':'x\by'"#)) == write)
   }
 
-  @Test func aJSONPatchMayMoveByRemovingAndAdding() {
-    let patch = "[{'op':'remove','path':'/a/0'},{'op':'add','path':'/b/-','value':{'t':1,'n':9}}]"
-    #expect(sent(hidingAll(patch), over: "{'a':[{'t':1,'n':9}],'b':[]}", .partial) == patch)
+  @Test(arguments: [
+    ("code", "[{'code':1,'t':1,'n':8},{'code':2,'n':9}]", "[{'code':2,'n':9},{'code':3},{'code':1,'t':2,'n':8}]"),
+    ("code", "{'o':{'code':1,'t':1,'n':8}}", "{'o':{'code':1,'t':2,'n':8}}"),
+    ("code", "{'o':{'code':1,'n':8}}", "{'o':{'code':2}}"),
+    ("place", "[{'t':1,'n':8},{'t':2,'n':9}]", "[{'t':3,'n':8},{'t':4,'n':9},{'t':5}]"),
+    ("place", "{'o':{'t':1,'n':8}}", "{'o':{'t':2,'n':8}}"),
+  ])
+  func theContractMayNameAnIdentity(sameBy: String, stored: String, expected: String) throws {
+    let thing = #"{"properties":{"n":{"maximum":5}},"x-winnow":{"sameBy":"\#(sameBy)"}}"#
+    let contract = try Contract.compile(#"{"items":\#(thing),"properties":{"o":\#(thing)}}"#)
+    #expect(sent(hidingAll(expected), over: stored, under: contract) == expected)
   }
 
-  private struct Card {
-    var title: Int
-    var isDone: Bool
-    var size: Int
-    var hidden: Int?
-
-    func text(key: String) -> String {
-      "{'\(key)':'card \(title)','done':\(isDone),'size':\(size)" + (hidden.map { ",'n':\($0)}" } ?? "}")
-    }
+  @Test func aPOSTIsAPatchOfTheSameThing() {
+    let stored = "{'id':1,'l':[{'t':1,'n':9}],'n':8}"
+    #expect(sent("{'l':[{'t':1},{}]}", over: stored, .post) == "{'l':[{'t':1,'n':9},{}]}")
+    for write in ["{'id':2,'l':[{'t':1}]}", "[{'t':1}]"] { #expect(sent(write, over: stored, .post) == write) }
   }
 
-  private func board(_ lists: [[Card]], key: String) -> String {
-    let members = lists.enumerated().map { "'l\($0)':[" + $1.map { $0.text(key: key) }.joined(separator: ",") + "]" }
-    return "{" + members.joined(separator: ",") + "}"
-  }
-
-  /// A new card in a deleted one's very place is taken for an edit, so a write either adds or deletes.
-  @Test(arguments: ["title", "what"]) func cardsKeepWhatTheyHideThroughEditsAndMoves(key: String) {
-    var refusals = 0
-    for seed: UInt64 in 0..<300 {
-      var random = SeededGenerator(seed: seed)
-      var count = 0
-      func card(mayHide: Bool) -> Card {
-        count += 1
-        return Card(
-          title: count, isDone: .random(using: &random), size: .random(in: 1...3, using: &random),
-          hidden: mayHide && .random(using: &random) ? 100 + count : nil)
-      }
-      var lists = (0..<3).map { _ in (0..<Int.random(in: 1...6, using: &random)).map { _ in card(mayHide: true) } }
-      let stored = board(lists, key: key)
-      var edited: Set<Int> = []
-      for _ in 0..<4 {
-        let (from, to) = (Int.random(in: 0..<3, using: &random), Int.random(in: 0..<3, using: &random))
-        guard let index = lists[from].indices.randomElement(using: &random) else { continue }
-        switch Int.random(in: 0..<3, using: &random) {
-        case 0: if edited.insert(lists[from][index].title).inserted { lists[from][index].isDone.toggle() }
-        case 1:
-          let moved = lists[from].remove(at: index)
-          lists[to].insert(moved, at: .random(in: 0...lists[to].count, using: &random))
-        case _ where seed % 2 == 0: lists[from].remove(at: index)
-        default: lists[from].insert(card(mayHide: false), at: index)
-        }
-      }
-      let expected = board(lists, key: key)
-      let found = sent(hidingAll(expected), over: stored)
-      if found == "unclearItem" { refusals += 1 } else { #expect(found == expected, "seed \(seed) over \(stored)") }
-    }
-    #expect(refusals <= 3)
+  @Test func aJSONPatchThatMovesByRemovingAndAddingIsRefused() {
+    let stored = "{'a':[{'t':1,'n':9}],'b':[]}"
+    let patch = "[{'op':'remove','path':'/a/0'},{'op':'add','path':'/b/-','value':{'t':1}}]"
+    #expect(sent(patch, over: stored, .partial) == "unpaired at /a/0")
+    let move = "[{'op':'move','from':'/a/0','path':'/b/-'}]"
+    #expect(sent(move, over: stored, .partial) == move)
   }
 
   /// Work that grew faster than the bodies would run out of its budget.
-  @Test func longListsAreEditedAndMovedWithinTheBudget() {
-    let cards = (0..<3000).map { Card(title: $0, isDone: false, size: 1, hidden: 100 + $0) }
-    let done = cards.map { Card(title: $0.title, isDone: true, size: 1, hidden: $0.hidden) }
-    let expected = board([done[1..<1500].reversed(), Array(done[1500...])], key: "what")
-    #expect(sent(hidingAll(expected), over: board([cards, []], key: "what")) == expected)
+  @Test func longListsAreEditedAndReorderedWithinTheBudget() {
+    func list(_ ids: some Sequence<Int>, _ value: Int) -> String {
+      "[" + ids.map { "{'id':\($0),'t':\(value),'n':\(100 + $0)}" }.joined(separator: ",") + "]"
+    }
+    let expected = list((1..<5000).reversed(), 2)
+    #expect(sent(hidingAll(expected), over: list(0..<5000, 1)) == expected)
   }
 }

@@ -3,17 +3,17 @@ import Testing
 
 @testable import WinnowEngine
 
-/// What an app reads and writes back, under any contract without reshaping or `writeOnly`.
+/// What an app reads and writes back, under any contract without `writeOnly`.
 struct WriteBackPropertyTests {
   private struct Reading {
     let stored: JSONNode
     let shown: JSONNode
     let hasUniqueBy: Bool
     let account: String
-    /// What the upstream gets. It throws if that is not JSON.
-    let send: (JSONNode, Write.Kind) throws -> JSONNode
+    /// What the upstream gets, unless the write is refused. It throws if that is not JSON.
+    let send: (JSONNode, Write.Kind) throws -> JSONNode?
 
-    func write(_ value: JSONNode) throws -> JSONNode { try send(value, .whole) }
+    func write(_ value: JSONNode) throws -> JSONNode? { try send(value, .whole) }
   }
 
   private static let marker = "edited"
@@ -26,7 +26,7 @@ struct WriteBackPropertyTests {
     for seed in 0..<count {
       var generator = ContractGenerator(seed: seed, extensions: seed % 2 == 0 ? .all : .remedies)
       let schema = try JSONNode(text: generator.contract())
-      guard let contract = try? Contract.compile(schema), !contract.root.reachesReshaping else { continue }
+      guard let contract = try? Contract.compile(schema) else { continue }
       for _ in 0..<10 {
         let body = Array(generator.document(for: schema, in: schema).utf8)
         guard case .changed(let output) = engine.run(body, contract: contract, options: options).body,
@@ -40,8 +40,8 @@ struct WriteBackPropertyTests {
           switch engine.writeBack(Write(write.serialized, kind), over: body, contract: contract, options: options) {
           case .changed(let bytes, _): try JSONNode(json: bytes, file: "sent")
           case .unchanged: write
-          case .conflict, .unsafe(.unclearItem), .unsafe(.unclearEnvelope): write
-          case .unsafe: .null
+          case .conflict: nil
+          case .unsafe: JSONNode.null
           }
         }
         try check(reading, &generator.random)
@@ -54,15 +54,15 @@ struct WriteBackPropertyTests {
   @Test(arguments: [Mode.repair, .mend]) func whatWasReadStoresWhatWasThere(mode: Mode) throws {
     try forEachReading(in: mode) { reading, _ in
       let sent = try reading.write(reading.shown)
-      #expect(sent.text == reading.stored.text, "\(reading.account)")
+      #expect(sent?.text == reading.stored.text, "\(reading.account)")
     }
   }
 
-  @Test(arguments: [Mode.repair, .mend]) func oneEditStoresThatEditAndNoOther(mode: Mode) throws {
+  @Test(arguments: [Mode.repair, .mend]) func oneEditIsRefusedOrStoresThatEditAndNoOther(mode: Mode) throws {
     try forEachReading(in: mode) { reading, random in
       let edits = edits(of: reading.shown, isItem: false, sparing: reading.hasUniqueBy ? "a" : nil)
       for edited in edits.shuffled(using: &random).prefix(4) {
-        let sent = try reading.write(edited)
+        guard let sent = try reading.write(edited) else { continue }
         let account: Comment = "\(reading.account)\nwritten \(edited.text)\nsent \(sent.text)"
         let isDeletion = !edited.text.contains(Self.marker)
         #expect(sent.text.contains(Self.marker) != isDeletion, account)
@@ -89,7 +89,7 @@ struct WriteBackPropertyTests {
       for write in others.prefix(2) + [.array(operations + [own])] {
         for kind in [Write.Kind.whole, .partial, .mergePatch] {
           let sent = try reading.send(write, kind)
-          #expect(sent.text.contains(Self.marker), "\(reading.account)\nwritten \(write.text)")
+          #expect(sent?.text.contains(Self.marker) != false, "\(reading.account)\nwritten \(write.text)")
         }
       }
     }

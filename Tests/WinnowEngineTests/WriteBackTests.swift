@@ -45,7 +45,7 @@ struct WriteBackTests {
       switch try outcome(stored, write, kind, contract: contract, request: request, options) {
       case .unchanged: nil
       case .changed(let bytes, _): String(decoding: bytes, as: UTF8.self)
-      case .conflict(let conflict): "\(conflict.operation) \(conflict.cause)"
+      case .conflict(let conflict): "\(conflict.cause) at \(conflict.place)"
       case .unsafe(let obstacle): "\(obstacle)"
       }
     #expect(found == expected.map(json), sourceLocation: sourceLocation)

@@ -3,6 +3,7 @@ import Testing
 import WinnowHTTP
 import WinnowTestSupport
 
+@testable import WinnowCore
 @testable import WinnowNet
 
 struct LoopTests {
@@ -27,7 +28,7 @@ struct LoopTests {
     (["/sys/fs/cgroup/cpu/cpu.cfs_quota_us": "-1\n", "/sys/fs/cgroup/cpu/cpu.cfs_period_us": "100000\n"], 16),
   ])
   func workersRespectTheContainersLimit(files: [String: String], expected: Int) {
-    #expect(Machine.processors(installed: 16) { files[$0] } == expected)
+    #expect(ProcessResources.processors(installed: 16) { files[$0] } == expected)
   }
 
   @Test func connectionsAreSpreadEvenly() throws {

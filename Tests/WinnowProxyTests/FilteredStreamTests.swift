@@ -4,7 +4,8 @@ import WinnowTestSupport
 
 /// Streams under `each`, through the real binary.
 struct FilteredStreamTests {
-  private static let routes = "routes: [{match: /s, each: \(StreamFixture.item)}]\n"
+  private static let routes =
+    "routes: [{match: /s, each: {type: object, required: [n], properties: {n: {type: integer}}}}]\n"
   private let good = #"{"n":1}"# + "\n"
   private let mendable = #"{"n":"1"}"# + "\n"
   private let bad = #"{"m":1}"# + "\n"

@@ -50,17 +50,6 @@ let bookRoutes = """
 
   """
 
-/// One macro expansion serves every comparison, since each is slow to compile.
-func check<Value: Equatable>(
-  _ actual: Value, _ expected: Value, _ note: String = "", sourceLocation: SourceLocation = #_sourceLocation
-) {
-  #expect(actual == expected, "\(note)", sourceLocation: sourceLocation)
-}
-
-func check(_ text: String?, contains part: String, sourceLocation: SourceLocation = #_sourceLocation) {
-  check(text?.contains(part), true, "\(part) is not in \(text ?? "nil")", sourceLocation: sourceLocation)
-}
-
 /// Bytes in which any loss, repeat or swap shows.
 func pattern(count: Int) -> [UInt8] {
   var state: UInt32 = 1
@@ -72,24 +61,6 @@ func pattern(count: Int) -> [UInt8] {
   while bytes.count < count { bytes += block }
   bytes.removeLast(bytes.count - count)
   return bytes
-}
-
-/// Runs a shell command, so that a program other than ours makes or reads a format.
-@discardableResult
-func shell(_ command: String, input: [UInt8] = []) throws -> [UInt8] {
-  let file = FileManager.default.temporaryDirectory.appending(path: "winnow-test-\(UUID())")
-  let output = file.appendingPathExtension("out")
-  defer { for url in [file, output] { try? FileManager.default.removeItem(at: url) } }
-  try Data(input).write(to: file)
-  let process = try Process.run(
-    URL(filePath: "/bin/sh"), arguments: ["-c", #"(\#(command)) <"$0" >"$1" 2>/dev/null"#, file.path, output.path])
-  try eventually("\(command) ends") { !process.isRunning }
-  guard process.terminationStatus == 0 else { throw TestFailure("\(command) failed") }
-  return try Array(Data(contentsOf: output))
-}
-
-extension String {
-  var bytes: [UInt8] { Array(utf8) }
 }
 
 /// Lets a script and its test wait for each other.

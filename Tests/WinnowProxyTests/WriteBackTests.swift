@@ -66,10 +66,9 @@ struct WriteBackTests {
         - {match: /report, writeBack: always, mode: report}
         - {match: /off, writeBack: always, mode: off}
         - {match: /made, writeBack: always, respond: {status: 200}}
-        - {match: /picked, writeBack: always, schema: {x-winnow: {pick: true}}}
       """)
     for path in ["/read", "/write"] { check(try trail(rig, "PUT \(path)"), restored, path) }
-    for path in ["/x", "/report", "/off", "/picked"] { check(try trail(rig, "PUT \(path)"), untouched, path) }
+    for path in ["/x", "/report", "/off"] { check(try trail(rig, "PUT \(path)"), untouched, path) }
     check(try trail(rig, "PUT /made"), [])
     check(try trail(rig, "PUT /read", Self.json + ["X-Validation-Mode: off"]), untouched)
   }
@@ -106,6 +105,59 @@ struct WriteBackTests {
       check(answer.text, contains: "Nothing was written")
     }
     check(Set(rig.upstream.requests.dropFirst(before).map(\.method)), ["GET"])
+  }
+
+  @Test(arguments: [
+    #"Authorization: Digest username="a", nonce="b""#, #"Authorization: OAuth oauth_nonce="a""#,
+    "Authorization: dpop a",
+    "Authorization: AWS4-HMAC-SHA256 Credential=a", #"Signature-Input: sig=("@method")"#,
+  ])
+  func credentialsForOneRequestAreNeverLentToTheRead(header: String) throws {
+    check(try trail(rig(), "PUT /x", Self.json + [header]), untouched)
+    let rig = try rig("schema: {}")
+    let answer = try rig.winnow.request("PUT /x", Self.json + [header], body: cleanedJSON.bytes)
+    check([answer.status, rig.upstream.requests.count], [409, 0])
+    check(answer.text, contains: "writeBack")
+  }
+
+  @Test func anExpiredTokenIsTheClientsToRenew() throws {
+    let rig = try rig("schema: {}")
+    let answer = try rig.winnow.request("PUT /401", Self.json + ["Authorization: Bearer a"], body: cleanedJSON.bytes)
+    check(answer.status, 401)
+    check(rig.upstream.requests.map(\.method), ["GET"])
+  }
+
+  @Test func theReadIsFreshAndItsTagAndCookiesCount() throws {
+    let rig = try Rig(settings: Self.always) { request, connection in
+      guard request.method == "GET" else { return try connection.reply(200, [#"ETag: "3""#], json: "{}") }
+      try connection.reply(200, [#"ETag: W/"2""#, "Set-Cookie: session=new; Path=/"], json: dirtyJSON)
+    }
+    func put(_ tags: String) throws -> Message {
+      try rig.winnow.request(
+        "PUT /x", Self.json + ["If-Match: \(tags)", "Cookie: a=1; session=old"], body: cleanedJSON.bytes)
+    }
+    check(try put(#""1""#).status, 412)
+    check(rig.upstream.requests.map { $0["Cache-Control"] }, ["no-cache"])
+    for tags in ["*", "2", #""1", "2""#] {
+      let answer = try put(tags)
+      check(
+        [answer["Set-Cookie"], rig.upstream.requests.last?["Cookie"]], ["session=new; Path=/", "a=1; session=new"])
+      check(answer["ETag"]?.hasPrefix(#""3-"#), true, answer["ETag"] ?? "")
+    }
+  }
+
+  @Test func aPOSTReadsFirstOnlyWhereItSaves() throws {
+    let rig = try rig(
+      """
+      schema: {}
+      routes:
+        - {match: "/posts/{id}", schema: {}}
+        - {match: POST /profile, writeBack: always}
+        - {match: /posts, writeBack: always}
+      """)
+    for path in ["/posts/1", "/profile"] { check(try trail(rig, "POST \(path)"), ["GET", "POST \(dirtyJSON)"], path) }
+    check(try trail(rig, "POST /posts"), ["POST \(cleanedJSON)"])
+    check(try trail(rig, "POST /posts/1", body: "[]"), ["POST []"])
   }
 
   @Test func jsonIsKnownUnderAVagueType() throws {
@@ -211,7 +263,9 @@ struct WriteBackTests {
     let rig = try rig("schema: {items: {properties: {n: {maximum: 5}}}}", stored: #"[{"name":"a","q":1,"n":9}]"#)
     let answer = try rig.winnow.request("PUT /x", Self.json, body: #"[{"name":"b","q":1},{"name":"c","q":1}]"#.bytes)
     check(answer.startLine, "HTTP/1.1 409 Conflict")
-    check(answer.text, contains: "cannot be told which item")
+    check(
+      answer.text,
+      contains: "the value at /0. Give such objects an id, or name what identifies them with x-winnow: {sameBy")
     check(rig.upstream.requests.map(\.method), ["GET"])
   }
 
@@ -220,6 +274,6 @@ struct WriteBackTests {
     let patch = #"[{"op":"remove","path":"/0"}]"#.bytes
     let answer = try rig.winnow.request("PATCH /x", ["Content-Type: application/json-patch+json"], body: patch)
     check(answer.startLine, "HTTP/1.1 409 Conflict")
-    check(answer.text, contains: "indexes into a list from which the proxy had removed items")
+    check(answer.text, contains: "indexes into the list at the root, from which the proxy had removed items")
   }
 }

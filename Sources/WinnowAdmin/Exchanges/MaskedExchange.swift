@@ -2,9 +2,9 @@ import Foundation
 import WinnowConfig
 import WinnowCore
 import WinnowEngine
+import WinnowExchange
 import WinnowHAR
 import WinnowHTTP
-import WinnowProxy
 
 /// The messages of a kept exchange with their secrets masked, from which the page, curl and HAR forms are made.
 struct MaskedExchange {
@@ -57,12 +57,12 @@ struct MaskedExchange {
     switch requestBody {
     case .none: break
     case .json(let body): json = .string(body.text)
-    case .form(let body): form = HARDraft.fields(ofQuery: body).node
+    case .form(let body): form = body.utf8.queryFields().node
     case .hidden(let why): note = .string(why)
     }
     return .object([
       "report": try? JSONNode(json: kept.fullReport.full, file: ""),
-      "curl": kept.record.transcript.map { _ in .string(curlCommand) }, "query": HARDraft.fields(ofQuery: query).node,
+      "curl": kept.record.transcript.map { _ in .string(curlCommand) }, "query": query.utf8.queryFields().node,
       "requestHeaders": requestHeaders.node, "requestJSON": json, "requestForm": form, "requestNote": note,
       "responseHeaders": responseHeaders.node, "hasBody": .bool(kept.hasBody), "isChanged": .bool(kept.isChanged),
     ])

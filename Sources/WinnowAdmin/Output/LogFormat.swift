@@ -1,8 +1,8 @@
 import Foundation
 import WinnowCore
 import WinnowEngine
+import WinnowExchange
 import WinnowHTTP
-import WinnowProxy
 
 /// Spells log lines. They are printable ASCII, and hold no query, header or value from a body.
 struct LogFormat {

@@ -1,4 +1,5 @@
 import Foundation
+import WinnowCore
 import WinnowHTTP
 
 /// Who may see the parts of the admin port that show data.
@@ -7,9 +8,9 @@ struct Access {
   let token: String?
 
   func check(_ request: RequestHead) throws(HTTPError) {
-    if Self.isLoopback(boundHost) {
+    if boundHost.isLoopback {
       // A web page can point its own name at 127.0.0.1, but it cannot forge `Host`.
-      guard request.headers[.host].map({ Self.isLoopback(Self.name(in: $0.text)) }) ?? true else {
+      guard request.headers[.host]?.hostName.isLoopback ?? true else {
         throw HTTPError(403, "This admin port answers only to loopback names. Open it as localhost or 127.0.0.1.")
       }
     } else if token ?? "" == "" {
@@ -37,14 +38,4 @@ struct Access {
     zip(first, second).reduce(first.count ^ second.count) { $0 | Int($1.0 ^ $1.1) } == 0
   }
 
-  /// A `Host` header without its port and brackets.
-  private static func name(in host: String) -> String {
-    (host.hasPrefix("[") ? host.dropFirst().prefix { $0 != "]" } : host.prefix { $0 != ":" }).lowercased()
-  }
-
-  private static func isLoopback(_ name: String) -> Bool {
-    let labels = name.split(separator: ".")
-    let isLoopbackIPv4 = labels.count == 4 && labels[0] == "127" && labels.allSatisfy { UInt8($0) != nil }
-    return labels.last == "localhost" || name == "::1" || isLoopbackIPv4
-  }
 }

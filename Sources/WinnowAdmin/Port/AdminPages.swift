@@ -40,7 +40,7 @@ struct AdminPages {
     case ("summary", 1):
       return Answer(body: admin.ledger.totals.summary(until: Date()).serialized + [.newline])
     case ("live", 1):
-      let after = request.query.split(separator: UInt8(ascii: "=")).last?.decimalValue ?? 0
+      let after = request.query.queryFields().last?.value.utf8.decimalValue ?? 0
       return Answer(body: LiveFeed.update(from: admin.ledger, after: after, rules: rules).serialized)
     case ("drift", 1): return Answer(body: admin.collector?.drift?.json ?? [])
     case ("har", 1):

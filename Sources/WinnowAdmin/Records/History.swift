@@ -1,5 +1,5 @@
 import WinnowEngine
-import WinnowProxy
+import WinnowExchange
 
 /// The newest exchanges. Those with issues are kept apart, so that clean traffic cannot push them out.
 struct History {

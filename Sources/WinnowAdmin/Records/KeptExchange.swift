@@ -2,7 +2,7 @@ import Foundation
 import WinnowConfig
 import WinnowCore
 import WinnowEngine
-import WinnowProxy
+import WinnowExchange
 
 /// The record of an exchange, as the admin port keeps it. Only its path is masked before it is read.
 ///
@@ -24,17 +24,17 @@ final class KeptExchange: @unchecked Sendable {
   init(_ record: consuming ExchangeRecord, keepingBody: Bool) {
     if record.transcript?.hasRequestBody != true { record.match = nil }
     let size = record.byteCountWithoutReplay
-    record.replay = keepingBody ? record.replay?.shrunk : nil
-    if size + (record.replay?.byteCount ?? 0) > Self.byteLimit { record.replay = nil }
+    record.body = keepingBody ? record.body?.shrunk : nil
+    if size + (record.body?.byteCount ?? 0) > Self.byteLimit { record.body = nil }
     (time, masked, maskedRequest) = (Date(), nil, nil)
-    byteCount = size + (record.replay?.byteCount ?? 0)
+    byteCount = size + (record.body?.byteCount ?? 0)
     self.record = consume record
   }
 
   /// Does now all that needs the contract, which keeps its whole document in memory.
   init(releasingContractOf other: KeptExchange, masker: Masker) {
     var record = other.record
-    (record.report, record.replay, record.match) = (other.fullReport, nil, nil)
+    (record.report, record.body, record.match) = (other.fullReport, nil, nil)
     (sequence, time, self.record) = (other.sequence, other.time, record)
     let (before, after) = (other.maskedBody(asItLeft: false), other.isChanged ? other.maskedBody(asItLeft: true) : nil)
     let request = other.maskedRequestBody(by: masker)
@@ -42,11 +42,11 @@ final class KeptExchange: @unchecked Sendable {
     byteCount = [before, after, request].reduce(record.byteCountWithoutReplay) { $0 + ($1?.capacity ?? 0) }
   }
 
-  var holdsContract: Bool { record.replay != nil || record.match != nil }
-  var hasBody: Bool { record.replay != nil || masked != nil }
-  var isChanged: Bool { record.replay?.isChanged ?? (masked?.after != nil) }
+  var holdsContract: Bool { record.body != nil || record.match != nil }
+  var hasBody: Bool { record.body != nil || masked != nil }
+  var isChanged: Bool { record.body?.isChanged ?? (masked?.after != nil) }
   /// With its issues listed.
-  var fullReport: Report { record.replay?.completing(record.report) ?? record.report }
+  var fullReport: Report { record.body?.completing(record.report) ?? record.report }
 
   /// Nil if it is neither JSON nor a form.
   func maskedRequestBody(by masker: Masker) -> [UInt8]? {
@@ -59,7 +59,7 @@ final class KeptExchange: @unchecked Sendable {
 
   /// The body as it came, or as it left. Nil if it is not JSON, and so cannot be masked.
   func maskedBody(asItLeft: Bool) -> [UInt8]? {
-    record.replay?.masked(asItLeft: asItLeft) ?? (asItLeft ? masked?.after : masked?.before)
+    record.body?.masked(asItLeft: asItLeft) ?? (asItLeft ? masked?.after : masked?.before)
   }
 }
 

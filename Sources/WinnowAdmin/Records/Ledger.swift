@@ -1,7 +1,7 @@
 import Foundation
 import WinnowCore
 import WinnowEngine
-import WinnowProxy
+import WinnowExchange
 
 /// What the workers have recorded. They hold its lock only to count and to store references: all copying, masking and
 /// formatting is left to whoever reads it.

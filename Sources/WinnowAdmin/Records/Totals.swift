@@ -1,6 +1,6 @@
 import Foundation
 import WinnowEngine
-import WinnowProxy
+import WinnowExchange
 
 /// Counts of requests and issues. They hold nothing from a body or a URL, and their number is bounded.
 struct Totals {

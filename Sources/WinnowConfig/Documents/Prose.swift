@@ -1,3 +1,4 @@
+import WinnowCore
 import WinnowEngine
 
 /// The parts of an OpenAPI document that are for people to read. A fault there cannot change what is checked.
@@ -25,16 +26,12 @@ enum Prose {
 
   /// The text with `replacement` for each control character that its syntax does not allow. Nil if it has none.
   static func replacingControls(in text: [UInt8], isJSON: Bool) -> [UInt8]? {
-    var (output, isInString, isEscaped) = (String.UnicodeScalarView(), false, false)
+    var (output, nesting) = (String.UnicodeScalarView(), JSONNesting())
     guard let source = String(validating: text, as: UTF8.self) else { return nil }
     for scalar in source.unicodeScalars {
-      if isJSON {
-        isInString = isInString != (scalar == "\"" && !isEscaped)
-        isEscaped = scalar == "\\" && !isEscaped
-      }
       let isAllowed =
         isJSON
-        ? !isInString || scalar >= " "
+        ? nesting.pass(UInt8(clamping: scalar.value)) || scalar >= " "
         : scalar.properties.generalCategory != .control || "\t\n\r\u{85}".unicodeScalars.contains(scalar)
       output.append(isAllowed ? scalar : replacement)
     }

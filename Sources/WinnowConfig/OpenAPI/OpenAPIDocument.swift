@@ -24,7 +24,7 @@ struct OpenAPIDocument {
   let uri: String
   /// What its references start from: its `$self`, if that is a URL.
   let base: String
-  private(set) var slips: [Problem] = []
+  private(set) var mistakes: [Problem] = []
   let isSwagger: Bool
   let dialect: Dialect
   private(set) var root: JSONNode
@@ -176,7 +176,7 @@ struct OpenAPIDocument {
       hops < Self.referenceLimit
     else {
       let located = Located(node: schema, uri: URIReference.split(location).document)
-      slips += PatchReview(of: patch, on: located, in: self).slips
+      mistakes += PatchReview(of: patch, on: located, in: self).mistakes
       return try store.replace(at: location, with: schema.merging(patch.value))
     }
     let file = URIReference.split(location).document

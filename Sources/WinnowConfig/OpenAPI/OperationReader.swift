@@ -26,7 +26,7 @@ struct OperationReader {
   private(set) var operations: [Operation] = []
   private(set) var overview: Overview.OpenAPI
   private(set) var problems: [Problem] = []
-  private(set) var slips: [Problem] = []
+  private(set) var mistakes: [Problem] = []
   private let document: OpenAPIDocument
   private let compiler: SchemaCompiler
   private let requests: RequestReader
@@ -66,7 +66,7 @@ struct OperationReader {
       $0.count > 1 && ":<".contains($0.prefix(1))
     }) {
       let name = foreign.split { ":<>".contains($0) }.last ?? ""
-      slips.append(
+      mistakes.append(
         Problem(
           "'\(foreign)' in \(member.key) matches only that text; write {\(name)} for a parameter", at: member.position))
     }
@@ -217,7 +217,7 @@ struct OperationReader {
   /// For the places where an `x-winnow` lands if it is not indented far enough.
   private mutating func reviewExtension(in node: JSONNode) {
     guard let stray = node.members?.first(where: { $0.key == "x-winnow" }) else { return }
-    slips.append(Problem("x-winnow does nothing here; it belongs inside a schema", at: stray.position))
+    mistakes.append(Problem("x-winnow does nothing here; it belongs inside a schema", at: stray.position))
   }
 }
 

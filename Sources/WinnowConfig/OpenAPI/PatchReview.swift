@@ -14,7 +14,7 @@ struct PatchReview {
     "discriminator", "xml", "externalDocs",
   ]
 
-  private(set) var slips: [Problem] = []
+  private(set) var mistakes: [Problem] = []
   private let name: String
   private let document: OpenAPIDocument
 
@@ -22,13 +22,13 @@ struct PatchReview {
     name = patch.key
     self.document = document
     review(patch.value, on: schema)
-    if slips.isEmpty, schema.node.merging(patch.value).serialized == schema.node.serialized {
+    if mistakes.isEmpty, schema.node.merging(patch.value).serialized == schema.node.serialized {
       add("this patch changes nothing; the document says so already", at: patch)
     }
   }
 
   private mutating func add(_ message: String, at member: JSONNode.Member) {
-    slips.append(Problem("amend.\(name): \(message)", at: member.position))
+    mistakes.append(Problem("amend.\(name): \(message)", at: member.position))
   }
 
   private mutating func review(_ patch: JSONNode, on schema: Located) {

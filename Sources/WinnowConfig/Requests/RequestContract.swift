@@ -4,6 +4,11 @@ import WinnowCore
 import WinnowEngine
 import WinnowHTTP
 
+/// What is done about a request that breaks its operation.
+package enum RequestMode: String, CaseIterable, Sendable {
+  case off, report, block
+}
+
 /// What an operation asks of a request.
 package final class RequestContract: Sendable {
   struct Content {
@@ -15,9 +20,9 @@ package final class RequestContract: Sendable {
   }
 
   /// In the order of their locations.
-  let parameters: [RequestParameter]
+  package let parameters: [RequestParameter]
   /// For an object with a member for each location, which holds its parameters. Nil if there are none.
-  let parameterContract: Contract?
+  package let parameterContract: Contract?
   /// Empty if the document does not describe the body.
   let contents: [Content]
   package let isBodyRequired: Bool
@@ -28,6 +33,8 @@ package final class RequestContract: Sendable {
     self.contents = contents
     self.isBodyRequired = isBodyRequired
   }
+
+  package var mediaTypes: [String] { contents.map(\.mediaType.text) }
 
   package var bodyContracts: [Contract] { contents.compactMap { $0.contract ?? $0.formContract } }
 
@@ -79,4 +86,14 @@ final class LazyRequestContract: Sendable {
   init(_ source: RequestReader.Source, reader: RequestReader) { (self.source, self.reader) = (source, reader) }
 
   var value: RequestContract { compiled.load() ?? compiled.storeIfNil(reader.contract(for: source)) }
+}
+
+extension FilterOptions {
+  /// For judging a request under the same rules: nothing is cleaned, converted or removed.
+  var forRequests: FilterOptions {
+    var options = FilterOptions()
+    (options.mode, options.text) = (.clean, .raw)
+    (options.tolerate, options.masker, options.maxDepth, options.maxMemory) = (tolerate, masker, maxDepth, maxMemory)
+    return options
+  }
 }

@@ -3,12 +3,12 @@ import WinnowCore
 import WinnowEngine
 
 /// One parameter of an operation, and how its value is spelled.
-final class RequestParameter: Sendable {
-  enum Location: String, CaseIterable {
+package final class RequestParameter: Sendable {
+  package enum Location: String, CaseIterable {
     case path, query, header, cookie
 
     /// What it is called in the object that the engine judges. The engine would hide the names inside a `cookie`.
-    var member: StaticString {
+    package var member: StaticString {
       switch self {
       case .path: "path"
       case .query: "query"
@@ -18,7 +18,7 @@ final class RequestParameter: Sendable {
     }
   }
 
-  enum Style: Equatable {
+  package enum Style: Equatable {
     /// `simple`, `form` and the delimited styles, which differ only in their separator.
     case plain
     case label, matrix, deepObject
@@ -27,41 +27,41 @@ final class RequestParameter: Sendable {
   }
 
   /// Where a path parameter stands.
-  struct Place {
+  package struct Place {
     /// Counted from the last segment, since a base path of any length may come first.
-    let fromEnd: Int
-    let segment: PathTemplate.Segment
+    package let fromEnd: Int
+    package let segment: PathTemplate.Segment
     /// Which of the segment's parameters it is.
-    let index: Int
-    let keepsSemicolon: Bool
+    package let index: Int
+    package let keepsSemicolon: Bool
   }
 
-  let name: [UInt8]
+  package let name: [UInt8]
   /// The name in JSON, with its colon.
-  let key: [UInt8]
-  let location: Location
-  let place: Place?
-  let isRequired: Bool
-  let style: Style
-  let explodes: Bool
+  package let key: [UInt8]
+  package let location: Location
+  package let place: Place?
+  package let isRequired: Bool
+  package let style: Style
+  package let explodes: Bool
   /// Between the items of a list, and in Swagger 2.0 between those of each list inside it.
-  let separators: [UInt8]
+  package let separators: [UInt8]
   /// `allowEmptyValue`.
-  let allowsEmpty: Bool
+  package let allowsEmpty: Bool
   /// `allowReserved`, under which a plus sign is no space.
-  let keepsPlus: Bool
+  package let keepsPlus: Bool
   /// False in a header, and under `style: cookie`.
-  let isPercentEncoded: Bool
+  package let isPercentEncoded: Bool
   /// Nil where only its presence is checked.
-  let schema: SchemaView?
-  let kinds: Kinds
-  let itemKinds: Kinds
+  package let schema: SchemaView?
+  package let kinds: Kinds
+  package let itemKinds: Kinds
   /// Whether it is one value as it stands, as most are.
-  let isPlainScalar: Bool
+  package let isPlainScalar: Bool
   /// Whether it is a list and nothing else, in a query or a cookie.
-  let isPlainList: Bool
+  package let isPlainList: Bool
   /// For its value, or for each item of a plain list. Nil where there is no schema.
-  let quickCheck: TextQuickCheck?
+  package let quickCheck: TextQuickCheck?
 
   /// - Parameter node: The parameter as the document has it.
   init(

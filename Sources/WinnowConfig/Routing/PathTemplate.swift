@@ -4,9 +4,9 @@ import WinnowEngine
 import WinnowHTTP
 
 /// A path with `{parameters}`, as routes and OpenAPI documents write it.
-struct PathTemplate: Hashable {
+package struct PathTemplate: Hashable {
   /// The literal text of a segment, split at its parameters: `a{x}b` is `[a, b]`, and a bare parameter two empty parts.
-  struct Segment: Hashable {
+  package struct Segment: Hashable {
     let parts: [[UInt8]]
     /// For a parameter that can run over slashes, the fewest segments that it takes: 1 for `{proxy+}`, 0 for `{path}*`.
     private(set) var leastSpanned: Int?
@@ -49,7 +49,7 @@ struct PathTemplate: Hashable {
     }
 
     /// What one of its parameters stands for in a segment. An earlier one takes as much as it can, as in `{name}.{ext}`.
-    func value(ofParameter index: Int, in text: Bytes) -> Bytes? {
+    package func value(ofParameter index: Int, in text: Bytes) -> Bytes? {
       let start = parts[0].count
       var end = text.count - parts[parts.count - 1].count
       guard start < end else { return nil }

@@ -58,17 +58,11 @@ struct RequestPath {
     hasSemicolon: inout Bool
   ) {
     while read < target.count, target[read] != UInt8(ascii: "?") {
-      var byte = target[read]
-      read += 1
+      let (byte, escaped) = (target[read], target.escapedByte(at: read))
+      read += escaped == nil ? 1 : 3
       if byte == UInt8(ascii: "/") { return }
       if byte == UInt8(ascii: ";") { hasSemicolon = true }
-      if byte == UInt8(ascii: "%"), read + 1 < target.count, let high = target[read].hexValue,
-        let low = target[read + 1].hexValue
-      {
-        byte = high << 4 | low
-        read += 2
-      }
-      text[written] = byte
+      text[written] = escaped ?? byte
       written += 1
     }
   }

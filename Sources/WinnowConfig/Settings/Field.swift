@@ -148,5 +148,7 @@ struct Field {
 
 extension [String] {
   /// `a, b or c`.
-  var alternatives: String { count > 1 ? dropLast().joined(separator: ", ") + " or " + self[count - 1] : joined() }
+  package var alternatives: String {
+    count > 1 ? dropLast().joined(separator: ", ") + " or " + self[count - 1] : joined()
+  }
 }

@@ -44,7 +44,7 @@ struct Rules {
   }
 
   /// Why a route cannot do what it seems to.
-  func slip(inRoute index: Int, upstreamPath: String, mount: Mount?) -> String? {
+  func mistake(inRoute index: Int, upstreamPath: String, mount: Mount?) -> String? {
     let route = routes[index]
     if let earlier = routes[..<index].first(where: { $0.hides(route) }) {
       return "is never used: \(earlier.name) on line \(earlier.position.line) comes first and matches the same requests"

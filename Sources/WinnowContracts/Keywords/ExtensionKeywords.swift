@@ -5,7 +5,7 @@ import WinnowEngine
 /// The keys of `x-winnow`.
 extension KeywordReader {
   enum Key: String, CaseIterable {
-    case text, lengthUnit, url, assert, uniqueBy, references, warn, maxRejected, onInvalid, from, gather, pick
+    case text, lengthUnit, url, assert, uniqueBy, references, warn, maxRejected, onInvalid, from, gather, pick, sameBy
   }
 
   func readExtension(_ keyword: Keyword) throws(Problem) {
@@ -16,7 +16,7 @@ extension KeywordReader {
           throw entry.unknown(in: "x-winnow", known: Key.allCases.map(\.rawValue))
         }
         try read(key, entry)
-        if key != .warn, key != .lengthUnit, key != .text || schema.repair.text != .raw {
+        if key != .warn, key != .lengthUnit, key != .sameBy, key != .text || schema.repair.text != .raw {
           compiler.hasRepairRules = true
         }
       }
@@ -33,6 +33,7 @@ extension KeywordReader {
       review(uniqueKeys: names, at: entry)
       schema.repair.uniqueBy = names.map(store.keep(text:))
     case .maxRejected: schema.repair.maxRejected = try rejectionLimit(entry)
+    case .sameBy: schema.repair.sameBy = store.keep(text: try entry.text())
     case .from: schema.repair.from = store.keep(text: try entry.text())
     case .gather: schema.repair.gather = try gathering(entry)
     case .pick: schema.repair.picks = try entry.flag()

@@ -1,37 +1,37 @@
-import Foundation
 import WinnowCore
 import WinnowEngine
 
-/// Resolution of references (RFC 3986 §5.2). Foundation's `URL` would rewrite the spaces and braces that real
-/// documents have in theirs, and cannot resolve against a `urn:`.
+/// Resolution of references (RFC 3986 §5.2). Foundation's `URL` cannot resolve against a `urn:`.
 package enum URIReference {
   package static func resolve(_ reference: String, against base: String) -> String {
-    var target = Parts(reference)
+    var target = URLParts(reference)
     if target.scheme.isEmpty {
-      let base = Parts(base)
+      let base = URLParts(base)
       target.scheme = base.scheme
       if target.authority.isEmpty {
         target.authority = base.authority
         if target.path.isEmpty {
           target.path = base.path
           if target.query.isEmpty { target.query = base.query }
-        } else if !target.path.hasPrefix("/") {
-          let folder = base.path.lastIndex(of: "/").map { base.path[...$0] }
-          target.path = (folder ?? (base.authority.isEmpty ? "" : "/")) + target.path
+        } else if target.path.first != .slash {
+          let folder = base.path.lastIndex(of: .slash).map { base.path[...$0] }
+          target.path = (folder ?? (base.authority.isEmpty ? [] : [.slash])) + target.path
         }
       }
     }
-    return [target.scheme, target.authority, withoutDotSegments(target.path), target.query, target.fragment].joined()
+    return [target.scheme, target.authority, withoutDotSegments(target.path), target.query, target.fragment].flatMap(
+      \.self
+    ).text
   }
 
   /// The shortest reference that leads from `base` to `uri`, which is `uri` itself if they are on different hosts.
   package static func relative(_ uri: String, to base: String) -> String {
-    let (target, origin) = (Parts(uri), Parts(base))
-    guard (target.scheme, target.authority) == (origin.scheme, origin.authority), target.path.hasPrefix("/") else {
+    let (target, origin) = (URLParts(uri), URLParts(base))
+    guard (target.scheme, target.authority) == (origin.scheme, origin.authority), target.path.first == .slash else {
       return uri
     }
-    let wanted = target.path.split(separator: "/", omittingEmptySubsequences: false)
-    let folders = origin.path.split(separator: "/", omittingEmptySubsequences: false).dropLast()
+    let wanted = target.path.text.split(separator: "/", omittingEmptySubsequences: false)
+    let folders = origin.path.text.split(separator: "/", omittingEmptySubsequences: false).dropLast()
     let shared = zip(wanted.dropLast(), folders).prefix { $0 == $1 }.count
     return (Array(repeating: "..", count: folders.count - shared) + wanted[shared...]).joined(separator: "/")
   }
@@ -48,37 +48,13 @@ package enum URIReference {
     if uri.percentDecoded.hasPrefix("file:") { throw Problem("a document at a URL cannot refer to a local file") }
   }
 
-  /// Each part keeps its delimiters, so an absent one is empty.
-  private struct Parts {
-    var scheme: Substring = ""
-    var authority: Substring = ""
-    var path: Substring
-    var query: Substring
-    var fragment: Substring
-
-    init(_ uri: String) {
-      fragment = uri.drop { $0 != "#" }
-      path = uri[..<fragment.startIndex]
-      query = path.drop { $0 != "?" }
-      path = path[..<query.startIndex]
-      if let colon = path.firstIndex(of: ":"), !path[..<colon].contains("/") {
-        scheme = path[...colon]
-        path = path[scheme.endIndex...]
-      }
-      if path.hasPrefix("//") {
-        authority = path[..<(path.dropFirst(2).firstIndex(of: "/") ?? path.endIndex)]
-        path = path[authority.endIndex...]
-      }
-    }
-  }
-
-  private static func withoutDotSegments(_ path: Substring) -> Substring {
-    let segments = path.split(separator: "/", omittingEmptySubsequences: false)
+  private static func withoutDotSegments(_ path: URLParts.Text) -> URLParts.Text {
+    let segments = path.text.split(separator: "/", omittingEmptySubsequences: false)
     var kept: [Substring] = []
     for segment in segments where segment != "." {
       if segment != ".." { kept.append(segment) } else if kept.count > 1 { kept.removeLast() }
     }
     if segments.last == "." || segments.last == ".." { kept.append("") }
-    return Substring(kept.joined(separator: "/"))
+    return ArraySlice(kept.joined(separator: "/").utf8)
   }
 }

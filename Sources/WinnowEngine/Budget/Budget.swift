@@ -29,7 +29,7 @@ struct Budget: BitwiseCopyable {
   func begin(work: Int) {
     (state.pointee.work, state.pointee.isOutOfMemory) = (work, false)
     // The other half is for what the deepest visit calls, such as comparing two deep values.
-    state.pointee.lowestStackAddress = stackAddress &- ThreadStack.size / 2
+    state.pointee.lowestStackAddress = stackAddress &- ProcessResources.stackSize / 2
   }
 
   var isOutOfWork: Bool { state.pointee.work < 0 && !state.pointee.isOutOfMemory }

@@ -1,7 +1,8 @@
 import WinnowCore
 
 /// One byte string for each JSON value, the same for values that JSON Schema calls equal: `1.0` and `1`, or objects
-/// whose members differ in order. Equality, `enum`, uniqueness and references all rest on it.
+/// whose members differ in order. Equality, `enum`, uniqueness and references all rest on it, and
+/// `ValueHasher` is its hash.
 extension Tape {
   /// A string's form is its text. Every other form begins with a byte that UTF-8 never uses, and is valid until the
   /// next one is made.

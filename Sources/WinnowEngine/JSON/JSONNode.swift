@@ -31,7 +31,7 @@ package final class JSONNode: Sendable {
 
   package let value: Value
   package let position: SourcePosition
-  /// A null that was written as nothing at all, as YAML allows and a slip of indentation causes.
+  /// A null that was written as nothing at all, as YAML allows and a mistake of indentation causes.
   package let isLeftEmpty: Bool
 
   package init(_ value: Value, at position: SourcePosition = .nowhere, isLeftEmpty: Bool = false) {

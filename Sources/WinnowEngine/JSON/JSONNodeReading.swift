@@ -20,6 +20,22 @@ extension JSONNode {
   }
 }
 
+extension [UInt8] {
+  /// Those members of a JSON object, where they are strings. It builds no tree, since the other members can be large.
+  package func strings(named names: [StaticString]) -> [String?] {
+    withBytes { json in
+      var tape = Tape()
+      tape.reset(to: json)
+      tape.isLenient = true
+      let isObject = (try? tape.scan(maxDepth: Filter.depthLimit)) != nil && tape[.root].kind == .object
+      return names.map { name in
+        let member = isObject ? [NodeID](tape.children(of: .root)).last { tape.key(of: $0).equals(name) } : nil
+        return member.flatMap { tape[$0].kind == .string ? tape.transientText(of: $0).text : nil }
+      }
+    }
+  }
+}
+
 private struct TreeReader: ~Copyable {
   let file: String
   private var tape = Tape()

@@ -73,7 +73,7 @@ package struct Node: BitwiseCopyable {
     static var removed: State { State(rawValue: 1) }
     /// A container whose bytes no longer spell it.
     static var edited: State { State(rawValue: 2) }
-    /// Has verdicts in the cache. Any edit inside clears it.
+    /// Has validities in the cache. Any edit inside clears it.
     static var remembered: State { State(rawValue: 4) }
     /// Failed its schema and is still there.
     static var invalid: State { State(rawValue: 8) }

@@ -96,6 +96,9 @@ extension Tape {
     return isNegative ? -magnitude : magnitude
   }
 
+  /// False for `NaN` and the infinities, which are scanned as nulls.
+  func isNull(_ node: NodeID) -> Bool { self[node].kind == .null && spelling(of: node).equals("null") }
+
   func isTrue(_ boolean: NodeID) -> Bool { self[boolean].end &- self[boolean].start == 4 }
 
   /// A string's text: unescaped, valid UTF-8.

@@ -14,38 +14,35 @@ struct URLMasker {
   /// Nil if the text is neither.
   func urlOrForm(_ text: Text) -> [UInt8]? {
     guard text.allSatisfy({ $0 > .space && !$0.isAny(of: "\"<>\\") }) else { return nil }
-    let start = text.prefix { !$0.isAny(of: "/?#=") }
-    let rest = text[start.endIndex...]
-    if rest.starts(with: "//".utf8), start.isEmpty || start.last == .colon { return url(text, scheme: start) }
-    if rest.first == .slash && start.isEmpty || rest.first == UInt8(ascii: "?") { return reference(text) }
+    let parts = URLParts(text)
+    if !parts.authority.isEmpty, !parts.scheme.contains(UInt8(ascii: "=")) { return url(parts) }
+    if text.first == .slash || text.first(where: { $0.isAny(of: "/?#=") }) == UInt8(ascii: "?") {
+      return path(text[..<parts.path.endIndex], contract: nil) + rest(of: parts)
+    }
     let pairs = text.split(separator: UInt8(ascii: "&"))
     return !pairs.isEmpty && pairs.allSatisfy { $0.contains(UInt8(ascii: "=")) } ? query(text) : nil
   }
 
-  private func url(_ text: Text, scheme: Text) -> [UInt8]? {
-    let authority = text.dropFirst(scheme.count + 2).prefix { !$0.isAny(of: "/?#") }
-    let host = authority[(authority.lastIndex(of: UInt8(ascii: "@")).map { $0 + 1 } ?? authority.startIndex)...]
+  private func url(_ url: URLParts) -> [UInt8]? {
+    let (scheme, authority, host) = (url.scheme, url.authority.dropFirst(2), url.hostAndPort)
     // Where a password has a slash in it, its start stands in the place of a port.
     let port = host.drop { $0 != .colon }.dropFirst()
     let isPort =
       port.allSatisfy(\.isDigit)
-      && (scheme.starts(with: "http".utf8) || port.isEmpty || !text[host.endIndex...].contains(UInt8(ascii: "@")))
+      && (scheme.starts(with: "http".utf8) || port.isEmpty
+        || !(url.path + url.query + url.fragment).contains(UInt8(ascii: "@")))
     guard host.first == .openBracket || isPort && host.first != .colon else { return nil }
     let account = authority[..<host.startIndex].dropLast()
     let user = account.prefix { $0 != .colon }
     // Some services take a key in the place of a user.
     var masked = part(scheme) + "//".utf8 + part(user, isSecret: user.count >= 8)
     if user.count < account.count { masked += [.colon] + part(account.dropFirst(user.count + 1), isSecret: true) }
-    return masked + authority[account.endIndex..<host.startIndex] + part(host) + reference(text[authority.endIndex...])
+    return masked + authority[account.endIndex..<host.startIndex] + part(host) + path(url.path, contract: nil)
+      + rest(of: url)
   }
 
-  private func reference(_ text: Text) -> [UInt8] {
-    let path = text.prefix { !$0.isAny(of: "?#") }
-    let rest = text[path.endIndex...]
-    let search = rest.prefix { $0 != UInt8(ascii: "#") }
-    return [search, rest[search.endIndex...]].reduce(self.path(path, contract: nil)) {
-      $0 + $1.prefix(1) + query($1.dropFirst())
-    }
+  private func rest(of url: URLParts) -> [UInt8] {
+    [url.query, url.fragment].flatMap { $0.prefix(1) + query($0.dropFirst()) }
   }
 
   func path(_ path: Text, contract: String?) -> [UInt8] {
@@ -62,6 +59,7 @@ struct URLMasker {
 
   func query(_ query: Text) -> [UInt8] { pairs(query, separator: UInt8(ascii: "&")) }
 
+  /// `ParameterPair` passes over empty pairs, blanks and quotes, which must stay here.
   private func pairs(_ text: Text, separator: UInt8) -> [UInt8] {
     let masked = text.split(separator: separator, omittingEmptySubsequences: false).map { pair in
       let name = pair.prefix { $0 != UInt8(ascii: "=") }

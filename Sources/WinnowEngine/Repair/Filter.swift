@@ -22,8 +22,7 @@ package final class Filter {
   private var reportBuilder = ReportBuilder()
   private let workLimit: Int
   /// The contract whose shapes the walker has, and the root's among them.
-  private var loan: (contract: Contract, lender: Contract.IdleTable)?
-  private var lent: (from: ObjectIdentifier?, root: ShapeID) = (nil, .open)
+  private var loan: (contract: Contract, lender: Contract.IdleTable, root: ShapeID)?
   private var isInSeries = false
   /// Whether the last body was given up at `workLimit`, short of its own budget. Its result then means nothing.
   package private(set) var gaveUp = false
@@ -128,18 +127,18 @@ package final class Filter {
 
   /// Returns the root's shape.
   private func borrowShapes(of contract: Contract?) -> ShapeID {
-    guard lent.from != contract.map(ObjectIdentifier.init) else { return lent.root }
+    guard loan?.contract !== contract else { return loan?.root ?? .open }
     returnShapes()
-    if let contract {
-      loan = (contract, contract.lend(&walker.shapes, shortcuts))
-      lent = (ObjectIdentifier(contract), walker.shapes.shape(of: contract.root))
-    }
-    return lent.root
+    guard let contract else { return .open }
+    let lender = contract.lend(&walker.shapes, shortcuts)
+    let root = walker.shapes.shape(of: contract.root)
+    loan = (contract, lender, root)
+    return root
   }
 
   private func returnShapes() {
     if let loan = loan.take() { loan.contract.takeBack(&walker.shapes, to: loan.lender) }
-    lent = (nil, .open)
+
   }
 
   @inline(always)

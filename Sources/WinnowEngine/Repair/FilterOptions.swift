@@ -28,7 +28,7 @@ package struct FilterOptions: Sendable {
   package var keepsBytes = false
   /// Without this a report has only its counts and groups, which spares most of the work on each issue.
   package var listsIssues = true
-  private var lists = Seldom<Lists>()
+  private var lists = RareParts<Lists>()
 
   private struct Lists {
     var masker = Masker.standard

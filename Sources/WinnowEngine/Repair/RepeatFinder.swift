@@ -23,11 +23,9 @@ struct RepeatFinders: ~Copyable {
   private var finders: [RepeatFinder] = []
   private var inUse = 0
   private var hasher = ValueHasher()
-  /// Only for write-back.
-  var trace: RepeatTrace?
 
   mutating func reset() {
-    (inUse, trace) = (0, nil)
+    inUse = 0
     hasher.reset()
   }
 
@@ -35,7 +33,7 @@ struct RepeatFinders: ~Copyable {
   mutating func begin(
     _ array: NodeID, under schemas: MergedSchemas, comparingKeys: Bool, _ tape: inout Tape
   ) -> Unretained<RepeatFinder>? {
-    trace?.note(array, uniqueBy: schemas.uniqueKeys.all)
+
     let first = tape[array].firstChild
     guard first != .root, tape[first].next != .root else { return nil }
     if inUse == finders.count { finders.append(RepeatFinder()) }
@@ -69,7 +67,8 @@ struct RepeatFinders: ~Copyable {
     for name in names {
       // An item that lacks one of the members, or has null there, is not compared.
       guard let member = tape.recentMember(name, of: item), tape[member].kind != .null else { return nil }
-      hash = try hash &* 31 &+ hasher.hash(member, on: &tape, budget)
+      let value = try hasher.hash(member, on: &tape, budget)
+      hash = hasher.combine(hash, value)
     }
     var slot = NodeTable.start
     while let earlier = finder.use({ $0.keys.findOrInsert(item, hash: hash, after: &slot) }) {

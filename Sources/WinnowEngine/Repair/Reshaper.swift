@@ -100,19 +100,17 @@ struct Reshaper: ~Copyable {
     while start < sources.count {
       var end = start + 1
       while end < sources.count, sources[end].digits.equals(sources[start].digits) { end += 1 }
-      let slot = UnsafeBufferPointer(rebasing: sources.all[start..<end])
-      let item = rule.fields[0].name == nil ? slot[0].node : try Self.item(from: slot, rule, &tape)
+
+      let item = rule.fields[0].name == nil ? sources[start].node : try item(from: start..<end, rule, &tape)
       tape.link(item, into: array, after: last)
       (start, last) = (end, item)
     }
   }
 
   /// An item carries the key of its first source, which is where the report points for it.
-  private static func item(
-    from slot: UnsafeBufferPointer<Source>, _ rule: Gathering, _ tape: inout Tape
-  ) throws(Halt) -> NodeID {
+  private func item(from slot: Range<Int>, _ rule: Gathering, _ tape: inout Tape) throws(Halt) -> NodeID {
     let item = try tape.appendGathered(.object)
-    let head = slot[0]
+    let head = sources[slot.lowerBound]
     tape[item].keyStart = tape[head.node].keyStart
     tape[item].keyTag = tape[head.node].keyTag
     tape[item].keyTraits = tape[head.node].keyTraits
@@ -121,7 +119,8 @@ struct Reshaper: ~Copyable {
       let isNumber = rule.fields[index].source == nil
       guard let name = rule.fields[index].name,
         let member = isNumber
-          ? try tape.appendValue(head.digits.withoutLeadingZeros) : slot.first(where: { $0.field == index })?.node
+          ? try tape.appendValue(head.digits.withoutLeadingZeros)
+          : slot.first(where: { sources[$0].field == index }).map({ sources[$0].node })
       else { continue }
       try tape.setKey(of: member, to: name, upstream: isNumber ? nil : tape.upstreamKeySpan(of: member))
       tape.link(member, into: item, after: last)

@@ -61,7 +61,7 @@ package struct Report: Sendable {
   /// The name of the route or operation, such as `GET /books`.
   package var contract: String?
   /// Every exchange copies its report several times, and most reports have none of these.
-  private var details = Seldom<Details>()
+  private var details = RareParts<Details>()
 
   private struct Details {
     var id: String?

@@ -22,6 +22,7 @@ package struct RepairRules {
   package var lengthUnit: LengthUnit?
   package var onInvalid: OnInvalid?
   package var uniqueBy: [Bytes]?
+  package var sameBy: Bytes?
   package var maxRejected: RejectionLimit?
   package var from: Bytes?
   package var gather: Gathering?
@@ -31,7 +32,7 @@ package struct RepairRules {
 
   var isEmpty: Bool {
     text == nil && lengthUnit == nil && onInvalid == nil && uniqueBy == nil && maxRejected == nil && from == nil
-      && gather == nil && picks == nil
+      && gather == nil && picks == nil && sameBy == nil
   }
 }
 
@@ -44,6 +45,7 @@ extension RepairRules {
       lengthUnit = lengthUnit ?? part.repair.lengthUnit
       onInvalid = onInvalid ?? part.repair.onInvalid
       uniqueBy = uniqueBy ?? part.repair.uniqueBy
+      sameBy = sameBy ?? part.repair.sameBy
       maxRejected = maxRejected ?? part.repair.maxRejected
       from = from ?? part.repair.from
       gather = gather ?? part.repair.gather

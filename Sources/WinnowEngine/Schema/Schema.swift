@@ -34,6 +34,8 @@ package final class Schema {
   package var reachesSecret = false
   /// The same for `from`, `gather` and `pick`.
   package var reachesReshaping = false
+  /// The same for the rules of `x-winnow` that can remove or replace a value in `mend`.
+  package var reachesRemoval = false
 
   init(_ node: JSONNode, named name: SchemaName) { (self.node, self.name) = (node, name) }
 
@@ -47,6 +49,11 @@ package final class Schema {
 
   /// The kinds of value that can pass it.
   package var possibleKinds: Kinds { AllowedKinds(Schema.closure(of: [self])).possible }
+
+  package var mayRemove: Bool {
+    repair.reshapes || repair.uniqueBy != nil || repair.onInvalid ?? .keep != .keep
+      || constraints.contains(where: \.fault.rule.isExtension)
+  }
 
   var allowsAnything: Bool { !hasRules && subschemas.choices.isEmpty }
 

@@ -33,6 +33,7 @@ final class MergedSchemas {
   init(parts: [Schema]) { self.parts = parts }
 
   lazy var repair = RepairRules(merging: parts)
+  lazy var hasSameBy = repair.sameBy != nil
   lazy var isSecret = parts.contains(where: \.isSecret)
   lazy var reachesSecret = parts.contains(where: \.reachesSecret)
   lazy var defaultJSON = parts.lazy.compactMap(\.defaultValue).first?.serialized

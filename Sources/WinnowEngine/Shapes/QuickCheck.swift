@@ -1,5 +1,5 @@
 /// What a quick check makes of a value.
-enum Glance: BitwiseCopyable {
+enum QuickResult: BitwiseCopyable {
   case fine
   /// A string that is fine, if it passes the text check too.
   case needsTextCheck
@@ -102,7 +102,7 @@ struct QuickCheck: BitwiseCopyable {
 
   /// It calls nothing, and so leaves a text check to the walk.
   @inline(always)
-  func glance(at node: Node, _ setting: Setting, hasStraySpace: () -> Bool) -> Glance {
+  func quickResult(for node: Node, _ setting: Setting, hasStraySpace: () -> Bool) -> QuickResult {
     guard node.kind == .string else {
       let isSmall = node.traits.contains(.small)
       return (isSmall ? integers.contains(Int32(bitPattern: node.payload)) : kinds.contains(Kinds(node.kind)))

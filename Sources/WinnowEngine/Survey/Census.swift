@@ -16,17 +16,17 @@ struct Census {
     var members: [Int] = []
     var items: [Int] = []
     /// Whether a member that the shape does not name is worth telling of. Nil until there is one.
-    var notesStrangers: Bool?
+    var notesUndeclared: Bool?
   }
 
   private let root: Schema
   /// By shape.
   private var counts: [Counts] = []
-  private var strangers = Strangers()
+  private var undeclared = UndeclaredCounts()
   /// By node, if breaches will be looked for.
   private var slots: [Slot?]
 
-  private static var strangerLimit: Int { 1000 }
+  private static var undeclaredLimit: Int { 1000 }
   private static var longestKey: Int { 128 }
 
   init(root: Schema, nodeCount: Int) {
@@ -55,7 +55,7 @@ struct Census {
       if isObject {
         index = walker.shapes[shape].members.position(of: walker.tape.keyHash(of: child)) - 1
         counts[number].members[index + 1] += 1
-        if index < 0 { try noteStranger(child, in: shape, chosenFrom: unsettled, &walker) }
+        if index < 0 { try noteUndeclared(child, in: shape, chosenFrom: unsettled, &walker) }
         if walker.tape[child].kind.isContainer {
           inner = try walker.shapes.memberShape(for: walker.tape.key(of: child), in: shape, walker.budget)
         }
@@ -104,23 +104,25 @@ struct Census {
         }
       }
     }
-    survey.undeclared = strangers.all.compactMap { stranger, count in
-      Self.owner(among: walker.shapes.schemas(of: stranger.object).parts).map {
-        Survey.UndeclaredMember(owner: WrittenSchema($0), name: stranger.key.text, kind: stranger.kind, count: count)
+    survey.undeclared = undeclared.all.compactMap { member, count in
+      Self.owner(among: walker.shapes.schemas(of: member.object).parts).map {
+        Survey.UndeclaredMember(owner: WrittenSchema($0), name: member.key.text, kind: member.kind, count: count)
       }
     }
     return survey
   }
 
-  private mutating func noteStranger(
+  private mutating func noteUndeclared(
     _ member: NodeID, in shape: ShapeID, chosenFrom unsettled: ShapeID, _ walker: inout Walker
   ) throws(Halt) {
     let number = Int(shape.index)
-    if counts[number].notesStrangers == nil { counts[number].notesStrangers = Self.notesStrangers(in: shape, &walker) }
+    if counts[number].notesUndeclared == nil {
+      counts[number].notesUndeclared = Self.notesUndeclared(in: shape, &walker)
+    }
     let (key, kind) = (walker.tape.key(of: member), walker.tape[member].kind)
-    guard counts[number].notesStrangers == true, key.count < Self.longestKey,
-      !strangers.countAgain(key, kind, in: shape),
-      strangers.count < Self.strangerLimit, walker.options.masker.text(key) == nil,
+    guard counts[number].notesUndeclared == true, key.count < Self.longestKey,
+      !undeclared.countAgain(key, kind, in: shape),
+      undeclared.count < Self.undeclaredLimit, walker.options.masker.text(key) == nil,
       try !walker.shapes.matchesPattern(key, in: shape, walker.budget),
       try !walker.tape.isWithinSecret(walker.tape.parent(of: member), walker.options.secrets)
     else { return }
@@ -130,10 +132,10 @@ struct Census {
       try walker.shapes.prepare(widest, walker.budget)
       guard walker.shapes.entry(for: key, in: widest) == nil else { return }
     }
-    strangers.add(key, kind, in: shape)
+    undeclared.add(key, kind, in: shape)
   }
 
-  private static func notesStrangers(in shape: ShapeID, _ walker: inout Walker) -> Bool {
+  private static func notesUndeclared(in shape: ShapeID, _ walker: inout Walker) -> Bool {
     let parts = walker.shapes.schemas(of: shape).parts
     guard !walker.shapes[shape].reshapes, !walker.shapes[shape].picks, owner(among: parts) != nil else { return false }
     // The keys of a map are data.

@@ -56,7 +56,7 @@ package struct Breach: Equatable {
   }
 }
 
-extension Replay {
+extension KeptBody {
   /// Nil without a contract, or if the body cannot be read.
   /// - Parameter withBreaches: False for a body that is known to have none.
   package func survey(withBreaches: Bool, isRecorded: Bool, using filter: Filter, memoryLimit: Int) -> Survey? {

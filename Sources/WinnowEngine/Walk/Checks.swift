@@ -5,10 +5,10 @@ extension Walker {
   /// - Parameter count: How many children a container has.
   @inline(always)
   mutating func take(
-    _ steps: Shape.Slice, on node: NodeID, count: Int, hasRightType: Bool, _ pass: Pass, _ verdict: inout Verdict
+    _ steps: Shape.Slice, on node: NodeID, count: Int, hasRightType: Bool, _ pass: Pass, _ validity: inout Validity
   ) throws(Halt) {
     if tape[node].kind == .object, try areComparisonsThatHold(steps, on: node) { return }
-    try takeEach(steps, on: node, count: count, hasRightType: hasRightType, pass, &verdict)
+    try takeEach(steps, on: node, count: count, hasRightType: hasRightType, pass, &validity)
   }
 
   @inline(never)
@@ -26,23 +26,23 @@ extension Walker {
 
   @inline(never)
   private mutating func takeEach(
-    _ steps: Shape.Slice, on node: NodeID, count: Int, hasRightType: Bool, _ pass: Pass, _ verdict: inout Verdict
+    _ steps: Shape.Slice, on node: NodeID, count: Int, hasRightType: Bool, _ pass: Pass, _ validity: inout Validity
   ) throws(Halt) {
     // An `assert` skips what is invalid. Only a repair marks which members are, and a scalar has only itself.
     let marksInvalid = pass == .repair && tape[node].kind.isContainer
-    var isReadable = hasRightType && (marksInvalid || verdict.holds)
+    var isReadable = hasRightType && (marksInvalid || validity.holds)
     for step in steps.indices {
-      if pass == .test, !verdict.holds { break }
-      if try passes(step, node, count: count, isReadable: isReadable, pass, &verdict) { continue }
+      if pass == .test, !validity.holds { break }
+      if try passes(step, node, count: count, isReadable: isReadable, pass, &validity) { continue }
       let fault = shapes.steps[step].fault
       if !marksInvalid, shapes.rule(of: fault) != .assert { isReadable = false }
-      try fail(node, fault, pass, &verdict)
+      try fail(node, fault, pass, &validity)
     }
   }
 
   @inline(always)
   private mutating func passes(
-    _ step: Int, _ node: NodeID, count: Int, isReadable: Bool, _ pass: Pass, _ verdict: inout Verdict
+    _ step: Int, _ node: NodeID, count: Int, isReadable: Bool, _ pass: Pass, _ validity: inout Validity
   ) throws(Halt) -> Bool {
     switch shapes.steps[step].check {
     case .never: return false
@@ -53,32 +53,32 @@ extension Walker {
       let text = try tape.text(of: node)
       // No unit is shorter than a byte, and any text has at least one.
       if least <= 1 || text.count < least { return text.count >= least }
-      return try length(of: text, verdict.shape) >= least
+      return try length(of: text, validity.shape) >= least
     case .maxLength(let most):
       let text = try tape.text(of: node)
-      return text.count <= most ? true : try length(of: text, verdict.shape) <= most
+      return text.count <= most ? true : try length(of: text, validity.shape) <= most
     case .text(let check): return try passes(check, node)
     case .among(let set): return try isAmong(node, set)
-    case .minCount(let least, _): return count >= least ? true : try hasOnlyWriteOnlyItems(node, verdict.shape)
-    case .maxCount(let most, _): return count <= most || !verdict.hasFailedChild && references.postponesCount()
+    case .minCount(let least, _): return count >= least ? true : try hasOnlyWriteOnlyItems(node, validity.shape)
+    case .maxCount(let most, _): return count <= most || !validity.hasFailedChild && references.postponesCount()
     case .minContains(let least, _): return try matchingItems(of: node, step, upTo: least) >= least
     case .maxContains(let most, _): return try matchingItems(of: node, step, upTo: min(most, count) + 1) <= most
     case .propertyNames: return try keysHold(of: node, shapes.steps[step].shape)
     case .not:
       let negated = try probe(node, shapes.steps[step].shape, .test)
-      if negated.needsWork, references.isTracking { verdict.needsWork = true }
+      if negated.needsWork, references.isTracking { validity.needsWork = true }
       return !negated.holds
-    case .assert(let assertion): return isReadable ? try satisfies(node, assertion, pass, &verdict) : true
+    case .assert(let assertion): return isReadable ? try satisfies(node, assertion, pass, &validity) : true
     case .references(let reference):
-      verdict.needsWork = true
-      guard verdict.holds else { return true }
+      validity.needsWork = true
+      guard validity.holds else { return true }
       try reference.use { reference throws(Halt) in
-        try follow(reference, from: node, shapes.steps[step].fault, pass, &verdict)
+        try follow(reference, from: node, shapes.steps[step].fault, pass, &validity)
       }
       return true
     case .warn:
-      verdict.needsWork = true
-      if pass == .repair, verdict.holds { _ = try visit(node, shapes.steps[step].shape, .warn) }
+      validity.needsWork = true
+      if pass == .repair, validity.holds { _ = try visit(node, shapes.steps[step].shape, .warn) }
       return true
     }
   }
@@ -156,11 +156,11 @@ extension Walker {
 
   @inline(always)
   private mutating func satisfies(
-    _ node: NodeID, _ assertion: Unretained<Assertion>, _ pass: Pass, _ verdict: inout Verdict
+    _ node: NodeID, _ assertion: Unretained<Assertion>, _ pass: Pass, _ validity: inout Validity
   ) throws(Halt) -> Bool {
     let outcome = try AssertEvaluator(assertion, subject: node, budget).evaluate(&tape)
     if outcome == .outOfRange {
-      verdict.needsWork = true
+      validity.needsWork = true
       if pass == .repair || pass == .warn { try note(node, FaultID(.outsideDecimal), .warned) }
     }
     return outcome != .fails

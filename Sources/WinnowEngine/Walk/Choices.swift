@@ -23,42 +23,42 @@ extension Walker {
   @inline(always)
   mutating func leave() {
     choices.depth &-= 1
-    if choices.depth == 0 { verdicts.forget(&tape) }
+    if choices.depth == 0 { validities.forget(&tape) }
   }
 
   /// Tests a value as it is, changing and logging nothing.
-  mutating func probe(_ node: NodeID, _ shape: ShapeID, _ pass: Pass) throws(Halt) -> Verdict {
-    if let known = verdicts.verdict(on: node, shape, pass, tape: tape) { return known }
+  mutating func probe(_ node: NodeID, _ shape: ShapeID, _ pass: Pass) throws(Halt) -> Validity {
+    if let known = validities.validity(on: node, shape, pass, tape: tape) { return known }
     try shapes.prepare(shape, budget)
     try enter()
     defer { leave() }
-    var verdict = Verdict(shape: shape)
+    var validity = Validity(shape: shape)
     if !shapes[shape].hasChoice || isPermittedNull(node, shape) {
-      verdict = try visitSettled(node, shape, pass)
+      validity = try visitSettled(node, shape, pass)
     } else if try !isCleanWithoutMerging(node, shape) {
       let resolution = try resolve(node, shape, pass)
-      if pass == .count || !resolution.fails { verdict = try probe(node, under: resolution, pass) }
-      try report(resolution, on: node, pass, &verdict)
+      if pass == .count || !resolution.fails { validity = try probe(node, under: resolution, pass) }
+      try report(resolution, on: node, pass, &validity)
     }
-    remember(verdict, on: node, shape, pass)
-    return verdict
+    remember(validity, on: node, shape, pass)
+    return validity
   }
 
-  /// The verdict is known if the test of a branch found it. It is not kept, since the one under the whole choice is.
+  /// The validity is known if the test of a branch found it. It is not kept, since the one under the whole choice is.
   @inline(always)
-  private mutating func probe(_ node: NodeID, under resolution: Resolution, _ pass: Pass) throws(Halt) -> Verdict {
-    if let known = verdicts.verdict(on: node, resolution.shape, pass, tape: tape) { return known }
+  private mutating func probe(_ node: NodeID, under resolution: Resolution, _ pass: Pass) throws(Halt) -> Validity {
+    if let known = validities.validity(on: node, resolution.shape, pass, tape: tape) { return known }
     return try visitSettled(node, resolution.shape, pass)
   }
 
   @inline(always)
-  private mutating func remember(_ verdict: Verdict, on node: NodeID, _ shape: ShapeID, _ pass: Pass) {
+  private mutating func remember(_ validity: Validity, on node: NodeID, _ shape: ShapeID, _ pass: Pass) {
     guard tape[node].kind.isContainer, choices.depth > 1, shapes.takesShortcuts else { return }
-    verdicts.remember(verdict, on: node, shape, pass, tape: &tape)
+    validities.remember(validity, on: node, shape, pass, tape: &tape)
   }
 
-  /// Keeps the verdicts inside a value for its tests, or each level of a recursive schema would walk all below it.
-  mutating func visitRemembering(_ node: NodeID, _ shape: ShapeID, _ pass: Pass) throws(Halt) -> Verdict {
+  /// Keeps the validities inside a value for its tests, or each level of a recursive schema would walk all below it.
+  mutating func visitRemembering(_ node: NodeID, _ shape: ShapeID, _ pass: Pass) throws(Halt) -> Validity {
     if pass == .test || pass == .count { return try probe(node, shape, pass) }
     try enter()
     defer { leave() }
@@ -67,65 +67,65 @@ extension Walker {
 
   /// Makes the choices once, and walks the value under them.
   @inline(never)
-  mutating func visitChoosing(_ node: NodeID, _ shape: ShapeID, _ pass: Pass) throws(Halt) -> Verdict {
+  mutating func visitChoosing(_ node: NodeID, _ shape: ShapeID, _ pass: Pass) throws(Halt) -> Validity {
     try enter()
     defer { leave() }
-    if try isCleanWithoutMerging(node, shape) { return Verdict(shape: shape) }
+    if try isCleanWithoutMerging(node, shape) { return Validity(shape: shape) }
     if pass.edits { try reshape(node, shape) }
     let resolution = try resolve(node, shape, pass)
-    var verdict = try visitSettled(node, resolution.shape, pass)
-    try report(resolution, on: node, pass, &verdict)
-    return verdict
+    var validity = try visitSettled(node, resolution.shape, pass)
+    try report(resolution, on: node, pass, &validity)
+    return validity
   }
 
   /// Chooses and repairs until a round changes nothing. That last round is the check on what leaves, and it is what
   /// a second filtering would see, which makes the result stable.
-  mutating func repairChoosing(_ node: NodeID, _ shape: ShapeID) throws(Halt) -> Verdict {
+  mutating func repairChoosing(_ node: NodeID, _ shape: ShapeID) throws(Halt) -> Validity {
     // A value that was repaired and has not changed since has had its warnings too.
-    if let known = verdicts.verdict(on: node, shape, .repair, tape: tape) { return known }
+    if let known = validities.validity(on: node, shape, .repair, tape: tape) { return known }
     try enter()
     let hadCleanedText = choices.hasCleanedText
     defer {
       choices.hasCleanedText = hadCleanedText
       leave()
     }
-    if try isCleanWithoutMerging(node, shape) { return Verdict(shape: shape) }
+    if try isCleanWithoutMerging(node, shape) { return Validity(shape: shape) }
     if shapes[shape].reshapes { try reshape(node, shape) }
     let mark = log.mark
-    var verdict = Verdict(shape: shape)
+    var validity = Validity(shape: shape)
     var hasRepairedOperands = false
     for _ in 0..<Self.roundLimit {
       let edits = tape.editCount
       let resolution = try resolve(node, shape, .repair)
-      verdict = try probe(node, under: resolution, .test)
-      if verdict.isClean, resolution.isClear, shapes.takesShortcuts { return verdict }
+      validity = try probe(node, under: resolution, .test)
+      if validity.isClean, resolution.isClear, shapes.takesShortcuts { return validity }
       if !resolution.isForced { references.noteOpenChoice(at: node) }
       // Nothing may be lost to a choice that was made on unclean text, or on a member that is about to change.
-      if !choices.hasCleanedText, !verdict.holds || !resolution.isForced {
+      if !choices.hasCleanedText, !validity.holds || !resolution.isForced {
         choices.hasCleanedText = true
         _ = try visitSettled(node, resolution.shape, .clean)
         if tape.editCount != edits { continue }
       }
-      if !verdict.holds, !hasRepairedOperands {
+      if !validity.holds, !hasRepairedOperands {
         hasRepairedOperands = true
         try repairOperands(of: node, shape)
         if tape.editCount != edits { continue }
       }
       // A branch that merely holds does not make a member required, since another might hold without it.
-      let mayLoosen = resolution.hasHeldBranch && !verdict.holds && tape[node].kind == .object
+      let mayLoosen = resolution.hasHeldBranch && !validity.holds && tape[node].kind == .object
       let requiring = mayLoosen ? try resolve(node, shape, .repair, skippingHeldBranches: true).shape : .unknown
-      verdict = try visitSettled(node, resolution.shape, .repair, requiring: requiring)
+      validity = try visitSettled(node, resolution.shape, .repair, requiring: requiring)
       // In `mend` a value that fails will probably stay, so it needs its last round too.
-      if tape.editCount == edits || verdict.hasFailedChild && !options.mode.keepsFaults {
-        try report(resolution, on: node, .repair, &verdict)
-        if verdict.holds { remember(verdict, on: node, shape, .repair) }
-        return verdict
+      if tape.editCount == edits || validity.hasFailedChild && !options.mode.keepsFaults {
+        try report(resolution, on: node, .repair, &validity)
+        if validity.holds { remember(validity, on: node, shape, .repair) }
+        return validity
       }
       log.withdrawPending(since: mark)
       log.valueChanged(since: mark)
     }
     try note(node, FaultID(.unsettled), nil)
-    return Verdict(violations: 1, shape: verdict.shape)
+    return Validity(violations: 1, shape: validity.shape)
   }
 
   /// Repairs the members that conditions read and that fail whatever is chosen, since rules see repaired children.
@@ -142,8 +142,8 @@ extension Walker {
         try !probe(member, try shapes.memberShape(for: tape.key(of: member), in: shape, budget), .test).holds
       else { continue }
       let mark = log.mark
-      var verdict = Verdict(shape: shape)
-      _ = try visitMember(member, entry: entry, Surroundings(shape: shape, pass: .repair), &verdict)
+      var validity = Validity(shape: shape)
+      _ = try visitMember(member, entry: entry, Surroundings(shape: shape, pass: .repair), &validity)
       // A failure that rises is found again by the round that follows.
       log.withdrawPending(since: mark)
       log.mayRepeat = true

@@ -12,21 +12,21 @@ extension Walker {
   /// Returns how many members the object has afterwards.
   @inline(always)
   mutating func visitMembers(
-    of object: NodeID, _ shape: ShapeID, _ pass: Pass, requiring: ShapeID, _ verdict: inout Verdict
+    of object: NodeID, _ shape: ShapeID, _ pass: Pass, requiring: ShapeID, _ validity: inout Validity
   ) throws(Halt) -> Int {
     if _slowPath(shapes[shape].reshapes) {
-      if pass.edits { try reshape(object, shape) } else { verdict.needsWork = true }
+      if pass.edits { try reshape(object, shape) } else { validity.needsWork = true }
     }
     if _slowPath(tape[object].state.contains(.spared)), pass.edits { try cleanSparedKeys(of: object, under: shape) }
     let surroundings = Surroundings(shape: shape, requiring: requiring, pass: pass)
     let tally =
       _slowPath(shapes[shape].hasUnevaluated)
-      ? try visitEvaluatingMembers(of: object, surroundings, &verdict)
-      : try visitEachMember(of: object, surroundings, unevaluated: nil, &verdict)
+      ? try visitEvaluatingMembers(of: object, surroundings, &validity)
+      : try visitEachMember(of: object, surroundings, unevaluated: nil, &validity)
     var count = tally.count
     try budget.spend(4 &+ count &* 4)
-    if tally.required < shapes[shape].requiredCount, pass != .clean, pass != .test || verdict.holds {
-      count += try visitMissingMembers(of: object, shape, pass, &verdict)
+    if tally.required < shapes[shape].requiredCount, pass != .clean, pass != .test || validity.holds {
+      count += try visitMissingMembers(of: object, shape, pass, &validity)
     }
     return count
   }
@@ -38,15 +38,15 @@ extension Walker {
 
   @inline(never)
   private mutating func visitEvaluatingMembers(
-    of object: NodeID, _ surroundings: Surroundings, _ verdict: inout Verdict
+    of object: NodeID, _ surroundings: Surroundings, _ validity: inout Validity
   ) throws(Halt) -> MemberTally {
     let rules = try unevaluatedRules(for: object, surroundings.shape)
-    return try visitEachMember(of: object, surroundings, unevaluated: rules, &verdict)
+    return try visitEachMember(of: object, surroundings, unevaluated: rules, &validity)
   }
 
   @inline(always)
   private mutating func visitEachMember(
-    of object: NodeID, _ surroundings: Surroundings, unevaluated: [UnevaluatedRule]?, _ verdict: inout Verdict
+    of object: NodeID, _ surroundings: Surroundings, unevaluated: [UnevaluatedRule]?, _ validity: inout Validity
   ) throws(Halt) -> MemberTally {
     var (upcoming, tally) = (tape[object].firstChild, MemberTally())
     while upcoming != .root {
@@ -55,14 +55,14 @@ extension Walker {
       tally = stop.tally
       guard stop.member != .root else { break }
       upcoming = tape[stop.member].next
-      let glance = try finish(stop.glance, at: stop.member, stop.entry.member.quickCheck)
-      if glance == .fine { continue }
+      let quick = try finish(stop.quick, at: stop.member, stop.entry.member.quickCheck)
+      if quick == .fine { continue }
       if try !visitMember(
-        stop.member, entry: stop.entry, after: glance, surroundings, unevaluated: unevaluated, &verdict)
+        stop.member, entry: stop.entry, after: quick, surroundings, unevaluated: unevaluated, &validity)
       {
         tally.loseOne()
       }
-      if surroundings.pass == .test, !verdict.holds { break }
+      if surroundings.pass == .test, !validity.holds { break }
     }
     return tally
   }
@@ -73,7 +73,7 @@ extension Walker {
   @inline(never)
   private mutating func passOverFineMembers(
     from first: NodeID, _ shape: ShapeID, _ tally: MemberTally, _ pass: Pass
-  ) -> (member: NodeID, glance: Glance, entry: Shape.Entry, tally: MemberTally) {
+  ) -> (member: NodeID, quick: QuickResult, entry: Shape.Entry, tally: MemberTally) {
     let (tape, index, setting) = (tape.view, shapes[shape].members, QuickCheck.Setting(options.text))
     var (member, tally) = (first, tally)
     repeat {
@@ -89,8 +89,8 @@ extension Walker {
       tape[recent: keyHash] = member
       tally.add(entry.member.tally)
       tape[member].keyTraits.formUnion(entry.member.keyTraits)
-      let glance = entry.member.quickCheck.glance(at: tape[member], setting) { tape.hasStraySpace(member) }
-      guard _fastPath(glance == .fine) else { return (member, glance, entry, tally) }
+      let quick = entry.member.quickCheck.quickResult(for: tape[member], setting) { tape.hasStraySpace(member) }
+      guard _fastPath(quick == .fine) else { return (member, quick, entry, tally) }
       member = tape[member].next
     } while member != .root
     return (.root, .fine, index.others, tally)
@@ -99,13 +99,13 @@ extension Walker {
   /// Says whether the member stays, or would after a repair that only reshapes.
   @inline(always)
   mutating func visitMember(
-    _ member: NodeID, entry: Shape.Entry, after glance: Glance = .needsVisit, _ surroundings: Surroundings,
-    unevaluated: [UnevaluatedRule]? = nil, _ verdict: inout Verdict
+    _ member: NodeID, entry: Shape.Entry, after quick: QuickResult = .needsVisit, _ surroundings: Surroundings,
+    unevaluated: [UnevaluatedRule]? = nil, _ validity: inout Validity
   ) throws(Halt) -> Bool {
     var child = entry.member.shape
     if _slowPath(child == .unknown || unevaluated != nil) {
       guard let found = try findShape(of: member, entry, in: surroundings.shape, unevaluated) else {
-        if surroundings.pass == .repair { tape.remove(member) } else { verdict.needsWork = true }
+        if surroundings.pass == .repair { tape.remove(member) } else { validity.needsWork = true }
         return false
       }
       if try isEvidentlyFine(member, found) { return true }
@@ -114,7 +114,7 @@ extension Walker {
       return true
     }
     let mark = log.mark
-    var found = try visit(member, child, surroundings.pass, after: glance)
+    var found = try visit(member, child, surroundings.pass, after: quick)
     // A union's quick check grows as it meets each kind of value.
     if !tape[member].kind.isContainer, shapes[child].hasChoice, entry.member.shape == child {
       shapes.renewQuickCheck(of: entry, in: surroundings.shape)
@@ -125,7 +125,7 @@ extension Walker {
       let isRequired = entry?.member.tally == .required
       try conclude(member, child, &found, at: isRequired ? .requiredMember : .optionalMember, since: mark)
     }
-    verdict.include(found)
+    validity.include(found)
     return !tape[member].isRemoved
   }
 
@@ -154,10 +154,10 @@ extension Walker {
   /// Returns how many members were filled in.
   @inline(never)
   private mutating func visitMissingMembers(
-    of object: NodeID, _ shape: ShapeID, _ pass: Pass, _ verdict: inout Verdict
+    of object: NodeID, _ shape: ShapeID, _ pass: Pass, _ validity: inout Validity
   ) throws(Halt) -> Int {
     if pass == .test {
-      verdict.violations += 1
+      validity.violations += 1
       return 0
     }
     let (members, count, start) = (shapes[shape].members, shapes[shape].memberCount, presence.count)
@@ -171,15 +171,15 @@ extension Walker {
     for index in 0..<count where !presence[start &+ 1 &+ index] && shapes[shape].entry(index).member.tally == .required
     {
       let (mark, missing) = (log.mark, shapes[shape].entry(index))
-      var found = Verdict(shape: shape)
+      var found = Validity(shape: shape)
       try fail(object, missing.member.missing, pass, &found)
       if pass == .repair, !found.holds {
         let name = missing.member.name.bytes
         found.shape = try shapes.memberShape(for: name, in: shape, budget)
         if try concludeMissing(name, in: object, &found, since: mark) { filled += 1 }
       }
-      verdict.violations = Int32(clamping: Int(verdict.violations) + Int(found.violations))
-      if found.breaksExtension { verdict.breaksExtension = true }
+      validity.violations = Int32(clamping: Int(validity.violations) + Int(found.violations))
+      if found.breaksExtension { validity.breaksExtension = true }
     }
     return filled
   }

@@ -52,7 +52,7 @@ extension Walker {
 
   /// - Parameter fault: One whose message names where the targets are.
   mutating func follow(
-    _ reference: Reference, from node: NodeID, _ fault: FaultID, _ pass: Pass, _ verdict: inout Verdict
+    _ reference: Reference, from node: NodeID, _ fault: FaultID, _ pass: Pass, _ validity: inout Validity
   ) throws(Halt) {
     if reference.isLocal, pass == .repair {
       references.referrers.append(.init(reference: Unretained(reference), node: node, fault: fault))
@@ -70,7 +70,7 @@ extension Walker {
       return
     }
     if isFatal {
-      try fail(node, shapes.fault(fault, after: message), pass, &verdict)
+      try fail(node, shapes.fault(fault, after: message), pass, &validity)
     } else if pass == .repair || pass == .warn {
       try note(node, shapes.fault(fault, after: message), .warned)
     }

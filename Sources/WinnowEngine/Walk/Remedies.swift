@@ -2,26 +2,26 @@ import WinnowCore
 
 /// What becomes of a value that fails: a valid one in its place if there is one, and else its `Fate`.
 extension Walker {
-  /// Finishes a value's repair. Afterwards `verdict` holds unless the failures since `mark` rise to the parent.
+  /// Finishes a value's repair. Afterwards `validity` holds unless the failures since `mark` rise to the parent.
   @inline(never)
   mutating func conclude(
-    _ node: NodeID, _ shape: ShapeID, _ verdict: inout Verdict, at place: Place, since mark: IssueLog.Mark
+    _ node: NodeID, _ shape: ShapeID, _ validity: inout Validity, at place: Place, since mark: IssueLog.Mark
   ) throws(Halt) {
-    let onInvalid = shapes[verdict.shape].onInvalid
-    if references.isTracking, verdict.needsWork { references.noteVisit(to: node, shape, at: place, onInvalid) }
-    guard !verdict.holds else { return }
+    let onInvalid = shapes[validity.shape].onInvalid
+    if references.isTracking, validity.needsWork { references.noteVisit(to: node, shape, at: place, onInvalid) }
+    guard !validity.holds else { return }
     if _slowPath(log.hasSparedText), options.mode != .clean, tape[node].kind.isContainer, case let attempts = log.mark,
       try cleanHiddenText(within: node, shape)
     {
       log.withdrawWarnings(at: nil, from: mark, to: attempts)
       log.withdrawPending(since: mark)
-      verdict.violations = 0
+      validity.violations = 0
       return
     }
-    if shape != .open, options.mode != .clean, mayReplace(node, shape, chosen: verdict.shape),
-      try replace(node, at: place, shape, chosen: verdict.shape, since: mark)
+    if shape != .open, options.mode != .clean, mayReplace(node, shape, chosen: validity.shape),
+      try replace(node, at: place, shape, chosen: validity.shape, since: mark)
     {
-      verdict.violations = 0
+      validity.violations = 0
       return
     }
     if place == .optionalMember, tape[node].state.contains(.gathered), tape.upstreamKeySpan(of: node) == nil,
@@ -30,37 +30,37 @@ extension Walker {
       // `gather` found no sources, and its empty list is not wanted. That is no fault of the upstream's.
       log.withdrawPending(since: mark)
       tape.remove(node)
-      (tape.cancelledEdits, verdict.violations) = (tape.cancelledEdits + 2, 0)
+      (tape.cancelledEdits, validity.violations) = (tape.cancelledEdits + 2, 0)
       return
     }
     guard options.mode != .clean else {
-      verdict.violations = 0
+      validity.violations = 0
       return keep(node, as: onInvalid == .keep ? .warned : .kept, since: mark)
     }
-    switch fate(at: place, shape, verdict) {
+    switch fate(at: place, shape, validity) {
     case .warned: keep(node, as: .warned, since: mark)
     case .kept: keep(node, as: .kept, since: mark)
     case .becomesNull where try attempt(node, shape, json: Self.null): log.settle(since: mark, as: .replaced, at: node)
-    case .removed where place == .optionalMember: try drop(node, shape, chosen: verdict.shape, since: mark)
+    case .removed where place == .optionalMember: try drop(node, shape, chosen: validity.shape, since: mark)
     case .removed: remove(node, as: .rejected, since: mark)
     case .failsParent, .becomesNull:
       tape[node].state.insert(.invalid)
-      if onInvalid == .reject || onInvalid == .drop { verdict.breaksExtension = true }
+      if onInvalid == .reject || onInvalid == .drop { validity.breaksExtension = true }
       return
     }
-    verdict.violations = 0
+    validity.violations = 0
   }
 
-  /// The same for a required member that is missing, whose shape is the verdict's. Says whether it was filled in.
+  /// The same for a required member that is missing, whose shape is the validity's. Says whether it was filled in.
   mutating func concludeMissing(
-    _ name: Bytes, in object: NodeID, _ verdict: inout Verdict, since mark: IssueLog.Mark
+    _ name: Bytes, in object: NodeID, _ validity: inout Validity, since mark: IssueLog.Mark
   ) throws(Halt) -> Bool {
     guard options.mode != .clean else {
       log.settle(since: mark, as: .kept, at: object)
-      verdict.violations = 0
+      validity.violations = 0
       return false
     }
-    let shape = verdict.shape
+    let shape = validity.shape
     try shapes.prepare(shape, budget)
     let onInvalid = shapes[shape].onInvalid
     // There is no value for `keep` to keep.
@@ -81,23 +81,23 @@ extension Walker {
       }
       guard isFilled else { continue }
       log.settle(since: mark, as: .replaced, at: member)
-      verdict.violations = 0
+      validity.violations = 0
       return true
     }
     if fate == .kept {
       log.settle(since: mark, as: .kept, at: object)
-      verdict.violations = 0
+      validity.violations = 0
     } else if onInvalid == .reject || onInvalid == .drop {
-      verdict.breaksExtension = true
+      validity.breaksExtension = true
     }
     return false
   }
 
   @inline(always)
-  private func fate(at place: Place, _ shape: ShapeID, _ verdict: Verdict) -> Fate {
+  private func fate(at place: Place, _ shape: ShapeID, _ validity: Validity) -> Fate {
     Fate(
-      at: place, onInvalid: shapes[verdict.shape].onInvalid, allowsNull: allowsNull(shape),
-      mayDelete: options.mode != .mend || verdict.breaksExtension)
+      at: place, onInvalid: shapes[validity.shape].onInvalid, allowsNull: allowsNull(shape),
+      mayDelete: options.mode != .mend || validity.breaksExtension)
   }
 
   @inline(always)

@@ -159,10 +159,10 @@ extension Walker {
     switch decision.question {
     case .condition(let test):
       resolution.isForced = false
-      let verdict = try probe(node, test, .test)
-      if verdict.needsWork, references.isTracking { resolution.awaitsReferences = true }
-      resolution.noteReading(of: verdict.needsWork ? nil : shapes[test].onlyMemberRead)
-      return verdict.holds ? 0 : 1
+      let validity = try probe(node, test, .test)
+      if validity.needsWork, references.isTracking { resolution.awaitsReferences = true }
+      resolution.noteReading(of: validity.needsWork ? nil : shapes[test].onlyMemberRead)
+      return validity.holds ? 0 : 1
     case .dependency(let name):
       (resolution.isForced, resolution.basis) = (false, .more)
       try budget.spend(4)
@@ -196,11 +196,12 @@ extension Walker {
     }
   }
 
-  mutating func report(_ resolution: Resolution, on node: NodeID, _ pass: Pass, _ verdict: inout Verdict) throws(Halt) {
-    if let fault = resolution.failure { try fail(node, fault, pass, &verdict) }
-    if resolution.awaitsReferences { verdict.needsWork = true }
+  mutating func report(_ resolution: Resolution, on node: NodeID, _ pass: Pass, _ validity: inout Validity) throws(Halt)
+  {
+    if let fault = resolution.failure { try fail(node, fault, pass, &validity) }
+    if resolution.awaitsReferences { validity.needsWork = true }
     guard let overlap = resolution.overlap else { return }
-    verdict.needsWork = true
+    validity.needsWork = true
     if pass == .repair { try note(node, overlap, .warned) }
   }
 }

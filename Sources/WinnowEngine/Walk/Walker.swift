@@ -10,7 +10,7 @@ struct Walker: ~Copyable {
   var options = FilterOptions()
 
   var choices = ChoiceState()
-  var verdicts = VerdictCache()
+  var validities = ValidityCache()
   var branches = BranchCandidates()
   var references = ReferenceTracker()
   var repeats = RepeatFinders()
@@ -19,6 +19,8 @@ struct Walker: ~Copyable {
   /// A stack: which of its shape's members each object has that lacks a required one.
   var presence = Buffer<Bool>()
   var identifiers = IdentifierFinder()
+  /// Only for write-back.
+  var trace: WalkTrace?
   /// The root's shape, until the contract's secrets have been marked under it.
   private var unmarkedRoot: ShapeID?
 
@@ -28,12 +30,12 @@ struct Walker: ~Copyable {
   mutating func reset() {
     tape.reset()
     log.reset()
-    verdicts.reset()
+    validities.reset()
     references.reset()
     repeats.reset()
     reshaper.reset()
     identifiers.reset()
-    (choices, unmarkedRoot) = (ChoiceState(), nil)
+    (choices, unmarkedRoot, trace) = (ChoiceState(), nil, nil)
     if !options.lookups.isEmpty { options.lookups = [:] }
   }
 
@@ -83,59 +85,60 @@ struct Walker: ~Copyable {
   mutating func repairRoot(_ root: ShapeID) throws(Halt) -> Bool {
     let mark = log.mark
     if try isEvidentlyFine(.root, root) { return true }
-    var verdict = try visit(.root, root, .repair)
-    try conclude(.root, root, &verdict, at: .root, since: mark)
-    return verdict.holds
+    var validity = try visit(.root, root, .repair)
+    try conclude(.root, root, &validity, at: .root, since: mark)
+    return validity.holds
   }
 
   /// Whether a value passes with nothing to do. Most do, and are spared a visit.
   @inline(always)
   mutating func isEvidentlyFine(_ node: NodeID, _ shape: ShapeID) throws(Halt) -> Bool {
-    try glance(at: node, shape) == .fine
+    try quickResult(for: node, shape) == .fine
   }
 
   @inline(always)
-  mutating func glance(at node: NodeID, _ shape: ShapeID) throws(Halt) -> Glance {
+  mutating func quickResult(for node: NodeID, _ shape: ShapeID) throws(Halt) -> QuickResult {
     if shape == .open { return tape.mayNeedCleaning(node, as: options.text) ? .needsVisit : .fine }
     if tape[node].kind.isContainer { return .needsVisit }
-    let glance = glance(at: node, shapes[shape].quickCheck)
-    return try finish(glance, at: node, shapes[shape].quickCheck)
+    let quick = quickResult(for: node, shapes[shape].quickCheck)
+    return try finish(quick, at: node, shapes[shape].quickCheck)
   }
 
   @inline(always)
-  func glance(at node: NodeID, _ check: QuickCheck) -> Glance {
-    check.glance(at: tape[node], QuickCheck.Setting(options.text)) { tape.view.hasStraySpace(node) }
+  func quickResult(for node: NodeID, _ check: QuickCheck) -> QuickResult {
+    check.quickResult(for: tape[node], QuickCheck.Setting(options.text)) { tape.view.hasStraySpace(node) }
   }
 
   @inline(always)
-  mutating func finish(_ glance: Glance, at node: NodeID, _ check: QuickCheck) throws(Halt) -> Glance {
-    guard glance == .needsTextCheck, let textCheck = check.textCheck else { return glance }
+  mutating func finish(_ quick: QuickResult, at node: NodeID, _ check: QuickCheck) throws(Halt) -> QuickResult {
+    guard quick == .needsTextCheck, let textCheck = check.textCheck else { return quick }
     return try passes(textCheck, node) ? .fine : .failsTextCheck
   }
 
-  /// The verdict on a value that a glance did not pass.
+  /// The validity on a value that a glance did not pass.
   @inline(always)
-  mutating func visit(_ node: NodeID, _ shape: ShapeID, _ pass: Pass, after glance: Glance) throws(Halt) -> Verdict {
-    guard glance == .failsTextCheck, shapes[shape].isPlain else { return try visit(node, shape, pass) }
-    var verdict = Verdict(shape: shape)
-    try fail(node, shapes[shape].quickCheck.textFault, pass, &verdict)
-    return verdict
+  mutating func visit(_ node: NodeID, _ shape: ShapeID, _ pass: Pass, after quick: QuickResult) throws(Halt) -> Validity
+  {
+    guard quick == .failsTextCheck, shapes[shape].isPlain else { return try visit(node, shape, pass) }
+    var validity = Validity(shape: shape)
+    try fail(node, shapes[shape].quickCheck.textFault, pass, &validity)
+    return validity
   }
 
   @inline(always)
-  mutating func visit(_ node: NodeID, _ shape: ShapeID, _ pass: Pass) throws(Halt) -> Verdict {
+  mutating func visit(_ node: NodeID, _ shape: ShapeID, _ pass: Pass) throws(Halt) -> Validity {
     try shapes[shape].isPlain ? visitSettled(node, shape, pass) : visitUnusual(node, shape, pass)
   }
 
   @inline(never)
-  private mutating func visitUnusual(_ node: NodeID, _ shape: ShapeID, _ pass: Pass) throws(Halt) -> Verdict {
+  private mutating func visitUnusual(_ node: NodeID, _ shape: ShapeID, _ pass: Pass) throws(Halt) -> Validity {
     try shapes.prepare(shape, budget)
     guard shapes[shape].isDynamic, !isPermittedNull(node, shape) else {
       let isWalkedTwice = shapes[shape].hasTests && tape[node].kind.isContainer
       return try isWalkedTwice ? visitRemembering(node, shape, pass) : visitSettled(node, shape, pass)
     }
     if let settled = try shapeSettledByKind(of: node, shape) {
-      return try isEvidentlyFine(node, settled) ? Verdict(shape: settled) : try visitSettled(node, settled, pass)
+      return try isEvidentlyFine(node, settled) ? Validity(shape: settled) : try visitSettled(node, settled, pass)
     }
     switch pass {
     case .test, .count: return try probe(node, shape, pass)
@@ -155,42 +158,49 @@ struct Walker: ~Copyable {
   @inline(never)
   mutating func visitSettled(
     _ node: NodeID, _ shape: ShapeID, _ pass: Pass, requiring: ShapeID = .unknown
-  ) throws(Halt) -> Verdict {
+  ) throws(Halt) -> Validity {
     try budget.checkStack()
-    var verdict = Verdict(shape: shape)
-    if isPermittedNull(node, shape) { return verdict }
+    var validity = Validity(shape: shape)
+    if isPermittedNull(node, shape) { return validity }
     let hasRightType = tape.value(node, isOf: shapes[shape].kinds)
     if !hasRightType {
-      try fail(node, shapes[shape].wrongType, pass, &verdict)
-      if pass == .test { return verdict }
+      try fail(node, shapes[shape].wrongType, pass, &validity)
+      if pass == .test { return validity }
     }
     var count = 0
     let steps: Shape.Slice
     switch tape[node].kind {
     case .string:
       if tape.mayNeedCleaning(node, as: shapes[shape].text ?? options.text), try clean(node, under: shape, pass) {
-        verdict.needsWork = true
+        validity.needsWork = true
       }
       steps = shapes[shape].stringSteps
     case .integer, .decimal: steps = shapes[shape].numberSteps
     case .boolean: steps = shapes[shape].booleanSteps
     case .null: steps = shapes[shape].nullSteps
     case .object:
-      count = try visitMembers(of: node, shape, pass, requiring: requiring, &verdict)
+      if _slowPath(trace != nil) { noteInTrace(node, shape, pass) }
+      count = try visitMembers(of: node, shape, pass, requiring: requiring, &validity)
       steps = shapes[shape].objectSteps
     case .array:
-      count = try visitItems(of: node, shape, pass, &verdict)
+      if _slowPath(trace != nil) { noteInTrace(node, shape, pass) }
+      count = try visitItems(of: node, shape, pass, &validity)
       steps = shapes[shape].arraySteps
     }
     if !steps.isEmpty, pass != .clean {
-      try take(steps, on: node, count: count, hasRightType: hasRightType, pass, &verdict)
+      try take(steps, on: node, count: count, hasRightType: hasRightType, pass, &validity)
     }
-    return verdict
+    return validity
+  }
+
+  @inline(never)
+  private mutating func noteInTrace(_ container: NodeID, _ shape: ShapeID, _ pass: Pass) {
+    trace?.note(container, under: shapes.schemas(of: shape), isRepair: pass == .repair)
   }
 
   /// Records a violation. In a repair it stays pending until some place absorbs it.
   @inline(never)
-  mutating func fail(_ node: NodeID, _ fault: FaultID, _ pass: Pass, _ verdict: inout Verdict) throws(Halt) {
+  mutating func fail(_ node: NodeID, _ fault: FaultID, _ pass: Pass, _ validity: inout Validity) throws(Halt) {
     switch pass {
     case .clean: return
     case .test: break
@@ -201,9 +211,9 @@ struct Walker: ~Copyable {
       return try note(node, fault, .warned)
     case .repair:
       try note(node, fault, nil)
-      if shapes.rule(of: fault).isExtension { verdict.breaksExtension = true }
+      if shapes.rule(of: fault).isExtension { validity.breaksExtension = true }
     }
-    verdict.violations = Int32(clamping: Int(verdict.violations) + 1)
+    validity.violations = Int32(clamping: Int(validity.violations) + 1)
   }
 
   @inline(always)

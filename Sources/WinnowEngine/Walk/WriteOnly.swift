@@ -42,7 +42,7 @@ extension Walker {
     }
     try note(string, fault, .replaced)
     try tape.replace(string, withText: rest.text.all)
-    repeats.trace?.note(string, withoutWriteOnlyValues: tape.spelling(of: string))
+    trace?.withoutWriteOnlyValues[string] = tape.spelling(of: string)
   }
 
   /// Such a list is sent empty, whatever its `minItems` says.

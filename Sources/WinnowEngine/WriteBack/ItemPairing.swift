@@ -1,193 +1,107 @@
-import WinnowCore
-
-/// Finds which item of a written list is which of the upstream's.
-///
-/// A hidden item takes part too. The app may have added it again, or read it by another route, and it must not be
-/// stored twice.
+/// Finds which item of a written list is which of the shown ones: by its identity, or else by being equal.
 struct ItemPairing: ~Copyable {
   struct Item {
     let node: NodeID
-    /// The hashes of its value, of its `uniqueBy` members and of its `id`. Zero for what it lacks, and for an
-    /// item that is paired at its own place.
-    var hashes = SIMD4<UInt64>.zero
-    /// An index among the items of the other side.
-    var mate: Int32 = -1
-    /// The next free item with the same hash.
-    var next: Int32 = -1
-
-    var identities: SIMD2<UInt64> { [hashes.y, hashes.z] }
+    /// An index among the items of the other side, or -1.
+    var mate = -1
+    fileprivate var identity = Identity()
+    fileprivate var hash: UInt64 = 0
+    /// The next shown item that is equal.
+    fileprivate var next = -1
   }
 
-  private enum Likeness: Int, CaseIterable { case value, key, id }
-
-  /// The shown items, and then the hidden ones.
-  private var known = Buffer<Item>()
-  private var shownCount = 0
-  private var written = Buffer<Item>()
-  private var unpairedCount = 0
-  private var keyNames = UnsafeBufferPointer<KeyName>(start: nil, count: 0)
-  private var firstFree = HashIndex<Int32>()
-  private var shownList = NodeID.root
-  private var leftovers = Leftovers()
-
-  /// A node is of the upstream's tape if it is hidden, and else of the shown one. Valid until the next `begin`.
-  var pairs: some Sequence<(node: NodeID, isHidden: Bool, written: NodeID)> {
-    written.all.lazy.filter { $0.mate >= 0 }.map { [known = known.all, shownCount] in
-      (known[Int($0.mate)].node, $0.mate >= shownCount, $0.node)
-    }
+  /// The shown items of one value that no identity has paired.
+  struct EqualItems {
+    var firstFree = -1
+    var surplus = 0
+    var isWritten = false
+    /// The hash of the first one as the upstream has it, or zero if it hides nothing.
+    let hidden: UInt64
+    var hideTheSame = true
   }
 
-  /// The shown and the written items that have no partner.
-  var unpaired: (shown: some Sequence<NodeID>, written: some Sequence<NodeID>) {
-    (
-      known.all.prefix(shownCount).lazy.filter { $0.mate < 0 }.map(\.node),
-      written.all.lazy.filter { $0.mate < 0 }.map(\.node)
-    )
-  }
+  private(set) var shown = Buffer<Item>()
+  private(set) var written = Buffer<Item>()
+  /// By an identity, the index of the item that has it on each side: -1 for none, and -2 for several.
+  private var holders = HashIndex<(shown: Int, written: Int)>()
+  private var groups = HashIndex<EqualItems>()
 
-  mutating func begin(
-    shown: NodeID, written list: NodeID, uniqueBy: UnsafeBufferPointer<KeyName>, _ versions: inout Versions
-  ) throws(Halt) {
-    known.truncate(to: 0)
+  /// Returns a shown item whose equals the write has more or fewer of, if it matters which ones those are.
+  mutating func pair(_ shownList: NodeID, _ writtenList: NodeID, _ versions: inout Versions) throws(Halt) -> NodeID? {
+    shown.truncate(to: 0)
     written.truncate(to: 0)
-    (shownList, keyNames) = (shown, uniqueBy)
-    for node in versions.shown.tape.children(of: shown) { known.append(Item(node: node)) }
-    for node in versions.written.tape.children(of: list) { written.append(Item(node: node)) }
-    (shownCount, unpairedCount) = (known.count, written.count)
-    try versions.budget.spend(16 * (known.count + written.count))
-  }
-
-  mutating func add(hidden node: NodeID) { known.append(Item(node: node)) }
-
-  /// Equal values come first, since they have equal ids too, and ids may repeat.
-  /// - Parameter moves: Is told of the items that may or may not be each other.
-  mutating func pair(_ versions: inout Versions, _ moves: inout MovedItems) throws(Halt) {
-    try pairUnmoved(&versions)
-    guard unpairedCount > 0 else { return }
-    for index in 0..<known.count where known[index].mate < 0 {
-      known[index].hashes =
-        try index < shownCount
-        ? hashes(of: known[index].node, in: &versions.shown, versions.budget)
-        : hashes(of: known[index].node, in: &versions.upstream, versions.budget)
+    // The branches of a union can each have their own.
+    var rules: [IdentityRule] = []
+    for node in versions.shown.tape.children(of: shownList) {
+      shown.append(Item(node: node))
+      guard versions.shown.tape[node].kind.isContainer else { continue }
+      if case let rule = versions.trace.identityRule(of: node, on: versions.shown.tape), !rules.contains(rule) {
+        rules.append(rule)
+      }
     }
-    for position in 0..<written.count where written[position].mate < 0 {
-      written[position].hashes = try hashes(of: written[position].node, in: &versions.written, versions.budget)
-    }
-    for candidates in [0..<shownCount, shownCount..<known.count] {
-      for likeness in Likeness.allCases { pair(among: candidates, by: likeness) }
-    }
-    guard unpairedCount > 0 else { return }
-    let unedited = unpairedCount
-    try pairEdited(&versions)
-    for link in leftovers.links.all {
-      let (before, after) = (leftovers.shown[link.shown], leftovers.written[link.written])
-      if known[before.index].mate < 0, written[after.index].mate < 0 { moves.doubt(before.node, after.node) }
-    }
-    if unpairedCount < unedited, shownCount != written.count { try keepOrderOfEqualItems(&versions) }
-  }
-
-  private func hashes(of node: NodeID, in tape: inout ComparedTape, _ budget: Budget) throws(Halt) -> SIMD4<UInt64> {
-    try budget.spend(32)
-    let key = try tape.identity(of: node, by: keyNames.lazy.map(\.bytes), budget)
-    return [try tape.hash(node, budget), key, try tape.id(of: node, budget), 0]
+    for node in versions.written.tape.children(of: writtenList) { written.append(Item(node: node)) }
+    for rule in rules { try pair(by: rule, &versions) }
+    return try pairEqualItems(&versions)
   }
 
   private mutating func join(_ index: Int, _ position: Int) {
-    known[index].mate = Int32(truncatingIfNeeded: position)
-    written[position].mate = Int32(truncatingIfNeeded: index)
-    unpairedCount -= 1
+    (shown[index].mate, written[position].mate) = (position, index)
   }
 
-  /// Items that look the same need not be the same upstream, so each stays with the one at its own place.
-  private mutating func pairUnmoved(_ versions: inout Versions) throws(Halt) {
-    let (shorter, shift) = (min(shownCount, written.count), written.count - shownCount)
-    var start = 0
-    while start < shorter {
-      if try versions.areEqual(shown: known[start].node, written: written[start].node) {
-        join(start, start)
-      } else if shift != 0 {
-        break
-      }
-      start += 1
+  private mutating func pair(by rule: IdentityRule, _ versions: inout Versions) throws(Halt) {
+    try versions.budget.spend(32 * (shown.count + written.count))
+    holders.reset()
+    for index in 0..<shown.count
+    where versions.trace.identityRule(of: shown[index].node, on: versions.shown.tape) == rule {
+      if rule == .place, index < written.count, written[index].mate < 0 { join(index, index) }
+      shown[index].identity = try versions.shown.identity(of: shown[index].node, by: rule, versions.budget)
+      guard case let key = shown[index].identity.key, key != 0 else { continue }
+      holders.set((holders.value(for: key) == nil ? index : -2, -1), for: key)
     }
-    for index in (shownCount - (shorter - start)..<shownCount).reversed() {
-      guard try versions.areEqual(shown: known[index].node, written: written[index + shift].node) else { return }
-      join(index, index + shift)
-    }
-  }
-
-  private mutating func pair(among candidates: Range<Int>, by likeness: Likeness) {
-    guard unpairedCount > 0 else { return }
-    firstFree.reset()
-    for index in candidates.reversed() where known[index].mate < 0 {
-      guard case let hash = known[index].hashes[likeness.rawValue], hash != 0 else { continue }
-      known[index].next = firstFree.value(for: hash) ?? -1
-      firstFree.set(Int32(truncatingIfNeeded: index), for: hash)
+    guard !holders.isEmpty else { return }
+    for position in 0..<written.count {
+      written[position].identity = try versions.written.identity(of: written[position].node, by: rule, versions.budget)
+      guard case let key = written[position].identity.key, let known = holders.value(for: key) else { continue }
+      holders.set((known.shown, known.written == -1 ? position : -2), for: key)
     }
     for position in 0..<written.count where written[position].mate < 0 {
-      let hash = written[position].hashes[likeness.rawValue]
-      guard let index = firstFree.value(for: hash), index >= 0 else { continue }
-      firstFree.set(known[Int(index)].next, for: hash)
-      join(Int(index), position)
+      guard let (index, holder) = holders.value(for: written[position].identity.key), index >= 0, holder == position,
+        shown[index].identity.relation(to: written[position].identity) == .same
+      else { continue }
+      join(index, position)
     }
   }
 
-  // MARK: Edited items
-
-  /// Each round's pairs are the next one's neighbours, and take rivals away.
-  private mutating func pairEdited(_ versions: inout Versions) throws(Halt) {
-    for _ in 0..<4 {
-      leftovers.reset()
-      let items = UnsafeBufferPointer(rebasing: known.all[..<shownCount])
-      Self.list(items, of: &versions.shown.tape, into: &leftovers.shown) { index, _ in index }
-      Self.list(written.all, of: &versions.written.tape, into: &leftovers.written) { [shownCount] _, mate in
-        mate < shownCount ? mate : nil
+  private mutating func pairEqualItems(_ versions: inout Versions) throws(Halt) -> NodeID? {
+    guard written.all.contains(where: { $0.mate < 0 }) else { return nil }
+    groups.reset()
+    for index in (0..<shown.count).reversed() where shown[index].mate < 0 {
+      let node = shown[index].node
+      let hash = try versions.shown.hash(node, versions.budget)
+      var hidden: UInt64 = 0
+      if try versions.hidesData(node), let origin = versions.origin(of: node) {
+        hidden = try versions.upstream.hash(origin, versions.budget)
       }
-      try versions.budget.spend(4 * (shownCount + written.count))
-      try leftovers.link(in: .list(shownList, isAsLong: shownCount == written.count), &versions)
-      let before = unpairedCount
-      for link in leftovers.links.all where link.isPair {
-        join(leftovers.shown[link.shown].index, leftovers.written[link.written].index)
+      var group = groups.value(for: hash) ?? EqualItems(hidden: hidden)
+      (shown[index].hash, shown[index].next) = (hash, group.firstFree)
+      (group.firstFree, group.surplus, group.hideTheSame) = (
+        index, group.surplus + 1, group.hideTheSame && hidden == group.hidden
+      )
+      groups.set(group, for: hash)
+    }
+    guard !groups.isEmpty else { return nil }
+    for position in 0..<written.count where written[position].mate < 0 {
+      let hash = try versions.written.hash(written[position].node, versions.budget)
+      guard var group = groups.value(for: hash) else { continue }
+      if group.firstFree >= 0 {
+        join(group.firstFree, position)
+        group.firstFree = shown[group.firstFree].next
       }
-      if unpairedCount == before || unpairedCount == 0 { return }
+      (group.surplus, group.isWritten) = (group.surplus - 1, true)
+      groups.set(group, for: hash)
     }
-  }
-
-  /// Lists the containers that have no partner, each with the run that it is part of.
-  /// - Parameter neighbour: A paired item's index in the shown list, from its own and its mate's. Nil if it was hidden.
-  private static func list(
-    _ items: UnsafeBufferPointer<Item>, of tape: inout Tape, into leftovers: inout Buffer<Leftovers.Item>,
-    neighbour: (Int, Int) -> Int?
-  ) {
-    var gap = Leftovers.Gap()
-    func close(before after: Int) {
-      (gap.after, gap.count) = (after, leftovers.count - gap.start)
-      for index in gap.start..<leftovers.count { leftovers[index].gap = gap }
-      gap = Leftovers.Gap(before: after, start: leftovers.count)
-    }
-    for (index, item) in items.enumerated() {
-      if item.mate >= 0 {
-        if let after = neighbour(index, Int(item.mate)) { close(before: after) }
-      } else if tape[item.node].kind.isContainer {
-        leftovers.append(Leftovers.Item(item.node, identities: item.identities, index: index))
-      }
-    }
-    close(before: -1)
-  }
-
-  /// Of several items that look the same, the edited one is told by its place among them.
-  private mutating func keepOrderOfEqualItems(_ versions: inout Versions) throws(Halt) {
-    firstFree.reset()
-    for index in (0..<shownCount).reversed() where known[index].mate >= 0 {
-      let hash = try versions.shown.hash(known[index].node, versions.budget)
-      (known[index].hashes.x, known[index].next) = (hash, firstFree.value(for: hash) ?? -1)
-      firstFree.set(Int32(truncatingIfNeeded: index), for: hash)
-    }
-    for position in 0..<written.count where (0..<shownCount).contains(Int(written[position].mate)) {
-      let hash = known[Int(written[position].mate)].hashes.x
-      guard let index = firstFree.value(for: hash), index >= 0 else { continue }
-      firstFree.set(known[Int(index)].next, for: hash)
-      (known[Int(index)].mate, written[position].mate) = (Int32(truncatingIfNeeded: position), index)
-    }
+    return shown.all.first { item in
+      groups.value(for: item.hash).map { $0.isWritten && $0.surplus != 0 && !$0.hideTheSame } == true
+    }?.node
   }
 }

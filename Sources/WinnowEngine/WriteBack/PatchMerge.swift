@@ -1,106 +1,115 @@
 import WinnowCore
 
-/// Why a JSON Patch cannot be sent on.
-package struct PatchConflict: Sendable, Equatable {
-  package enum Cause: Sendable {
-    /// It indexes into a list that had lost items.
-    case lostItems
-    /// It leads into a value that is another one upstream, as a list of one that was a lone value.
-    case replacedValue
-    /// Earlier operations have moved the values that it leads to, and something was hidden in those.
-    case movedValues
-  }
-
-  /// The index of the operation.
-  package let operation: Int
-  package let cause: Cause
-}
-
-/// Write-back for a JSON Patch (RFC 6902). Its pointers are followed through what the app was shown.
+/// Write-back for a JSON Patch (RFC 6902). It carries the operations out on an outline of what the app was shown, so that
+/// each pointer is followed through what the earlier ones left.
 struct PatchMerge: ~Copyable {
-  private var pointers = PatchPointers()
-  /// The filled-in members that an earlier operation has really made.
-  private var isCreated = NodeNotes(false)
+  private var outline = PatchOutline()
+  private var hasMovedHiddenData = false
 
-  static func isPatch(_ written: inout Tape) -> Bool {
-    written[.root].kind == .array && written[.root].firstChild != .root
+  static func isPatch(_ written: borrowing Tape) -> Bool {
+    written[.root].kind == .array && written.hasChildren(.root)
       && written.children(of: .root).allSatisfy {
         written.string("op", of: $0) != nil && written.string("path", of: $0) != nil
       }
   }
 
-  mutating func run(_ merge: inout Merge) throws(Halt) -> PatchConflict? {
-    var previous: NodeID?
-    for (index, operation) in merge.versions.written.tape.children(of: .root).enumerated() {
-      if let cause = try apply(operation, &merge) { return PatchConflict(operation: index, cause: cause) }
-      let isRemoved = merge.versions.written.tape[operation].isRemoved
-      if isRemoved { merge.splices.remove(operation, after: previous, from: &merge.versions.written.tape) }
-      if !isRemoved || previous != nil { previous = operation }
+  mutating func run(_ merge: inout Merge) throws(Halt) {
+    for operation in merge.versions.written.tape.children(of: .root) where merge.conflict == nil {
+      try apply(operation, &merge)
     }
-    return nil
+    _ = merge.splices.removeMarkedChildren(of: .root, from: &merge.versions.written.tape)
   }
 
-  private mutating func apply(_ operation: NodeID, _ merge: inout Merge) throws(Halt) -> PatchConflict.Cause? {
+  private mutating func apply(_ operation: NodeID, _ merge: inout Merge) throws(Halt) {
     guard let verb = merge.versions.written.tape.string("op", of: operation),
-      let pathNode = merge.versions.written.tape.string("path", of: operation)
-    else { return nil }
-    let name = try merge.versions.written.tape.text(of: verb).text
-    var carriesChange = false
-    if name == "move" || name == "copy", let node = merge.versions.written.tape.string("from", of: operation) {
-      let from = try pointers.follow(node, mayCreate: false, &merge)
-      if let cause = from.conflict { return cause }
-      carriesChange = from.isUncertain || from.shown.map { merge.versions.isChanged($0) } == true
-      if name == "move", from.index != nil { pointers.noteShift(at: from) }
-    }
-    let target = try pointers.follow(pathNode, mayCreate: ["add", "move", "copy"].contains(name), &merge)
-    if let cause = target.conflict { return cause }
-    let inserts = target.index != nil && name != "replace" && name != "test"
-    if carriesChange || inserts { pointers.noteShift(at: target, bringsChange: carriesChange) }
-    let value = merge.versions.written.tape.member(("value" as StaticString).bytes, of: operation)
-    // A patch that is made by comparing two bodies moves an item by removing it and adding it again.
-    if name == "remove", let shown = target.shown { merge.moves.leave(shown, from: nil, &merge.versions) }
-    if name == "add", let value, inserts || target.shown == nil {
-      merge.moves.arrive(value, at: value, &merge.versions)
-    }
-    guard !inserts, !carriesChange else { return nil }
-    if let shown = target.shown, shown != .root, merge.versions.origin(of: shown) == nil {
-      try change(filled: shown, by: operation, verb: (verb, name), to: value, &merge)
-    } else if let value, ["add", "replace", "test"].contains(name) {
-      return try set(target, to: value, isTest: name == "test", &merge)
-    }
-    return nil
-  }
-
-  private mutating func set(
-    _ target: PatchPointers.Target, to value: NodeID, isTest: Bool, _ merge: inout Merge
-  ) throws(Halt) -> PatchConflict.Cause? {
-    let isContainer = merge.versions.written.tape[value].kind.isContainer
-    if target.isUncertain { return isContainer && !isTest && pointers.losses(&merge).hasAny ? .movedValues : nil }
-    if let hidden = target.hidden, merge.versions.written.isNull(value) { try merge.restore(hidden, over: value, nil) }
-    guard let shown = target.shown, merge.versions.isChanged(shown),
-      try shown == .root ? true : !merge.versions.areStrangers(shown: shown, written: value)
-    else { return nil }
-    try merge.merge(shown, value, nil, isWhole: true)
-    if isContainer, !isTest { pointers.noteNewValue(at: target) }
-    return nil
-  }
-
-  /// The upstream has no such member, so there is none to replace, remove or test.
-  private mutating func change(
-    filled member: NodeID, by operation: NodeID, verb: (node: NodeID, name: String), to value: NodeID?,
-    _ merge: inout Merge
-  ) throws(Halt) {
-    guard !isCreated[member], merge.versions.shown.tape[merge.versions.shown.tape.parent(of: member)].kind == .object
+      let path = merge.versions.written.tape.string("path", of: operation)
     else { return }
-    let isKept = try value.map { value throws(Halt) in try merge.versions.areEqual(shown: member, written: value) }
-    if verb.name == "remove" || isKept == true {
-      merge.versions.written.tape[operation].state.insert(.removed)
-      return
+    let name = try merge.versions.written.tape.text(of: verb).text
+    var moved: NodeID?
+    if name == "move" || name == "copy", let pointer = merge.versions.written.tape.string("from", of: operation) {
+      let from = try outline.follow(pointer, mayCreate: false, &merge)
+      if let shown = from.shown, try merge.versions.hidesData(shown) {
+        // A copy would give what is hidden to a second thing.
+        if name == "copy" { merge.refuse(.unpaired, at: shown) }
+        hasMovedHiddenData = true
+      }
+      if name == "move" { outline.remove(from) }
+      moved = name == "move" ? from.shown : nil
     }
-    isCreated[member] = verb.name != "test"
-    guard verb.name == "replace" else { return }
-    merge.splices.text.append(contentsOf: (#""add""# as StaticString).bytes)
-    merge.splices.add(replacing: verb.node, of: &merge.versions.written.tape)
+    let creates = ["add", "move", "copy"].contains(name)
+    var target = try outline.follow(path, mayCreate: creates, &merge)
+    if creates, target.isInList { target.shown = nil }
+    let value =
+      name == "move" || name == "copy"
+      ? nil : merge.versions.written.tape.member(("value" as StaticString).bytes, of: operation)
+    if let moved, target.container == nil, try merge.versions.hidesData(moved) { merge.refuse(.unpaired, at: moved) }
+
+    guard let shown = target.shown else {
+      if let value, name != "test" { try add(value, at: target, &merge) }
+      return creates ? outline.set(target, to: moved, inserting: true) : name == "remove" ? outline.remove(target) : ()
+    }
+    let origin = merge.versions.origin(of: shown)
+    var isKept =
+      try value.map { value throws(Halt) in try merge.versions.areEqual(shown: shown, written: value) } ?? false
+    if name == "remove" || value.map({ merge.versions.written.tape.isNull($0) }) == true, !isKept, !target.isInList,
+      name != "test"
+    {
+      isKept = try merge.versions.showsNothing(shown)
+    }
+    if !target.isInList, origin == nil && (isKept || name == "remove") || isKept && name == "remove" {
+      // The upstream has no such member, or must keep the one that it has.
+      merge.versions.written.tape[operation].state.insert(.removed)
+    } else if name == "test" || isKept && !merge.versions.shown.tape.hasChildren(shown) {
+      if isKept, let origin, let value, merge.versions.isChanged(shown) {
+        try merge.splices.restore(origin, over: value, nil, &merge.versions)
+      }
+    } else {
+      if origin == nil, name == "replace", !target.isInList {
+        merge.splices.text.append(contentsOf: (#""add""# as StaticString).bytes)
+        merge.splices.add(replacing: verb, of: &merge.versions.written.tape)
+      }
+      try overwrite(target, shown, with: value, isKept: isKept, &merge)
+      if name == "remove" { outline.remove(target) } else { outline.set(target, to: moved, inserting: false) }
+      if value != nil, try merge.versions.hidesData(shown) { outline.seal(target, holding: shown) }
+    }
+  }
+
+  /// For a value that takes no shown one's place.
+  private func add(_ value: NodeID, at target: PatchOutline.Target, _ merge: inout Merge) throws(Halt) {
+    merge.unpaired.arrive(value)
+    guard let container = target.container, merge.versions.isChanged(container) else { return }
+    if let hidden = target.hidden, merge.versions.written.tape.isNull(value) {
+      try merge.splices.restore(hidden, over: value, nil, &merge.versions)
+    }
+    if target.isInList, try outline.hidesItem(like: value, in: container, &merge.versions) {
+      merge.refuse(.hiddenIdentity, at: container)
+    }
+  }
+
+  private func overwrite(
+    _ target: PatchOutline.Target, _ shown: NodeID, with value: NodeID?, isKept: Bool, _ merge: inout Merge
+  )
+    throws(Halt)
+  {
+    // The value may hold more now than it was shown with.
+    if hasMovedHiddenData, merge.versions.shown.tape[shown].kind.isContainer { merge.refuse(.rebuilt, at: shown) }
+    // A patch that is made by comparing two bodies turns one thing into another, member by member.
+    if let container = target.container, container != .root, !target.isInList, !isKept,
+      try merge.versions.hidesData(container),
+      merge.versions.trace.identityRule(of: container, on: merge.versions.shown.tape).reads(
+        merge.versions.shown.tape.key(of: shown))
+    {
+      merge.refuse(.unpaired, at: container)
+    }
+    guard let value else { return try merge.unpaired.leave(shown, &merge.versions) }
+    if try shown == .root || isKept ? true : merge.versions.relation(of: shown, to: value) == .same {
+      try merge.merge(shown, value, nil, isWhole: true)
+    } else if target.isInList {
+      try merge.replace(shown, by: value)
+      try add(value, at: target, &merge)
+    } else {
+      try merge.merge(member: shown, value, nil, isWhole: true)
+    }
   }
 }
 

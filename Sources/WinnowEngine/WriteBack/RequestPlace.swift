@@ -35,11 +35,4 @@ final class RequestPlace {
     return try member(versions.written.tape.key(of: child), versions.budget).place
   }
 
-  /// The place of any written value, if this is the root's.
-  func descendant(_ node: NodeID, _ versions: inout Versions) throws(Halt) -> RequestPlace {
-    guard node != .root else { return self }
-    try versions.budget.checkStack()
-    try versions.budget.spend(8)
-    return try descendant(versions.written.tape.parent(of: node), &versions).inside(node, &versions)
-  }
 }

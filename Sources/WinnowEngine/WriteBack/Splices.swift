@@ -28,13 +28,19 @@ struct Splices: ~Copyable {
     add(replacing: written[node].start, written[node].end, of: &written)
   }
 
-  /// Takes a member or an item out, with one comma.
-  /// - Parameter previous: The child before it, or nil if none of those before it stays.
-  mutating func remove(_ child: NodeID, after previous: NodeID?, from written: inout Tape) {
-    let next = written[child].next
-    let start = previous.map { written[$0].end } ?? written.start(ofChild: child)
-    let end = previous != nil || next == .root ? written[child].end : written.start(ofChild: next)
-    add(replacing: start, end, of: &written)
+  /// Takes out the members or items that are marked as removed, each with one comma. Says whether any stay.
+  mutating func removeMarkedChildren(of container: NodeID, from written: inout Tape) -> Bool {
+    var previous: NodeID?
+    for child in written.children(of: container, includingRemoved: true) {
+      defer { if !written[child].isRemoved || previous != nil { previous = child } }
+      guard written[child].isRemoved else { continue }
+      let next = written[child].next
+      let start = previous.map { written[$0].end } ?? written.start(ofChild: child)
+      add(
+        replacing: start, previous != nil || next == .root ? written[child].end : written.start(ofChild: next),
+        of: &written)
+    }
+    return previous != nil
   }
 
   /// A splice inside another is left out.
@@ -58,6 +64,19 @@ struct Splices: ~Copyable {
 
   // MARK: The upstream's values
 
+  mutating func restore(_ original: NodeID, over written: NodeID, _ place: RequestPlace?, _ versions: inout Versions)
+    throws(Halt)
+  {
+    try append(original, of: &versions.upstream.tape, at: place, versions.budget)
+    add(replacing: written, of: &versions.written.tape)
+  }
+
+  mutating func restoreKey(of original: NodeID, over written: NodeID, _ versions: inout Versions) {
+    guard let key = versions.written.tape.upstreamKeySpan(of: written) else { return }
+    appendKey(of: original, of: &versions.upstream.tape)
+    add(replacing: key.start - 1, key.start + key.count + 1, of: &versions.written.tape)
+  }
+
   /// Appends a value as the upstream spelled it, less the members that must not be sent.
   /// - Parameter keepsID: Whether its `id` is sent whatever the schema says.
   mutating func append(
@@ -75,7 +94,7 @@ struct Splices: ~Copyable {
     let start = text.count
     for child in upstream.children(of: node) {
       let member = isObject ? try place?.member(upstream.key(of: child), budget) : nil
-      if member?.isAllowed == false, !keepsID || !upstream.key(of: child).equals(ComparedTape.idKey) { continue }
+      if member?.isAllowed == false, !keepsID || !upstream.key(of: child).isIDName { continue }
       if text.count > start { text.append(.comma) }
       if isObject {
         appendKey(of: child, of: &upstream)

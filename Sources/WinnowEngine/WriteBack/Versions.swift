@@ -10,22 +10,22 @@ struct Versions: ~Copyable {
   var shown = ComparedTape()
   var written = ComparedTape()
   let budget: Budget
-  /// The two values that stand for the resource, and whether the write takes the place of all of it.
-  var resource = (shown: NodeID.root, written: NodeID.root, isWhole: false)
+  let trace: WalkTrace
 
   private let scannedCount: Int
   private let maxDepth: Int
   private var writeOnlyValues = Buffer<NodeID>()
   /// By shown node, whether a remedy put a value of its own there, and whether anything is hidden in it.
-  private var standsIn = NodeNotes(false)
+  private(set) var standsIn = NodeNotes(false)
   private var isHiding = NodeNotes<Bool?>(nil)
   /// For the values that were read out of a string: the upstream's node by the shown one, and the reverse.
   private var unwrapped = NodeNotes<NodeID>(.root)
   private var rescanned = NodeNotes<NodeID>(.root)
 
-  init(upstream: consuming ComparedTape, takingShownFrom walker: inout Walker) {
+  init(upstream: consuming ComparedTape, trace: WalkTrace, takingShownFrom walker: inout Walker) {
     scannedCount = upstream.tape.nodes.count
     self.upstream = upstream
+    self.trace = trace
     budget = walker.budget
     maxDepth = min(walker.options.maxDepth, Filter.depthLimit)
     swap(&shown.tape, &walker.tape)
@@ -40,13 +40,13 @@ struct Versions: ~Copyable {
 
   mutating func giveShownBack(to walker: inout Walker) { swap(&shown.tape, &walker.tape) }
 
-  mutating func scan(written body: Bytes, _ trace: RepeatTrace) throws(Halt) {
+  mutating func scan(written body: Bytes) throws(Halt) {
     written.tape.reset(to: body)
     written.tape.isLenient = true
     try written.tape.scan(maxDepth: maxDepth)
     for node in writeOnlyValues.all {
       guard let origin = origin(of: node) else { continue }
-      if let rest = trace.withoutWriteOnlyValues(node) {
+      if let rest = trace.withoutWriteOnlyValues[node] {
         try upstream.tape.replace(origin, with: rest)
       } else {
         upstream.tape.remove(origin)
@@ -125,9 +125,16 @@ struct Versions: ~Copyable {
     return isFound
   }
 
-  private mutating func holdsData(_ original: NodeID) -> Bool {
-    !upstream.isNull(original)
-      && (upstream.tape[original].kind != .string || upstream.tape.spelling(of: original).count > 2)
+  /// A null or blank text is nothing to lose.
+  mutating func holdsData(_ original: NodeID) -> Bool {
+    guard upstream.tape[original].kind == .string else { return !upstream.tape.isNull(original) }
+    return !isBlank(upstream.tape.transientText(of: original))
+  }
+
+  /// Whether a model may leave a member out, or write it as null, without meaning to delete what it stands for.
+  mutating func showsNothing(_ node: NodeID) throws(Halt) -> Bool {
+    if shown.tape[node].kind == .null { return isChanged(node) }
+    return try shown.tape[node].kind == .array && !shown.tape.hasChildren(node) ? hidesData(node) : false
   }
 
   /// Lists the upstream's values that a shown container's children were made from, shown or not. False if the two cannot
@@ -190,14 +197,11 @@ struct Versions: ~Copyable {
     return try shown.hash(node, budget) == written.hash(other, budget)
   }
 
-  /// Whether two objects are different things, to judge by their ids.
-  mutating func areStrangers(shown node: NodeID, written other: NodeID) throws(Halt) -> Bool {
-    var first = try shown.id(of: node, budget)
-    if first == 0, let origin = origin(of: node), isReplaced(node, origin: origin) {
-      first = try upstream.id(of: origin, budget)
-    }
-    let second = try written.id(of: other, budget)
-    return first != 0 && second != 0 && first != second
+  /// What their identities say of a shown object and a written one.
+  mutating func relation(of node: NodeID, to other: NodeID) throws(Halt) -> Identity.Relation {
+    let rule = trace.identityRule(of: node, on: shown.tape)
+    guard rule != .place else { return .same }
+    return try shown.identity(of: node, by: rule, budget).relation(to: written.identity(of: other, by: rule, budget))
   }
 }
 

@@ -1,6 +1,6 @@
 import WinnowCore
 
-/// The body of a PUT or a PATCH.
+/// The body of a request that saves a resource.
 package struct Write: Sendable {
   package enum Kind: Sendable {
     /// It takes the place of all that is stored.
@@ -9,6 +9,8 @@ package struct Write: Sendable {
     case partial
     /// RFC 7396, in which null deletes.
     case mergePatch
+    /// A POST, which is partial if both bodies are objects and it has no other identity. Otherwise it is no save.
+    case post
   }
 
   let body: [UInt8]
@@ -24,17 +26,44 @@ package struct Write: Sendable {
 package enum WriteBack: Sendable, Equatable {
   case unchanged
   case changed([UInt8], restored: Int)
-  /// A pointer of a JSON Patch would lead elsewhere in the upstream's body than in what the app saw.
-  case conflict(PatchConflict)
+  case conflict(WriteConflict)
   /// The filter changes the upstream's body, and the write could not be compared with it.
   case unsafe(Obstacle)
 
-  package enum Obstacle: Sendable {
-    case unread, tooComplex, outOfMemory
-    /// A written item may or may not be one that hides data.
-    case unclearItem
-    /// A member that hides data may be the resource itself, or a part of it that the app deleted.
-    case unclearEnvelope
+  package enum Obstacle: Sendable { case unread, tooComplex, outOfMemory }
+}
+
+/// Why hidden data cannot be put back without a guess.
+package struct WriteConflict: Sendable, Equatable {
+  package enum Cause: Sendable {
+    /// It has no partner, and the write has something that could be it.
+    case unpaired
+    /// The write has more or fewer of some items that look the same, and hide different data.
+    case equalItems
+    /// A new item has the identity of one that the app was not shown.
+    case hiddenIdentity
+    case envelope
+    /// The write changes the inside of a value that has another form upstream.
+    case rebuilt
+    /// A JSON Patch indexes into a list that had lost items.
+    case shortenedList
+  }
+
+  package let cause: Cause
+  /// A pointer into what the app was shown.
+  package let place: String
+
+  init(_ cause: Cause, at node: NodeID, on shown: borrowing Tape) {
+    var (node, segments) = (node, [String]())
+    while node != .root {
+      let container = shown.parent(of: node)
+      let isItem = shown[container].kind == .array
+      segments.append(
+        isItem ? String(shown.children(of: container).prefix { $0 != node }.count) : shown.key(of: node).text.abridged()
+      )
+      node = container
+    }
+    (self.cause, place) = (cause, JSONPointer.string(segments.reversed()).abridged())
   }
 }
 
@@ -44,20 +73,22 @@ extension Filter {
   package func writeBack(
     _ write: Write?, over stored: [UInt8], contract: Contract?, options: FilterOptions, memory: MemoryShare? = nil
   ) -> WriteBack {
-    guard contract?.root.reachesReshaping != true else { return .unchanged }
+    // `clean` reshapes its tape only for the checks. The app was shown the upstream's own members.
+    let contract = options.mode == .clean && contract?.root.reachesReshaping == true ? nil : contract
     let result = work(on: stored, besides: write?.body.count ?? 0, contract, options, memory) {
       walker, root throws(Halt) -> WriteBack in
       let upstream = try ComparedTape(copying: &walker.tape)
-      let trace = RepeatTrace()
-      walker.repeats.trace = trace
+      let trace = WalkTrace()
+      walker.trace = trace
       guard try walker.repairBody(under: root, of: contract) || options.mode.keepsFaults else { return .unchanged }
       if !options.urlMappings.isEmpty { try URLMapper(options.urlMappings).map(.root, &walker.tape) }
       guard walker.tape.isChanged else { return .unchanged }
       guard let write else { return .unsafe(.unread) }
-      var merge = Merge(Versions(upstream: upstream, takingShownFrom: &walker), trace: trace, kind: write.kind)
+      var merge = Merge(
+        Versions(upstream: upstream, trace: trace, takingShownFrom: &walker), isMergePatch: write.kind == .mergePatch)
       defer { merge.versions.giveShownBack(to: &walker) }
       // SAFETY: the merge reads the write only inside this call.
-      return write.body.withUnsafeBufferPointer { merge.outcome(for: $0, schema: write.schema) }
+      return write.body.withUnsafeBufferPointer { merge.outcome(of: write, $0) }
     }
     switch result {
     case .success(let outcome): return outcome
@@ -69,22 +100,30 @@ extension Filter {
 }
 
 extension Merge {
-  fileprivate mutating func outcome(for body: Bytes, schema: (any RequestSchema)?) -> WriteBack {
+  fileprivate mutating func outcome(of write: Write, _ body: Bytes) -> WriteBack {
     do throws(Halt) {
-      try versions.scan(written: body, trace)
-      var place: RequestPlace?
-      if kind != .whole, PatchMerge.isPatch(&versions.written.tape) {
-        var patch = PatchMerge()
-        if let conflict = try patch.run(&self) { return .conflict(conflict) }
-      } else {
-        var envelope = Envelope(isWhole: kind == .whole)
-        guard let (shown, written) = try envelope.content(of: &versions) else { return .unsafe(.unclearEnvelope) }
-        versions.resource = (shown, written, kind == .whole)
-        place = schema.map(RequestPlace.init)
-        try merge(shown, written, try place?.descendant(written, &versions), isWhole: kind == .whole)
+      try versions.scan(written: body)
+      let (isWhole, kinds) = (
+        write.kind == .whole, (versions.shown.tape[.root].kind, versions.written.tape[.root].kind)
+      )
+      if write.kind == .post, try kinds != (.object, .object) ? true : versions.relation(of: .root, to: .root) == .other
+      {
+        return .unchanged
       }
-      guard try MovedItems.restore(in: &self, place) else { return .unsafe(.unclearItem) }
-      try MovedText.restore(in: &self)
+      var envelope = Envelope()
+      var patch = PatchMerge()
+      if !isWhole, PatchMerge.isPatch(versions.written.tape) {
+        try patch.run(&self)
+      } else if let (shown, written) = try envelope.resource(in: &versions, isWhole: isWhole) {
+        // A PATCH of all the rows of a list replaces none of them.
+        if !isWhole, shown == .root, kinds == (.array, .object) { return .unchanged }
+        let place = write.schema.map(RequestPlace.init)
+        try merge(shown, written, written == .root ? place : try place?.inside(written, &versions), isWhole: isWhole)
+      } else {
+        refuse(.envelope, at: .root)
+      }
+      try accountForUnpaired()
+      if let conflict { return .conflict(conflict) }
       try versions.budget.spend(0)
       return try splices.applied(to: body)
     } catch {

@@ -32,7 +32,7 @@ struct Amendments {
   mutating func add(member: String, to owner: WrittenSchema, types: [String], evidence: String) {
     let known = types.filter { $0 != "null" }
     // A member that was only ever null may be anything.
-    // Without a description, `lint` takes a name that is close to another for a slip.
+    // Without a description, `lint` takes a name that is close to another for a mistake.
     let isNearMiss = owner.node["properties"]?.members?.map(\.key).member(misspeltAs: member) != nil
     let schema = JSONNode.object([
       "type": known.isEmpty ? nil : known.asType, "nullable": known.isEmpty || known == types ? nil : .bool(true),

@@ -1,7 +1,7 @@
 import WinnowConfig
 import WinnowCore
 import WinnowEngine
-import WinnowProxy
+import WinnowExchange
 
 /// Gathers exchanges into a `Drift`, in bounded memory. For one thread at a time, which has a stack for the engine.
 package final class Collector {
@@ -66,14 +66,14 @@ package final class Collector {
     guard record.wasChecked || report.outcome == .invalid || report.hasFaults else { return }
 
     if report.groups.contains(where: \.isContractError) {
-      findings.addFlaws(of: record.replay?.completing(report) ?? report, from: source)
+      findings.addFlaws(of: record.body?.completing(report) ?? report, from: source)
     }
     if record.wasChecked {
       surveyed += 1
       routes.insert(route)
     }
     guard
-      let survey = record.replay?.survey(
+      let survey = record.body?.survey(
         withBreaches: record.report.hasFaults, isRecorded: place != nil, using: filter, memoryLimit: memoryLimit)
     else {
       return findings.add(record.report, failure: record.failure, from: source)

@@ -1,8 +1,8 @@
 import WinnowConfig
 import WinnowCore
 import WinnowEngine
+import WinnowExchange
 import WinnowHAR
-import WinnowProxy
 
 /// Takes recorded exchanges through the proxy's own policy, and collects their drift.
 ///
@@ -40,14 +40,14 @@ package final class RecordedTraffic {
   package func add(_ entry: HAREntry, place: String) {
     guard entry.status > 0, let (origin, target) = entry.address else { return }
     let known = clientTarget(of: entry, at: origin, target)
-    let group = known != nil || Self.isLoopback(origin) ? 0 : 1
+    let group = known != nil || URLParts(origin).hostAndPort.hostName.isLoopback ? 0 : 1
     let guessed = snapshot.settings.upstream.flatMap { Self.target(target, under: $0.url) } ?? target
     guard var record = record(of: entry, at: known ?? guessed) else { return }
     if known != nil || groups[group].origins.contains(origin) || record.match?.isDescribed == true {
       for earlier in undecided.removeValue(forKey: origin) ?? [] { add(earlier, place: nil, from: origin, to: group) }
       add(record, place: place, from: origin, to: group)
     } else if undecidedCount < Self.undecidedLimit {
-      record.replay = nil
+      record.body = nil
       undecided[origin, default: []].append(record)
       undecidedCount += 1
     }
@@ -91,8 +91,7 @@ package final class RecordedTraffic {
   }
 
   private static func target(_ target: String, under base: BaseURL) -> String? {
-    let rest = target.dropFirst(base.path.count)
-    return target.hasPrefix(base.path) && rest.first.map("/?".contains) != false ? String(rest) : nil
+    ArraySlice(target.utf8).removingPathPrefix(base.path.utf8)?.text
   }
 
   private func record(of entry: HAREntry, at target: String) -> ExchangeRecord? {
@@ -120,7 +119,4 @@ package final class RecordedTraffic {
     return record
   }
 
-  private static func isLoopback(_ origin: String) -> Bool {
-    ["://localhost:", "://127.0.0.1:", "://[::1]:"].contains { (origin + ":").contains($0) }
-  }
 }

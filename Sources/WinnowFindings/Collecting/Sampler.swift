@@ -1,8 +1,7 @@
 import WinnowConfig
 import WinnowCore
 import WinnowEngine
-import WinnowNet
-import WinnowProxy
+import WinnowExchange
 
 /// Chooses the exchanges that a running proxy surveys: all of them while that is cheap, and always the first of a kind.
 struct Sampler {

@@ -1,5 +1,5 @@
 import WinnowEngine
-import WinnowProxy
+import WinnowExchange
 
 /// The counts that are taken of every exchange.
 package struct Tally: Sendable {

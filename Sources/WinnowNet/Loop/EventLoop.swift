@@ -155,3 +155,17 @@ extension EventLoop: Watcher {
     for task in tasks { task() }
   }
 }
+
+extension WorkerPool {
+  /// Runs `work` on one of the threads, and then `completion` on the loop.
+  package func run<Result: Sendable>(
+    _ work: @escaping @Sendable (State) -> Result, thenOn loop: EventLoop, completion: @escaping (Result) -> Void
+  ) {
+    // The closure crosses to the pool and back without being called there.
+    nonisolated(unsafe) let completion = completion
+    submit { state in
+      let result = work(state)
+      loop.post { completion(result) }
+    }
+  }
+}

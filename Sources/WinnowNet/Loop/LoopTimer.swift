@@ -1,3 +1,5 @@
+import WinnowCore
+
 /// A one-shot timer that can be started again. Its loop keeps it alive while it runs.
 package final class LoopTimer {
   private let loop: EventLoop

@@ -81,9 +81,3 @@ final class Acceptor: Watcher, @unchecked Sendable {
     if spare < 0 { spare = open("/dev/null", O_RDONLY | O_CLOEXEC) }
   }
 }
-
-extension HTTPError {
-  package static let outOfDescriptors = HTTPError(
-    503,
-    "The proxy has run out of file descriptors. Try again, raise its limit (ulimit -n) or lower limits.connections.")
-}

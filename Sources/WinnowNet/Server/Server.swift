@@ -1,4 +1,5 @@
 import Foundation
+import WinnowCore
 import WinnowHTTP
 
 package struct ServerLimits: Sendable {
@@ -22,7 +23,7 @@ package final class Server: Sendable {
     _ listener: Listener, workers count: Int = 1, limits: ServerLimits = ServerLimits(), tls: TLSContext? = nil,
     handler: @escaping @Sendable (EventLoop) -> any RequestHandler
   ) throws(NetError) {
-    Machine.prepared
+    ProcessResources.prepared
     Easy.libraryIsReady
     workers = try (0..<max(1, count)).map { _ throws(NetError) in
       let loop = try EventLoop()
@@ -32,7 +33,7 @@ package final class Server: Sendable {
     workers[0].loop.post { [acceptor] in acceptor.start() }
     for worker in workers {
       running.enter()
-      Machine.startThread(named: "winnow-loop") { [running] in
+      ProcessResources.startThread(named: "winnow-loop") { [running] in
         worker.loop.run()
         running.leave()
       }

@@ -1,5 +1,6 @@
 import CCurl
 import Foundation
+import WinnowCore
 
 /// A libcurl multi handle, driven by the loop through the socket API.
 final class Multi: Watcher, BatchedWork {

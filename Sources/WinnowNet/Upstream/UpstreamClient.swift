@@ -1,4 +1,5 @@
 import CCurl
+import WinnowCore
 import WinnowHTTP
 
 /// One loop's connections to an origin.
@@ -62,7 +63,7 @@ package final class UpstreamClient {
       multis = multis.enumerated().compactMap { $1.closeIfIdle(isWanted: $0 == 0 && !isRetired) ? nil : $1 }
       if multis.count < count {
         idleTransfers = []
-        Machine.releaseFreeMemory()
+        ProcessResources.releaseFreeMemory()
       }
       privateConnections.closeIdle()
       isSweepScheduled = false

@@ -1,6 +1,7 @@
 import Foundation
 import WinnowConfig
 import WinnowCore
+import WinnowExchange
 import WinnowHTTP
 import WinnowNet
 
@@ -10,7 +11,7 @@ final class Capture: @unchecked Sendable {
   static let responseBodyLimit = 8 << 20
 
   let match: Match
-  let gateway: Gateway
+  let service: ServiceRules
   let isLookup: Bool
   let started = Date()
   /// As the upstream got it.
@@ -30,14 +31,14 @@ final class Capture: @unchecked Sendable {
   private var length: Int?
 
   init(
-    _ request: consuming RequestHead, match: Match, gateway: Gateway, isLookup: Bool,
+    _ request: consuming RequestHead, match: Match, service: ServiceRules, isLookup: Bool,
     claims: (heads: MemoryClaim, bodies: MemoryClaim)
   ) {
     // The client's connection must be free to close while this waits for the disk.
     request.connection = nil
     isRequestBodyWhole = !request.hasBody
     self.request = request
-    (self.match, self.gateway, self.isLookup, self.claims) = (match, gateway, isLookup, claims)
+    (self.match, self.service, self.isLookup, self.claims) = (match, service, isLookup, claims)
   }
 
   func append(requestBody bytes: Span<UInt8>) {
@@ -64,8 +65,10 @@ final class Capture: @unchecked Sendable {
     return kept.count < bytes.count ? "The body is over \(Self.responseBodyLimit >> 20) MB." : nil
   }
 
+  var hasWholeBody: Bool { response != nil && responseBody.count == length }
+
   func end(cutBy cause: String?) {
     if response == nil { wait = Instant.now - clock } else { receive = Instant.now - clock - wait }
-    cut = response != nil && responseBody.count == length ? nil : cause
+    cut = hasWholeBody ? nil : cause
   }
 }

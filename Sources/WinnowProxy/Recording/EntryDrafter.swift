@@ -1,6 +1,7 @@
 import WinnowConfig
 import WinnowCore
 import WinnowEngine
+import WinnowExchange
 import WinnowHAR
 import WinnowHTTP
 
@@ -13,23 +14,23 @@ final class EntryDrafter {
   private static let leftOut = "The body is left out, since its secrets cannot be masked."
 
   func draft(of capture: Capture) -> HARDraft {
-    let (gateway, request) = (capture.gateway, capture.request)
-    let masking = Masker(gateway.snapshot.options.masker.rules, mask: Self.mask)
+    let (service, request) = (capture.service, capture.request)
+    let masking = Masker(service.snapshot.options.masker.rules, mask: Self.mask)
     let path =
-      request.path.first == .slash ? request.path.dropFirst(gateway.basePath.count).withoutSessionParameters : []
+      request.path.first == .slash ? request.path.dropFirst(service.basePath.count).withoutSessionParameters : []
     let query = request.query.isEmpty ? "" : "?" + masking.query(request.query).text
     let maskedPath = masking.path(path, contract: capture.match.name) ?? path
     var draft = HARDraft(
       started: capture.started, method: request.method,
-      url: gateway.upstream.description + maskedPath.text + query)
+      url: service.upstream.description + maskedPath.text + query)
     let masker = BodyMasker(masking, filter: decoder.filter)
     // Whatever their names, the headers that the proxy adds are its credentials.
     draft.request.headers = request.headers.fields.map { field in
-      let isLent = gateway.addedNames.contains(field.name.lowercased)
+      let isLent = service.addedNames.contains(field.name.lowercased)
       return (field.name.text, isLent ? Mask.stars : masking.header(field.name.text, field.value.text))
     }
     let requestBody =
-      capture.isRequestBodyWhole ? decoded(capture.requestBody, under: request.headers, of: gateway) : nil
+      capture.isRequestBodyWhole ? decoded(capture.requestBody, under: request.headers) : nil
     if request.hasBody {
       draft.request.body = requestBody.flatMap {
         masker.requestBody($0, of: request, match: capture.match, status: capture.response?.status)
@@ -42,7 +43,7 @@ final class EntryDrafter {
     if let head = capture.response {
       (draft.status, draft.statusText) = (head.status, masking.text(head.phrase))
       draft.response.headers = head.headers.fields.map { ($0.name.text, masking.header($0.name.text, $0.value.text)) }
-      let whole = capture.cut == nil ? decoded(capture.responseBody, under: head.headers, of: gateway) : nil
+      let whole = capture.cut == nil ? decoded(capture.responseBody, under: head.headers) : nil
       if whole == nil, capture.cut == nil { draft.response.comment = "The body cannot be decoded to its end." }
       draft.response.body = (whole ?? start(of: capture.responseBody, under: head.headers)).flatMap {
         masker.responseBody($0, of: head, match: capture.match, isCut: whole == nil)
@@ -51,7 +52,7 @@ final class EntryDrafter {
         draft.response.comment = [draft.response.comment, Self.leftOut].compactMap(\.self).joined(separator: " ")
       }
     }
-    var note = HARNote(upstream: gateway.upstream.description, mount: gateway.mount?.name)
+    var note = HARNote(upstream: service.upstream.description, mount: service.mount?.name)
     let content = RequestContent(target: request.target[...], body: requestBody ?? [])
     let arguments = content.arguments.flatMap { decoder.filter.masked($0.serialized, by: masking) }
     (note.operation, note.arguments) = (content.operation, arguments.flatMap { try? JSONNode(json: $0, file: "") })
@@ -71,18 +72,8 @@ final class EntryDrafter {
     return text
   }
 
-  /// Without its coding, and as UTF-8 if it is JSON. Nil if that cannot be had within the limit.
-  private func decoded(_ body: [UInt8], under headers: Headers, of gateway: Gateway) -> [UInt8]? {
-    guard !body.isEmpty else { return body }
-    var limits = Settings().limits
-    limits.jsonBody = Capture.responseBodyLimit
-    var buffer = BodyBuffer(declaredLength: nil, budget: MemoryBudget(), limits: limits)
-    guard (try? buffer.adopt(body)) != nil else { return nil }
-    let type = headers[.contentType] ?? []
-    let job = FilterJob(
-      body: buffer, coding: ContentCoding(headers), charset: type.isJSONMediaType ? Charset(contentType: type) : nil,
-      contract: nil, options: gateway.snapshot.options)
-    return try? decoder.decode(job).json
+  private func decoded(_ body: [UInt8], under headers: Headers) -> [UInt8]? {
+    decoder.decoded(body, under: headers, limit: Capture.responseBodyLimit)
   }
 }
 

@@ -1,8 +1,8 @@
 import Foundation
-import Synchronization
 import WinnowConfig
 import WinnowCore
 import WinnowEngine
+import WinnowExchange
 import WinnowHAR
 import WinnowHTTP
 import WinnowNet
@@ -10,16 +10,15 @@ import WinnowNet
 /// Writes exchanges to a HAR file. The masking and the disk have a thread of their own, which no request waits for: what
 /// does not fit in memory meanwhile is left out.
 package final class Recorder: Sendable {
-  private struct Queue {
+  private struct Pending {
     var captures: [Capture] = []
-    var isClosing = false
+    var skipped = 0
   }
 
-  private let queue = Locked(Queue())
-  private let arrivals = DispatchSemaphore(value: 0)
-  private let closed = DispatchSemaphore(value: 0)
+  private let queue: BatchQueue<Pending>
+  /// Only the queue's thread uses it.
+  nonisolated(unsafe) private let writer: RecordingWriter
   private let budget = MemoryBudget()
-  private let skipped = Atomic(0)
 
   /// For the exchanges in flight and those that wait. Bodies stop sooner, so that large ones do not crowd out entries.
   private static let memoryLimit = 64 << 20
@@ -33,63 +32,44 @@ package final class Recorder: Sendable {
   package init(path: String, notice: @escaping @Sendable (String) -> Void) throws(Problem) {
     // A limit on a file's size must fail the write, and not end the process.
     signal(SIGXFSZ, SIG_IGN)
-    // Only the thread uses it from here on.
-    nonisolated(unsafe) let writer = try RecordingWriter(path: path, notice: notice)
-    Machine.startThread(named: "winnow-record") { [self] in run(writer) }
+    writer = try RecordingWriter(path: path, notice: notice)
+    queue = BatchQueue(Pending(), delay: Self.round) { [writer] in Self.write($0, with: writer) }
   }
 
   /// Nil if there is no memory for one more.
-  func capture(_ request: RequestHead, match: Match, gateway: Gateway, isLookup: Bool) -> Capture? {
+  func capture(_ request: RequestHead, match: Match, service: ServiceRules, isLookup: Bool) -> Capture? {
     let heads = MemoryClaim(on: budget, limit: Self.memoryLimit)
     guard heads.tryGrow(by: Self.entrySize + request.target.count + request.headers.sizeBound) else {
-      skipped.add(1, ordering: .relaxed)
+      queue.pending.withLock { $0.skipped += 1 }
       return nil
     }
     let bodies = MemoryClaim(on: budget, limit: Self.bodyMemoryLimit)
-    return Capture(request, match: match, gateway: gateway, isLookup: isLookup, claims: (heads, bodies))
+    return Capture(request, match: match, service: service, isLookup: isLookup, claims: (heads, bodies))
   }
 
   func add(_ capture: Capture) {
-    let isFirst = queue.withLock { queue in
-      queue.captures.append(capture)
-      return queue.captures.count == 1
-    }
-    if isFirst { arrivals.signal() }
+    queue.pending.withLock { $0.captures.append(capture) }
+    queue.schedule()
   }
 
   /// Gives the last entries a moment to be written.
-  package func finish() {
-    queue.withLock { $0.isClosing = true }
-    arrivals.signal()
-    _ = closed.wait(timeout: .now() + 5)
-  }
+  package func finish() { queue.flush(within: 5, then: writer.close) }
 
-  private func run(_ writer: RecordingWriter) {
-    var isClosing = false
-    while !isClosing {
-      arrivals.wait()
-      let started = Instant.now
-      withAutoreleasePool {
-        var waiting = queue.withLock { queue in
-          defer { queue.captures = [] }
-          isClosing = queue.isClosing
-          return Array(queue.captures.reversed())
-        }
-        let drafter = EntryDrafter()
-        while !waiting.isEmpty {
-          var entries: [[UInt8]] = []
-          let began = Instant.now
-          while entries.isEmpty || Instant.now - began < Self.round, let capture = waiting.popLast() {
-            entries.append(drafter.draft(of: capture).serialized)
-          }
-          writer.write(entries)
-        }
-        writer.noteSkipped(skipped.exchange(0, ordering: .relaxed))
-      }
-      if !isClosing { Thread.sleep(forTimeInterval: max((Self.round - (Instant.now - started)) / .seconds(1), 0)) }
+  private static func write(_ pending: Locked<Pending>, with writer: RecordingWriter) {
+    var (waiting, skipped) = pending.withLock { pending in
+      defer { pending = Pending() }
+      return (Array(pending.captures.reversed()), pending.skipped)
     }
-    writer.close()
-    closed.signal()
+    let drafter = EntryDrafter()
+    while !waiting.isEmpty {
+      var entries: [[UInt8]] = []
+      let began = Instant.now
+      while entries.isEmpty || Instant.now - began < round, let capture = waiting.popLast() {
+        entries.append(drafter.draft(of: capture).serialized)
+      }
+      writer.write(entries)
+    }
+    writer.noteSkipped(skipped)
   }
 }
 

@@ -1,6 +1,7 @@
 import Foundation
 import WinnowConfig
 import WinnowCore
+import WinnowExchange
 import WinnowHTTP
 import WinnowNet
 
@@ -9,17 +10,17 @@ final class RecordingUpstream: Upstream {
   private let upstream: any Upstream
   private let recorder: Recorder
   private let match: Match
-  private let gateway: Gateway
+  private let service: ServiceRules
   private let isLookup: Bool
 
-  init(_ upstream: any Upstream, to recorder: Recorder, match: Match, gateway: Gateway, isLookup: Bool) {
-    (self.upstream, self.recorder, self.match, self.gateway, self.isLookup) = (
-      upstream, recorder, match, gateway, isLookup
+  init(_ upstream: any Upstream, to recorder: Recorder, match: Match, service: ServiceRules, isLookup: Bool) {
+    (self.upstream, self.recorder, self.match, self.service, self.isLookup) = (
+      upstream, recorder, match, service, isLookup
     )
   }
 
   func call(_ request: RequestHead, expectsJSON: Bool, delegate: any UpstreamDelegate) -> (any UpstreamCall)? {
-    guard let capture = recorder.capture(request, match: match, gateway: gateway, isLookup: isLookup) else {
+    guard let capture = recorder.capture(request, match: match, service: service, isLookup: isLookup) else {
       return upstream.call(request, expectsJSON: expectsJSON, delegate: delegate)
     }
     let recorded = RecordedCall(capture, to: recorder, delegate: delegate)
@@ -78,6 +79,8 @@ private final class RecordedCall: UpstreamCall, UpstreamDelegate {
 
   func upstreamSent(body bytes: Span<UInt8>) {
     if let cause = capture?.append(responseBody: bytes) { finishCapture(cutBy: cause) }
+    // Once the client has the last byte, its next request could be recorded first.
+    if capture?.hasWholeBody == true { finishCapture(cutBy: nil) }
     delegate?.upstreamSent(body: bytes)
   }
 

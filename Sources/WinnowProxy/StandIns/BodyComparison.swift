@@ -1,7 +1,8 @@
 import WinnowCore
 import WinnowEngine
 
-/// Compares the body of a request with a recorded one. The order of members plays no part.
+/// Compares the body of a request with a recorded one. The order of members plays no part. It is not the engine's equality,
+/// since a mask fits any value.
 struct BodyComparison {
   enum Likeness: Int {
     case differs

@@ -1,4 +1,5 @@
 import WinnowCore
+import WinnowExchange
 import WinnowHTTP
 import WinnowNet
 

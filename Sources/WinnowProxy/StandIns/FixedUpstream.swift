@@ -1,4 +1,5 @@
 import WinnowConfig
+import WinnowExchange
 import WinnowHTTP
 import WinnowNet
 

@@ -3,6 +3,7 @@ import WinnowConfig
 import WinnowContracts
 import WinnowCore
 import WinnowEngine
+import WinnowExchange
 import WinnowHAR
 import WinnowHTTP
 

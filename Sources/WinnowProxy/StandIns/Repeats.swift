@@ -1,4 +1,5 @@
 import WinnowCore
+import WinnowExchange
 import WinnowHTTP
 
 /// The recorded answers for one `RequestKey`, in their order, and how far clients have come through them.

@@ -1,5 +1,6 @@
 import WinnowConfig
 import WinnowCore
+import WinnowExchange
 import WinnowHTTP
 
 /// A recording's answers by the requests that clients send for them, and how far each run of repeats has come. All workers

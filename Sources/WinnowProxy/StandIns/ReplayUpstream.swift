@@ -1,17 +1,18 @@
 import WinnowCore
+import WinnowExchange
 import WinnowHTTP
 import WinnowNet
 
 /// Answers one service's calls from a recording.
 final class ReplayUpstream: Upstream {
   private let index: ReplayIndex
-  private let gateway: Gateway
+  private let service: ServiceRules
   private let loop: EventLoop
   /// False for the proxy's own reads, which must not use up the client's answers.
   private let advances: Bool
 
-  init(_ index: ReplayIndex, for gateway: Gateway, on loop: EventLoop, advances: Bool) {
-    (self.index, self.gateway, self.loop, self.advances) = (index, gateway, loop, advances)
+  init(_ index: ReplayIndex, for service: ServiceRules, on loop: EventLoop, advances: Bool) {
+    (self.index, self.service, self.loop, self.advances) = (index, service, loop, advances)
   }
 
   func call(_ request: RequestHead, expectsJSON: Bool, delegate: any UpstreamDelegate) -> (any UpstreamCall)? {
@@ -22,7 +23,7 @@ final class ReplayUpstream: Upstream {
 
   private func answer(to request: RequestHead, body: [UInt8]) -> StandInCall.Answer {
     guard !request.headers.contains(.upgrade) else { return failure("A WebSocket cannot be replayed.") }
-    let target = gateway.serviceMap.own.prefix + request.target.dropFirst(gateway.basePath.count)
+    let target = service.serviceMap.own.prefix + request.target.dropFirst(service.basePath.count)
     let key = RequestKey(
       method: request.method, target: target.first == .slash ? target[...] : [.slash] + target, ignoring: index.ignored)
     let found = index.repeats(for: key)
@@ -31,7 +32,7 @@ final class ReplayUpstream: Upstream {
       return failure("The recording has no such request. " + (nearest ?? "It is empty."))
     }
     let content = RequestContent(target: target[...], headers: request.headers.fields.map(\.value.text), body: body)
-    let comparison = BodyComparison(ignored: index.ignored, secrets: gateway.topMasker.rules.names)
+    let comparison = BodyComparison(ignored: index.ignored, secrets: service.topMasker.rules.names)
     guard
       let (repeats, choices) = found.lazy.map({ ($0, $0.choices(for: content, comparison)) }).first(where: {
         !$1.isEmpty
@@ -40,7 +41,7 @@ final class ReplayUpstream: Upstream {
       let differences = first.entries.compactMap { content.difference(from: $0.content, comparison) }
       let difference = differences.max { $0.nearness < $1.nearness }?.text ?? "this body"
       return failure(
-        "The recording has \(name(of: key, at: first.target)), but not with \(gateway.topMasker.text(difference)).")
+        "The recording has \(name(of: key, at: first.target)), but not with \(service.topMasker.text(difference)).")
     }
     // A HEAD that a GET's entry answers leaves that entry for the GET.
     let entry = repeats.entry(
@@ -59,6 +60,6 @@ final class ReplayUpstream: Upstream {
 
   /// Another tool's file has its secrets as they were sent.
   private func name(of key: RequestKey, at target: ArraySlice<UInt8>) -> String {
-    "\(key.method) \(gateway.topMasker.text(target.text).prefix(500))"
+    "\(key.method) \(service.topMasker.text(target.text).prefix(500))"
   }
 }

@@ -15,7 +15,7 @@ struct RequestContent {
 
   init(target: ArraySlice<UInt8>, headers: [String] = [], body bytes: [UInt8], note: HARNote? = nil) {
     func object(of form: String) -> JSONNode {
-      let fields = Dictionary(grouping: HARDraft.fields(ofQuery: form), by: \.name)
+      let fields = Dictionary(grouping: form.utf8.queryFields(), by: \.name)
       return JSONNode(.object(fields.map { .init($0, .string($1.map(\.value).joined(separator: "\n"))) }))
     }
     let query = target.drop { $0 != UInt8(ascii: "?") }.dropFirst()

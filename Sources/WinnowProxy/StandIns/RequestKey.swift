@@ -1,5 +1,6 @@
 import WinnowCore
 import WinnowEngine
+import WinnowExchange
 import WinnowHAR
 import WinnowHTTP
 
@@ -29,7 +30,7 @@ struct RequestKey: Hashable {
     self.method = method
     segments = path.withoutSessionParameters.dropFirst().split(separator: .slash, omittingEmptySubsequences: false)
       .map(\.text.percentDecoded)
-    parameters = HARDraft.fields(ofQuery: target[path.endIndex...].dropFirst().text)
+    parameters = target[path.endIndex...].dropFirst().queryFields()
       .filter { !ignored.contains($0.name) }.map { Parameter(name: $0.name, value: $0.value) }.sorted()
   }
 

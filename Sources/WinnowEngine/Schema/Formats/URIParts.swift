@@ -1,6 +1,7 @@
 import WinnowCore
 
-/// Where the parts of a well-formed URI reference lie (RFC 3986, section 4.1).
+/// Where the parts of a well-formed URI reference lie (RFC 3986, section 4.1). It judges a value for `format` as it goes, while
+/// `URLParts` takes any text apart.
 struct URIParts {
   private(set) var scheme: Range<Int>?
   private(set) var hasUserInfo = false

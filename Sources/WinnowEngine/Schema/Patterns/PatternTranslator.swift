@@ -160,7 +160,7 @@ struct PatternTranslator {
       emit(repeats?.repeating(group, counts) ?? "")
     case .character(let character):
       cost.longestRepeat = max(cost.longestRepeat, counts.minimum)
-      // Only the verdict matters, so `x+y` may start at the last `x`. That keeps such a search linear.
+      // Only the validity matters, so `x+y` may start at the last `x`. That keeps such a search linear.
       let maximum = terms == 1 ? counts.minimum : counts.maximum
       if maximum != counts.minimum && hasBranches { emit(Self.checkpoint) }
       emit(Self.repeated(character, times: counts.minimum))
@@ -192,7 +192,7 @@ struct PatternTranslator {
   }
 
   private mutating func emit(_ text: String) {
-    // A strict reading wants only the verdict, and its source can be as long as a body.
+    // A strict reading wants only the validity, and its source can be as long as a body.
     guard !reader.isStrict, text != Self.checkpoint || !output.utf8.reversed().starts(with: text.utf8.reversed()) else {
       return
     }

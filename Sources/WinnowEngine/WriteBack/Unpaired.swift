@@ -1,0 +1,78 @@
+/// The values that have no partner. One that hides data was deleted only if nothing in the write could be it.
+struct Unpaired: ~Copyable {
+  /// Shown values that hide data.
+  private var left = Buffer<NodeID>()
+  private var arrived = Buffer<NodeID>()
+  /// The identities of the written objects, and the hashes of the written scalars.
+  private var known = HashIndex<Bool>()
+  /// A bit for each combination of `Identity.parts` that some written object has.
+  private var parts = 0
+  private var hasContainer = false
+
+  var hidesData: Bool { !left.isEmpty }
+
+  /// What a value holds may have been moved out before it was deleted. A member without an identity is only a part of it.
+  mutating func leave(_ node: NodeID, isPart: Bool = false, _ versions: inout Versions) throws(Halt) {
+    guard try versions.hidesData(node) else { return }
+    let rule = versions.trace.identityRule(of: node, on: versions.shown.tape)
+    if try isPart ? versions.shown.identity(of: node, by: rule, versions.budget).parts != 0 : true { left.append(node) }
+    for child in versions.shown.tape.children(of: node) {
+      try leave(child, isPart: versions.shown.tape[node].kind == .object, &versions)
+    }
+  }
+
+  /// For an item whose duplicates go with it.
+  mutating func leave(withDuplicates item: NodeID) { left.append(item) }
+
+  mutating func arrive(_ written: NodeID) { arrived.append(written) }
+
+  /// A shown value that hides data, and that the write may have in another form or place.
+  mutating func firstInDoubt(_ versions: inout Versions) throws(Halt) -> NodeID? {
+    var rules: [IdentityRule] = []
+    for node in left.all {
+      if case let rule = versions.trace.identityRule(of: node, on: versions.shown.tape), !rules.contains(rule) {
+        rules.append(rule)
+      }
+    }
+    for rule in rules {
+      known.reset()
+      parts = 0
+      for node in arrived.all { try note(node, isPart: false, by: rule, &versions.written, versions.budget) }
+      for node in left.all where versions.trace.identityRule(of: node, on: versions.shown.tape) == rule {
+        if try couldHaveArrived(node, by: rule, &versions.shown, versions.budget) { return node }
+      }
+    }
+    return nil
+  }
+
+  private mutating func note(
+    _ node: NodeID, isPart: Bool, by rule: IdentityRule, _ written: inout ComparedTape, _ budget: Budget
+  )
+    throws(Halt)
+  {
+    try budget.checkStack()
+    try budget.spend(8)
+    let kind = written.tape[node].kind
+    if kind.isContainer { hasContainer = true }
+    if kind == .object {
+      let identity = try written.identity(of: node, by: rule, budget)
+      if !isPart { parts |= 1 << identity.parts }
+      for hash in [identity.declared, identity.id] where hash != 0 { known.set(true, for: hash) }
+    } else if kind != .array, kind != .null, !isPart {
+      known.set(true, for: ~(try written.hash(node, budget)))
+    }
+    for child in written.tape.children(of: node) {
+      try note(child, isPart: kind == .object, by: rule, &written, budget)
+    }
+  }
+
+  private func couldHaveArrived(_ node: NodeID, by rule: IdentityRule, _ shown: inout ComparedTape, _ budget: Budget)
+    throws(Halt) -> Bool
+  {
+    guard shown.tape[node].kind.isContainer else { return known.value(for: ~(try shown.hash(node, budget))) != nil }
+    guard shown.tape[node].kind == .object else { return hasContainer }
+    let identity = try shown.identity(of: node, by: rule, budget)
+    let hasIncomparable = (0..<4).contains { parts >> $0 & 1 == 1 && $0 & identity.parts == 0 }
+    return hasIncomparable || known.value(for: identity.declared) != nil || known.value(for: identity.id) != nil
+  }
+}

@@ -1,0 +1,65 @@
+import WinnowConfig
+import WinnowCore
+import WinnowEngine
+import WinnowHTTP
+
+/// The record of an exchange while it is being written, and what the client and the sink are told of it.
+struct ExchangeAccount: ~Copyable {
+  var record: ExchangeRecord
+  let context: WorkerContext
+  private(set) var transcript: Transcript?
+  /// When the upstream was called.
+  var calledAt: Instant?
+  /// The id in a head that went before its report was complete.
+  private var streamID: String?
+
+  init(_ request: borrowing RequestHead, context: WorkerContext) {
+    self.context = context
+    record = ExchangeRecord(method: request.method, path: request.path, status: 0, report: Report(outcome: .unchecked))
+    if context.keepsDetails { transcript = Transcript(copy request) }
+  }
+
+  mutating func noteUpstreamTime() {
+    if record.upstreamTime == nil, let calledAt { record.upstreamTime = Instant.now - calledAt }
+  }
+
+  /// For an answer that no upstream or stand-in gave.
+  mutating func noteOwnAnswer(_ reason: Report.Reason) {
+    (record.report.reason, record.report.provenance) = (reason, record.report.provenance?.withoutSource)
+  }
+
+  /// Gives the report an id, under which it can be read while it grows.
+  mutating func beginStream(with report: Report?, isHeadDue: Bool) {
+    if let report { record.report.replace(with: report) }
+    if isHeadDue { streamID = context.nextReportID() }
+    record.report.id = streamID
+    if isHeadDue { context.sink?.record(stream: StreamTally.opening(record.report)) }
+  }
+
+  mutating func note(_ progress: StreamTally.Progress) {
+    record.report.replace(with: progress.report)
+    context.sink?.record(stream: progress)
+  }
+
+  mutating func addReport(to head: inout ResponseHead) {
+    noteUpstreamTime()
+    record.status = head.status
+    if record.report.id == nil, record.report.requestIssueCount > 0 { record.report.id = context.nextReportID() }
+    // A cache would store a 304's report over that of the body it holds.
+    if head.status != 304 { head.headers.add(.xValidationReport, context.header(for: record.report)) }
+    if head.headers.contains(.accessControlAllowOrigin) {
+      head.headers.extendList(.accessControlExposeHeaders, with: .xValidationReport)
+    }
+    transcript?.responseHeaders = head.headers
+  }
+
+  /// Gives the record up, which keeping would otherwise copy.
+  mutating func close(_ admission: borrowing Admission) {
+    var closed = ExchangeRecord(method: "", path: [], status: 0, report: Report(outcome: .unchecked))
+    swap(&closed, &record)
+    if let streamID { closed.report.id = streamID }
+    if let transcript = transcript.take() { (closed.transcript, closed.match) = (transcript, admission.match) }
+    if closed.report.provenance != nil { closed.path = admission.service.serviceMap.own.prefix + closed.path }
+    context.sink?.record(closed)
+  }
+}
