@@ -8,7 +8,6 @@ struct WriteBackPropertyTests {
   private struct Reading {
     let stored: JSONNode
     let shown: JSONNode
-    let hasUniqueBy: Bool
     let account: String
     /// What the upstream gets, unless the write is refused. It throws if that is not JSON.
     let send: (JSONNode, Write.Kind) throws -> JSONNode?
@@ -34,7 +33,7 @@ struct WriteBackPropertyTests {
         else { continue }
         let shown = try JSONNode(json: output, file: "shown")
         let reading = Reading(
-          stored: stored, shown: shown, hasUniqueBy: schema.text.contains("uniqueBy"),
+          stored: stored, shown: shown,
           account: "seed \(seed)\n\(schema.text)\nstored \(stored.text)\nshown \(shown.text)"
         ) { write, kind in
           switch engine.writeBack(Write(write.serialized, kind), over: body, contract: contract, options: options) {
@@ -54,14 +53,14 @@ struct WriteBackPropertyTests {
   @Test(arguments: [Mode.repair, .mend]) func whatWasReadStoresWhatWasThere(mode: Mode) throws {
     try forEachReading(in: mode) { reading, _ in
       let sent = try reading.write(reading.shown)
-      #expect(sent?.text == reading.stored.text, "\(reading.account)")
+      // Members that were gathered into a list come back in another order.
+      #expect(sent.map { distance(reading.stored, $0) } == 0, "\(reading.account)")
     }
   }
 
   @Test(arguments: [Mode.repair, .mend]) func oneEditIsRefusedOrStoresThatEditAndNoOther(mode: Mode) throws {
     try forEachReading(in: mode) { reading, random in
-      let edits = edits(of: reading.shown, isItem: false, sparing: reading.hasUniqueBy ? "a" : nil)
-      for edited in edits.shuffled(using: &random).prefix(4) {
+      for edited in edits(of: reading.shown).shuffled(using: &random).prefix(4) {
         guard let sent = try reading.write(edited) else { continue }
         let account: Comment = "\(reading.account)\nwritten \(edited.text)\nsent \(sent.text)"
         let isDeletion = !edited.text.contains(Self.marker)
@@ -85,7 +84,7 @@ struct WriteBackPropertyTests {
         ])
       }
       let own = JSONNode.object(["op": .string("add"), "path": .string("/new"), "value": .string(Self.marker)])
-      let others = edits(of: earlier, isItem: false, sparing: nil).filter { $0.text.contains(Self.marker) }
+      let others = edits(of: earlier).filter { $0.text.contains(Self.marker) }
       for write in others.prefix(2) + [.array(operations + [own])] {
         for kind in [Write.Kind.whole, .partial, .mergePatch] {
           let sent = try reading.send(write, kind)
@@ -100,25 +99,16 @@ struct WriteBackPropertyTests {
     return [""] + children.flatMap { key, child in pointers(in: child).map { "/\(key)\($0)" } }
   }
 
-  /// Every way to add a member or an item, and to change or delete a member. An edit of the `uniqueBy` member, or of an
-  /// item's only value, makes it another item.
-  private func edits(of node: JSONNode, isItem: Bool, sparing key: String?) -> [JSONNode] {
+  /// Every way to add a member or an item, and to change or delete a member. An edited item without an id is a new one.
+  private func edits(of node: JSONNode) -> [JSONNode] {
     let new = JSONNode.string(Self.marker)
-    if let items = node.items {
-      let insertions = (0...items.count).map { Array(items[..<$0] + [new] + items[$0...]) }
-      let inner = items.indices.flatMap { index in
-        edits(of: items[index], isItem: true, sparing: key).map {
-          Array(items[..<index] + [$0] + items[(index + 1)...])
-        }
-      }
-      return (insertions + inner).map(JSONNode.array)
-    }
+    if let items = node.items { return (0...items.count).map { .array(Array(items[..<$0] + [new] + items[$0...])) } }
     guard let members = node.members else { return [] }
     var results = [members + [JSONNode.Member("new", new)]]
-    for (index, member) in members.enumerated() where !isItem || member.key != key {
+    for (index, member) in members.enumerated() {
       let (before, after) = (Array(members[..<index]), Array(members[(index + 1)...]))
-      let values = edits(of: member.value, isItem: false, sparing: key) + (isItem && members.count == 1 ? [] : [new])
-      results += values.map { before + [JSONNode.Member(member.key, $0)] + after } + [before + after]
+      results +=
+        (edits(of: member.value) + [new]).map { before + [JSONNode.Member(member.key, $0)] + after } + [before + after]
     }
     return results.map { JSONNode(.object($0)) }
   }

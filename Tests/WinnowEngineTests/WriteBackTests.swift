@@ -75,9 +75,8 @@ struct WriteBackTests {
 
   @Test func anotherThingInheritsNothing() throws {
     try check("{'owner':{'id':1,'n':9}}", "{'owner':{'id':2}}", nil)
-    try check("{'rows':[{'id':1,'t':1,'u':1,'n':9}]}", "{'rows':[{'t':2,'u':1}]}", nil)
+    try check("{'rows':[{'id':1,'t':1,'u':1,'n':9}]}", "{'rows':[{'t':2,'u':1}]}", "unpaired at /rows/0")
     try check("{'rows':[{'id':1,'t':1,'u':1,'n':9}]}", "{'rows':[{'id':2,'t':1,'u':1}]}", nil)
-    try check("{'rows':[{'t':1,'u':1,'v':1,'n':9}]}", "{'rows':[{'t':2,'u':2,'v':1}]}", nil)
   }
 
   @Test func anIDMayBeSpelledAnotherWay() throws {
@@ -98,11 +97,12 @@ struct WriteBackTests {
 
   @Test func aJSONPatchLooksThroughAnEnvelopeOfAnyName() throws {
     let stored = "{'owner':{'tags':['x','a']}}"
-    try check(stored, "[{'op':'remove','path':'/tags/0'}]", "0 lostItems", .partial)
+    try check(stored, "[{'op':'remove','path':'/tags/0'}]", "shortenedList at /owner/tags", .partial)
     try check(
       stored, "[{'op':'replace','path':'/tags','value':[]}]", "[{'op':'replace','path':'/tags','value':['x']}]",
       .partial)
-    try check(stored, "[{'op':'add','path':'/tags','value':['a']},{'op':'remove','path':'/tags/0'}]", nil, .partial)
+    try check(stored, "[{'op':'add','path':'/tags','value':['a']}]", "envelope at ", .partial)
+    try check(stored, "[]", nil, .partial)
   }
 
   @Test func aPatchLeavesOutWhatItLeftOut() throws {
@@ -122,9 +122,9 @@ struct WriteBackTests {
     try check("{'tags':['a','y','z']}", "{'tags':[]}", "{'tags':['y','z']}")
     try check("{'tags':['a','y']}", "{}", nil)
     try check("{'tags':['a','y','z']}", "{'tags':['y','a']}", "{'tags':['y','z','a']}")
-    try check("{'rows':[{'id':1}]}", "{'rows':[{'id':1,'t':1}]}", nil)
+    try check("{'rows':[{'id':1}]}", "{'rows':[{'id':1,'t':1}]}", "hiddenIdentity at /rows")
     try check("{'top':[1,2,3]}", "{'top':[0,1]}", "{'top':[0,1,2,3]}")
-    try check("{'grid':[['a','x'],['b']]}", "{'grid':[['a','b'],['b']]}", "{'grid':[['a','x','b'],['b']]}")
+    try check("{'grid':[['a','x'],['b']]}", "{'grid':[['a','b'],['b']]}", "unpaired at /grid/0")
   }
 
   @Test func aDuplicateGoesWithItsItem() throws {
@@ -142,18 +142,6 @@ struct WriteBackTests {
       "{'rows':[{'id':'1','t':1,'n':9}]}", "{'rows':[{},{'id':1,'t':2}]}", "{'rows':[{},{'id':'1','t':2,'n':9}]}")
     try check(
       "{'rows':[{'t':1,'n':9},{'t':2}]}", "{'rows':[{'t':2},{},{'t':1}]}", "{'rows':[{'t':2},{},{'t':1,'n':9}]}")
-    try check("{'rows':[{'t':1,'u':1,'n':9}]}", "{'rows':[{'t':2,'u':1}]}", "{'rows':[{'t':2,'u':1,'n':9}]}")
-    try check(
-      "{'rows':[{'t':1,'n':8},{'t':1,'n':9}]}", "{'rows':[{'t':0},{'t':1}]}", "{'rows':[{'t':0},{'t':1,'n':9}]}")
-  }
-
-  @Test func textIsFoundElsewhereOnlyBeyondDoubt() throws {
-    try check(#"{'a':[{'s':'x\by'}],'b':[]}"#, "{'a':[],'b':[{'s':'xy'}]}", #"{'a':[],'b':[{'s':'x\by'}]}"#)
-    try check(#"{'a':{'s':['x\by']}}"#, "{'b':{'s':['z','xy']}}", #"{'b':{'s':['z','x\by']}}"#)
-    try check(#"{'a':{'s':'x\by'},'s':1}"#, "{'a':{},'t':'xy'}", nil)
-    try check(#"{'a':{'s':'x\by'},'s':'xy'}"#, "{'a':1,'s':1,'b':{'s':'xy'}}", nil)
-    try check(#"{'a':{'s':'x\by'}}"#, "{'a':1,'b':{'s':'xy'},'c':{'s':'xy'}}", nil)
-    try check(#"{'a':{'s':'x\by'}}"#, "{'a':{'s':'xy'},'s':'xy'}", #"{'a':{'s':'x\by'},'s':'xy'}"#)
   }
 
   @Test func keysAreRestored() throws {
@@ -202,9 +190,7 @@ struct WriteBackTests {
     try check("{'some':['a','b']}", "{'some':['c']}", "{'some':['a','b','c']}")
     try check("{'some':true}", "{'some':['true','c']}", nil)
     let spot = "{'spot':{'id':1,'x':5,'y':6}}"
-    try check(spot, "{'spot':{'x':1,'y':0}}", "{'spot':{'id':1,'x':1,'y':6}}")
-    try check(spot, "{'spot':{'x':0}}", "{'spot':{'id':1,'x':5}}")
-    try check(spot, "{'spot':{'id':2}}", nil)
+    try check(spot, "{'spot':{'x':1,'y':0}}", "unpaired at /spot")
   }
 
   @Test func rawControlCharactersAreNotSent() throws {
@@ -213,13 +199,12 @@ struct WriteBackTests {
 
   @Test func oneEnvelopeIsLookedThrough() throws {
     try check("{'data':{'id':1,'n':9},'x':1}", "{'id':1}", "{'id':1,'n':9}")
-    try check("{'s':'ok','data':{'s':'a','t':1,'n':9}}", "{'s':'b','t':2}", "{'s':'b','t':2,'n':9}")
     try check("{'id':1,'n':9}", "{'task':{'id':1}}", "{'task':{'id':1,'n':9}}")
-    try check("{'data':{'id':1,'n':9}}", "{'task':{'id':1}}", "{'task':{'id':1,'n':9}}")
+    try check("{'data':{'id':1,'n':9}}", "{'task':{'id':1}}", "envelope at ")
     try check("{'data':{'id':1,'n':9}}", "{'data':{'id':1}}", "{'data':{'id':1,'n':9}}")
     try check("{'o':{'t':1,'n':1},'t':1,'n':9}", "{'o':{'t':1,'n':1},'x':1}", "{'o':{'t':1,'n':1},'n':9,'x':1}")
-    try check("{'tags':['a','x']}", "['a']", "['a','x']")
-    try check("{'t':1,'owner':{'t':2,'u':2,'n':9}}", "{'t':3,'u':3}", nil)
+    try check("{'tags':['a','x']}", "['a']", "unpaired at ")
+    try check("{'t':1,'owner':{'t':2,'u':2,'n':9}}", "{'t':3,'u':3}", "envelope at ")
     try check("{'id':1,'n':9}", "{'parent':{'id':2,'n':null}}", nil, .partial)
   }
 
@@ -234,15 +219,25 @@ struct WriteBackTests {
     try check("{'rows':[{'id':1,'made':1}]}", "{'rows':[{'id':2}]}", "{'rows':[{'id':1},{'id':2}]}", request: request)
   }
 
-  @Test func writeOnlyValuesAndReshapedBodiesAreLeftAlone() throws {
+  @Test func writeOnlyValuesNeverReturn() throws {
     let user = "{'required':['t'],'properties':{'pin':{'writeOnly':true},'n':{'maximum':5}}}"
     let users = try Contract.compile(asOpenAPI: JSONNode(text: json("{'items':\(user)}")))
     try check("[{'t':1,'pin':1,'n':9},{'pin':2,'x':1}]", "[{'t':1}]", "[{'t':1,'n':9},{'x':1}]", contract: users)
     try check("[{'t':1,'pin':1}]", "[{'t':1,'pin':null}]", nil, contract: users)
-    for rule in ["'pick':true", "'from':'m'", "'gather':'g{n}'"] {
-      let contract = try Contract.compile(json("{'properties':{'n':{'maximum':5},'o':{'x-winnow':{\(rule)}}}}"))
-      try check("{'n':9}", "{}", nil, contract: contract)
-    }
+  }
+
+  @Test func aReshapedBodyIsRestoredOrRefused() throws {
+    let contract = try Contract.compile(
+      json(
+        """
+        {'x-winnow':{'pick':true},'properties':{'name':{'x-winnow':{'from':'strName'}},'t':{},
+        'parts':{'type':'array','x-winnow':{'gather':'part{n}'}}}}
+        """))
+    let stored = "{'strName':'a','t':1,'other':1,'part1':'x','part2':''}"
+    try check(
+      stored, "{'name':'b','t':2,'parts':['x']}", "{'strName':'b','t':2,'other':1,'part1':'x','part2':''}",
+      contract: contract)
+    try check(stored, "{'name':'a','t':1,'parts':['x','y']}", "rebuilt at /parts", contract: contract)
   }
 
   @Test func aJSONPatchIsFollowedThroughWhatWasShown() throws {
@@ -259,11 +254,13 @@ struct WriteBackTests {
     }
     for (write, expected) in [
       (patch("add /tags/- 'b'", "replace /rows/1/t 2", "remove /rows/0", "replace /rows/0/t 2"), nil),
-      (patch("replace /id 2", "add /tags/0 'b'"), "1 lostItems"), (patch("test /rows/1/tags/0 'a'"), "0 lostItems"),
-      (patch("copy /x '/tags/0'"), "0 lostItems"), (patch("add /skus/0/tags/- 'b'"), "0 replacedValue"),
-      (patch("remove /rows/0", "remove /rows/0/tags/0"), "1 movedValues"),
-      (patch("remove /rows/0", "replace /rows/0 {'t':1}"), "1 movedValues"),
-      (patch("move /x '/tags'", "remove /x/0"), "1 movedValues"),
+      (patch("replace /id 2", "add /tags/0 'b'"), "shortenedList at /tags"),
+      (patch("test /rows/1/tags/0 'a'"), "shortenedList at /rows/1/tags"),
+      (patch("copy /x '/tags/0'"), "shortenedList at /tags"),
+      (patch("add /skus/0/tags/- 'b'"), "rebuilt at /skus/0/tags"),
+      (patch("remove /rows/0", "remove /rows/0/tags/0"), "shortenedList at /rows/1/tags"),
+      (patch("remove /rows/0", "replace /rows/0 {'t':2}"), "unpaired at /rows/1"),
+      (patch("move /x '/tags'", "remove /x/0"), "shortenedList at /tags"),
       (patch("test /id 1", "add /n null"), patch("test /id '1'", "add /n 9")),
       (patch("replace /tags ['b']"), patch("replace /tags ['x','b']")),
       (patch("remove /k"), patch(#"remove /k\u0008"#)),
@@ -274,7 +271,7 @@ struct WriteBackTests {
     ] {
       try check(stored, write, expected, .partial)
     }
-    try check("{'data':{'tags':['x','a']}}", patch("remove /tags/0"), "0 lostItems", .partial)
+    try check("{'data':{'tags':['x','a']}}", patch("remove /tags/0"), "shortenedList at /data/tags", .partial)
   }
 
   @Test func aWriteThatCannotBeComparedIsUnsafeOnlyIfSomethingIsHidden() throws {

@@ -78,8 +78,10 @@ struct WriteOnlyTests {
 
   @Test func whatElseAStringHidIsStillWrittenBack() throws {
     let contract = try Contract.compile(asOpenAPI: JSONNode(text: #"{"properties":{"u":\#(Self.user)}}"#))
-    let stored = Array(#"{"u":"{\"n\":9,\"p\":\"hush\"}"}"#.utf8)
-    for (write, sent) in [(#"{"u":{}}"#, #"{"u":"{\"n\":9}"}"#), (#"{"u":{"a":1}}"#, #"{"u":{"n":9,"a":1}}"#)] {
+    let stored = Array(#"{"u":"{\"id\":1,\"n\":9,\"p\":\"hush\"}"}"#.utf8)
+    for (write, sent) in [
+      (#"{"u":{"id":1}}"#, #"{"u":"{\"id\":1,\"n\":9}"}"#), (#"{"u":{"id":1,"a":1}}"#, #"{"u":{"id":1,"n":9,"a":1}}"#),
+    ] {
       let outcome = Filter().writeBack(
         Write(Array(write.utf8), .whole), over: stored, contract: contract, options: FilterOptions())
       #expect(outcome == .changed(Array(sent.utf8), restored: 1))

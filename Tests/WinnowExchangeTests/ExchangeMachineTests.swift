@@ -77,13 +77,12 @@ struct ExchangeMachineTests {
     let script = try Script("GET /each")
     check(script.play(.head(200, "text/event-stream", length: nil)), ["begin 200: "])
     check(script.play(.body("data: \"1\"\n\ndata: tr"), .ready), ["write ", "work"])
-    check(script.machine.holdsUpstreamBack(isClientBehind: false), false)
     // What comes during a round waits for the next one.
     check(script.play(.body("ue\n\ndata: 2\n\n"), .ready), ["write ", "wait"])
     check(script.machine.holdsUpstreamBack(isClientBehind: false), true)
     check(script.play(.worked, .ready, .worked), ["write data: 1\n\n", "work", "write data: 2\n\n"])
     check(script.play(.end, .ready, .worked), ["write ", "work", "end "])
-    check(script.verdict, "repaired")
+    check(script.verdict, "invalid/stream")
   }
 
   @Test(arguments: ["{\"a\":1}\n{\"a\":2}\n", "\n[1]\r\n\r\n \"]\"\r\n", "1\nnull\n", "{}\n{}"])

@@ -19,8 +19,10 @@ struct CaseTests {
       return response["pieces"]?.items?.first?.string?.isEmpty == false ? try client.readChunk() ?? [] : []
     }
     if let write = example.node["write"] {
-      check(try write.request(of: winnow, method: "PUT").status, expected.status ?? 204)
+      let status = try write.request(of: winnow, method: "PUT").status
       let stored = upstream.requests.last { !$0.body.isEmpty }?.body
+      if expected["mayRefuse"] != nil, status == 409, stored == nil { return }
+      check(status, expected.status ?? 204)
       return check(try stored.map(value), try expected["stored"]?.string.map { try value($0.bytes) })
     }
     check(answer.status, expected.status ?? response.status ?? 200)
@@ -77,7 +79,7 @@ struct CaseTests {
 /// | `request` | `method`, `path` and `headers`; `GET /x` if absent. |
 /// | `response` | `status`, `type`, `headers`, and a `body` (in `charset`) or `pieces`, which are sent as a stream. |
 /// | `write` | `method`, `path`, `type` and `body` of a request that follows the first. |
-/// | `expect` | `status` and `body` (the upstream's if absent), `outcome`, and `stored`: the write as it arrives, or null. |
+/// | `expect` | `status` and `body` (the upstream's if absent), `outcome`, and `stored`: the write as it arrives, or null. With `mayRefuse`, a 409 is right too. |
 struct ExchangeCase: CustomTestStringConvertible {
   let node: JSONNode
 

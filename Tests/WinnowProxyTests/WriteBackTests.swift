@@ -211,10 +211,10 @@ struct WriteBackTests {
 
   @Test func aDeepBodyIsMerged() throws {
     func nest(_ core: String) -> String {
-      String(repeating: "[", count: 2000) + core + String(repeating: "]", count: 2000)
+      String(repeating: #"{"a":"#, count: 2000) + core + String(repeating: "}", count: 2000)
     }
-    let rig = try rig(Self.always + "limits: {jsonDepth: 4096}", stored: nest(dirtyJSON + ",1"))
-    check(try trail(rig, body: nest(cleanedJSON + ",2")).last == "PUT " + nest(dirtyJSON + ",2"), true)
+    let rig = try rig(Self.always + "limits: {jsonDepth: 4096}", stored: nest(dirtyJSON + #","b":1"#))
+    check(try trail(rig, body: nest(cleanedJSON + #","b":2"#)).last == "PUT " + nest(dirtyJSON + #","b":2"#), true)
   }
 
   @Test func aClientThatLeavesDuringTheReadWritesNothing() throws {

@@ -16,11 +16,12 @@ struct URLMasker {
     guard text.allSatisfy({ $0 > .space && !$0.isAny(of: "\"<>\\") }) else { return nil }
     let parts = URLParts(text)
     if !parts.authority.isEmpty, !parts.scheme.contains(UInt8(ascii: "=")) { return url(parts) }
-    if text.first == .slash || text.first(where: { $0.isAny(of: "/?#=") }) == UInt8(ascii: "?") {
+    let delimiter = text.first { $0.isAny(of: "/?#=") }
+    if text.first == .slash || delimiter == UInt8(ascii: "?") {
       return path(text[..<parts.path.endIndex], contract: nil) + rest(of: parts)
     }
     let pairs = text.split(separator: UInt8(ascii: "&"))
-    return !pairs.isEmpty && pairs.allSatisfy { $0.contains(UInt8(ascii: "=")) } ? query(text) : nil
+    return delimiter == UInt8(ascii: "=") && pairs.allSatisfy { $0.contains(UInt8(ascii: "=")) } ? query(text) : nil
   }
 
   private func url(_ url: URLParts) -> [UInt8]? {

@@ -6,8 +6,8 @@ struct PatchMerge: ~Copyable {
   private var outline = PatchOutline()
   private var hasMovedHiddenData = false
 
-  static func isPatch(_ written: borrowing Tape) -> Bool {
-    written[.root].kind == .array && written.hasChildren(.root)
+  static func isPatch(_ written: borrowing Tape, of shown: Node.Kind) -> Bool {
+    written[.root].kind == .array && (written.hasChildren(.root) || shown != .array)
       && written.children(of: .root).allSatisfy {
         written.string("op", of: $0) != nil && written.string("path", of: $0) != nil
       }

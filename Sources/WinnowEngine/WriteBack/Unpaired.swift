@@ -70,7 +70,7 @@ struct Unpaired: ~Copyable {
     throws(Halt) -> Bool
   {
     guard shown.tape[node].kind.isContainer else { return known.value(for: ~(try shown.hash(node, budget))) != nil }
-    guard shown.tape[node].kind == .object else { return hasContainer }
+    guard shown.tape[node].kind == .object, node != .root else { return hasContainer }
     let identity = try shown.identity(of: node, by: rule, budget)
     let hasIncomparable = (0..<4).contains { parts >> $0 & 1 == 1 && $0 & identity.parts == 0 }
     return hasIncomparable || known.value(for: identity.declared) != nil || known.value(for: identity.id) != nil

@@ -112,7 +112,7 @@ extension Merge {
       }
       var envelope = Envelope()
       var patch = PatchMerge()
-      if !isWhole, PatchMerge.isPatch(versions.written.tape) {
+      if !isWhole, PatchMerge.isPatch(versions.written.tape, of: kinds.0) {
         try patch.run(&self)
       } else if let (shown, written) = try envelope.resource(in: &versions, isWhole: isWhole) {
         // A PATCH of all the rows of a list replaces none of them.
