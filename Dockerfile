@@ -1,7 +1,7 @@
 FROM swift:6.3-bookworm AS build
 WORKDIR /source
 COPY . .
-RUN .ci/require make && make deb
+RUN Scripts/require make && make deb
 
 FROM debian:bookworm-slim
 # The package pulls in its libraries, and curl is for the health check.

@@ -5,7 +5,7 @@ VERSION := $(shell sed -n 's/.*let version = "\(.*\)"/\1/p' Sources/WinnowConfig
 SYSTEM := $(shell uname -s | tr '[:upper:]' '[:lower:]')
 PACKAGE := winnow-$(VERSION)-$(SYSTEM)-$(shell uname -m)
 RELEASE := .build/release/winnow
-CODE := Sources Tests Benchmarks
+CODE := Sources Plugins Tests IntegrationTests Benchmarks Scripts
 ROOT := $(DESTDIR)$(PREFIX)
 
 ifeq ($(SYSTEM),darwin)
@@ -40,7 +40,7 @@ test-release: release
 
 # Gets the JSON Schema Test Suite, which `make test` then includes, and runs it.
 suite: dependencies
-	Tests/fetch-suite
+	Scripts/fetch-suite
 	swift test $(SWIFT_FLAGS) --filter SchemaSuiteTests
 
 release: dependencies
@@ -71,10 +71,10 @@ archive: release
 	@echo .build/$(PACKAGE).tar.gz
 
 deb: release
-	@.ci/require dpkg-dev
+	@Scripts/require dpkg-dev
 	rm -rf .build/deb
 	$(MAKE) -o release install DESTDIR=.build/deb PREFIX=/usr
-	@.ci/debian/build .build/deb $(VERSION) .build
+	@Scripts/debian/build .build/deb $(VERSION) .build
 
 # RECORDINGS is a folder of real responses and the names of some: see Benchmarks/real.py.
 bench: release
@@ -96,7 +96,7 @@ dependencies:
 ifeq ($(SYSTEM),darwin)
 	@$(AS_USER) brew list $(FORMULAS) > /dev/null 2>&1 || $(AS_USER) brew install $(FORMULAS)
 else
-	@.ci/require libcurl4-openssl-dev libyaml-dev libpcre2-dev libdeflate-dev libisal-dev zlib1g-dev libssl-dev
+	@Scripts/require libcurl4-openssl-dev libyaml-dev libpcre2-dev libdeflate-dev libisal-dev zlib1g-dev libssl-dev
 endif
 
 clean:

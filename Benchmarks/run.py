@@ -18,14 +18,14 @@ from tls import time_tls
 PACKAGES = ["wrk", "nginx", "libnginx-mod-http-lua", "lua-cjson", "libutf8proc-dev", "nodejs", "node-ajv", "openssl"]
 GO_PACKAGES = ["golang-go", "golang-github-getkin-kin-openapi-dev", "golang-github-valyala-fasthttp-dev"]
 
-subprocess.run([HERE.parent / ".ci/require", *PACKAGES], check=True)
+subprocess.run([HERE.parent / "Scripts/require", *PACKAGES], check=True)
 binary = str(HERE.parent / ".build/release/winnow")
 compare(binary)
 print()
 time_parsing(binary, [])
 print()
 if recordings := sys.argv[1:]:
-    subprocess.run([HERE.parent / ".ci/require", "python3-yaml", *GO_PACKAGES], check=True)
+    subprocess.run([HERE.parent / "Scripts/require", "python3-yaml", *GO_PACKAGES], check=True)
     subprocess.run([sys.executable, HERE / "real.py", binary, *recordings], check=True)
     print()
     time_parsing(binary, recordings[:1])

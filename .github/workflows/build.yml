@@ -24,7 +24,7 @@ jobs:
     timeout-minutes: 60
     steps:
       - uses: actions/checkout@v6
-      - run: .ci/require make openssl
+      - run: Scripts/require make openssl
       - run: make test
       - run: make package
       - name: Install the package, and use it outside the checkout

@@ -1,13 +1,57 @@
 import Foundation
 
-/// A view of bytes that someone else owns, valid for the call that receives it.
+/// A view of bytes that someone else owns, valid for the call that receives it. Its indexes are checked in every build.
 ///
-/// SAFETY: callers keep their offsets within `count`, which debug builds check.
-@usableFromInline package typealias Bytes = UnsafeBufferPointer<UInt8>
+/// SAFETY: only the engine's primitives use the `unchecked` forms, with offsets that they have compared with `count`.
+@usableFromInline @frozen
+package struct Bytes: RandomAccessCollection, BitwiseCopyable {
+  @usableFromInline package let buffer: UnsafeBufferPointer<UInt8>
 
-extension Bytes {
+  @inlinable package init(_ buffer: UnsafeBufferPointer<UInt8>) { self.buffer = buffer }
+  @inlinable package init(_ buffer: UnsafeMutableBufferPointer<UInt8>) { self.init(UnsafeBufferPointer(buffer)) }
+  @inlinable package init(start: UnsafePointer<UInt8>? = nil, count: Int = 0) {
+    buffer = UnsafeBufferPointer(start: start, count: count)
+  }
+  @inlinable package init(rebasing part: Slice<Bytes>) { self = part.base.slice(part.startIndex, part.endIndex) }
+
+  @inlinable package var baseAddress: UnsafePointer<UInt8>? { buffer.baseAddress }
+  @inlinable package var count: Int { buffer.count }
+  @inlinable package var startIndex: Int { 0 }
+  @inlinable package var endIndex: Int { buffer.count }
+
+  @inlinable package subscript(index: Int) -> UInt8 {
+    @inline(always) get {
+      precondition(UInt(bitPattern: index) < UInt(bitPattern: count))
+      return buffer[index]
+    }
+  }
+
+  @inlinable package subscript(unchecked index: Int) -> UInt8 { @inline(always) get { buffer[index] } }
+
+  @inlinable package func makeIterator() -> UnsafeBufferPointer<UInt8>.Iterator { buffer.makeIterator() }
+
+  @inlinable package func withContiguousStorageIfAvailable<Result>(
+    _ body: (UnsafeBufferPointer<UInt8>) throws -> Result
+  ) rethrows -> Result? {
+    try body(buffer)
+  }
+
+  // Arrays copy through this, and would otherwise take a byte at a time.
+  // swift-format-ignore: NoLeadingUnderscores
+  @inlinable package func _copyContents(initializing target: UnsafeMutableBufferPointer<UInt8>) -> (
+    UnsafeBufferPointer<UInt8>.Iterator, Int
+  ) {
+    buffer._copyContents(initializing: target)
+  }
+
   @inlinable @inline(always)
   package func slice(_ start: Int, _ end: Int) -> Bytes {
+    precondition(UInt(bitPattern: start) <= UInt(bitPattern: end) && UInt(bitPattern: end) <= UInt(bitPattern: count))
+    return slice(unchecked: start, end)
+  }
+
+  @inlinable @inline(always)
+  package func slice(unchecked start: Int, _ end: Int) -> Bytes {
     assert(start >= 0 && start <= end && end <= count)
     // As a number, an address needs no test for nil.
     let address = unsafeBitCast(baseAddress, to: Int.self) &+ start
@@ -16,6 +60,12 @@ extension Bytes {
 
   @inlinable @inline(always)
   package func load<Word: BitwiseCopyable>(_: Word.Type, at offset: Int) -> Word {
+    precondition(offset >= 0 && offset <= count &- MemoryLayout<Word>.size)
+    return load(Word.self, unchecked: offset)
+  }
+
+  @inlinable @inline(always)
+  package func load<Word: BitwiseCopyable>(_: Word.Type, unchecked offset: Int) -> Word {
     assert(offset >= 0 && offset + MemoryLayout<Word>.size <= count)
     return UnsafeRawPointer(baseAddress.unsafelyUnwrapped).loadUnaligned(fromByteOffset: offset, as: Word.self)
   }
@@ -23,10 +73,10 @@ extension Bytes {
   /// Two words that together cover up to sixteen bytes, without reading past either end.
   @inlinable @inline(always)
   package var ends: (UInt64, UInt64) {
-    if count >= 8 { return (load(UInt64.self, at: 0), load(UInt64.self, at: count &- 8)) }
-    if count >= 4 { return (UInt64(load(UInt32.self, at: 0)), UInt64(load(UInt32.self, at: count &- 4))) }
+    if count >= 8 { return (load(UInt64.self, unchecked: 0), load(UInt64.self, unchecked: count &- 8)) }
+    if count >= 4 { return (UInt64(load(UInt32.self, unchecked: 0)), UInt64(load(UInt32.self, unchecked: count &- 4))) }
     if count == 0 { return (0, 0) }
-    return (UInt64(self[0]) | UInt64(self[count &>> 1]) &<< 8, UInt64(self[count &- 1]))
+    return (UInt64(buffer[0]) | UInt64(buffer[count &>> 1]) &<< 8, UInt64(buffer[count &- 1]))
   }
 
   @inlinable @inline(always)
@@ -40,7 +90,9 @@ extension Bytes {
   package func equals(_ text: StaticString) -> Bool { equals(text.bytes) }
 
   @inlinable @inline(always)
-  package func hasPrefix(_ prefix: Bytes) -> Bool { count >= prefix.count && slice(0, prefix.count).equals(prefix) }
+  package func hasPrefix(_ prefix: Bytes) -> Bool {
+    count >= prefix.count && slice(unchecked: 0, prefix.count).equals(prefix)
+  }
 
   @inlinable @inline(always)
   package func hasPrefix(_ text: StaticString) -> Bool { hasPrefix(text.bytes) }
@@ -53,7 +105,7 @@ extension Bytes {
   /// The standard library's search is slow, since it is not specialized.
   package func holdsIgnoringCase(_ part: [UInt8]) -> Bool {
     guard let first = part.first?.lowercased, part.count <= count else { return part.isEmpty }
-    return part.withUnsafeBufferPointer { part in
+    return part.withBytes { part in
       (0...count - part.count).contains {
         self[$0].lowercased == first && slice($0, $0 + part.count).equalsIgnoringCase(part)
       }
@@ -78,7 +130,7 @@ extension String {
   @inlinable @inline(always)
   package func withBytes<Result, Failure>(_ body: (Bytes) throws(Failure) -> Result) throws(Failure) -> Result {
     var copy = self
-    return try copy.withUTF8 { bytes in Swift.Result { () throws(Failure) in try body(bytes) } }.get()
+    return try copy.withUTF8 { bytes in Swift.Result { () throws(Failure) in try body(Bytes(bytes)) } }.get()
   }
 }
 
@@ -87,6 +139,11 @@ extension StaticString {
 }
 
 extension [UInt8] {
+  @inlinable @inline(always)
+  package func withBytes<Result, Failure>(_ body: (Bytes) throws(Failure) -> Result) throws(Failure) -> Result {
+    try withUnsafeBufferPointer { bytes throws(Failure) in try body(Bytes(bytes)) }
+  }
+
   @inlinable package mutating func append(_ text: StaticString) { append(contentsOf: text.bytes) }
 
   /// Appends the digits of a number that is not negative.

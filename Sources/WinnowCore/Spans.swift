@@ -4,11 +4,18 @@
 extension Collection<UInt8> {
   @inlinable @inline(always)
   package func withSpan<Result, Failure>(_ body: (Span<UInt8>) throws(Failure) -> Result) throws(Failure) -> Result {
-    try withBytes { bytes in Swift.Result { () throws(Failure) in try body(bytes.span) } }.get()
+    try withBytes { bytes in Swift.Result { () throws(Failure) in try body(bytes.buffer.span) } }.get()
   }
 
   @inlinable package func withBytes<Result>(_ body: (Bytes) -> Result) -> Result {
-    withContiguousStorageIfAvailable(body) ?? Array(self).withUnsafeBufferPointer(body)
+    withContiguousStorageIfAvailable { body(Bytes($0)) } ?? Array(self).withUnsafeBufferPointer { body(Bytes($0)) }
+  }
+}
+
+extension Span<UInt8> {
+  @inlinable @inline(always)
+  package func withBytes<Result, Failure>(_ body: (Bytes) throws(Failure) -> Result) throws(Failure) -> Result {
+    try withUnsafeBufferPointer { bytes throws(Failure) in try body(Bytes(bytes)) }
   }
 }
 

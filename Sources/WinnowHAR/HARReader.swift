@@ -71,7 +71,7 @@ package final class HARReader {
 
   private func nextRange() throws(Problem) -> Range<Int>? {
     while true {
-      if let range = buffer.withUnsafeBufferPointer({ finder.nextEntry(in: $0) }) { return range }
+      if let range = buffer.withBytes({ finder.nextEntry(in: $0) }) { return range }
       if finder.isRuledOut { return nil }
       if isArchive { buffer.removeFirst(finder.forgetPassedBytes()) }
       guard try readMore() else { return nil }

@@ -46,15 +46,15 @@ extension BidirectionalCollection<UInt8> {
   }
 }
 
-/// The primitives of the HTTP parsers. SAFETY: each result lies within the bytes that it was taken from.
+/// What the HTTP parsers are made of.
 extension Bytes {
   /// Removes and returns the first line with its line end, if all of it is here.
   @inlinable package mutating func takeLine() -> Bytes? { offset(of: .newline).map { take($0 + 1) } }
 
   /// Removes and returns up to so many bytes.
   @inlinable package mutating func take(_ limit: Int) -> Bytes {
-    let taken = Bytes(start: baseAddress, count: Swift.min(limit, count))
-    self = Bytes(start: baseAddress?.advanced(by: taken.count), count: count - taken.count)
+    let taken = slice(0, Swift.min(limit, count))
+    self = slice(taken.count, count)
     return taken
   }
 

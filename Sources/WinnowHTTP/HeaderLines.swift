@@ -26,7 +26,7 @@ struct HeaderLines: RandomAccessCollection, MutableCollection, Sendable {
   subscript(index: Int) -> Line {
     get {
       let offset = offset(ofEntry: index)
-      return buffer.withUnsafeBufferPointer { $0.load(Line.self, at: offset) }
+      return buffer.withBytes { $0.load(Line.self, at: offset) }
     }
     set {
       let offset = offset(ofEntry: index)
@@ -40,7 +40,7 @@ struct HeaderLines: RandomAccessCollection, MutableCollection, Sendable {
   /// Lends the text that the lines' offsets are of.
   @inline(always)
   func withText<Result>(_ body: (Bytes) -> Result) -> Result {
-    buffer.withUnsafeBufferPointer { body($0.slice(0, textCount)) }
+    buffer.withBytes { body($0.slice(0, textCount)) }
   }
 
   mutating func append(_ known: HeaderName?, spelled name: Bytes, _ value: Bytes) {

@@ -15,16 +15,16 @@ package struct ResponseBodyReader {
 
   package mutating func read(_ bytes: Span<UInt8>, deliver: (Span<UInt8>) -> Void) throws(ResponseParser.Fault) {
     // SAFETY: the decoder keeps nothing that points into its input.
-    try bytes.withUnsafeBufferPointer { bytes throws(ResponseParser.Fault) in
+    try bytes.withBytes { bytes throws(ResponseParser.Fault) in
       guard !partOfLine.isEmpty else { return try decode(bytes, deliver) }
-      try (partOfLine + bytes).withUnsafeBufferPointer { all throws(ResponseParser.Fault) in try decode(all, deliver) }
+      try (partOfLine + bytes).withBytes { all throws(ResponseParser.Fault) in try decode(all, deliver) }
     }
   }
 
   private mutating func decode(_ bytes: Bytes, _ deliver: (Span<UInt8>) -> Void) throws(ResponseParser.Fault) {
     var rest = bytes
     do {
-      while let piece = try decoder.next(from: &rest) { deliver(piece.span) }
+      while let piece = try decoder.next(from: &rest) { deliver(piece.buffer.span) }
     } catch {
       throw ResponseParser.Fault(description: "the response's chunks are malformed")
     }

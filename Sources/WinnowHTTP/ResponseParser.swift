@@ -18,7 +18,7 @@ package struct ResponseParser {
   /// Takes one line with its line end. Returns the head, interim or final, that a blank line completes.
   package mutating func add(_ line: Span<UInt8>) throws(Fault) -> ResponseHead? {
     // SAFETY: a head copies what it keeps of a line.
-    try line.withUnsafeBufferPointer { line throws(Fault) in try add(line) }
+    try line.withBytes { line throws(Fault) in try add(line) }
   }
 
   /// Takes input that is cut anywhere, from `offset` to the end of the next head, or else all of it.

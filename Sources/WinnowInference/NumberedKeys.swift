@@ -1,3 +1,4 @@
+import WinnowCore
 import WinnowEngine
 
 /// Keys that count up together, such as `ingredient1`, `measure1`, `ingredient2`, and so make one array.
@@ -98,7 +99,7 @@ struct NumberedKeys {
       var slots: [Int: [JSONNode.Member]] = [:]
       for member in object where !member.value.isNull {
         guard let place = places[member.key] else { continue }
-        if var text = member.value.string, text.withUTF8(isBlank) { continue }
+        if member.value.string?.withBytes(isBlank) == true { continue }
         slots[place.number, default: []].append(.init(place.name, member.value))
       }
       return slots.sorted { $0.key < $1.key }.map(\.value)

@@ -29,14 +29,14 @@ func filterAndCheck(
   }
   let again = sharedFilter.run(output, contract: contract, options: options)
   let account = "\(context)\nin:  \(text(body))\nout: \(text(output))\n"
-  check(!again.report.hasFaults, "sound \(account)\(text(again.report.full))")
+  check(options.mode.keepsFaults || !again.report.hasFaults, "sound \(account)\(text(again.report.full))")
   if case .unchanged = again.body { return (output, result.report) }
   check(again.report.reason == .tooComplex || cleansSparedText(again.report, after: result.report), "stable \(account)")
   return (output, result.report)
 }
 
 /// A secret's text is spared for its name, which it can lose when its key is cleaned.
-func cleansSparedText(_ second: Report, after first: Report) -> Bool {
+private func cleansSparedText(_ second: Report, after first: Report) -> Bool {
   let actions = first.groups.filter { $0.rule == "text" }.map(\.action)
   let changes = second.groups.filter { $0.action != .warned && $0.action != .kept }
   return actions.contains(.warned) && actions.contains(.sanitized) && !changes.isEmpty

@@ -3,9 +3,9 @@ import Foundation
 @testable import WinnowConfig
 @testable import WinnowCore
 @testable import WinnowEngine
+@testable import WinnowExchange
 @testable import WinnowHAR
 @testable import WinnowHTTP
-@testable import WinnowProxy
 
 /// Each member asks for another kind of value, so that any text meets every conversion.
 private let document = """
@@ -77,18 +77,14 @@ private func rules(for input: [UInt8]) -> (contract: Contract?, options: FilterO
 /// Any body, under conversions, remedies and `dates`: what leaves is left alone the second time.
 func fuzzValues(_ input: [UInt8]) {
   let (contract, options) = rules(for: input)
-  let first = sharedFilter.run(input, contract: contract, options: options)
-  guard case .changed(let output) = first.body else { return }
-  let second = sharedFilter.run(output, contract: contract, options: options)
-  guard case .changed(let again) = second.body, !cleansSparedText(second.report, after: first.report) else { return }
-  check(again == output, "stable\nin:  \(input.text)\nout: \(output.text)\nthen: \(again.text)")
+  filterAndCheck(input, contract: contract, options: options)
 }
 
 /// The first line is what is stored, and the rest a write. Whatever is put back, the write stays JSON.
 func fuzzWrite(_ input: [UInt8]) {
   let stored = Array(input.prefix { $0 != .newline })
   let (body, (contract, options)) = (Array(input.dropFirst(stored.count + 1)), rules(for: input))
-  for kind in [Write.Kind.whole, .partial, .mergePatch] {
+  for kind in [Write.Kind.whole, .partial, .mergePatch, .post] {
     let result = sharedFilter.writeBack(Write(body, kind), over: stored, contract: contract, options: options)
     guard case .changed(let merged, _) = result, isJSON(stored), isJSON(body) else { continue }
     check(isJSON(merged), "the write is no longer JSON: \(merged.text)")
@@ -106,7 +102,7 @@ func fuzzStream(_ input: [UInt8]) {
 }
 
 private func filtered(_ stream: [UInt8], as type: String, pieceSize: Int) -> [UInt8] {
-  let policy = ResponsePolicy(operation, method: "GET", settings: snapshot.settings, limits: snapshot.settings.limits)
+  let policy = ResponsePolicy(match: operation, mode: operation.mode, limits: snapshot.settings.limits)
   let head = ResponseHead(status: 200, headers: Headers(["Content-Type": type]))
   guard case .filterItems(let rules) = policy.plan(for: head, length: nil) else { fatalError("not filtered") }
   let items = ItemFilter(rules, report: policy.report(forStreamIn: rules.options.mode), budget: MemoryBudget())

@@ -1,8 +1,8 @@
 @testable import WinnowConfig
 @testable import WinnowCore
 @testable import WinnowEngine
+@testable import WinnowExchange
 @testable import WinnowHTTP
-@testable import WinnowProxy
 
 /// A stream of requests reads the same however it is split.
 func fuzzRequest(_ input: [UInt8]) {
@@ -32,7 +32,7 @@ private func requests(in stream: [UInt8], pieceSize: Int) -> [UInt8] {
   do {
     for start in stride(from: 0, to: stream.count, by: pieceSize) {
       pending += stream[start...].prefix(pieceSize)
-      pending = try pending.withUnsafeBufferPointer { buffer in
+      pending = try pending.withBytes { buffer in
         var rest = buffer
         try consume(&rest)
         return Array(rest)

@@ -85,7 +85,7 @@ struct ScannerTests {
       for (offset, length) in [(0, 1), (3, 9), (8, 16), (15, 32), (16, 33), (20, 48), (47, 60), (70, 90), (89, 90)] {
         var text = [UInt8](repeating: UInt8(ascii: "~"), count: length)
         text[offset] = byte
-        #expect(text.withUnsafeBufferPointer { $0.endOfPlainText(from: 0) } == (byte.isPlainText ? length : offset))
+        #expect(text.withBytes { $0.endOfPlainText(from: 0) } == (byte.isPlainText ? length : offset))
       }
     }
   }

@@ -107,7 +107,7 @@ struct TextTests {
     for text in Self.trickyTexts {
       for profile in TextProfile.allCases {
         let once = cleaner.cleaned(text, as: profile)
-        #expect(once.withUnsafeBufferPointer { cleaner.clean($0, as: profile) == nil }, "\(text.debugDescription)")
+        #expect(once.withBytes { cleaner.clean($0, as: profile) == nil }, "\(text.debugDescription)")
       }
     }
   }

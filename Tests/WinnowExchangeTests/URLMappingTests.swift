@@ -29,7 +29,7 @@ struct URLMappingTests {
     let snapshot = try Loader(Invocation(flags: [.upstream: "\(scheme)://api.example"])) { _, _ in [] }.load()
     var request = RequestHead(method: "GET", target: "/".bytes)
     let address = PublicAddress(request, publicURL: nil)
-    try ServiceRules(snapshot).prepare(&request, from: [], at: address)
+    ServiceRules(snapshot).prepare(&request, from: [], at: address)
     check(request.headers["X-Forwarded-Proto"], scheme)
   }
 

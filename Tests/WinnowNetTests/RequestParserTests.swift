@@ -9,7 +9,7 @@ struct RequestParserTests {
     var (waiting, account) = ([UInt8](), [UInt8]())
     for piece in pieces {
       do {
-        waiting = try (waiting + piece).withUnsafeBufferPointer { all in
+        waiting = try (waiting + piece).withBytes { all in
           var rest = all
           while true {
             if let content = try decoder.next(from: &rest) {

@@ -54,7 +54,7 @@ struct OperationRouter: Sendable {
     let segments = target.prefix { $0 != UInt8(ascii: "?") }.split(separator: .slash).map(Array.init)
     func spelled(_ segments: some Sequence<[UInt8]>) -> [UInt8] { segments.flatMap { [.slash] + $0 } }
     func operation(at segments: [[UInt8]]) -> String? {
-      spelled(segments).withUnsafeBufferPointer {
+      spelled(segments).withBytes {
         RequestPath.reading($0) { self.target(method: method, path: $0)?.name }
       }
         ?? nil

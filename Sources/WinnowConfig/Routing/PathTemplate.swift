@@ -39,7 +39,7 @@ package struct PathTemplate: Hashable {
     func matches(_ text: Bytes, ignoringCase: Bool) -> Bool {
       guard ignoringCase else { return matches(text) }
       if let literal { return literal.equalsIgnoringCase(text) }
-      return matches(text) || text.lowercased.withUnsafeBufferPointer(Segment(parts: parts.map(\.lowercased)).matches)
+      return matches(text) || text.lowercased.withBytes(Segment(parts: parts.map(\.lowercased)).matches)
     }
 
     /// Whether its parameter can stand for all of two or more segments, or for none.
@@ -66,7 +66,7 @@ package struct PathTemplate: Hashable {
 
     /// Whether some text could match both.
     func overlaps(_ other: Segment) -> Bool {
-      if let text = other.literal { return text.withUnsafeBufferPointer { matches($0, ignoringCase: true) } }
+      if let text = other.literal { return text.withBytes { matches($0, ignoringCase: true) } }
       return literal == nil || other.overlaps(self)
     }
 
@@ -123,7 +123,7 @@ package struct PathTemplate: Hashable {
   /// What is left to match of a path that starts with `prefix`, or nil if no such path matches.
   func dropping(_ prefix: [[UInt8]]) -> PathTemplate? {
     guard prefix.count <= segments.count,
-      zip(segments, prefix).allSatisfy({ segment, text in text.withUnsafeBufferPointer(segment.matches) })
+      zip(segments, prefix).allSatisfy({ segment, text in text.withBytes(segment.matches) })
     else { return nil }
     var rest = self
     rest.segments.removeFirst(prefix.count)
@@ -146,7 +146,7 @@ package struct PathTemplate: Hashable {
     return fits && (isOpenEnded || !other.isOpenEnded)
       && query.allSatisfy { mine in other.query.contains { $0 == mine || mine.value == nil && $0.name == mine.name } }
       && zip(segments, other.segments).allSatisfy { mine, theirs in
-        theirs.literal?.withUnsafeBufferPointer(mine.matches) ?? (mine == theirs || mine.parts == [[], []])
+        theirs.literal?.withBytes(mine.matches) ?? (mine == theirs || mine.parts == [[], []])
       }
   }
 }

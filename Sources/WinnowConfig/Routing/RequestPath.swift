@@ -19,7 +19,7 @@ struct RequestPath {
         while read < target.count, target[read] != UInt8(ascii: "?") {
           let start = written
           decodeSegment(of: target, from: &read, into: text, at: &written, hasSemicolon: &hasSemicolon)
-          let segment = Bytes(rebasing: text[start..<written])
+          let segment = Bytes(text).slice(start, written)
           if hidesDots(segment) { return nil }
           if !segment.isEmpty, count < segments.count {
             segments.initializeElement(at: count, to: segment)
@@ -40,7 +40,7 @@ struct RequestPath {
       isParameter = byte == UInt8(ascii: ";") || (isParameter && byte != .slash)
       return !isParameter
     }
-    return (bare + target[path.endIndex...]).withUnsafeBufferPointer { Self.reading($0, body) ?? nil }
+    return (bare + target[path.endIndex...]).withBytes { Self.reading($0, body) ?? nil }
   }
 
   func has(_ wanted: Set<PathTemplate.Parameter>) -> Bool {

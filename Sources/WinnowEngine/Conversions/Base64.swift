@@ -28,6 +28,6 @@ enum Base64 {
     else { return nil }
     output.append(UInt8(ascii: "="), times: padding)
     output.append(.quote)
-    return output.all
+    return output.bytes
   }
 }

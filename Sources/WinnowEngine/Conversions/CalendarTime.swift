@@ -41,7 +41,7 @@ struct CalendarTime {
   func dateJSON(in output: inout Buffer<UInt8>) -> Bytes {
     beginJSON(in: &output)
     output.append(.quote)
-    return output.all
+    return output.bytes
   }
 
   /// The same for all of it, as RFC 3339 spells it.
@@ -65,7 +65,7 @@ struct CalendarTime {
       output.append(.colon, then: minutes % 60, digits: 2)
     }
     output.append(.quote)
-    return output.all
+    return output.bytes
   }
 
   @inline(always)

@@ -112,7 +112,7 @@ struct Conversion {
     if number.isNegative { output.append(.minus) }
     for digit in number.digits { output.append(digit) }
     output.append(.digitZero, times: number.isZero ? 1 : number.exponent)
-    return output.all
+    return output.bytes
   }
 
   private static func boolean(from text: Bytes) -> Bytes? {

@@ -81,6 +81,6 @@ struct DateSpeller {
       tape.scratch.append(index < fraction.count ? fraction[index] : index == 0 ? .period : .digitZero)
     }
     if offset.count == 1 { tape.scratch.append(UInt8(ascii: "Z")) } else { tape.scratch.append(contentsOf: offset) }
-    try tape.respell(node, as: tape.scratch.all, mayNeedEscapes: false)
+    try tape.respell(node, as: tape.scratch.bytes, mayNeedEscapes: false)
   }
 }

@@ -31,7 +31,7 @@ enum LinkEscaper {
     guard copied > 0 else { return nil }
     tape.scratch.append(contentsOf: text.slice(copied, text.count))
     tape.scratch.append(.quote)
-    return tape.scratch.all
+    return tape.scratch.bytes
   }
 
   /// It is not if it is a template, or damaged, or if a second link follows a space.

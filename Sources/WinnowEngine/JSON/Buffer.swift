@@ -1,5 +1,6 @@
 import CLinux
 import Foundation
+import WinnowCore
 
 /// A growable array without reference counts, uniqueness checks or, in release builds, bounds checks.
 ///
@@ -142,6 +143,11 @@ struct Buffer<Element: BitwiseCopyable>: ~Copyable {
 }
 
 extension Buffer<UInt8> {
+  var bytes: Bytes { Bytes(all) }
+
+  @inline(always)
+  mutating func append(contentsOf bytes: Bytes) { append(contentsOf: bytes.buffer) }
+
   @inline(always)
   mutating func append(bytesOf number: some FixedWidthInteger) {
     number.withBytes { append(contentsOf: $0) }

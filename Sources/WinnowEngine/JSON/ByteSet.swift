@@ -95,7 +95,7 @@ struct ByteSet: ~Copyable {
 
   /// Valid until the set changes.
   subscript(index: Int) -> Bytes {
-    storage.all.slice(entries[index].start, entries[index].start &+ Int(entries[index].count))
+    storage.bytes.slice(entries[index].start, entries[index].start &+ Int(entries[index].count))
   }
 
   @discardableResult
@@ -138,6 +138,6 @@ extension FixedWidthInteger {
   /// Lets a number be a key of a `ByteSet`.
   @inline(always)
   func withBytes<Result>(_ body: (Bytes) -> Result) -> Result {
-    withUnsafeBytes(of: self) { body($0.assumingMemoryBound(to: UInt8.self)) }
+    withUnsafeBytes(of: self) { body(Bytes($0.assumingMemoryBound(to: UInt8.self))) }
   }
 }

@@ -12,7 +12,7 @@ extension Tape {
     canonicalForm.truncate(to: 0)
     canonicalForm.append(0xFF)
     try appendCanonical(node)
-    return canonicalForm.all
+    return canonicalForm.bytes
   }
 
   @inline(always)
@@ -28,7 +28,7 @@ extension Tape {
     let middle = canonicalForm.count
     try appendCanonical(second)
     try budget.spend(canonicalForm.count * 2)
-    return canonicalForm.all.slice(0, middle).equals(canonicalForm.all.slice(middle, canonicalForm.count))
+    return canonicalForm.bytes.slice(0, middle).equals(canonicalForm.bytes.slice(middle, canonicalForm.count))
   }
 
   /// Appends a form that ends unambiguously, so that several can be joined.

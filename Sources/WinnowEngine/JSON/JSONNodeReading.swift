@@ -3,7 +3,7 @@ import WinnowCore
 extension JSONNode {
   /// Reads a JSON file. A byte order mark is allowed, and the last of a repeated key stays.
   package convenience init(json: [UInt8], file: String) throws(Problem) {
-    let root = try json.withUnsafeBufferPointer { bytes throws(Problem) in
+    let root = try json.withBytes { bytes throws(Problem) in
       var reader = TreeReader(file: file)
       do throws(Halt) {
         return try reader.read(bytes)

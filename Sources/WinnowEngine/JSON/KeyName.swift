@@ -8,7 +8,7 @@ struct KeyName: BitwiseCopyable {
   let hash: UInt64
 
   /// Matches nothing.
-  init() { (bytes, hash) = (Bytes(start: nil, count: 0), 0) }
+  init() { (bytes, hash) = (Bytes(), 0) }
 
   init(_ bytes: Bytes) { (self.bytes, hash) = (bytes, SeededHash.shared.mixed(bytes)) }
 

@@ -10,7 +10,7 @@ struct Tape: ~Copyable {
 
   /// It must come first: under ThreadSanitizer, Swift 6.3 takes a tape's first word for the address being written.
   var nodes = Buffer<Node>()
-  private(set) var source = Bytes(start: nil, count: 0)
+  private(set) var source = Bytes()
   private var arena = Buffer<UInt8>()
   /// Blocks that the arena outgrew, kept because views into them may be live.
   private var retired: [RetiredBlock] = []
@@ -50,7 +50,7 @@ struct Tape: ~Copyable {
     nodeStorage.append(UnsafeMutableBufferPointer(start: nodes.base, count: nodes.capacity))
   }
 
-  mutating func reset(to source: Bytes = Bytes(start: nil, count: 0)) {
+  mutating func reset(to source: Bytes = Bytes()) {
     self.source = source
     // Faulting these pages in again would cost a body of a few megabytes more than scanning it does.
     nodes.reset(keeping: 16 << 20)
@@ -101,7 +101,7 @@ struct Tape: ~Copyable {
   var view: TapeView {
     TapeView(
       nodes: UnsafeMutableBufferPointer(start: nodes.base, count: nodes.count), keyHashes: predictor.hashes.all,
-      recent: recent.base, source: source, arena: arena.all)
+      recent: recent.base, source: source, arena: arena.bytes)
   }
 
   /// For when an object's members are exchanged: the former ones still name it as their parent.
@@ -150,7 +150,7 @@ struct Tape: ~Copyable {
     guard arena.count + more < Self.sizeLimit / 2 else { throw .tooLarge }
     var larger = Buffer<UInt8>()
     try larger.makeRoom(for: max(4096, 2 * arena.count + more + 64))
-    larger.append(contentsOf: arena.all)
+    larger.append(contentsOf: arena.bytes)
     swap(&arena, &larger)
     retired.append(RetiredBlock(larger))
   }
@@ -162,7 +162,8 @@ struct Tape: ~Copyable {
   /// Stores bytes behind two words that say more about them, and returns the offset of the bytes.
   @inline(always)
   mutating func store(_ bytes: Bytes, header: SIMD2<UInt32>) throws(Halt) -> UInt32 {
-    _ = try withUnsafeBytes(of: header) { raw throws(Halt) in try store(raw.assumingMemoryBound(to: UInt8.self)) }
+    _ = try withUnsafeBytes(of: header) { raw throws(Halt) in try store(Bytes(raw.assumingMemoryBound(to: UInt8.self)))
+    }
     return try store(bytes)
   }
 

@@ -108,7 +108,7 @@ extension Tape {
   mutating func quoted(_ text: Bytes) -> Bytes {
     scratch.truncate(to: 0)
     StringSyntax.quote(text, into: &scratch)
-    return scratch.all
+    return scratch.bytes
   }
 
   /// Gives a node another value; its key and its place stay.

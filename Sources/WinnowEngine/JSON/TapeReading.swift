@@ -133,10 +133,10 @@ extension Tape {
     scratch.truncate(to: 0)
     StringSyntax.unescape(content, into: &scratch)
     if isMalformed {
-      let repaired = scratch.all.text
+      let repaired = scratch.bytes.text
       scratch.truncate(to: 0)
       repaired.withBytes { scratch.append(contentsOf: $0) }
     }
-    return scratch.all
+    return scratch.bytes
   }
 }

@@ -28,7 +28,7 @@ struct SecretMarker {
       if isObject {
         inner = try shapes.memberShape(for: tape.key(of: child), in: shape, budget)
         if let visible = tape.visibleKey(of: child) {
-          let meant = try visible.withUnsafeBufferPointer { key throws(Halt) in
+          let meant = try visible.withBytes { key throws(Halt) in
             try shapes.memberShape(for: key, in: shape, budget)
           }
           inner = shapes.join(inner, meant)

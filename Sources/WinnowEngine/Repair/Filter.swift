@@ -98,7 +98,7 @@ package final class Filter {
     let allowance = Budget.work(forBodyOf: body.count + otherSize)
     meter.budget.begin(work: min(allowance, workLimit))
     let result = meter.measure(limit: options.maxMemory, share: memory) {
-      body.withUnsafeBufferPointer { bytes in
+      body.withBytes { bytes in
         walker.tape.reset(to: bytes)
         walker.options = options
         let root = borrowShapes(of: contract)

@@ -10,7 +10,7 @@ extension FilterResult {
     var report = Report(outcome: .invalid)
     switch halt {
     case .syntax(let expected, let offset):
-      let (line, column, cause) = body.withUnsafeBufferPointer { expected.describe(in: $0, at: Int(offset)) }
+      let (line, column, cause) = body.withBytes { expected.describe(in: $0, at: Int(offset)) }
       report.fail(
         .syntax, "the body is not JSON: at line \(line), column \(column), \(cause)", keepsFault ? .kept : .rejected)
     case .tooDeep where keepsFault, .tooComplex where keepsFault:
@@ -37,7 +37,7 @@ extension Report {
   /// Makes a failure of the whole body the one issue.
   package mutating func fail(_ rule: Rule, _ message: String, _ action: Action = .rejected) {
     var issues = IssueList(faults: [Fault(rule: rule, message: message)])
-    issues.append(0, action, path: Bytes(start: nil, count: 0), kind: .null, value: nil)
+    issues.append(0, action, path: Bytes(), kind: .null, value: nil)
     let group = Group(path: "", rule: rule.rawValue, action: action, count: 1, first: "")
     let (kept, warnings) = (action == .kept ? 1 : 0, action == .warned ? 1 : 0)
     record(Findings(kept: kept, warnings: warnings, groups: [group], issues: issues, groupCount: 1, issueCount: 1))

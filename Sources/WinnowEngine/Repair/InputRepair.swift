@@ -63,7 +63,7 @@ struct InputRepair {
           tape.scratch.append(byte)
         }
       }
-      try tape.replace(node, with: tape.scratch.all)
+      try tape.replace(node, with: tape.scratch.bytes)
     }
     guard encodesText, tape[node].traits.contains(.malformed),
       note(.malformedText, at: node, tape[node], .replaced, &log)

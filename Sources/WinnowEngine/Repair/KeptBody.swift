@@ -23,7 +23,7 @@ package final class KeptBody: Sendable {
   package var shrunk: KeptBody {
     guard body.capacity > 2 * body.count + 4096 else { return self }
     return KeptBody(
-      body: body.withUnsafeBufferPointer(Array.init), isChanged: isChanged, contract: contract, options: options)
+      body: body.withBytes(Array.init), isChanged: isChanged, contract: contract, options: options)
   }
 
   /// The report that this body got, with its issues listed.

@@ -18,7 +18,7 @@ struct URLMapper {
       guard from.last == .slash || rest.first.map("/?#".utf8.contains) ?? true else { continue }
       guard !rest.isPresignedURL else { return }
       willChange?(node, tape[node])
-      return try (to + rest).withUnsafeBufferPointer { url throws(Halt) in try tape.replace(node, withText: url) }
+      return try (to + rest).withBytes { url throws(Halt) in try tape.replace(node, withText: url) }
     }
   }
 }

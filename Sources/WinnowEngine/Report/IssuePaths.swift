@@ -41,7 +41,7 @@ struct IssuePaths: ~Copyable {
       spelling.truncate(to: Self.pathLimit)
       spelling.append(.period, times: 3)
     }
-    return spelling.all
+    return spelling.bytes
   }
 
   /// Says whether the node is a secret, or lies in one.
@@ -112,7 +112,7 @@ struct IssuePaths: ~Copyable {
     case .numbered:
       spelling.truncate(to: 0)
       step?.spell(.group, into: &spelling)
-      return hash(outer, hash(spelling.all))
+      return hash(outer, hash(spelling.bytes))
     }
   }
 

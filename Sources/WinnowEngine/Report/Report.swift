@@ -15,7 +15,7 @@ package struct Report: Sendable {
     package var rawValue: String { name.description }
 
     package static func == (left: Reason, right: Reason) -> Bool { left.name.bytes.equals(right.name) }
-    package func hash(into hasher: inout Hasher) { hasher.combine(bytes: UnsafeRawBufferPointer(name.bytes)) }
+    package func hash(into hasher: inout Hasher) { hasher.combine(bytes: UnsafeRawBufferPointer(name.bytes.buffer)) }
 
     package static var noContract: Reason { Reason("no-contract") }
     package static var tooLarge: Reason { Reason("too-large") }

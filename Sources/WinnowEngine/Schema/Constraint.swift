@@ -129,7 +129,7 @@ package final class ValueSet {
 
 extension JSONNode {
   fileprivate func withTape(_ body: (inout Tape) throws(Halt) -> Void) throws(Halt) {
-    try serialized.withUnsafeBufferPointer { json throws(Halt) in
+    try serialized.withBytes { json throws(Halt) in
       var tape = Tape()
       tape.reset(to: json)
       try tape.scan(maxDepth: Tape.valueDepth)

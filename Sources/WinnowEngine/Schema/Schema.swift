@@ -193,7 +193,7 @@ package final class SchemaStore {
   func keep(bytes: Bytes) -> Bytes {
     var buffer = Buffer<UInt8>()
     buffer.append(contentsOf: bytes)
-    let kept = buffer.all
+    let kept = buffer.bytes
     objects.append(Box(buffer))
     return kept
   }

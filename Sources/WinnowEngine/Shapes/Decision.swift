@@ -121,7 +121,7 @@ final class Decision {
       union.isExclusive, union.toleratesOverlap, union.discriminator?.member
     )
     for (name, branch) in union.discriminator?.branches ?? [:] {
-      name.withUnsafeBufferPointer { _ = branchNames.insert($0) }
+      name.withBytes { _ = branchNames.insert($0) }
       branchByName.append(branch)
     }
     if isByTagOnly { return }
@@ -145,7 +145,7 @@ final class Decision {
     for (name, member) in merged.parts.flatMap(\.subschemas.properties) {
       guard let only = Schema.onlyValue(of: Schema.closure(of: [member])) else { continue }
       let tag = table.shape(of: member)
-      let (name, isNew) = name.withUnsafeBufferPointer { tagNames.insert($0) }
+      let (name, isNew) = name.withBytes { tagNames.insert($0) }
       if isNew { tagProfiles.append(table.schemas(of: tag).repair.text) }
       let allowsNull = table.allowedKinds(tag).possible.contains(Kinds(.null))
       tags.append(Tag(name: name, value: number(only.value), rule: only.rule, allowsNull: allowsNull))
@@ -155,7 +155,7 @@ final class Decision {
     outcomes[index].onlyValue = Schema.onlyValue(of: merged.parts).map { number($0.value) } ?? -1
   }
 
-  private func number(_ value: [UInt8]) -> Int { value.withUnsafeBufferPointer { values.insert($0).index } }
+  private func number(_ value: [UInt8]) -> Int { value.withBytes { values.insert($0).index } }
 
   private func indexBranches(by branchValues: [Int]) -> Bool {
     guard !branchValues.contains(-1), Set(branchValues).count == branchValues.count else { return false }

@@ -28,7 +28,7 @@ struct UndeclaredCounts {
     let guess = entries[last].follower
     let isRight =
       entries[guess].member.object == object && entries[guess].member.kind == kind
-      && entries[guess].member.key.withUnsafeBufferPointer { $0.equals(key) }
+      && entries[guess].member.key.withBytes { $0.equals(key) }
     guard let place = isRight ? guess : places[Member(object: object, key: Array(key), kind: kind)] else {
       return false
     }

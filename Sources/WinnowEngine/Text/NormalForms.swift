@@ -77,14 +77,14 @@ struct NormalForms: ~Copyable {
     if clusters[slot].cluster == (head, tail, cluster.count) {
       withUnsafeBytes(of: clusters[slot].composed) { answer.append(contentsOf: $0.assumingMemoryBound(to: UInt8.self)) }
       answer.truncate(to: clusters[slot].composedCount)
-      return answer.all
+      return answer.bytes
     }
     Self.askFoundation(cluster.text).withBytes { answer.append(contentsOf: $0) }
     if max(cluster.count, answer.count) <= 16 {
       clusters[slot] = ClusterEntry(cluster: (head, tail, cluster.count), composedCount: answer.count)
-      withUnsafeMutableBytes(of: &clusters[slot].composed) { [composed = answer.all] in $0.copyBytes(from: composed) }
+      withUnsafeMutableBytes(of: &clusters[slot].composed) { [composed = answer.bytes] in $0.copyBytes(from: composed) }
     }
-    return answer.all
+    return answer.bytes
   }
 
   /// Foundation fails to extend some composed scalars unless they are taken apart first.

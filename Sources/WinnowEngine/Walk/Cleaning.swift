@@ -99,7 +99,7 @@ extension Walker {
     try budget.spend(tape.count(of: object))
     guard name.withBytes({ tape.member($0, of: object) }) == nil else { return }
     try note(member, FaultID(.unsafeKey), .sanitized)
-    try name.withUnsafeBufferPointer { name throws(Halt) in try tape.rename(member, to: name) }
+    try name.withBytes { name throws(Halt) in try tape.rename(member, to: name) }
     log.mayRepeat = true
   }
 
@@ -112,7 +112,7 @@ extension Walker {
       }
       let declared = name.withBytes { shapes.entry(for: $0, in: shape) }
       let own = try shapes.memberShape(for: tape.key(of: member), in: shape, budget)
-      let isDescribed = try name.withUnsafeBufferPointer { name throws(Halt) in
+      let isDescribed = try name.withBytes { name throws(Halt) in
         declared != nil ? true : try shapes.matchesPattern(name, in: shape, budget)
       }
       guard isDescribed, try declared?.member.tally == .required ? true : !probe(member, own, .test).holds else {

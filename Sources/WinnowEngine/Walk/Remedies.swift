@@ -72,7 +72,7 @@ extension Walker {
     for case let json? in [fallback, fate == .becomesNull ? Array(Self.null) : nil] {
       var member = NodeID.root
       let isFilled = try transact { walker throws(Halt) in
-        member = try json.withUnsafeBufferPointer { json throws(Halt) in
+        member = try json.withBytes { json throws(Halt) in
           try walker.tape.appendMember(name, json: json, to: object)
         }
         walker.tape[member].keyTraits.insert(.declared)

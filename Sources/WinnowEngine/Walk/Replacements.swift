@@ -87,7 +87,7 @@ extension Walker {
     if tape[node].kind == .null {
       guard let json = shapes.schemas(of: chosen).defaultJSON else { return nil }
       let isFilled = try transact { walker throws(Halt) in
-        try json.withUnsafeBufferPointer { json throws(Halt) in try walker.tape.replace(node, with: json) }
+        try json.withBytes { json throws(Halt) in try walker.tape.replace(node, with: json) }
         return try walker.holdsAsItIs(node, shape)
       }
       return isFilled ? .replaced : nil
@@ -139,7 +139,7 @@ extension Walker {
     guard let json = shapes.schemas(of: chosen).defaultJSON, !tape.spelling(of: node).elementsEqual(json) else {
       return false
     }
-    return try json.withUnsafeBufferPointer { json throws(Halt) in try attempt(node, shape, json: json) }
+    return try json.withBytes { json throws(Halt) in try attempt(node, shape, json: json) }
   }
 
   @inline(never)

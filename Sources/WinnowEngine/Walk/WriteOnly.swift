@@ -41,7 +41,7 @@ extension Walker {
       return try note(string, fault, .kept)
     }
     try note(string, fault, .replaced)
-    try tape.replace(string, withText: rest.text.all)
+    try tape.replace(string, withText: rest.text.bytes)
     trace?.withoutWriteOnlyValues[string] = tape.spelling(of: string)
   }
 

@@ -17,7 +17,7 @@ struct Splices: ~Copyable {
 
   /// Nothing is added if the new bytes are those that are there.
   mutating func add(replacing start: UInt32, _ end: UInt32, of written: inout Tape) {
-    guard !text.all.slice(textStart, text.count).equals(written.source.slice(Int(start), Int(end))) else {
+    guard !text.bytes.slice(textStart, text.count).equals(written.source.slice(Int(start), Int(end))) else {
       return text.truncate(to: textStart)
     }
     list.append(Splice(start: start, end: end, textStart: textStart, textEnd: text.count))
@@ -54,7 +54,7 @@ struct Splices: ~Copyable {
     var (copied, restored) = (0, 0)
     for splice in list.all where Int(splice.start) >= copied {
       output.append(contentsOf: body.slice(copied, Int(splice.start)))
-      output.append(contentsOf: text.all.slice(splice.textStart, splice.textEnd))
+      output.append(contentsOf: text.bytes.slice(splice.textStart, splice.textEnd))
       copied = Int(splice.end)
       restored += 1
     }

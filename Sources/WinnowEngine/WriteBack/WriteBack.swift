@@ -88,7 +88,7 @@ extension Filter {
         Versions(upstream: upstream, trace: trace, takingShownFrom: &walker), isMergePatch: write.kind == .mergePatch)
       defer { merge.versions.giveShownBack(to: &walker) }
       // SAFETY: the merge reads the write only inside this call.
-      return write.body.withUnsafeBufferPointer { merge.outcome(of: write, $0) }
+      return write.body.withBytes { merge.outcome(of: write, $0) }
     }
     switch result {
     case .success(let outcome): return outcome

@@ -55,7 +55,8 @@ package struct Charset {
           let isBad = result == -1 && errno != E2BIG
           fault =
             isBad
-            ? .badCharset : piece.dropLast(room).withMemoryRebound(to: UInt8.self) { output.append(Bytes($0).span) }
+            ? .badCharset
+            : piece.dropLast(room).withMemoryRebound(to: UInt8.self) { output.append(Bytes($0).buffer.span) }
         }
       }
     }

@@ -37,7 +37,7 @@ final class Gzip {
     while true {
       var result = LIBDEFLATE_SUCCESS
       try output.refill(upTo: room) { space in
-        body.bytes.withUnsafeBufferPointer { inflate($0, into: space, result: &result) }
+        body.bytes.withBytes { inflate($0, into: space, result: &result) }
       }
       if result == LIBDEFLATE_SUCCESS { return output }
       guard result == LIBDEFLATE_INSUFFICIENT_SPACE, room < body.bytes.count * Self.bestRatio else {
@@ -54,12 +54,12 @@ final class Gzip {
     let bound = Deflater.bound(for: bytes.count)
     try claim.grow(by: bound)
     let roomy = [UInt8](unsafeUninitializedCapacity: bound) { space, count in
-      count = bytes.withUnsafeBufferPointer { deflater.encode($0, into: space) }
+      count = bytes.withBytes { deflater.encode($0, into: space) }
     }
     guard !roomy.isEmpty else { throw .tooLarge }
     // A slow client holds on to this, and the budget counts only its length.
     try claim.grow(by: roomy.count)
-    return roomy.withUnsafeBufferPointer(Array.init)
+    return roomy.withBytes(Array.init)
   }
 
   /// Whether the start of a body ends with its header, or with the empty block that a server's flush writes.

@@ -51,7 +51,7 @@ struct ParameterJSON: ~Copyable {
     needsComma = true
   }
 
-  private mutating func begin(_ parameter: RequestParameter) { parameter.key.withUnsafeBufferPointer { key($0) } }
+  private mutating func begin(_ parameter: RequestParameter) { parameter.key.withBytes { key($0) } }
 
   mutating func write(_ parameter: RequestParameter, scalar text: Bytes) {
     if text.isEmpty, parameter.allowsEmpty { return excused.append(parameter) }
@@ -132,7 +132,7 @@ struct ParameterJSON: ~Copyable {
     let isList = kinds.contains(Kinds(.array)) && !groups.isEmpty && groups.allSatisfy { $0.key.allSatisfy(\.isDigit) }
     open(isList ? .openBracket : .openBrace)
     for group in groups {
-      if !isList { (JSONNode.string(group.key.text).serialized + [.colon]).withUnsafeBufferPointer { key($0) } }
+      if !isList { (JSONNode.string(group.key.text).serialized + [.colon]).withBytes { key($0) } }
       tree(group.leaves, of: parameter, schema: isList ? schema?.item : schema?.member(group.key.text))
     }
     close(isList ? .closeBracket : .closeBrace)
@@ -175,7 +175,7 @@ struct ParameterJSON: ~Copyable {
   private mutating func scalar(_ text: Bytes, of parameter: RequestParameter, as kinds: Kinds) {
     separate()
     guard text.isEncoded else { return scalar(text, as: kinds) }
-    parameter.decoded(text).withUnsafeBufferPointer { scalar($0, as: kinds) }
+    parameter.decoded(text).withBytes { scalar($0, as: kinds) }
   }
 
   private mutating func scalar(_ text: Bytes, as kinds: Kinds) {

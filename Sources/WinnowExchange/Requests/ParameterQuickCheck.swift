@@ -11,7 +11,7 @@ struct ParameterQuickCheck: ~Copyable {
   private var matcher = PatternMatcher()
 
   mutating func passes(_ parameters: [RequestParameter], of request: borrowing RequestHead) -> Bool {
-    request.target.withUnsafeBufferPointer { target in
+    request.target.withBytes { target in
       let (path, query) = target.pathAndQuery
       pairs.replace(with: query, at: UInt8(ascii: "&"))
       for parameter in parameters {
@@ -29,15 +29,15 @@ struct ParameterQuickCheck: ~Copyable {
   }
 
   private mutating func passes(_ parameter: RequestParameter, in headers: borrowing Headers) -> Bool {
-    guard let value = parameter.name.withUnsafeBufferPointer({ headers.combinedValue(of: $0) }) else {
+    guard let value = parameter.name.withBytes({ headers.combinedValue(of: $0) }) else {
       return !parameter.isRequired
     }
-    return value.withUnsafeBufferPointer { passes(parameter, whole: $0) }
+    return value.withBytes { passes(parameter, whole: $0) }
   }
 
   /// Cookies come last, so the query's pairs are no longer needed.
   private mutating func passes(_ parameter: RequestParameter, inCookies cookies: ArraySlice<UInt8>) -> Bool {
-    cookies.withUnsafeBufferPointer { text in
+    cookies.withBytes { text in
       pairs.replace(with: text, at: UInt8(ascii: ";"))
       return passesAmongPairs(parameter)
     }
@@ -70,6 +70,6 @@ struct ParameterQuickCheck: ~Copyable {
   private mutating func passes(_ parameter: RequestParameter, scalar text: Bytes) -> Bool {
     guard let check = parameter.quickCheck else { return true }
     guard text.isEncoded else { return !text.isEmpty && check.passes(text, &matcher) }
-    return parameter.decoded(text).withUnsafeBufferPointer { check.passes($0, &matcher) }
+    return parameter.decoded(text).withBytes { check.passes($0, &matcher) }
   }
 }

@@ -17,7 +17,7 @@ struct ParameterWriter: ~Copyable {
   mutating func write(_ parameters: [RequestParameter], of request: borrowing RequestHead, preferringText: Bool) {
     json.reset(preferringText: preferringText)
     if !misspelt.isEmpty { misspelt = [] }
-    request.target.withUnsafeBufferPointer { target in
+    request.target.withBytes { target in
       let (path, query) = target.pathAndQuery
       json.open(.openBrace)
       var start = 0
@@ -34,7 +34,7 @@ struct ParameterWriter: ~Copyable {
             separator: UInt8(ascii: "&"))
         case .header: for index in start..<end { write(parameters[index], in: request.headers) }
         case .cookie:
-          request.headers.cookies.withUnsafeBufferPointer {
+          request.headers.cookies.withBytes {
             write(parameters[start..<end], in: $0, separator: UInt8(ascii: ";"))
           }
         }
@@ -50,7 +50,7 @@ struct ParameterWriter: ~Copyable {
   }
 
   private mutating func write(_ parameter: RequestParameter, in headers: Headers) {
-    parameter.name.withUnsafeBufferPointer { headers.combinedValue(of: $0) }?.withUnsafeBufferPointer {
+    parameter.name.withBytes { headers.combinedValue(of: $0) }?.withBytes {
       write(parameter, whole: $0)
     }
   }

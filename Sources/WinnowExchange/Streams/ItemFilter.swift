@@ -73,7 +73,7 @@ final class ItemFilter: @unchecked Sendable {
     if fault == nil { decode(input) }
     var status = ItemBatch.Status.hasBacklog
     do {
-      let isDone = try text.withUnsafeBufferPointer { text throws(BodyFault) in
+      let isDone = try text.withBytes { text throws(BodyFault) in
         judge.expectOutput(of: min(text.count - scanned, 2 * Self.roundSize))
         return try filter.inSeries { () throws(BodyFault) in
           try takeFrames(from: text, with: filter, isOnLoop: isOnLoop)

@@ -100,7 +100,7 @@ package struct ConnectionMachine: ~Copyable {
   /// Takes input from `offset` on, and moves that past it. What is left after a `stop` must be offered again.
   package mutating func read(_ input: Span<UInt8>, from offset: inout Int, headLimit: Int) -> Input {
     // SAFETY: the parsers keep nothing that points into the input.
-    input.withUnsafeBufferPointer { input in
+    input.withBytes { input in
       var rest = Bytes(rebasing: input[offset...])
       defer { offset = input.count - rest.count }
       do throws(HTTPError) {

@@ -19,5 +19,5 @@ func withOwner<Object: AnyObject, Result>(
 @inline(always)
 func withSpan<Result>(_ start: UnsafePointer<CChar>?, _ count: Int, _ body: (Span<UInt8>) -> Result) -> Result {
   let bytes = Bytes(start: UnsafeRawPointer(start)?.assumingMemoryBound(to: UInt8.self), count: count)
-  return body(bytes.span)
+  return body(bytes.buffer.span)
 }

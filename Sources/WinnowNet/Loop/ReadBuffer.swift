@@ -14,6 +14,6 @@ final class ReadBuffer {
   func withFirst(_ count: Int, _ body: (Span<UInt8>) -> Void) {
     precondition(count <= size)
     let bytes = Bytes(start: start, count: count)
-    body(bytes.span)
+    body(bytes.buffer.span)
   }
 }

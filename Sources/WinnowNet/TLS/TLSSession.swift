@@ -12,7 +12,7 @@ final class TLSSession {
   var records = OutputQueue()
   private let handle: OpaquePointer
   /// SAFETY: empty except during `decrypt`, whose input this is the unread part of.
-  private var unread = Bytes(start: nil, count: 0)
+  private var unread = Bytes()
 
   init?(_ context: TLSContext) {
     guard let handle = SSL_new(context.handle) else { return nil }
@@ -28,9 +28,9 @@ final class TLSSession {
 
   /// Takes all of the input, which must be smaller than the buffer by `slack`. Returns how many bytes that gave.
   func decrypt(_ input: Span<UInt8>, into buffer: ReadBuffer) -> (count: Int, Reception) {
-    input.withUnsafeBufferPointer { input in
+    input.withBytes { input in
       unread = input
-      defer { unread = Bytes(start: nil, count: 0) }
+      defer { unread = Bytes() }
       var total = 0
       // OpenSSL asks for no more than one record at a time, so with the input gone it holds no whole one.
       while !unread.isEmpty {
@@ -75,7 +75,8 @@ final class TLSSession {
         openssl_await_input(bio)
         return -1
       }
-      UnsafeMutableRawBufferPointer(start: start, count: taken.count).copyMemory(from: UnsafeRawBufferPointer(taken))
+      UnsafeMutableRawBufferPointer(start: start, count: taken.count).copyMemory(
+        from: UnsafeRawBufferPointer(taken.buffer))
       return CInt(taken.count)
     }
     BIO_meth_set_write(method) { bio, start, count in

@@ -22,7 +22,7 @@ struct HeaderList {
 
     text.withUnsafeMutableBufferPointer { text in
       guard let base = text.baseAddress else { return }
-      var rest = Bytes(rebasing: text[listStart...])
+      var rest = Bytes(text).slice(listStart, text.count)
       var start = listStart
       while let line = rest.takeLine() {
         let end = start + line.count - 2

@@ -42,6 +42,6 @@ package struct URLRule: Sendable {
 
   @inline(__always)
   private static func spells(_ text: Bytes, _ lowercased: [UInt8]) -> Bool {
-    lowercased.withUnsafeBufferPointer { text.equalsIgnoringCase($0) }
+    lowercased.withBytes { text.equalsIgnoringCase($0) }
   }
 }

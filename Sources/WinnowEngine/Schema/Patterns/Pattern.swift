@@ -23,7 +23,7 @@ package final class Pattern: @unchecked Sendable {
     self.code = code
     self.cost = cost
     isMachineCode = pcre2_jit_compile_8(code, PCRE2_JIT_COMPLETE) == 0
-    onlyPrefix = Self.readPrefix(source, into: &prefixStorage) ? prefixStorage.all : nil
+    onlyPrefix = Self.readPrefix(source, into: &prefixStorage) ? prefixStorage.bytes : nil
   }
 
   private static func compile(_ source: String, isCompact: Bool) throws(Problem) -> (OpaquePointer, PatternCost) {
