@@ -9,15 +9,17 @@ package struct Bytes: RandomAccessCollection, BitwiseCopyable {
 
   @inlinable package init(_ buffer: UnsafeBufferPointer<UInt8>) { self.buffer = buffer }
   @inlinable package init(_ buffer: UnsafeMutableBufferPointer<UInt8>) { self.init(UnsafeBufferPointer(buffer)) }
-  @inlinable package init(start: UnsafePointer<UInt8>? = nil, count: Int = 0) {
+  @inlinable @inline(always)
+  package init(start: UnsafePointer<UInt8>? = nil, count: Int = 0) {
     buffer = UnsafeBufferPointer(start: start, count: count)
   }
   @inlinable package init(rebasing part: Slice<Bytes>) { self = part.base.slice(part.startIndex, part.endIndex) }
 
-  @inlinable package var baseAddress: UnsafePointer<UInt8>? { buffer.baseAddress }
-  @inlinable package var count: Int { buffer.count }
-  @inlinable package var startIndex: Int { 0 }
-  @inlinable package var endIndex: Int { buffer.count }
+  @inlinable @inline(always) package var baseAddress: UnsafePointer<UInt8>? { buffer.baseAddress }
+  @inlinable @inline(always) package var count: Int { buffer.count }
+  @inlinable @inline(always) package var isEmpty: Bool { buffer.isEmpty }
+  @inlinable @inline(always) package var startIndex: Int { 0 }
+  @inlinable @inline(always) package var endIndex: Int { buffer.count }
 
   @inlinable package subscript(index: Int) -> UInt8 {
     @inline(always) get {
@@ -28,7 +30,9 @@ package struct Bytes: RandomAccessCollection, BitwiseCopyable {
 
   @inlinable package subscript(unchecked index: Int) -> UInt8 { @inline(always) get { buffer[index] } }
 
-  @inlinable package func makeIterator() -> UnsafeBufferPointer<UInt8>.Iterator { buffer.makeIterator() }
+  @inlinable @inline(always) package func makeIterator() -> UnsafeBufferPointer<UInt8>.Iterator {
+    buffer.makeIterator()
+  }
 
   @inlinable package func withContiguousStorageIfAvailable<Result>(
     _ body: (UnsafeBufferPointer<UInt8>) throws -> Result
@@ -38,7 +42,8 @@ package struct Bytes: RandomAccessCollection, BitwiseCopyable {
 
   // Arrays copy through this, and would otherwise take a byte at a time.
   // swift-format-ignore: NoLeadingUnderscores
-  @inlinable package func _copyContents(initializing target: UnsafeMutableBufferPointer<UInt8>) -> (
+  @inlinable @inline(always)
+  package func _copyContents(initializing target: UnsafeMutableBufferPointer<UInt8>) -> (
     UnsafeBufferPointer<UInt8>.Iterator, Int
   ) {
     buffer._copyContents(initializing: target)

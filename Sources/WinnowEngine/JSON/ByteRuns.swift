@@ -14,7 +14,7 @@ extension Bytes {
 
   /// The eight bytes at `offset`, the first lowest.
   @inline(always)
-  func word(at offset: Int) -> UInt64 { UInt64(littleEndian: load(UInt64.self, at: offset)) }
+  func word(at offset: Int) -> UInt64 { UInt64(littleEndian: load(UInt64.self, unchecked: offset)) }
 
   /// The lowest bit that is set in the result lies in the first byte that is zero.
   @inline(always)
@@ -28,7 +28,7 @@ extension Bytes {
   @inline(always)
   private func stops(inChunkAt start: Int) -> UInt64 {
     #if arch(x86_64)
-      let chunk = load(SIMD2<Int64>.self, at: start)
+      let chunk = load(SIMD2<Int64>.self, unchecked: start)
       let marks = _mm_or_si128(_mm_cmpeq_epi8(chunk, _mm_set1_epi8(0x22)), _mm_cmpeq_epi8(chunk, _mm_set1_epi8(0x5C)))
       // Adding one turns DEL negative too.
       let unprintable = _mm_cmplt_epi8(_mm_add_epi8(chunk, _mm_set1_epi8(1)), _mm_set1_epi8(0x21))
@@ -83,7 +83,7 @@ extension Bytes {
       if stops != 0 { return at &+ stops.trailingZeroBitCount }
       at &+= 8
     }
-    while at < count, self[at].isPlainText { at &+= 1 }
+    while at < count, self[unchecked: at].isPlainText { at &+= 1 }
     return at
   }
 
@@ -116,7 +116,8 @@ extension Bytes {
   func wordUpToBackslash(at index: Int) -> (word: UInt64, count: Int)? {
     guard index &+ 8 <= count else { return nil }
     return (
-      load(UInt64.self, at: index), Self.zeros(in: word(at: index) ^ Self.ones &* 0x5C).trailingZeroBitCount &>> 3
+      load(UInt64.self, unchecked: index),
+      Self.zeros(in: word(at: index) ^ Self.ones &* 0x5C).trailingZeroBitCount &>> 3
     )
   }
 
@@ -128,7 +129,7 @@ extension Bytes {
       if others != 0 { return at &+ others.trailingZeroBitCount &>> 3 }
       at &+= 8
     }
-    while at < count, self[at] == .space { at &+= 1 }
+    while at < count, self[unchecked: at] == .space { at &+= 1 }
     return at
   }
 
@@ -169,7 +170,7 @@ extension Bytes {
       }
       if stops != 0 {
         at &+= stops.trailingZeroBitCount &>> 3
-        return at > start && self[at &- 1] == .space ? at &- 1 : at
+        return at > start && self[unchecked: at &- 1] == .space ? at &- 1 : at
       }
       at &+= 7
     }
@@ -185,7 +186,7 @@ extension Bytes {
       if others != 0 { return at &+ others.trailingZeroBitCount &>> 3 }
       at &+= 8
     }
-    while at < count, self[at].isDigit { at &+= 1 }
+    while at < count, self[unchecked: at].isDigit { at &+= 1 }
     return at
   }
 
@@ -196,7 +197,7 @@ extension Bytes {
       if _fastPath(length <= 64 && start <= count &- 64) {
         @inline(always)
         func spaces(_ offset: Int) -> UInt64 {
-          let marks = _mm_cmpeq_epi8(load(SIMD2<Int64>.self, at: start &+ offset), _mm_set1_epi8(0x20))
+          let marks = _mm_cmpeq_epi8(load(SIMD2<Int64>.self, unchecked: start &+ offset), _mm_set1_epi8(0x20))
           return UInt64(UInt32(bitPattern: _mm_movemask_epi8(marks))) &<< UInt64(offset)
         }
         // The closing quote moves to the top bit, which drops what follows it.
@@ -204,7 +205,7 @@ extension Bytes {
         return found & (found << 1 | 1 << 62 | 2 &<< UInt64(truncatingIfNeeded: 64 &- length)) != 0
       }
     #endif
-    return slice(start &+ 1, start &+ length &- 1).hasStraySpace
+    return slice(unchecked: start &+ 1, start &+ length &- 1).hasStraySpace
   }
 
   /// The same for text without quotes.
@@ -217,7 +218,8 @@ extension Bytes {
     }
     var at = count &- 9
     guard at >= 0 else {
-      for index in 1..<Swift.max(count, 1) where self[index] == .space && self[index &- 1] == .space { return true }
+      for index in 1..<Swift.max(count, 1)
+      where self[unchecked: index] == .space && self[unchecked: index &- 1] == .space { return true }
       return false
     }
     var found = pairs(inWordAt: 0)

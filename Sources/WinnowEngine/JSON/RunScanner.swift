@@ -26,11 +26,12 @@ struct RunScanner {
       level.pointee.tally = tally
     }
     while case let start = at &+ key.pointee.pattern.count, _fastPath(start <= limit) {
-      let (first, chunk) = (input[start], input.slice(start, start &+ 32))
+      let (first, chunk) = (input[unchecked: start], input.slice(unchecked: start, start &+ 32))
       var value = Node()
       var end: Int
       if first == .quote {
-        guard let stop = input.endOfPlainText(from: start &+ 1, startingBy: limit), _fastPath(input[stop] == .quote)
+        guard let stop = input.endOfPlainText(from: start &+ 1, startingBy: limit),
+          _fastPath(input[unchecked: stop] == .quote)
         else { break }
         (value.kind, end) = (.string, start &+ key.pointee.stringLength)
         // Many members always have one length. The processor then goes on without waiting for the search.
@@ -38,10 +39,10 @@ struct RunScanner {
       } else if first.isDigit {
         (value.payload, end) = chunk.leadingDigits(from: 0)
         (value.kind, value.traits) = (.integer, .small)
-        if chunk[end].continuesNumber {
-          guard chunk[end] == .period, chunk[end &+ 1].isDigit else { break }
+        if chunk[unchecked: end].continuesNumber {
+          guard chunk[unchecked: end] == .period, chunk[unchecked: end &+ 1].isDigit else { break }
           (value, end) = (Node(kind: .decimal), chunk.endOfDigits(from: end &+ 2))
-          guard end < chunk.count, !chunk[end].continuesNumber else { break }
+          guard end < chunk.count, !chunk[unchecked: end].continuesNumber else { break }
         }
         end &+= start
       } else {
@@ -70,7 +71,9 @@ struct RunScanner {
     {
       repeat {
         let quote = block &+ stops.trailingZeroBitCount
-        guard UInt32(littleEndian: input.load(UInt32.self, at: quote)) & 0xFF_FFFF == 0x22_2C22 else { break blocks }
+        guard UInt32(littleEndian: input.load(UInt32.self, unchecked: quote)) & 0xFF_FFFF == 0x22_2C22 else {
+          break blocks
+        }
         index &+= 1
         writer.append(Node(kind: .string), from: start, to: quote &+ 1, key: index)
         start = quote &+ 2

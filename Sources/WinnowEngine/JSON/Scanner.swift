@@ -179,7 +179,7 @@ extension Tape {
   @inline(never)
   private mutating func scanUnusualString(_ input: Bytes, from start: Int) throws(Halt) -> Int {
     var (quote, traits) = try StringSyntax.scan(input, from: start)
-    let (string, hasRawControl) = (lastNode, input[quote] != .quote)
+    let (string, hasRawControl) = (lastNode, input[unchecked: quote] != .quote)
     if _slowPath(hasRawControl) { (quote, traits) = try scanPastControls(input, from: quote, traits) }
     self[string].traits = traits
     if hasRawControl || traits.contains(.malformed) { irregular.append(string) }
@@ -201,8 +201,10 @@ extension Tape {
     let member = lastNode
     var (quote, traits) = (input.endOfPlainText(from: start &+ 1), Node.Traits())
     if _slowPath(input.byte(at: quote) != .quote) { (quote, traits) = try StringSyntax.scan(input, from: quote) }
-    if _slowPath(input[quote] != .quote) { (quote, traits) = try scanPastControls(input, from: quote, traits) }
-    var key = input.slice(start &+ 1, quote)
+    if _slowPath(input[unchecked: quote] != .quote) {
+      (quote, traits) = try scanPastControls(input, from: quote, traits)
+    }
+    var key = input.slice(unchecked: start &+ 1, quote)
     self[member].keyTraits = traits.subtracting(.composable)
     if traits.contains(.suspect) { self[parent(of: member)].traits.insert(.malformed) }
     self[member].keyStart = (start &+ 1).narrow
@@ -219,7 +221,8 @@ extension Tape {
     let name = traits.isEmpty ? start + 1 - previous..<quote - previous : nil
     var tag = self[member].keyTag
     let next = predictor.learn(
-      input.slice(previous, end), name: name, hash: hash, at: place, inside: level.pointee.outer, tagging: &tag)
+      input.slice(unchecked: previous, end), name: name, hash: hash, at: place, inside: level.pointee.outer,
+      tagging: &tag)
     self[member].keyTag = tag
     return (end, next)
   }

@@ -14,8 +14,8 @@ struct SpellingPattern: BitwiseCopyable {
 
   init(_ bytes: Bytes) {
     (self.bytes, masks) = (bytes, (0, 0))
-    if bytes.count > 16 { last = bytes.load(UInt64.self, at: bytes.count - 8) }
-    withUnsafeMutableBytes(of: &words) { $0.copyBytes(from: bytes.slice(0, min(bytes.count, 16))) }
+    if bytes.count > 16 { last = bytes.load(UInt64.self, unchecked: bytes.count - 8) }
+    withUnsafeMutableBytes(of: &words) { $0.copyBytes(from: bytes.slice(unchecked: 0, min(bytes.count, 16))) }
     withUnsafeMutableBytes(of: &masks) { for index in 0..<min(bytes.count, 16) { $0[index] = 0xFF } }
   }
 
@@ -24,7 +24,7 @@ struct SpellingPattern: BitwiseCopyable {
   /// `input` must have sixteen bytes from `start`.
   @inline(always)
   func stands(in input: Bytes, at start: Int) -> Bool {
-    @inline(always) func word(_ offset: Int) -> UInt64 { input.load(UInt64.self, at: start &+ offset) }
+    @inline(always) func word(_ offset: Int) -> UInt64 { input.load(UInt64.self, unchecked: start &+ offset) }
     guard (word(0) ^ words.0) & masks.0 == 0, (word(8) ^ words.1) & masks.1 == 0 else { return false }
     if count <= 16 { return true }
     guard _fastPath(start &+ count <= input.count) else { return false }
@@ -32,7 +32,7 @@ struct SpellingPattern: BitwiseCopyable {
     guard word(offset) == last else { return false }
     while offset > 16 {
       offset &-= 8
-      guard word(offset) == bytes.load(UInt64.self, at: offset) else { return false }
+      guard word(offset) == bytes.load(UInt64.self, unchecked: offset) else { return false }
     }
     return true
   }

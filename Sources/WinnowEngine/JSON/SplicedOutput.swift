@@ -44,7 +44,7 @@ struct SplicedOutput {
 
   @inline(always)
   private mutating func flush() {
-    if run.start < run.end { write(source.slice(run.start, run.end)) }
+    if run.start < run.end { write(source.slice(unchecked: run.start, run.end)) }
     run.start = run.end
   }
 

@@ -11,7 +11,8 @@ enum StringSyntax {
     var seen: ScalarTraits = []
     var marks: UInt32 = 0
     var hiddenEnd = 0
-    var previous = input[at &- 1] == .quote ? Neighbour.edge : Neighbour(value: UInt32(input[at &- 1]))
+    var previous =
+      input[unchecked: at &- 1] == .quote ? Neighbour.edge : Neighbour(value: UInt32(input[unchecked: at &- 1]))
     let hex = HexTable.shared
 
     @inline(always)
@@ -35,7 +36,7 @@ enum StringSyntax {
 
     while true {
       guard at < input.count else { throw .syntax(expected: .closingQuote, offset: at.narrow) }
-      let byte = input[at]
+      let byte = input[unchecked: at]
       if byte >= 0x7F {
         // A word's letters have one width, and a loop for each keeps the branches few.
         let start = at
@@ -56,8 +57,8 @@ enum StringSyntax {
       } else {
         // Between words of other scripts a lone space is not worth a vector.
         (at, marks) = (at &+ 1, 0)
-        if at < input.count, input[at].isPlainText { at = input.endOfPlainText(from: at) }
-        previous = Neighbour(value: UInt32(input[at &- 1]))
+        if at < input.count, input[unchecked: at].isPlainText { at = input.endOfPlainText(from: at) }
+        previous = Neighbour(value: UInt32(input[unchecked: at &- 1]))
       }
     }
     if seen.contains(.whitespace) { traits.insert(.loose) }
@@ -130,7 +131,7 @@ enum StringSyntax {
       }
       return Scalar(value: 0x10000 &+ (unit & 0x3FF) << 10 &+ low & 0x3FF, width: 12)
     }
-    let letter = at &+ 1 < input.count ? input[at &+ 1] : 0
+    let letter = at &+ 1 < input.count ? input[unchecked: at &+ 1] : 0
     switch letter {
     case .quote, .backslash, .slash: return Scalar(value: UInt32(letter), width: 2)
     case UInt8(ascii: "n"): return Scalar(value: 0x0A, width: 2)
@@ -154,8 +155,12 @@ enum StringSyntax {
     /// Reads `\uXXXX`.
     @inline(always)
     func codeUnit(_ input: Bytes, at: Int) -> UInt32? {
-      guard at &+ 6 <= input.count, UInt16(littleEndian: input.load(UInt16.self, at: at)) == 0x755C else { return nil }
-      @inline(always) func digit(_ place: Int) -> Int32 { values[Int(input[at &+ 5 &- place])] &<< (4 &* place) }
+      guard at &+ 6 <= input.count, UInt16(littleEndian: input.load(UInt16.self, unchecked: at)) == 0x755C else {
+        return nil
+      }
+      @inline(always) func digit(_ place: Int) -> Int32 {
+        values[Int(input[unchecked: at &+ 5 &- place])] &<< (4 &* place)
+      }
       let unit = digit(3) | digit(2) | digit(1) | digit(0)
       return unit < 0 ? nil : UInt32(unit)
     }
@@ -169,7 +174,7 @@ enum StringSyntax {
       var (at, written) = (0, 0)
       while at < content.count {
         assert(written <= at)
-        if content[at] == .backslash {
+        if content[unchecked: at] == .backslash {
           let scalar = escape(content, at: at, hex)
           at &+= max(1, scalar.width)
           written &+= encode(scalar.value == Scalar.invalid ? 0xFFFD : scalar.value, to: text + written)
@@ -182,7 +187,7 @@ enum StringSyntax {
           UnsafeMutableRawPointer(text).storeBytes(of: piece.word, toByteOffset: written, as: UInt64.self)
           (at, written) = (at &+ piece.count, written &+ piece.count)
         } else {
-          text[written] = content[at]
+          text[written] = content[unchecked: at]
           (at, written) = (at &+ 1, written &+ 1)
         }
       }
@@ -197,7 +202,7 @@ enum StringSyntax {
     var (at, read, copied) = (0, 0, 0)
     var (endsBroken, joins) = (false, false)
     while at < content.count {
-      let byte = content[at]
+      let byte = content[unchecked: at]
       let scalar =
         byte == .backslash
         ? escape(content, at: at, hex) : byte < 0x80 ? Scalar(value: UInt32(byte), width: 1) : utf8(content, at: at)
@@ -209,12 +214,12 @@ enum StringSyntax {
       } else if isBroken {
         endsBroken = true
       } else {
-        output.append(contentsOf: content.slice(copied, at))
+        output.append(contentsOf: content.slice(unchecked: copied, at))
         copied = at &+ scalar.width
       }
       at &+= max(1, scalar.width)
     }
-    output.append(contentsOf: content.slice(copied, content.count))
+    output.append(contentsOf: content.slice(unchecked: copied, content.count))
     if read < text.count || joins { output.removeLast(output.count - before) }
     return read == text.count && !joins
   }
@@ -243,7 +248,7 @@ enum StringSyntax {
     while at < text.count {
       defer { at = text.endOfUnescaped(from: at + 1) }
       let byte = text[at]
-      output.append(contentsOf: text.slice(copied, at))
+      output.append(contentsOf: text.slice(unchecked: copied, at))
       copied = at
       if byte < .space {
         copied += 1
@@ -252,7 +257,7 @@ enum StringSyntax {
         output.append(.backslash)
       }
     }
-    output.append(contentsOf: text.slice(copied, text.count))
+    output.append(contentsOf: text.slice(unchecked: copied, text.count))
     output.append(.quote)
   }
 }
@@ -261,7 +266,7 @@ extension Bytes {
   /// The four bytes at `offset`, the first lowest, with zeros past the end.
   @inline(always)
   fileprivate func word(padded offset: Int) -> UInt32 {
-    if _fastPath(offset &+ 4 <= count) { return UInt32(littleEndian: load(UInt32.self, at: offset)) }
+    if _fastPath(offset &+ 4 <= count) { return UInt32(littleEndian: load(UInt32.self, unchecked: offset)) }
     return lastWord(from: offset)
   }
 
@@ -269,7 +274,7 @@ extension Bytes {
   @inline(never)
   private func lastWord(from offset: Int) -> UInt32 {
     var (word, index) = (UInt32(0), count)
-    while index > offset { (word, index) = (word << 8 | UInt32(self[index &- 1]), index &- 1) }
+    while index > offset { (word, index) = (word << 8 | UInt32(self[unchecked: index &- 1]), index &- 1) }
     return word
   }
 }

@@ -17,7 +17,7 @@ extension Bytes {
 
   /// NUL past the end, which no rule of the grammar accepts.
   @inline(always)
-  func byte(at offset: Int) -> UInt8 { _fastPath(offset < count) ? self[offset] : 0 }
+  func byte(at offset: Int) -> UInt8 { _fastPath(offset < count) ? self[unchecked: offset] : 0 }
 
   @inline(always)
   func skippingSpace(from start: Int) -> Int {
@@ -39,8 +39,8 @@ extension Bytes {
 
   @inline(always)
   func scanLiteral(at start: Int, into node: inout Node) -> Int? {
-    guard start <= count &- 4, case let word = load(UInt32.self, at: start) else { return nil }
-    @inline(always) func spells(_ text: StaticString) -> Bool { word == text.bytes.load(UInt32.self, at: 0) }
+    guard start <= count &- 4, case let word = load(UInt32.self, unchecked: start) else { return nil }
+    @inline(always) func spells(_ text: StaticString) -> Bool { word == text.bytes.load(UInt32.self, unchecked: 0) }
     if spells("null") { return start &+ 4 }
     guard spells("true") || spells("fals") && byte(at: start &+ 4) == UInt8(ascii: "e") else { return nil }
     node.kind = .boolean
@@ -65,7 +65,7 @@ extension Bytes {
   /// Reads a zero, or else up to nine digits. There must be one.
   @inline(always)
   func leadingDigits(from start: Int) -> (value: UInt32, end: Int) {
-    var value = UInt32(self[start] &- .digitZero)
+    var value = UInt32(self[unchecked: start] &- .digitZero)
     for count in 1..<9 {
       let digit = UInt32(byte(at: start &+ count)) &- UInt32(UInt8.digitZero)
       guard digit < 10 else { return (value, start &+ count) }

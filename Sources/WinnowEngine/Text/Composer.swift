@@ -103,7 +103,7 @@ struct Composer: ~Copyable {
   @inline(never)
   private mutating func rearranging(_ output: TextOutput, from start: Int) -> (TextOutput, last: EncodedScalar) {
     var output = output
-    let composed = forms.composition(of: output.bytes.slice(start, output.count))
+    let composed = forms.composition(of: output.bytes.slice(unchecked: start, output.count))
     output.truncate(to: start)
     output.append(composed, 0..<composed.count)
     let last = composed.lastIndex { !UTF8.isContinuation($0) } ?? 0

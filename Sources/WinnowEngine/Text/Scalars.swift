@@ -4,9 +4,9 @@ extension Bytes {
   /// Decodes the scalar at `index` of valid UTF-8, and moves `index` past it.
   @inline(__always)
   func nextScalar(at index: inout Int) -> UInt32 {
-    let lead = UInt32(self[index])
+    let lead = UInt32(self[unchecked: index])
     let start = index
-    func tail(_ offset: Int) -> UInt32 { UInt32(self[start &+ offset] & 0x3F) }
+    func tail(_ offset: Int) -> UInt32 { UInt32(self[unchecked: start &+ offset] & 0x3F) }
     if lead < 0x80 {
       index &+= 1
       return lead

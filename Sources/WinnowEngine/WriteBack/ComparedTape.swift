@@ -50,7 +50,8 @@ struct ComparedTape: ~Copyable {
     }
     // An object may have several, as `_id` beside `id`. The choice must not depend on their order.
     var best: NodeID?
-    for member in tape.children(of: node) where tape.key(of: member).isIDName && tape[member].kind != .null {
+    for member in tape.children(of: node)
+    where tape[member].keyLength <= 3 && tape.key(of: member).isIDName && tape[member].kind != .null {
       if best.map({ tape.key(of: $0).lexicographicallyPrecedes(tape.key(of: member)) }) != false { best = member }
     }
     identity.id = try hash(identifier: best, budget)

@@ -40,7 +40,7 @@ struct ItemPairing: ~Copyable {
       }
     }
     for node in versions.written.tape.children(of: writtenList) { written.append(Item(node: node)) }
-    for rule in rules { try pair(by: rule, &versions) }
+    for rule in rules { try pair(by: rule, isOnlyRule: rules.count == 1, &versions) }
     return try pairEqualItems(&versions)
   }
 
@@ -48,11 +48,11 @@ struct ItemPairing: ~Copyable {
     (shown[index].mate, written[position].mate) = (position, index)
   }
 
-  private mutating func pair(by rule: IdentityRule, _ versions: inout Versions) throws(Halt) {
+  private mutating func pair(by rule: IdentityRule, isOnlyRule: Bool, _ versions: inout Versions) throws(Halt) {
     try versions.budget.spend(32 * (shown.count + written.count))
     holders.reset()
     for index in 0..<shown.count
-    where versions.trace.identityRule(of: shown[index].node, on: versions.shown.tape) == rule {
+    where isOnlyRule || versions.trace.identityRule(of: shown[index].node, on: versions.shown.tape) == rule {
       if rule == .place, index < written.count, written[index].mate < 0 { join(index, index) }
       shown[index].identity = try versions.shown.identity(of: shown[index].node, by: rule, versions.budget)
       guard case let key = shown[index].identity.key, key != 0 else { continue }
@@ -60,7 +60,14 @@ struct ItemPairing: ~Copyable {
     }
     guard !holders.isEmpty else { return }
     for position in 0..<written.count {
-      written[position].identity = try versions.written.identity(of: written[position].node, by: rule, versions.budget)
+      // Most items come back in their place, as they were.
+      let isSame =
+        isOnlyRule && position < shown.count && shown[position].identity.key != 0
+        && versions.areSpelledAlike(shown[position].node, written[position].node)
+      written[position].identity =
+        isSame
+        ? shown[position].identity
+        : try versions.written.identity(of: written[position].node, by: rule, versions.budget)
       guard case let key = written[position].identity.key, let known = holders.value(for: key) else { continue }
       holders.set((known.shown, known.written == -1 ? position : -2), for: key)
     }

@@ -187,14 +187,13 @@ struct Versions: ~Copyable {
 
   // MARK: What the app did
 
+  mutating func areSpelledAlike(_ node: NodeID, _ other: NodeID) -> Bool {
+    !shown.tape[node].state.contains(.edited) && shown.tape.spelling(of: node).equals(written.tape.spelling(of: other))
+  }
+
   mutating func areEqual(shown node: NodeID, written other: NodeID) throws(Halt) -> Bool {
-    if !shown.tape[node].state.contains(.edited), case let spelling = shown.tape.spelling(of: node),
-      spelling.count == written.tape.spelling(of: other).count
-    {
-      try budget.spend(spelling.count / 64)
-      if spelling.equals(written.tape.spelling(of: other)) { return true }
-    }
-    return try shown.hash(node, budget) == written.hash(other, budget)
+    try budget.spend(shown.tape.spelling(of: node).count / 64)
+    return try areSpelledAlike(node, other) ? true : shown.hash(node, budget) == written.hash(other, budget)
   }
 
   /// What their identities say of a shown object and a written one.

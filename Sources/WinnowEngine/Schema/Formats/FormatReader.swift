@@ -1,6 +1,8 @@
 import WinnowCore
 
 /// A position in a string that is being read against a grammar. Each format adds its productions as an extension.
+///
+/// SAFETY: `index` only grows from zero, and is compared with the length before each read.
 struct FormatReader {
   let text: Bytes
   var index = 0
@@ -17,11 +19,11 @@ struct FormatReader {
   var isAtEnd: Bool { index >= text.count }
 
   /// The next byte, or NUL at the end: no grammar here asks for NUL.
-  var next: UInt8 { isAtEnd ? 0 : text[index] }
+  var next: UInt8 { isAtEnd ? 0 : text[unchecked: index] }
 
   @inline(__always)
   mutating func take(where test: (UInt8) -> Bool) -> Bool {
-    guard !isAtEnd, test(text[index]) else { return false }
+    guard !isAtEnd, test(text[unchecked: index]) else { return false }
     index &+= 1
     return true
   }
@@ -46,7 +48,7 @@ struct FormatReader {
   mutating func skip(while test: (UInt8) -> Bool) -> Int {
     let start = index
     var end = start
-    while end < text.count, test(text[end]) { end &+= 1 }
+    while end < text.count, test(text[unchecked: end]) { end &+= 1 }
     index = end
     return end &- start
   }
@@ -55,7 +57,7 @@ struct FormatReader {
   mutating func skip(_ allowed: ByteClass) -> Int {
     let start = index
     ByteClass.table.withUnsafeBufferPointer { table in
-      @inline(always) func classes(_ offset: Int) -> ByteClass { table[Int(text[index &+ offset])] }
+      @inline(always) func classes(_ offset: Int) -> ByteClass { table[Int(text[unchecked: index &+ offset])] }
       // Four bytes of one class pass together.
       while index <= text.count &- 4,
         !classes(0).intersection(classes(1)).intersection(classes(2)).intersection(classes(3)).isDisjoint(with: allowed)
