@@ -27,7 +27,8 @@ let package = Package(
   products: [.executable(name: "winnow", targets: ["winnow"])],
   targets: [
     .executableTarget(
-      name: "winnow", dependencies: allLayers, swiftSettings: strict),
+      name: "winnow", dependencies: allLayers, swiftSettings: strict, plugins: ["EmbedFiles"]),
+    .target(name: "WinnowProbe", swiftSettings: strict),
     .target(name: "WinnowApp", dependencies: ["WinnowProxy"] + adminLayers, swiftSettings: strict),
     .target(
       name: "WinnowAdmin", dependencies: ["WinnowNet"] + findingLayers, exclude: ["Page/Web"], swiftSettings: strict,
@@ -62,6 +63,8 @@ let package = Package(
     .testTarget(name: "WinnowNetTests", dependencies: ["WinnowNet", "WinnowTestSupport"] + httpLayers),
     .testTarget(name: "WinnowCommandTests", dependencies: ["winnow", "WinnowTestSupport"] + engineLayers),
     .testTarget(name: "WinnowProxyTests", dependencies: ["winnow", "WinnowTestSupport"] + proxyLayers),
+    .testTarget(
+      name: "WinnowProbeTests", dependencies: ["WinnowProbe", "winnow", "WinnowTestSupport"] + contractLayers),
     .testTarget(name: "WinnowExchangeTests", dependencies: ["WinnowTestSupport"] + exchangeLayers),
     .testTarget(name: "WinnowConfigTests", dependencies: ["WinnowTestSupport"] + exchangeLayers),
     .testTarget(

@@ -5,7 +5,10 @@ import PackagePlugin
 /// slow to compile.
 @main struct EmbedFiles: BuildToolPlugin {
   /// By target: a folder of the package, and the kinds of file to take from it.
-  private static let sources = ["WinnowAdmin": (folder: "Sources/WinnowAdmin/Page/Web", kinds: ["html", "css", "js"])]
+  private static let sources = [
+    "WinnowAdmin": (folder: "Sources/WinnowAdmin/Page/Web", kinds: ["html", "css", "js"]),
+    "winnow": (folder: "Sources/WinnowProbe", kinds: ["swift"]),
+  ]
 
   func createBuildCommands(context: PluginContext, target: any Target) throws -> [Command] {
     guard let (path, kinds) = Self.sources[target.name] else { return [] }

@@ -26,6 +26,9 @@ package final class Admin: ExchangeSink {
   let ledger = Ledger()
   let log = RequestLog(output: .standardOutput)
   let webhook: Webhook
+  private let notice: @Sendable (String) -> Void
+  /// The endpoints that were said to have no model.
+  private let unmodelled = Locked<Set<String>>([])
   package let collector: BackgroundCollector?
 
   /// - Parameters:
@@ -37,7 +40,7 @@ package final class Admin: ExchangeSink {
   ) {
     rules = Locked(Rules(snapshot))
     address = snapshot.settings.admin?.listen
-    self.proxyURL = proxyURL
+    (self.proxyURL, self.notice) = (proxyURL, notice)
     self.authority = authority
     webhook = Webhook(ledger: ledger, notice: notice)
     collector = address != nil || surveysAll ? BackgroundCollector(snapshot, takesAll: surveysAll) : nil
@@ -64,6 +67,7 @@ package final class Admin: ExchangeSink {
     collector?.add(record)
     if let masked = rules.masker.path(record.path, contract: record.report.contract) { record.path = masked }
     if let failure = record.failure { record.failure = rules.masker.text(failure) }
+    if record.lacksModel { nameOnce(record) }
     log.write(record)
     if address != nil {
       let keepsBody = record.report.hasIssues || rules.settings.capture == .all
@@ -71,6 +75,12 @@ package final class Admin: ExchangeSink {
     } else if rules.settings.webhook != nil {
       ledger.count(record)
     }
+  }
+
+  private func nameOnce(_ record: borrowing ExchangeRecord) {
+    let name = record.report.contract ?? Coverage.endpoint(record.method, record.path.text)
+    guard unmodelled.withLock({ $0.count < 200 && $0.insert(name).inserted }) else { return }
+    notice("\(name) has no model; add it to the routes of Winnow.write")
   }
 
   package func record(stream progress: StreamTally.Progress) {

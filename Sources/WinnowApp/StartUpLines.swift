@@ -16,7 +16,7 @@ extension Snapshot {
         !gaps.contains { $0.contains(flaw) }
       }
       return gaps + flaws.map { "not checked: " + $0 } + overview.mistakes.map(\.description) + overview.notes
-        + [overview.openAPI?.summary].compactMap(\.self)
+        + [overview.openAPI?.summary, overview.models?.summary].compactMap(\.self)
     }.map { "winnow: " + $0 }
   }
 
@@ -39,7 +39,11 @@ extension Snapshot {
   }
 
   private var cleanHint: String? {
-    guard withServices.contains(where: { $0.settings.mode == .clean && $0.overview.idleInClean.isEmpty }) else {
+    guard
+      withServices.contains(where: {
+        $0.settings.mode == .clean && $0.overview.idleInClean.isEmpty && $0.overview.models == nil
+      })
+    else {
       return nil
     }
     return
@@ -50,7 +54,10 @@ extension Snapshot {
   func modes(givenBy source: String?) -> String {
     let others = overview.routesInOtherModes
     let given = settings.mode == settings.modeCeiling ? source : nil
-    return "in \(settings.mode.rawValue) mode" + (given.map { " as \($0) says" } ?? "")
+    let modelled = overview.models.flatMap {
+      $0.mode == settings.mode ? nil : "in \($0.mode.rawValue) mode where there is a model, and otherwise "
+    }
+    return (modelled ?? "") + "in \(settings.mode.rawValue) mode" + (given.map { " as \($0) says" } ?? "")
       + (others > 0 ? ", but for \(others.counting("route"))" : "")
   }
 }
@@ -58,5 +65,12 @@ extension Snapshot {
 extension Overview.OpenAPI {
   package var summary: String {
     "\(file): \(covered.count) of \((covered.count + uncovered.count).counting("operation")) covered"
+  }
+}
+
+extension Overview.Models {
+  package var summary: String {
+    "\(file): models for \(routes.count.counting("route"))"
+      + (unlearned.isEmpty ? "" : ", with \(unlearned.count.counting("part")) that the probe could not learn")
   }
 }

@@ -73,6 +73,7 @@ package final class Loader {
 
     // This comes first, as a route's schema may be one that `amend` changes.
     let operations = attempt { () throws(Problem) in try self.operations(rules, settings) }
+    let models = attempt { () throws(Problem) in try self.models(rules, settings) } ?? OperationRouter()
     let compiler = SchemaCompiler(assertsFormats: rules.assertsFormats, load: store.ownDocument)
     let secrets = Masker.Rules(
       settings, routes: rules.routes.map(\.name), document: overview.openAPI, services: services)
@@ -95,7 +96,9 @@ package final class Loader {
     }
     for route in rules.routes
     where route.schema == nil && route.each == nil && rules.schema == nil && route.respond == nil {
-      guard let operations, !operations.isEmpty, !operations.hasOperation(under: route) else { continue }
+      guard let operations, !operations.isEmpty, !operations.hasOperation(under: route),
+        !models.hasOperation(under: route)
+      else { continue }
       let message = "the route \(route.name) has no schema, and matches no operation of the document"
       overview.mistakes.append(Problem(message, at: route.position))
     }
@@ -109,8 +112,10 @@ package final class Loader {
       settings: settings, revision: revision(of: written, rules, settings, services), overview: overview,
       routes: routes,
       fallback: Snapshot.Route(
-        name: nil, options: rules.options, requests: rules.requests, responses: everywhere,
-        answering: Answering(under: settings)), operations: operations ?? OperationRouter(), services: services,
+        name: nil, options: rules.options, modeUnderModel: rules.modeUnderModel, requests: rules.requests,
+        responses: everywhere,
+        answering: Answering(under: settings)), operations: operations ?? OperationRouter(), models: models,
+      services: services,
       outage: outage)
   }
 
@@ -145,20 +150,7 @@ package final class Loader {
       if let amend = rules.amend { throw amend.problem("there is no openapi document to amend") }
       return OperationRouter()
     }
-    let location = try field.word()
-    var uri = field.file(at: location).absoluteString
-    if location.contains("://") {
-      let url = try field.parsed(by: WebURL.init)
-      uri = url.description
-      store.remote = (url.origin, { [fetch] url throws(Problem) in try fetch(url, settings) })
-    }
-    var document: OpenAPIDocument
-    do { document = try OpenAPIDocument(at: uri, in: store) } catch {
-      guard let root = try? store.document(at: uri), let kind = DocumentKind(of: root), kind != .openAPI else {
-        throw field.locating(error)
-      }
-      throw field.problem(kind.misplaced(root.position.file, in: field))
-    }
+    var document = try document(in: field, settings)
     let amend = try rules.amend.map(amendments)
     if let amend { problems += document.amend(with: amend) }
     overview.amendments = amend?.node
@@ -179,6 +171,40 @@ package final class Loader {
     overview.mistakes += document.mistakes + reader.mistakes
     compilers.append(compiler)
     overview.openAPI?.problems = flaws
+    return OperationRouter(reader.operations, upstreamPath: settings.upstream?.url.path ?? "")
+  }
+
+  private func document(in field: Field, _ settings: Settings) throws(Problem) -> OpenAPIDocument {
+    let location = try field.word()
+    var uri = field.file(at: location).absoluteString
+    if location.contains("://") {
+      let url = try field.parsed(by: WebURL.init)
+      uri = url.description
+      store.remote = (url.origin, { [fetch] url throws(Problem) in try fetch(url, settings) })
+    }
+    do { return try OpenAPIDocument(at: uri, in: store) } catch {
+      if location.lowercased().hasSuffix(".swift") {
+        throw field.problem("this is Swift; winnow probe shows how to get a contract from it")
+      }
+      guard let root = try? store.document(at: uri), let kind = DocumentKind(of: root), kind != .openAPI else {
+        throw field.locating(error)
+      }
+      throw field.problem(kind.misplaced(root.position.file, in: field))
+    }
+  }
+
+  /// They are the user's own, so any flaw in them is an error.
+  private func models(_ rules: Rules, _ settings: Settings) throws(Problem) -> OperationRouter {
+    guard let field = rules.models else { return OperationRouter() }
+    let document = try document(in: field, settings)
+    let compiler = SchemaCompiler(dialect: document.dialect, openAPI: true, load: store.document)
+    let reader = try OperationReader(
+      document, compiler: compiler, requests: nil, readsExamples: rules.routes.contains { $0.respond != nil })
+    problems += reader.problems + compiler.flaws
+    let unlearned = document.root["x-winnow-models"]?["unlearned"]?.members ?? []
+    overview.models = Overview.Models(
+      file: reader.overview.file, routes: reader.operations.map(\.responses.name), mode: rules.modeUnderModel,
+      unlearned: unlearned.map { Overview.Entry(name: $0.key, detail: $0.value.string ?? "") })
     return OperationRouter(reader.operations, upstreamPath: settings.upstream?.url.path ?? "")
   }
 
@@ -206,7 +232,8 @@ package final class Loader {
       if madeUp != nil || route.delay != nil { overview.hasStandIns = true }
       let each = route.each.map { ItemContract(self.contract($0.schema, compiler, named: route.name), mode: $0.mode) }
       let target = Snapshot.Route(
-        name: route.name, options: route.options, treatAsRead: route.treatAsRead, writeBack: route.writeBack,
+        name: route.name, options: route.options, modeUnderModel: route.modeUnderModel, treatAsRead: route.treatAsRead,
+        writeBack: route.writeBack,
         requests: route.requests,
         responses: responses, each: each, answering: Answering(under: settings, madeUp: madeUp, delay: route.delay))
       router.add(target, as: route)

@@ -25,6 +25,15 @@ package struct Overview: Sendable {
     package var problems: [Problem] = []
   }
 
+  package struct Models: Sendable {
+    package let file: String
+    package let routes: [String]
+    package let mode: Mode
+    /// What the probe could not learn, each with the reason.
+    package let unlearned: [Entry]
+  }
+
+  package var models: Models?
   package var routes: [Entry] = []
   package var routesInOtherModes = 0
   /// How many routes have `respond`.

@@ -14,27 +14,29 @@ package final class Snapshot: Sendable {
     let writeBack: WriteBackMode?
     let requests: RequestMode
     let requestOptions: FilterOptions
-    /// Nil leaves the contract to the OpenAPI document.
+    /// Nil leaves the contract to a model or to the OpenAPI document.
     let responses: Responses?
     let each: ItemContract?
     let answering: Answering
+    /// The same for the requests that have a model, in the mode that they get.
+    let underModel: Route?
 
     init(
-      name: String?, options: FilterOptions, treatAsRead: Bool = false, writeBack: WriteBackMode? = nil,
-      requests: RequestMode, responses: Responses?,
-      each: ItemContract? = nil, answering: Answering
+      name: String?, options: FilterOptions, modeUnderModel: Mode?, treatAsRead: Bool = false,
+      writeBack: WriteBackMode? = nil,
+      requests: RequestMode, responses: Responses?, each: ItemContract? = nil, answering: Answering
     ) {
       var options = options
       options.tolerate.allowsMasks = answering.provenance?.source == .replayed
-      self.answering = answering
-      self.each = each
-      self.name = name
-      self.options = options
-      self.treatAsRead = treatAsRead
-      self.writeBack = writeBack
-      self.requests = options.mode == .off ? .off : requests
-      requestOptions = options.forRequests
-      self.responses = responses
+      (self.name, self.options, self.treatAsRead, self.writeBack) = (name, options, treatAsRead, writeBack)
+      (self.responses, self.each, self.answering) = (responses, each, answering)
+      (self.requests, requestOptions) = (options.mode == .off ? .off : requests, options.forRequests)
+      underModel = modeUnderModel.map { mode in
+        options.mode = mode
+        return Route(
+          name: name, options: options, modeUnderModel: nil, treatAsRead: treatAsRead, writeBack: writeBack,
+          requests: requests, responses: responses, each: each, answering: answering)
+      }
     }
   }
 
@@ -49,10 +51,11 @@ package final class Snapshot: Sendable {
   private let routes: RouteTable
   private let fallback: Route
   private let operations: OperationRouter
+  private let models: OperationRouter
 
   init(
     settings: Settings, revision: String, overview: Overview, routes: RouteTable, fallback: Route,
-    operations: OperationRouter, services: Mounted<Snapshot>, outage: Outage?
+    operations: OperationRouter, models: OperationRouter, services: Mounted<Snapshot>, outage: Outage?
   ) {
     self.services = services
     self.outage = outage
@@ -61,7 +64,7 @@ package final class Snapshot: Sendable {
     self.overview = overview
     self.routes = routes
     self.fallback = fallback
-    self.operations = operations
+    (self.operations, self.models) = (operations, models)
   }
 
   /// The top level, and then each service.
@@ -97,23 +100,28 @@ package final class Snapshot: Sendable {
   private func match(methodBytes method: Bytes, target: Bytes, body: [UInt8]) -> Match? {
     RequestPath.reading(target) { path in
       var dependsOnBody = false
-      let route =
+      var route =
         routes.route(method: method, path: path) {
           dependsOnBody = true
           return GraphQL.operationName(urlQuery: Array(target).drop { $0 != UInt8(ascii: "?") }.dropFirst(), body: body)
         } ?? fallback
       let operation = operations.isEmpty ? nil : operations.target(method: method, path: path)
-      let responses = fallback.responses ?? route.responses ?? operation
+      var responses = fallback.responses ?? route.responses
+      if responses == nil, !models.isEmpty, let model = models.target(method: method, path: path) {
+        (responses, route) = (model, route.underModel ?? route)
+      }
       let isRead =
         method.equals("GET") || method.equals("HEAD") || method.equals("QUERY")
       return Match(
-        route: route, responses: responses, operation: operation, isRead: isRead || route.treatAsRead,
+        route: route, responses: responses ?? operation, operation: operation,
+        lacksModel: responses == nil && !models.isEmpty, isRead: isRead || route.treatAsRead,
         dependsOnBody: dependsOnBody)
     }
   }
 
   /// For a request without a contract: the cure, if only a prefix of its path keeps it from an operation.
   package func prefixHint(method: String, target: [UInt8]) -> String? {
+    let operations = operations.isEmpty ? models : operations
     guard !operations.isEmpty else { return nil }
     let path = target.prefix { $0 != UInt8(ascii: "?") }
     guard options.masker.path(path) ?? path == path else { return nil }
@@ -149,6 +157,8 @@ package struct Match: Sendable {
   fileprivate let route: Snapshot.Route
   fileprivate let responses: Responses?
   fileprivate let operation: Responses?
+  /// Whether there are models, and neither one of them nor a schema in the settings is for this request.
+  package let lacksModel: Bool
   package let isRead: Bool
   /// Whether the GraphQL operation that the request's body names could lead to another route.
   package let dependsOnBody: Bool
@@ -176,7 +186,7 @@ package struct Match: Sendable {
   package var text: TextProfile { route.options.text }
   /// Whether its route or its operation names one thing among several, as `/posts/{id}` does.
   package var endsInParameter: Bool {
-    [route.name, operation?.name].contains {
+    [route.name, responses?.name, operation?.name].contains {
       $0?.prefix { $0 != "?" }.split(separator: "/").last?.contains("{") == true
     }
   }

@@ -10,7 +10,7 @@ import WinnowHAR
 extension Command {
   static let check = Command(
     name: "check", summary: "Check bodies or HAR files, without a server", operands: "[FILE...]", operandLimit: .max,
-    flags: [.schema, .route, .status, .config, .openAPI, .mode, .text, .report] + Gate.flags,
+    flags: [.schema, .route, .status, .config, .openAPI, .models, .mode, .text, .report] + Gate.flags,
     details: """
       One body goes to standard output as the proxy would send it (nothing if it is refused), and its issues to
       standard error. For several bodies, or HAR files, it prints the findings. It exits 1 if there is any issue but
@@ -115,13 +115,15 @@ private struct Check {
     }
     let names = top.withServices.flatMap { service in
       let (overview, mount) = (service.overview, service.settings.mount?.path ?? "")
-      return (overview.routes.map(\.name) + (overview.openAPI.map { $0.covered + $0.uncovered.map(\.name) } ?? []))
+      return
+        (overview.routes.map(\.name) + (overview.models?.routes ?? [])
+        + (overview.openAPI.map { $0.covered + $0.uncovered.map(\.name) } ?? []))
         .map { $0.replacing("/", with: mount + "/", maxReplacements: 1) }
     }
     if let route, match.name == nil {
       let hint =
         names.nearest(to: route).map { "did you mean \"\($0)\"?" }
-        ?? (names.isEmpty ? "give --config or --openapi too" : "winnow lint lists those there are")
+        ?? (names.isEmpty ? "give --config, --openapi or --models too" : "winnow lint lists those there are")
       throw Problem("--route: nothing matches \"\(route)\"; \(hint)")
     }
     // Without this, a forgotten flag would pass any body, or hold it to the contract of the API's root.

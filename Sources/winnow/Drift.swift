@@ -8,7 +8,7 @@ import WinnowHAR
 extension Command {
   static let drift = Command(
     name: "drift", summary: "List how traffic differs from its document, or print amendments that close the gap",
-    operands: "[HAR...]", operandLimit: .max, flags: [.from, .amend, .service, .config, .openAPI, .schema],
+    operands: "[HAR...]", operandLimit: .max, flags: [.from, .amend, .service, .config, .openAPI, .models, .schema],
     details: """
       It lists the findings; the endpoints, statuses, members and enum values that the document lacks; and the
       operations that no request reached. The traffic comes from HAR files, or from a running proxy.

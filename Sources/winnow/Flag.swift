@@ -37,16 +37,18 @@ extension Flag {
 
   static let config = Flag(.config, .file, "Settings, in YAML or JSON")
   static let openAPI = Flag(.openapi, .file, "OpenAPI or Swagger document; a URL works too")
+  static let models = Flag(.models, .file, "The contract that winnow probe wrote from the app's Codable models")
   static let schema = Flag(.schema, .file, "One JSON Schema for every 2xx JSON response")
   static let mode = Flag(
-    .mode, .choice(Mode.allCases.map(\.rawValue)), "What to do with a faulty body (default clean; repair with a schema)"
+    .mode, .choice(Mode.allCases.map(\.rawValue)),
+    "What to do with a faulty body (default clean; repair with a schema or a model)"
   )
   static let text = Flag(
     .text, .choice(TextProfile.allCases.map(\.rawValue)), "How far to clean strings (default safe)")
 
   static let serving = [
     Flag(.upstream, .text(placeholder: "URL"), "Base URL of the API behind the proxy"),
-    config, openAPI, schema, mode, text,
+    config, openAPI, models, schema, mode, text,
     Flag(.record, .file, "Add each exchange to a HAR file, with its secrets masked"),
     Flag(.replay, .file, "Answer from a HAR file, with no upstream"),
     Flag(.listen, .text(placeholder: "HOST:PORT"), "Where to listen (default 127.0.0.1:4800)"),

@@ -38,6 +38,9 @@ extension Command {
     var samples: [JSONNode] = []
     var routes = RouteInference()
     for operand in operands {
+      guard !operand.lowercased().hasSuffix(".swift") else {
+        throw Problem("infer reads JSON samples; for a contract from Swift models, see winnow probe --help")
+      }
       switch try HARReader.open(operand: operand) {
       case .other(let bytes): samples.append(try JSONNode(json: bytes, file: operand.operandName))
       case .archive(let reader): while let entry = try reader.next() { routes.add(entry) }

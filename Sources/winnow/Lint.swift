@@ -14,8 +14,8 @@ extension Command {
       """
   ) { arguments in
     let invocation = arguments.invocation
-    guard [.config, .openapi, .schema].contains(where: { invocation[$0] != nil }) else {
-      throw Problem("give something to lint: --config FILE, --openapi FILE or --schema FILE")
+    guard [.config, .openapi, .models, .schema].contains(where: { invocation[$0] != nil }) else {
+      throw Problem("give something to lint: --config FILE, --openapi FILE, --models FILE or --schema FILE")
     }
     let problems: [Problem]
     var listing: [String] = []
@@ -47,6 +47,12 @@ extension Overview {
       lines += [openAPI.summary] + openAPI.covered.map { "  " + $0 }
       if !openAPI.uncovered.isEmpty {
         lines += ["Not covered:"] + Command.columns(openAPI.uncovered.map { ($0.name, $0.detail) })
+      }
+    }
+    if let models {
+      lines += [models.summary] + models.routes.map { "  " + $0 }
+      if !models.unlearned.isEmpty {
+        lines += ["Not learned:"] + Command.columns(models.unlearned.map { ($0.name, $0.detail) })
       }
     }
     return lines + notes

@@ -58,7 +58,10 @@ extension Report.Action {
 }
 
 extension Report.Issue {
-  fileprivate var line: String { "  \(path.orRoot): \(message) [\(rule)]\(value.map { "; got `\($0)`" } ?? "")" }
+  fileprivate var line: String {
+    message.hasPrefix("`")
+      ? "  \(message) [\(rule)]" : "  \(path.orRoot): \(message) [\(rule)]\(value.map { "; got `\($0)`" } ?? "")"
+  }
 }
 
 extension String {

@@ -43,6 +43,7 @@ struct WriteBackPairingTests {
     ("[{'t':1,'n':8},{'t':2,'n':9}]", "[{'t':2,'n':9}]"), ("{'id':1,'owner':{'n':9}}", "{'id':1}"),
     ("[{'id':1,'q':1,'n':8}]", "[{'id':2,'q':1}]"), ("{'o':{'id':1,'n':9}}", "{'o':{'id':2}}"),
     ("{'a':[{'id':1,'n':9}],'b':[{'id':1}]}", "{'a':[],'b':[{'id':1},{'id':2}]}"),
+    ("[{'id':'a','_id':'k','n':9}]", "[{'_id':'k','n':9}]"),
     // Copied.
     ("{'a':[{'t':1,'n':9}],'b':[]}", "{'a':[{'t':1,'n':9}],'b':[{'t':1}]}"),
     // Envelopes.
@@ -64,6 +65,10 @@ struct WriteBackPairingTests {
     ("{'a':[{'t':1,'n':9}],'b':[]}", "{'a':[],'b':[{'t':1}]}", "unpaired at /a/0"),
     ("{'a':[{'id':1,'n':9}],'b':[]}", "{'a':[],'b':[{'id':1}]}", "unpaired at /a/0"),
     ("[{'id':1,'l':[{'id':7,'n':9}]}]", "[{'id':2,'l':[{'id':7}]}]", "unpaired at /0/l/0"),
+    ("[{'id':'a','_id':'k','n':9}]", "[{'id':'a','_id':'other'}]", "unpaired at /0"),
+    ("{'l':[{'id':5,'n':9}],'host':{'t':1}}", "{'l':[],'host':{'id':5}}", "unpaired at /l/0"),
+    ("{'id':1,'a':{'t':1,'n':9},'b':{'t':2}}", "{'id':1,'b':{'t':1}}", "unpaired at /a"),
+    ("{'slug':1,'n':8,'author':{'id':1,'n':9}}", "{'id':1,'slug':1}", "envelope at "),
     ("[{'t':1,'n':8},{'t':1,'n':9}]", "[{'t':1}]", "equalItems at /0"),
     ("[{'t':1,'n':8},{'t':1}]", "[{'t':1},{'t':1},{'t':1}]", "equalItems at /0"),
     ("{'task':{'t':1,'n':9}}", "{'x':1}", "envelope at "), ("{'t':1,'n':9}", "{'task':{'x':1}}", "envelope at "),
@@ -85,6 +90,25 @@ struct WriteBackPairingTests {
     let thing = #"{"properties":{"n":{"maximum":5}},"x-winnow":{"sameBy":"\#(sameBy)"}}"#
     let contract = try Contract.compile(#"{"items":\#(thing),"properties":{"o":\#(thing)}}"#)
     #expect(sent(hidingAll(expected), over: stored, under: contract) == expected)
+  }
+
+  @Test(arguments: [
+    ("{'data':{'task':{'id':7,'n':9}}}", "{'id':7,'n':null}"),
+    ("{'data':[{'id':7,'l':[{'n':9}]}]}", "{'id':7,'l':[{}]}"),
+    ("{'id':7,'l':[{'n':9}]}", "{'id':7,'task':{'l':[{}]}}"), ("{'id':7,'n':9}", "{'data':{'task':{'n':null}}}"),
+    ("{'data':{'id':7,'n':9}}", "[{'op':'add','path':'/n','value':null}]"),
+    ("{'data':{'task':{'l':[{'n':9}]}}}", "[{'op':'replace','path':'/l','value':[{}]}]"),
+  ])
+  func aPatchThatMayMeanAnotherLevelIsRefused(stored: String, write: String) {
+    #expect(sent(write, over: stored, .partial) == "envelope at ")
+  }
+
+  @Test func anEditedIdentityLosesNothing() throws {
+    let (item, stored) = (#""properties":{"n":{"maximum":5}}"#, "[{'id':5,'mail':'a','n':9}]")
+    let unique = try Contract.compile(#"{"items":{\#(item)},"x-winnow":{"uniqueBy":"mail"}}"#)
+    #expect(sent("[{'id':5,'mail':'b'}]", over: stored, under: unique) == "[{'id':5,'mail':'b','n':9}]")
+    let named = try Contract.compile(#"{"items":{\#(item),"x-winnow":{"sameBy":"mail"}}}"#)
+    #expect(sent("[{'id':5,'mail':'b'}]", over: stored, under: named) == "unpaired at /0")
   }
 
   @Test func aPOSTIsAPatchOfTheSameThing() {

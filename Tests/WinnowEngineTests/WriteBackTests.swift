@@ -178,6 +178,10 @@ struct WriteBackTests {
     try check(#"{'meta':'{\'id\':\'1\',\'n\':9}'}"#, "{'meta':{'id':1,'x':2}}", "{'meta':{'id':'1','n':9,'x':2}}")
   }
 
+  @Test func aValueThatWasOnlyConvertedHidesNothing() throws {
+    try check(#"{'rows':[{'t':1,'meta':'{\'id\':\'5\'}'}]}"#, "{'rows':[{'t':2,'meta':{'id':5}}]}", nil)
+  }
+
   @Test func aModelMayRespellATimeAndLeaveOutNulls() throws {
     let stored = "{'at':'2030-01-01 10:00:00+0100'}"
     try check(stored, "{'at':'2030-01-01T09:00:00.000Z'}", stored)
@@ -230,7 +234,7 @@ struct WriteBackTests {
     let contract = try Contract.compile(
       json(
         """
-        {'x-winnow':{'pick':true},'properties':{'name':{'x-winnow':{'from':'strName'}},'t':{},
+        {'x-winnow':{'pick':true},'properties':{'name':{'enum':['a'],'x-winnow':{'from':'strName'}},'t':{},
         'parts':{'type':'array','x-winnow':{'gather':'part{n}'}}}}
         """))
     let stored = "{'strName':'a','t':1,'other':1,'part1':'x','part2':''}"
@@ -238,6 +242,15 @@ struct WriteBackTests {
       stored, "{'name':'b','t':2,'parts':['x']}", "{'strName':'b','t':2,'other':1,'part1':'x','part2':''}",
       contract: contract)
     try check(stored, "{'name':'a','t':1,'parts':['x','y']}", "rebuilt at /parts", contract: contract)
+    try check(
+      stored, "[{'op':'replace','path':'/parts','value':['y']}]", "rebuilt at /parts", .partial, contract: contract)
+    try check(
+      stored, "[{'op':'remove','path':'/name'},{'op':'add','path':'/name','value':'c'}]",
+      "[{'op':'remove','path':'/strName'},{'op':'add','path':'/strName','value':'c'}]", .partial, contract: contract)
+    try check(
+      "{'strName':1,'part1':'x'}", "{'name':'b','parts':['x']}", "{'strName':'b','part1':'x'}", contract: contract)
+    let picking = try Contract.compile(json("{'properties':{'a':{'properties':{'t':{}},'x-winnow':{'pick':true}}}}"))
+    try check("{'a':{'id':6,'t':1,'s':2}}", "{'a':{'id':9,'s':null}}", nil, .partial, contract: picking)
   }
 
   @Test func aJSONPatchIsFollowedThroughWhatWasShown() throws {
@@ -260,6 +273,7 @@ struct WriteBackTests {
       (patch("add /skus/0/tags/- 'b'"), "rebuilt at /skus/0/tags"),
       (patch("remove /rows/0", "remove /rows/0/tags/0"), "shortenedList at /rows/1/tags"),
       (patch("remove /rows/0", "replace /rows/0 {'t':2}"), "unpaired at /rows/1"),
+      (patch("move /filled/x '/rows/1'", "copy /y '/filled'"), "unpaired at /filled"),
       (patch("move /x '/tags'", "remove /x/0"), "shortenedList at /tags"),
       (patch("test /id 1", "add /n null"), patch("test /id '1'", "add /n 9")),
       (patch("replace /tags ['b']"), patch("replace /tags ['x','b']")),

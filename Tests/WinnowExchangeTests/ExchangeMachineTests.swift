@@ -73,6 +73,12 @@ struct ExchangeMachineTests {
     check(try play(.fetched([(404, "")])), "forward {}")
   }
 
+  @Test func aLookupThatFailsStopsASave() throws {
+    let script = try Script("PUT /refers", sending: "[1]")
+    check(script.play(.sent("[1]"), .sentAll, .worked, .fetched([(200, "[1,2]")])).last, "fetch /a /b")
+    check(script.play(.fetched([(200, "[1]"), (503, "")])), ["send 502"])
+  }
+
   @Test func anEventStreamIsFilteredAsItComes() throws {
     let script = try Script("GET /each")
     check(script.play(.head(200, "text/event-stream", length: nil)), ["begin 200: "])

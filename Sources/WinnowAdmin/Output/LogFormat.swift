@@ -146,9 +146,13 @@ struct LogFormat {
         action = group.action
       }
       line.append(" ")
-      line.append(printable: (group.path.isEmpty ? "(root)" : group.path).utf8.prefix(Self.longestPath))
-      line.append(" ")
-      line.append(printable: group.rule.utf8)
+      if let error = group.decodingError {
+        line.append(printable: error.utf8.prefix(Self.longestPath))
+      } else {
+        line.append(printable: (group.path.isEmpty ? "(root)" : group.path).utf8.prefix(Self.longestPath))
+        line.append(" ")
+        line.append(printable: group.rule.utf8)
+      }
       guard group.count > 1 else { continue }
       line.append(" x")
       line.append(decimal: group.count)

@@ -29,11 +29,11 @@ struct OperationReader {
   private(set) var mistakes: [Problem] = []
   private let document: OpenAPIDocument
   private let compiler: SchemaCompiler
-  private let requests: RequestReader
+  private let requests: RequestReader?
   private let readsExamples: Bool
   private var names: [Signature: String] = [:]
 
-  init(_ document: OpenAPIDocument, compiler: SchemaCompiler, requests: RequestReader, readsExamples: Bool)
+  init(_ document: OpenAPIDocument, compiler: SchemaCompiler, requests: RequestReader?, readsExamples: Bool)
     throws(Problem)
   {
     self.readsExamples = readsExamples
@@ -105,14 +105,14 @@ struct OperationReader {
           }
           let source = RequestReader.Source(name: name, template: member.key, path: path, owners: [operation] + items)
           let responses = try readResponses(
-            of: operation, named: name, request: LazyRequestContract(source, reader: requests))
+            of: operation, named: name, request: requests.map { LazyRequestContract(source, reader: $0) })
           operations.append(Operation(method: method, path: path, servers: servers, responses: responses))
         }
       }
     }
   }
 
-  private mutating func readResponses(of operation: Located, named name: String, request: LazyRequestContract)
+  private mutating func readResponses(of operation: Located, named name: String, request: LazyRequestContract?)
     throws(Problem) -> Responses
   {
     let listed = try document.resolve(operation.child("responses", operation.node["responses"] ?? .null))
@@ -169,7 +169,9 @@ struct OperationReader {
             schema.node, in: holder.uri,
             named: SchemaName(isShared ? pointer.sharedResponseName : name, reference: pointer))
           // FastAPI writes an empty schema for every answer that it knows nothing about, downloads included.
-          if !contract.allowsAnything { expectation = Expectation(contract: contract, isOnlyJSON: isOnlyJSON) }
+          if !contract.allowsAnything || contract.isModel {
+            expectation = Expectation(contract: contract, isOnlyJSON: isOnlyJSON)
+          }
         } catch {
           problems += error.all
           expectation.isBroken = true

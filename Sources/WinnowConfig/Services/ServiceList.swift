@@ -17,7 +17,7 @@ struct ServiceList {
   ]
   /// A service has these of its own, or has no use for them.
   private static let uninheritedKeys = [
-    "upstream", "openapi", "amend", "routes", "services", "admin", "webhook", "tls",
+    "upstream", "openapi", "models", "amend", "routes", "services", "admin", "webhook", "tls",
   ]
 
   private(set) var entries: [Entry] = []
@@ -52,7 +52,7 @@ struct ServiceList {
       throw service.problem("\"upstream\" is missing")
     }
     // The top-level schema would take the place of the service's own contracts.
-    let hasContracts = own["schema"] != nil || own["openapi"] != nil || own.hasRoute(with: "schema")
+    let hasContracts = ["schema", "openapi", "models"].contains { own[$0] != nil } || own.hasRoute(with: "schema")
     let inherited = settings.keeping { !Self.uninheritedKeys.contains($0.key) && !($0.key == "schema" && hasContracts) }
     // A merge would drop the nulls of an inline schema or an amendment.
     let members = (own.members ?? []).map { member in

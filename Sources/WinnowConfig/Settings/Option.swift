@@ -1,6 +1,6 @@
 /// A setting that a flag or a variable can give.
 package enum Option: String, CaseIterable, Sendable {
-  case config, upstream, listen, admin, openapi, schema, mode, text, workers, log, debug, tls, record, replay
+  case config, upstream, listen, admin, openapi, models, schema, mode, text, workers, log, debug, tls, record, replay
   case publicURL = "public-url"
   case caFile = "ca-file"
   case insecureCookies = "insecure-cookies"
@@ -18,6 +18,7 @@ package enum Option: String, CaseIterable, Sendable {
     case .listen: ["p", "l", "port", "host", "hostname", "bind", "address", "addr", "from"]
     case .admin: ["adminport", "adminlisten", "metrics", "metricsport", "ui"]
     case .openapi: ["spec", "swagger", "oas", "apispec", "document"]
+    case .models: ["model", "codable", "types"]
     case .schema: ["s", "contract", "jsonschema"]
     case .mode: ["dryrun", "strict", "errors"]
     case .workers: ["w", "threads", "jobs"]
@@ -40,7 +41,8 @@ package enum Option: String, CaseIterable, Sendable {
     case .adminToken: ["admin", "token"]
     case .publicURL: ["publicURL"]
     case .insecureCookies: ["insecureCookies"]
-    case .config, .listen, .openapi, .schema, .mode, .text, .workers, .log, .debug, .tls, .record, .replay: [rawValue]
+    case .config, .listen, .openapi, .models, .schema, .mode, .text, .workers, .log, .debug, .tls, .record, .replay:
+      [rawValue]
     }
   }
 }

@@ -17,6 +17,7 @@ struct Rules {
     var respond: Field?
     var delay: Duration?
     var options: FilterOptions
+    var modeUnderModel = Mode.repair
     var treatAsRead = false
     var requests = RequestMode.report
   }
@@ -26,6 +27,9 @@ struct Rules {
   var requests = RequestMode.report
   var schema: Field?
   var openAPI: Field?
+  var models: Field?
+  /// For a request that has a model, and matches no route.
+  var modeUnderModel = Mode.repair
   var amend: Field?
   /// URI prefixes, and the URI of each one's folder.
   var schemaRoots: [(prefix: String, folder: String)] = []

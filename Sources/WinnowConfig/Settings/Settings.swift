@@ -76,7 +76,8 @@ package struct Settings: Sendable {
     "upstream", "listen", "tls", "admin", "publicURL", "workers", "mode", "text", "convert", "formats", "tolerate",
     "dates",
     "schema",
-    "openapi", "requests", "amend", "schemaRoots", "routes", "mapURLs", "insecureCookies", "debug", "log", "webhook",
+    "openapi", "models", "requests", "amend", "schemaRoots", "routes", "mapURLs", "insecureCookies", "debug", "log",
+    "webhook",
     "limits",
     "timeouts", "writeBack", "mask", "capture", "services", "record", "replay", "replayIgnores",
   ]

@@ -44,6 +44,7 @@ final class SettingsReader {
         "dates": { self.rules.options.dates = self.dates($0) },
         "schema": { self.rules.schema = $0 },
         "openapi": { self.rules.openAPI = $0 },
+        "models": { self.rules.models = $0 },
         "requests": { self.rules.requests = try $0.choice() },
         "amend": { self.rules.amend = $0 },
         "schemaRoots": readSchemaRoots,
@@ -70,7 +71,7 @@ final class SettingsReader {
       ])
     // These take their defaults from the rest, wherever they stand in the file.
     settings.mode = mode(given: nil, schema: nil)
-    rules.options.mode = settings.mode
+    (rules.options.mode, rules.modeUnderModel) = (settings.mode, mode(given: nil, schema: rules.models))
     rules.requests = capped(rules.requests)
     rules.options.maxDepth = settings.limits.jsonDepth
     rules.options.maxMemory = settings.limits.buffered
@@ -311,7 +312,7 @@ final class SettingsReader {
         (route.schema, route.treatAsRead, route.requests) = (schema, treatAsRead, requests)
         (route.respond, route.delay) = (respond, delay)
         route.each = each.map { ($0, mode(given: routeMode, schema: $0)) }
-        route.writeBack = writeBack
+        (route.writeBack, route.modeUnderModel) = (writeBack, mode(given: routeMode, schema: rules.models))
         rules.routes.append(route)
       }
     }

@@ -5,7 +5,8 @@ import WinnowEngine
 /// The keys of `x-winnow`.
 extension KeywordReader {
   enum Key: String, CaseIterable {
-    case text, lengthUnit, url, assert, uniqueBy, references, warn, maxRejected, onInvalid, from, gather, pick, sameBy
+    case text, lengthUnit, url, assert, uniqueBy, references, warn, maxRejected, onInvalid, from, gather, pick, sameBy,
+      times
   }
 
   func readExtension(_ keyword: Keyword) throws(Problem) {
@@ -16,7 +17,7 @@ extension KeywordReader {
           throw entry.unknown(in: "x-winnow", known: Key.allCases.map(\.rawValue))
         }
         try read(key, entry)
-        if key != .warn, key != .lengthUnit, key != .sameBy, key != .text || schema.repair.text != .raw {
+        if key != .warn, key != .lengthUnit, key != .sameBy, key != .times, key != .text || schema.repair.text != .raw {
           compiler.hasRepairRules = true
         }
       }
@@ -37,6 +38,7 @@ extension KeywordReader {
     case .from: schema.repair.from = store.keep(text: try entry.text())
     case .gather: schema.repair.gather = try gathering(entry)
     case .pick: schema.repair.picks = try entry.flag()
+    case .times: try readTimes(entry)
     case .url: try readURL(entry)
     case .references: try readReferences(entry)
     case .assert:
@@ -58,6 +60,15 @@ extension KeywordReader {
       throw stranger.unknown(in: entry.key, known: known)
     }
     return Dictionary(members.map { ($0.key, $0) }) { $1 }
+  }
+
+  private func readTimes(_ entry: Keyword) throws(Problem) {
+    let fields = try fields(of: entry, ["takes", "refuses"])
+    let times = TimeSpellings(takes: try fields["takes"]?.list() ?? [], refuses: try fields["refuses"]?.names() ?? [])
+    schema.times = times
+    if times.takesText {
+      add(.text(.time(Unretained(times))), .format, "must be a time in a spelling that the app takes")
+    }
   }
 
   private func readURL(_ entry: Keyword) throws(Problem) {

@@ -154,7 +154,7 @@ extension KeywordReader.Key {
     case .uniqueBy, .maxRejected: .array
     case .pick, .sameBy: .object
     case .url, .lengthUnit: .string
-    case .text, .assert, .references, .warn, .onInvalid, .from, .gather: nil
+    case .text, .assert, .references, .warn, .onInvalid, .from, .gather, .times: nil
     }
   }
 }

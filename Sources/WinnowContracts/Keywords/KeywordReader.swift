@@ -23,6 +23,10 @@ struct KeywordReader {
       }
       return
     }
+    if let models = site.resource.models {
+      schema.model = ModelRules(
+        type: site.node["title"]?.string, convertsKeys: models["keys"]?.string == "convertFromSnakeCase")
+    }
     let isOnlyReference = isOnlyReference
     for keyword in keywords {
       collectingProblem(in: keyword) { () throws(Problem) in

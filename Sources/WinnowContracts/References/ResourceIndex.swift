@@ -5,6 +5,8 @@ final class Resource {
   let uri: String
   let root: JSONNode
   let reading: Reading
+  /// What the probe says of a document that it wrote.
+  lazy var models = root["x-winnow-models"]
   var anchors: [String: JSONNode] = [:]
   /// `$recursiveAnchor` is the one with the empty name.
   var dynamicAnchors: [String: JSONNode] = [:]

@@ -98,6 +98,13 @@ extension CalendarTime {
   }
 }
 
+extension Bytes {
+  /// The instant that a time in any spelling stands for.
+  package var secondsFrom1970: Int? {
+    CalendarTime(anySpelling: self).map { $0.secondsFrom1970 - ($0.offset?.minutesAhead ?? 0) * 60 }
+  }
+}
+
 extension FormatReader {
   @inline(always)
   fileprivate mutating func isoTime() -> CalendarTime? {

@@ -4,7 +4,7 @@ import WinnowCore
 struct Conversion {
   /// In the order in which they are tried.
   enum Kind: UInt8 {
-    case listedValue, dateTime, date, link, base64, number, boolean, null, emptyArray, emptyObject, quoted
+    case listedValue, modelTime, dateTime, date, link, base64, number, boolean, null, emptyArray, emptyObject, quoted
   }
 
   /// An integer is not written out with more zeros than this, so that `1e999999` cannot fill memory.
@@ -32,6 +32,7 @@ struct Conversion {
     let targets = shapes.conversionTargets(shape)
     func allows(_ kind: Node.Kind) -> Bool { hasWrongType && allowed.possible.contains(Kinds(kind)) }
     func wants(_ kind: Node.Kind) -> Bool { hasWrongType && wanted.contains(Kinds(kind)) }
+    add(.modelTime, if: targets.times != nil && (tape[node].kind == .string || tape[node].kind.isNumber))
     switch tape[node].kind {
     case .string:
       let (spelling, isEscaped) = (tape.spelling(of: node), tape[node].traits.contains(.escaped))
@@ -52,7 +53,7 @@ struct Conversion {
       add(.date, if: hasWrongType && targets.hasDate)
       add(.number, if: allows(.integer) && tape[node].kind == .decimal)
       add(.boolean, if: allows(.boolean))
-      add(.quoted, if: allows(.string))
+      add(.quoted, if: allows(.string) && targets.times == nil)
     case .null:
       // An `onInvalid` that names the list to use knows better.
       add(.emptyArray, if: wants(.array) && place != .optionalMember && shapes[chosen].onInvalid != .default)
@@ -85,6 +86,9 @@ struct Conversion {
     case .listedValue:
       let listed = walker.shapes.conversionTargets(shape).listedValues
       return listed.use { $0.value(resembling: text) }.map { walker.tape.quoted($0) }
+    case .modelTime:
+      let (times, rules) = (walker.shapes.conversionTargets(shape).times?.object, walker.options.dates)
+      return times?.json(for: text, isNumber: !isString, rules, in: &walker.tape.scratch)
     case .dateTime, .date:
       let time = isString ? CalendarTime(anySpelling: text) : walker.options.dates.epoch?.time(sinceEpoch: text)
       guard var time else { return nil }

@@ -6,6 +6,7 @@ struct ConversionTargets: BitwiseCopyable {
   let hasDate: Bool
   let hasLink: Bool
   let hasBase64: Bool
+  let times: Unretained<TimeSpellings>?
   /// Whether an `enum` or a `const` has a string.
   let listsStrings: Bool
   let listedValues: Unretained<ListedValues>
@@ -15,6 +16,7 @@ struct ConversionTargets: BitwiseCopyable {
     let formats = merged.partsAndBranches.compactMap(\.format)
     (hasDateTime, hasDate) = (formats.contains(.dateTime), formats.contains(.date))
     hasLink = formats.contains(.uri) || formats.contains(.uriReference)
+    times = merged.partsAndBranches.lazy.compactMap(\.times).first.map(Unretained.init)
     hasBase64 = formats.contains(.byte)
     (listsStrings, listedValues) = (!merged.listedValues.isEmpty, Unretained(merged.listedValues))
   }

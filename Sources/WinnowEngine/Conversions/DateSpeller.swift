@@ -22,7 +22,7 @@ struct DateSpeller {
       if walker.tape[node].kind == .object {
         own = walker.shapes[shape].members.entry(for: walker.tape.keyHash(of: child)).member.shape
         if own == .unknown {
-          own = try walker.shapes.memberShape(for: walker.tape.key(of: child), in: shape, walker.budget)
+          own = try walker.shapes.memberShape(for: try walker.tape.name(of: child), in: shape, walker.budget)
         }
         if let unevaluated { own = try walker.applying(unevaluated, toMember: child, own) }
       } else {

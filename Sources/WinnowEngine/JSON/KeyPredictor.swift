@@ -74,8 +74,11 @@ struct KeyPredictor: ~Copyable {
   /// By the numbers in key tags. A number is never given to another key while a body may hold it.
   private(set) var hashes = Buffer<UInt64>()
   private var dice: UInt64 = 0
+  /// Whether `hashes` are those of the keys' names under `SnakeCase`.
+  let convertsKeys: Bool
 
-  init() {
+  init(convertsKeys: Bool = false) {
+    self.convertsKeys = convertsKeys
     let none = Guesses(first: unknown, second: unknown)
     unknown.initialize(to: Key(next: none, inside: none))
   }
@@ -85,7 +88,7 @@ struct KeyPredictor: ~Copyable {
   var root: Place { Place(after: unknown) }
 
   /// Between two bodies. Keys that are data, such as identifiers, use the numbers up.
-  mutating func renewNumbers() { if hashes.count > 1 << 14 { self = KeyPredictor() } }
+  mutating func renewNumbers() { if hashes.count > 1 << 14 { self = KeyPredictor(convertsKeys: convertsKeys) } }
 
   /// For a predictor that has learnt nothing, on a tape that takes over another's nodes.
   mutating func adoptNumbers(of other: borrowing KeyPredictor) { hashes.append(contentsOf: other.hashes.all) }
@@ -148,7 +151,7 @@ struct KeyPredictor: ~Copyable {
     (keys[slot].offset, keys[slot].tag) = (name.lowerBound.narrow, KeyTag(length: name.count.narrow))
     if let number = UInt16(exactly: hashes.count) {
       keys[slot].tag = KeyTag(length: UInt8(truncatingIfNeeded: name.count), number: number)
-      hashes.append(hash)
+      hashes.append(convertsKeys ? SnakeCase.hash(ofKey: spelling.slice(name.lowerBound, name.upperBound)) : hash)
     }
     return keys.base + slot
   }

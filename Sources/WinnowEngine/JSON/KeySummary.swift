@@ -4,6 +4,9 @@ import WinnowCore
 struct KeySummary: BitwiseCopyable {
   private var bits: UInt64 = 0
 
+  fileprivate init(bits: UInt64) { self.bits = bits }
+  init() {}
+
   static var size: Int { UInt64.bitWidth }
 
   /// Below `size`. Keys that differ only in a number at their end mostly share a place.
@@ -24,7 +27,7 @@ struct KeySummary: BitwiseCopyable {
 extension Tape {
   @inline(always)
   func keySummary(of object: NodeID) -> KeySummary {
-    var summary = KeySummary()
+    var summary = KeySummary(bits: predictor.convertsKeys ? .max : 0)
     for member in children(of: object) { summary.insert(key(of: member)) }
     return summary
   }

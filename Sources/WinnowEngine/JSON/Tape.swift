@@ -33,6 +33,8 @@ struct Tape: ~Copyable {
   private var recent = Buffer<NodeID>()
   var levels = Buffer<ScanLevel>()
   var predictor = KeyPredictor()
+  /// For the other way of reading keys, so that routes which differ in it forget nothing.
+  private var otherPredictor = KeyPredictor(convertsKeys: true)
   var keys = ByteSet()
   /// A stack, for the objects that are being put in canonical form.
   var sortedMembers = Buffer<NodeID>()
@@ -68,6 +70,11 @@ struct Tape: ~Copyable {
     (editCount, cancelledEdits, openTransactions, hasRememberedNodes) = (0, 0, 0, false)
   }
 
+  /// Says whether keys are to be found under the names that `SnakeCase` gives them. It must come before the scan.
+  mutating func read(convertingKeys: Bool) {
+    if predictor.convertsKeys != convertingKeys { swap(&predictor, &otherPredictor) }
+  }
+
   var arenaSize: Int { arena.count }
   var isChanged: Bool { editCount > cancelledEdits }
 
@@ -101,7 +108,7 @@ struct Tape: ~Copyable {
   var view: TapeView {
     TapeView(
       nodes: UnsafeMutableBufferPointer(start: nodes.base, count: nodes.count), keyHashes: predictor.hashes.all,
-      recent: recent.base, source: source, arena: arena.bytes)
+      recent: recent.base, source: source, arena: arena.bytes, convertsKeys: predictor.convertsKeys)
   }
 
   /// For when an object's members are exchanged: the former ones still name it as their parent.

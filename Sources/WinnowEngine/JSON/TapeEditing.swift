@@ -202,7 +202,8 @@ extension Tape {
   /// Removes the members whose key a later one repeats, and passes each to `report` with the one that stays.
   /// A key that had to be changed never displaces one that arrived so.
   mutating func removeRepeatedKeys(
-    of object: NodeID, report: (_ member: NodeID, _ survivor: NodeID, Node) -> Void = { _, _, _ in }
+    of object: NodeID, keepingFirst: Bool = false,
+    report: (_ member: NodeID, _ survivor: NodeID, Node) -> Void = { _, _, _ in }
   ) throws(Halt) {
     var holders = Buffer<NodeID>()
     keys.reset()
@@ -211,7 +212,9 @@ extension Tape {
       let (index, isNew) = keys.insert(key(of: member))
       if isNew {
         holders.append(member)
-      } else if !self[member].keyTraits.contains(.renamed) || self[holders[index]].keyTraits.contains(.renamed) {
+      } else if !keepingFirst && !self[member].keyTraits.contains(.renamed)
+        || self[holders[index]].keyTraits.contains(.renamed)
+      {
         holders[index] = member
       }
     }

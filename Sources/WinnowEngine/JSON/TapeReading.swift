@@ -37,6 +37,7 @@ extension Tape {
 
   @inline(always)
   func member(_ name: Bytes, of object: NodeID, includingRemoved: Bool = false) -> NodeID? {
+    if _slowPath(predictor.convertsKeys), let member = member(KeyName(name), of: object) { return member }
     for member in children(of: object, includingRemoved: includingRemoved)
     where self[member].keyLength == name.count.narrow && key(of: member).equals(name) {
       return member

@@ -13,6 +13,7 @@ struct TapeView {
   let recent: UnsafeMutablePointer<NodeID>
   let source: Bytes
   let arena: Bytes
+  let convertsKeys: Bool
 
   subscript(node: NodeID) -> Node {
     @inline(always) unsafeAddress { UnsafePointer(address(of: node)) }
@@ -31,17 +32,19 @@ struct TapeView {
     _fastPath(Int(offset) < source.count) ? (source, Int(offset)) : (arena, Int(offset) &- source.count)
   }
 
-  /// The same as that of a `KeyName` for its key.
+  /// The same as that of a `KeyName` for its name.
   @inline(always)
   func keyHash(of member: NodeID) -> UInt64 {
     let number = self[member].keyTag.number
     if _fastPath(number != nil), let number { return keyHashes[number] }
     let (bytes, start) = locate(self[member].keyStart)
-    return Self.hash(ofKey: bytes.slice(start, start &+ Int(self[member].keyLength)))
+    return Self.hash(ofKey: bytes.slice(start, start &+ Int(self[member].keyLength)), convertsKeys)
   }
 
   @inline(never)
-  private static func hash(ofKey key: Bytes) -> UInt64 { KeyName(key).hash }
+  private static func hash(ofKey key: Bytes, _ converts: Bool) -> UInt64 {
+    converts ? SnakeCase.hash(ofKey: key) : KeyName(key).hash
+  }
 
   @inline(always)
   func hasStraySpace(_ string: NodeID) -> Bool {

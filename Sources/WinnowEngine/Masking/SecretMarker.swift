@@ -26,7 +26,7 @@ struct SecretMarker {
     for (position, child) in tape.children(of: node, includingRemoved: true).enumerated() {
       var inner = shapes.itemShape(at: position, in: shape)
       if isObject {
-        inner = try shapes.memberShape(for: tape.key(of: child), in: shape, budget)
+        inner = try shapes.memberShape(for: try tape.name(of: child), in: shape, budget)
         if let visible = tape.visibleKey(of: child) {
           let meant = try visible.withBytes { key throws(Halt) in
             try shapes.memberShape(for: key, in: shape, budget)

@@ -101,6 +101,8 @@ package final class Filter {
       body.withBytes { bytes in
         walker.tape.reset(to: bytes)
         walker.options = options
+        walker.options.isForModel = contract?.isModel == true
+        walker.tape.read(convertingKeys: contract?.convertsKeys == true)
         let root = borrowShapes(of: contract)
         defer {
           if !isInSeries || walker.shapes.isOvergrown { returnShapes() }

@@ -28,6 +28,8 @@ package struct FilterOptions: Sendable {
   package var keepsBytes = false
   /// Without this a report has only its counts and groups, which spares most of the work on each issue.
   package var listsIssues = true
+  /// The filter sets it from the contract. What the app can decode then stays, even where it is not good JSON.
+  var isForModel = false
   private var lists = RareParts<Lists>()
 
   private struct Lists {

@@ -4,15 +4,18 @@ extension FilterResult {
   /// For a body that could not be read, or not to its end.
   init(haltedBy halt: Halt, in body: [UInt8], _ contract: Contract?, _ options: FilterOptions) {
     // What has not been read may hold a write-only value.
-    let passes =
+    var passes =
       options.mode <= .clean || (options.neverRefuses || options.mode == .mend) && contract?.hasWriteOnly != true
     let keepsFault = passes && options.mode.keepsFaults
     var report = Report(outcome: .invalid)
     switch halt {
     case .syntax(let expected, let offset):
       let (line, column, cause) = body.withBytes { expected.describe(in: $0, at: Int(offset)) }
+      let mayDecode = contract?.isModel == true && options.mode != .block && body.isJSONToFoundation
+      passes = passes || mayDecode
       report.fail(
-        .syntax, "the body is not JSON: at line \(line), column \(column), \(cause)", keepsFault ? .kept : .rejected)
+        .syntax, "the body is not JSON: at line \(line), column \(column), \(cause)",
+        keepsFault || mayDecode ? .kept : .rejected)
     case .tooDeep where keepsFault, .tooComplex where keepsFault:
       report = Report(outcome: .unchecked, reason: .tooComplex)
     case .tooDeep:

@@ -9,14 +9,18 @@ struct InputRepair {
   private let encodesText: Bool
   /// False in `clean`, which only reports these faults.
   private let mends: Bool
+  private let isForModel: Bool
 
   init(_ options: FilterOptions) {
     (keyStandard, cleansKeys) = (options.text == .raw ? .raw : .strict, options.profile(applying: options.text) > .safe)
     (sparesKeys, encodesText, mends) = (options.mode.keepsFaults, options.scope == .body, options.mode != .clean)
+    isForModel = options.isForModel
   }
 
   func run(on tape: inout Tape, _ log: inout IssueLog, _ cleaner: inout TextCleaner) throws(Halt) {
-    if tape.startsWithByteOrderMark, note(.byteOrderMark, at: .root, Node(kind: .object), .sanitized, &log) {
+    if tape.startsWithByteOrderMark, isForModel {
+      log.add(FaultID(.byteOrderMark), at: .root, Node(kind: .object), .warned)
+    } else if tape.startsWithByteOrderMark, note(.byteOrderMark, at: .root, Node(kind: .object), .sanitized, &log) {
       tape.editCount += 1
     }
     if tape.preamble == .lines || tape.preamble == .bareText {
@@ -45,7 +49,8 @@ struct InputRepair {
       let node = tape.irregular[index]
       switch tape[node].kind {
       case .object: try repairKeys(of: node, &tape, &log, &cleaner)
-      case .string: try repairString(node, &tape, &log)
+      // A model's decoder minds only the strings that it reads, which the walk mends.
+      case .string: if !isForModel { try repairString(node, &tape, &log) }
       default:
         guard note(.notFinite, at: node, tape[node], .replaced, &log) else { continue }
         try tape.replace(node, with: ("null" as StaticString).bytes)
@@ -53,7 +58,7 @@ struct InputRepair {
     }
   }
 
-  private func repairString(_ node: NodeID, _ tape: inout Tape, _ log: inout IssueLog) throws(Halt) {
+  func repairString(_ node: NodeID, _ tape: inout Tape, _ log: inout IssueLog) throws(Halt) {
     if tape.spelling(of: node).hasRawControl, note(.rawControl, at: node, tape[node], .converted, &log) {
       tape.scratch.truncate(to: 0)
       for byte in tape.spelling(of: node) {
@@ -104,10 +109,14 @@ struct InputRepair {
         try tape.rename(member, to: cleaned)
       }
     }
-    try tape.removeRepeatedKeys(of: object) { member, survivor, value in
+    let edits = tape.editCount
+    try tape.removeRepeatedKeys(of: object, keepingFirst: isForModel) { member, survivor, value in
+      guard !isForModel else { return log.add(FaultID(.repeatedKey), at: survivor, value, .warned) }
       // The walk tells whether the contract declares a key, and it only meets the survivor.
       note(.repeatedKey, at: value.keyTraits.contains(.renamed) ? member : survivor, value, .dropped, &log)
     }
+    // The app reads the first anyway, so the others go only if the body is written anew for another reason.
+    if isForModel { tape.cancelledEdits += tape.editCount - edits }
   }
 }
 

@@ -56,10 +56,16 @@ package struct IssueList: RandomAccessCollection, Sendable {
     let fault = faults[row.fault]
     let value = row.valueEnd.map { String(decoding: text[row.path.upperBound..<$0], as: UTF8.self) }
     let shown = value == Mask.stars ? nil : value
-    let general = fault.message(about: shown, of: row.kind, row.action)
+    let path = text[row.path].text
+    let general =
+      fault.decodingError(row.action, found: row.kind, at: path)
+      ?? fault.message(about: shown, of: row.kind, row.action)
+    let quoting = shown.flatMap {
+      fault.decodingError(row.action, found: row.kind, $0, at: path) ?? fault.message(quoting: $0, of: row.kind)
+    }
     return Report.Issue(
-      path: String(decoding: text[row.path], as: UTF8.self), rule: fault.rule.rawValue, action: row.action,
-      message: shown.flatMap { fault.message(quoting: $0, of: row.kind) } ?? general, messageWithoutValue: general,
+      path: path, rule: fault.rule.rawValue, action: row.action, message: quoting ?? general,
+      messageWithoutValue: general,
       value: value?.abridged(to: Self.excerptLength), origin: fault.origin)
   }
 

@@ -24,7 +24,9 @@ struct IssuePaths: ~Copyable {
       let node = walker.tape[node].state.contains(.wrapped) ? walker.tape.parent(of: node) : node
       return (walker.tape.parent(of: node), node == .root ? nil : try step(to: node, &walker.tape, walker.reshaper))
     }
-    guard walker.tape[node].state.contains(.gathered) else { return (node, .key(upstreamName, isDeclared: true)) }
+    guard walker.tape[node].state.contains(.gathered) else {
+      return (node, .key(try walker.tape.key(forName: upstreamName), isDeclared: true))
+    }
     let rule = walker.reshaper.gathering(of: walker.tape.parent(of: node))
     guard let source = rule?.fields.all.first(where: { $0.name?.equals(name) == true })?.source,
       let number = rule?.match(walker.tape.key(of: node))?.number

@@ -53,6 +53,8 @@ package struct Report: Sendable {
     package let first: String
     /// That of the first issue.
     package var origin: SchemaName?
+    /// For a model: what its decoder would say of the first issue.
+    package var decodingError: String?
   }
 
   package var outcome: Outcome

@@ -44,10 +44,20 @@ struct ReportBuilder: ~Copyable {
   private mutating func group(of tally: Tally, in walker: inout Walker) throws(Halt) -> Report.Group {
     let entry = walker.log.entries[tally.firstEntry]
     let end = try IssuePaths.end(of: entry, in: &walker)
-    return Report.Group(
-      path: try paths.path(to: end, .group, in: &walker).text, rule: walker.shapes.rule(of: entry.fault).rawValue,
-      action: tally.action, count: tally.count, first: try paths.path(to: end, .example, in: &walker).text,
+    let (path, first) = (
+      try paths.path(to: end, .group, in: &walker).text, try paths.path(to: end, .example, in: &walker).text
+    )
+    var group = Report.Group(
+      path: path, rule: walker.shapes.rule(of: entry.fault).rawValue, action: tally.action, count: tally.count,
+      first: first,
       origin: walker.shapes.faults[Int(entry.fault.index)].origin)
+    guard walker.options.isForModel else { return group }
+    // The keys of a dictionary are data, which a log must not hold.
+    let hasOnlyIndexes =
+      first.utf8.filter { !$0.isDigit } == path.utf8.filter { !$0.isDigit && $0 != UInt8(ascii: "*") }
+    group.decodingError = walker.shapes[entry.fault].decodingError(
+      tally.action, found: entry.kind, at: hasOnlyIndexes ? first : path)
+    return group
   }
 
   /// - Parameter quota: How many to list, by the rank of their action.

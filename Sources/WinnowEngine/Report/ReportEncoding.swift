@@ -91,7 +91,11 @@ extension Report.Group {
     output.appendMember("rule", rule)
     output.appendMember("action", action.rawValue)
     output.appendMember("count", count)
-    if withFirst { output.appendMember("first", first) }
+    if withFirst {
+      output.appendMember("first", first)
+    } else if let decodingError {
+      output.appendMember("message", decodingError)
+    }
     output.append(.closeBrace)
   }
 }

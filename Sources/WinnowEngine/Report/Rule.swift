@@ -28,13 +28,16 @@ package enum Rule: String, CaseIterable, BitwiseCopyable {
 
 /// A way to fail, apart from where it happened. Messages come from the contract, never from a body.
 struct Fault: Hashable {
-  let rule: Rule
+  var rule: Rule
   var message: String
   /// The schema that it comes from, or the member that a schema misses. Nil if no contract has a part in it.
   var origin: SchemaName?
   var format: FormatName?
   /// Whether the message lists values or types, so that it can go on to say what came instead.
   var saysWhatIsAllowed = false
+  /// For a model: what the member is, and the times that it takes.
+  var swiftType: String?
+  var times: TimeSpellings?
 }
 
 /// A fault by number, so that logging an issue touches no string.

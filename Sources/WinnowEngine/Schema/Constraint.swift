@@ -8,7 +8,8 @@ package struct Constraint {
   package init(_ check: Check, _ rule: Rule, _ message: String, format: FormatName? = nil) {
     self.check = check
     let listsValues = if case .among = check { true } else { false }
-    fault = Fault(rule: rule, message: message, format: format, saysWhatIsAllowed: listsValues)
+    let times: TimeSpellings? = if case .text(.time(let times)) = check { times.object } else { nil }
+    fault = Fault(rule: rule, message: message, format: format, saysWhatIsAllowed: listsValues, times: times)
   }
 }
 
@@ -73,13 +74,14 @@ package enum TextCheck: BitwiseCopyable {
   case format(Format)
   case url(Unretained<Box<URLRule>>)
   case among(Unretained<ValueSet>)
+  case time(Unretained<TimeSpellings>)
 
   /// Cleaning must not turn a link into another link.
   var readsTextAsItCame: Bool {
     switch self {
     case .url: true
     case .format(let format): format.checksTextAsItCame
-    case .pattern, .among: false
+    case .pattern, .among, .time: false
     }
   }
 }

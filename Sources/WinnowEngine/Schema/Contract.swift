@@ -10,6 +10,9 @@ package final class Contract: @unchecked Sendable {
   package let hasWriteOnly: Bool
   package let referenceTargets: Set<Reference.Target>
   let hasLocalReferences: Bool
+  /// Whether it was learned from Swift types, and whether their decoder converts keys.
+  package let isModel: Bool
+  let convertsKeys: Bool
   /// The client paths whose responses `references` needs.
   package let lookupRoutes: [String]
 
@@ -28,6 +31,8 @@ package final class Contract: @unchecked Sendable {
     self.referenceTargets = referenceTargets
     hasLocalReferences = referenceTargets.contains { $0.route == nil }
     lookupRoutes = Set(referenceTargets.compactMap(\.route)).sorted()
+    let model = root.model ?? root.subschemas.always.first?.model
+    (isModel, convertsKeys) = (model != nil, model?.convertsKeys == true)
     (hasSecrets, hasWriteOnly) = (root.reachesSecret, root.reachesWriteOnly)
   }
 

@@ -14,6 +14,8 @@ package final class Schema {
   package var hasUniqueItems = false
   package var defaultValue: JSONNode?
   package var repair = RepairRules()
+  package var model: ModelRules?
+  package var times: TimeSpellings?
   package var subschemas = Subschemas()
 
   /// OpenAPI's `nullable`: null passes, whatever else applies.
@@ -42,7 +44,10 @@ package final class Schema {
   package var position: SourcePosition { node.position }
 
   /// Whether it says anything by itself, beyond pointing at schemas that apply to the same value.
-  var speaksForItself: Bool { hasRules || defaultValue != nil || isNullable || isVariant || joinsParts || isReadOnly }
+  var speaksForItself: Bool {
+    hasRules || defaultValue != nil || isNullable || isVariant || joinsParts || isReadOnly || model?.type != nil
+      || times != nil
+  }
 
   /// Whether a member under it may be missing even where it is `required`.
   var isOneWay: Bool { isWriteOnly || isReadOnly }

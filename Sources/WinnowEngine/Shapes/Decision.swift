@@ -82,7 +82,7 @@ final class Decision {
       let owner = parts.first { part in
         part.subschemas.choices.contains { if case .union(let other) = $0 { other === union } else { false } }
       }
-      noBranch = table.identifier(of: union.mismatch(in: owner))
+      noBranch = table.identifier(of: union.mismatch(in: owner).ofMember(describedBy: parts))
       severalBranches = table.fault(.oneOf, "matches more than one alternative", from: owner)
       describe(union, table: &table)
       leadingTag = discriminator ?? (tellingTag ?? (tagNames.count == 1 ? 0 : nil)).map { tagNames[$0] }

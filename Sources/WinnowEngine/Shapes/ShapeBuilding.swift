@@ -35,7 +35,8 @@ extension ShapeTable {
     shape.kinds = parts.compactMap(\.kinds).reduce(.all) { $0.intersection($1) }
     if shape.kinds != .all {
       let named = shape.isNullable ? shape.kinds.union(Kinds(.null)) : shape.kinds
-      shape.wrongType = fault(.type, "must be \(named.phrase)", from: parts.first { $0.kinds != nil })
+      let wrong = Fault(rule: .type, message: "must be \(named.phrase)", origin: parts.first { $0.kinds != nil }?.name)
+      shape.wrongType = self.identifier(of: wrong.ofMember(describedBy: parts))
     }
     if let part = parts.first(where: \.isWriteOnly) {
       shape.writeOnlyFault = fault(.writeOnly, "is write-only and must not be in a response", from: part)
@@ -67,7 +68,8 @@ extension ShapeTable {
       let subshape = constraint.check.subschema.map { self.shape(of: $0) } ?? .open
       var fault = constraint.fault
       fault.origin = part.name
-      all.append(Shape.Step(check: constraint.check, fault: identifier(of: fault), shape: subshape))
+      all.append(
+        Shape.Step(check: constraint.check, fault: identifier(of: fault.ofMember(describedBy: parts)), shape: subshape))
     }
     all.sort { $0.check.stage < $1.check.stage }
     shape.stringSteps = add(all, for: .string)
@@ -115,8 +117,8 @@ extension ShapeTable {
         member.tally = .required
         let names = (merged.names[index], rules.from ?? merged.names[index])
         let origin = SchemaName("properties", name, in: part.name)
-        member.missing = identifier(
-          of: Fault(rule: part.requiredRule, message: "is required, and missing", origin: origin), missing: names)
+        let fault = Fault(rule: part.requiredRule, message: "is required, and missing", origin: origin)
+        member.missing = identifier(of: fault.ofMember(describedBy: declarations), missing: names)
         shape.requiredCount += 1
         if takesShortcuts, !shape.hasChoice { shape.requiredKeys.insert(merged.names[index]) }
       }

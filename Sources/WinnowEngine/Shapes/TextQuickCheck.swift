@@ -74,7 +74,7 @@ package struct TextQuickCheck: BitwiseCopyable, @unchecked Sendable {
     case .format(let format): format.accepts(text)
     case .among(let set): set.use { $0.values.index(of: text) != nil }
     case .pattern(let pattern): pattern.use { matcher.matches($0, text, budget: &budget) } == true
-    case .url: false
+    case .url, .time: false
     }
   }
 }

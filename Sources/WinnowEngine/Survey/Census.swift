@@ -57,7 +57,7 @@ struct Census {
         counts[number].members[index + 1] += 1
         if index < 0 { try noteUndeclared(child, in: shape, chosenFrom: unsettled, &walker) }
         if walker.tape[child].kind.isContainer {
-          inner = try walker.shapes.memberShape(for: walker.tape.key(of: child), in: shape, walker.budget)
+          inner = try walker.shapes.memberShape(for: try walker.tape.name(of: child), in: shape, walker.budget)
         }
       } else {
         if position < walker.shapes[shape].prefixItems.count { index = position }
@@ -137,7 +137,10 @@ struct Census {
 
   private static func notesUndeclared(in shape: ShapeID, _ walker: inout Walker) -> Bool {
     let parts = walker.shapes.schemas(of: shape).parts
-    guard !walker.shapes[shape].reshapes, !walker.shapes[shape].picks, owner(among: parts) != nil else { return false }
+    // A model leaves out what the app does not need.
+    guard !walker.options.isForModel, !walker.shapes[shape].reshapes, !walker.shapes[shape].picks,
+      owner(among: parts) != nil
+    else { return false }
     // The keys of a map are data.
     return parts.contains(where: \.forbidsOtherMembers)
       || parts.allSatisfy {

@@ -125,6 +125,7 @@ extension Walker {
     switch check {
     case .pattern(let pattern): return try budget.matches(pattern, text)
     case .format(let format): return format.accepts(text)
+    case .time(let times): return times.use { $0.takes(text) }
     case .url(let rule): return rule.use { $0.value.accepts(text) }
     case .among(let set): return set.use { $0.contains(text) }
     }

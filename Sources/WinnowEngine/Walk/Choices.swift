@@ -134,12 +134,12 @@ extension Walker {
     let operands = shapes.schemas(of: shape).conditionOperands
     guard tape[object].kind == .object, operands.value.count > 0 else { return }
     for member in tape.children(of: object) {
-      guard operands.value.index(of: tape.key(of: member)) != nil else { continue }
+      guard operands.value.index(of: try tape.name(of: member)) != nil else { continue }
       if tape[member].state.contains(.spared), options.mode != .clean, try cleanOperand(member, of: object, shape) {
         return
       }
-      guard let entry = shapes.entry(for: tape.key(of: member), in: shape),
-        try !probe(member, try shapes.memberShape(for: tape.key(of: member), in: shape, budget), .test).holds
+      guard let entry = shapes.entry(for: try tape.name(of: member), in: shape),
+        try !probe(member, try shapes.memberShape(for: try tape.name(of: member), in: shape, budget), .test).holds
       else { continue }
       let mark = log.mark
       var validity = Validity(shape: shape)

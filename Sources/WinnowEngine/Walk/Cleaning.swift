@@ -7,8 +7,10 @@ extension Walker {
   mutating func clean(_ string: NodeID, under shape: ShapeID, _ pass: Pass) throws(Halt) -> Bool {
     let wanted = shapes[shape].text ?? options.text
     let applied = options.profile(applying: wanted)
-    // An item of a stream still has such text, and its contract has asked for clean text here.
-    if tape[string].traits.contains(.malformed), options.mode != .clean {
+    if options.isForModel {
+      if shapes[shape].kinds != .all, pass.edits { try InputRepair(options).repairString(string, &tape, &log) }
+    } else if tape[string].traits.contains(.malformed), options.mode != .clean {
+      // An item of a stream still has such text, and its contract has asked for clean text here.
       guard pass.edits else { return true }
       try note(string, FaultID(.malformedText), .replaced)
       try tape.replace(string, withText: try tape.text(of: string))

@@ -121,7 +121,7 @@ extension Walker {
     }
     if !found.holds || references.isTracking, surroundings.pass == .repair {
       let requiring = surroundings.requiring
-      let entry = requiring == .unknown ? entry : shapes.entry(for: tape.key(of: member), in: requiring)
+      let entry = try requiring == .unknown ? entry : shapes.entry(for: tape.name(of: member), in: requiring)
       let isRequired = entry?.member.tally == .required
       try conclude(member, child, &found, at: isRequired ? .requiredMember : .optionalMember, since: mark)
     }
@@ -136,7 +136,7 @@ extension Walker {
   ) throws(Halt) -> ShapeID? {
     var child = entry.member.shape
     if child == .unknown {
-      let key = tape.key(of: member)
+      let key = try tape.name(of: member)
       if !entry.member.isDeclared {
         if shapes[shape].picks, try !shapes.matchesPattern(key, in: shape, budget),
           shapes.schemas(of: shape).conditionOperands.value.index(of: key) == nil

@@ -73,7 +73,7 @@ extension Walker {
       var member = NodeID.root
       let isFilled = try transact { walker throws(Halt) in
         member = try json.withBytes { json throws(Halt) in
-          try walker.tape.appendMember(name, json: json, to: object)
+          try walker.tape.appendMember(try walker.tape.key(forName: name), json: json, to: object)
         }
         walker.tape[member].keyTraits.insert(.declared)
         return try onInvalid == .default

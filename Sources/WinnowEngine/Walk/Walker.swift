@@ -218,7 +218,7 @@ struct Walker: ~Copyable {
 
   @inline(always)
   private mutating func isTolerated(_ fault: FaultID, at node: NodeID) -> Bool {
-    options.tolerate != Tolerance() && isAmongTolerated(fault, at: node)
+    (options.tolerate != Tolerance() || options.isForModel) && isAmongTolerated(fault, at: node)
   }
 
   @inline(never)
@@ -230,6 +230,9 @@ struct Walker: ~Copyable {
     }
     if options.tolerate.allowsDeletions, tape[node].kind == .null, tape.isMemberOutsideLists(node) { return true }
     let rule = shapes.rule(of: fault)
+    if rule == .format, let times = shapes[fault].times, times.mayTake(tape.transientText(of: node)) {
+      return true
+    }
     return options.tolerate.allows(rule) || options.tolerate.allowsNulls && tape[node].kind == .null
       || rule == .format && options.tolerate.allows(shapes[fault].format)
   }

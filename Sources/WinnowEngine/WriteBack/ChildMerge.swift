@@ -110,9 +110,13 @@ struct ChildMerge: ~Copyable {
     var ownKey = hasOwnKey ? members.value(for: versions.upstream.keyHash(original)) ?? none : none
     // `from` has given its key to another member.
     if shown == .root, ownKey.shown != .root, versions.origin(of: ownKey.shown) != nil { ownKey = none }
-    let isRenamed = shown != .root && versions.shown.tape[shown].keyTraits.contains(.renamed)
-    let (seen, written) =
-      shown == .root || !isRenamed && hasOwnKey ? ownKey : members.value(for: versions.shown.keyHash(shown)) ?? none
+    // It may have been renamed first, and dropped then.
+    let made = shown == .root ? versions.shownNode(madeFrom: original) : shown
+    var isRenamed = made != .root && versions.shown.tape[made].keyTraits.contains(.renamed)
+    let newKey =
+      isRenamed || shown != .root && !hasOwnKey ? members.value(for: versions.shown.keyHash(made)) ?? none : ownKey
+    if shown == .root, newKey.shown != .root { isRenamed = false }
+    let (seen, written) = shown == .root && !isRenamed ? ownKey : newKey
     children[original].written = written
 
     let isLeftOut = written == .root || versions.written.tape.isNull(written)
@@ -209,7 +213,7 @@ struct ChildMerge: ~Copyable {
     // An item is of no use without its id, if the app's own items have theirs.
     let keepsID =
       try isObject || first == .root || place == nil
-      ? false : versions.written.identity(of: first, by: .id, versions.budget).id != 0
+      ? false : versions.written.identity(of: first, by: .id, versions.budget).parts != 0
     var anchor: NodeID?
     var isAlone = !hasChildren
     for original in originals.all {

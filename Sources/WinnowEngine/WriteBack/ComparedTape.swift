@@ -39,22 +39,22 @@ struct ComparedTape: ~Copyable {
     guard tape[node].kind == .object else { return identity }
     switch rule {
     case .place: return identity
-    case .sameBy(let name): return Identity(declared: try hash(identifier: tape.member(name, of: node), budget))
     case .id: break
+    case .sameBy(let name):
+      (identity.hashes.x, identity.deciding) = (try hash(identifier: tape.member(name, of: node), budget), 1)
     case .uniqueBy(let names):
       for name in names {
         let value = try hash(identifier: tape.member(name.bytes, of: node), budget)
-        identity.declared = value == 0 ? 0 : tape.hash(identity.declared, value)
+        identity.hashes.x = value == 0 ? 0 : tape.hash(identity.hashes.x, value)
         if value == 0 { break }
       }
+      // A unique email can be edited, but an id that is unique only with a size names no one thing.
+      if !names.contains(where: \.bytes.isIDName) { identity.deciding = 6 }
     }
-    // An object may have several, as `_id` beside `id`. The choice must not depend on their order.
-    var best: NodeID?
-    for member in tape.children(of: node)
-    where tape[member].keyLength <= 3 && tape.key(of: member).isIDName && tape[member].kind != .null {
-      if best.map({ tape.key(of: $0).lexicographicallyPrecedes(tape.key(of: member)) }) != false { best = member }
+    for member in tape.children(of: node) where tape[member].keyLength <= 3 && tape.key(of: member).isIDName {
+      // With `id` beside `ID`, the result must not depend on their order.
+      identity.hashes[tape[member].keyLength == 2 ? 1 : 2] &+= try hash(identifier: member, budget)
     }
-    identity.id = try hash(identifier: best, budget)
     return identity
   }
 

@@ -13,7 +13,33 @@ struct Envelope: ~Copyable {
   /// - Parameter isWhole: Whether the upstream will forget the members that the write leaves out.
   mutating func resource(in versions: inout Versions, isWhole: Bool) throws(Halt) -> Pair? {
     let areLists = versions.shown.tape[.root].kind == .array && versions.written.tape[.root].kind == .array
-    guard !areLists, try versions.relation(of: .root, to: .root) != .same else { return (.root, .root) }
+    guard !areLists else { return (.root, .root) }
+    let found =
+      try versions.relation(of: .root, to: .root) == .same
+      ? (.root, .root) : try nearest(in: &versions, isWhole: isWhole)
+    guard !isWhole, let found, found == (.root, .root) else { return found }
+    return try mayMeanAnotherLevel(&versions) ? nil : found
+  }
+
+  /// Whether a PATCH has a new member that would erase hidden data, if it were meant for a level further in or out.
+  private func mayMeanAnotherLevel(_ versions: inout Versions) throws(Halt) -> Bool {
+    guard versions.written.tape[.root].kind == .object else { return false }
+    var hiding = HidingKeys()
+    let hasID = try versions.shown.identity(of: .root, by: .id, versions.budget).parts != 0
+    try hiding.collect(in: .root, levels: hasID ? 0 : 3, &versions)
+    var own = HashIndex<Bool>()
+    for member in versions.shown.tape.children(of: .root, includingRemoved: true)
+    where versions.shown.tape[.root].kind == .object {
+      own.set(true, for: versions.shown.keyHash(member))
+    }
+    for member in versions.written.tape.children(of: .root)
+    where own.value(for: versions.written.keyHash(member)) == nil {
+      if try hiding.isTouched(by: member, levels: 3, &versions) { return true }
+    }
+    return false
+  }
+
+  private mutating func nearest(in versions: inout Versions, isWhole: Bool) throws(Halt) -> Pair? {
     let inShown = Self.wrapped(in: versions.shown.tape, lackedBy: versions.written.tape)
     let inWritten = Self.wrapped(in: versions.written.tape, lackedBy: versions.shown.tape)
     guard !inShown.isEmpty || !inWritten.isEmpty else { return (.root, .root) }
@@ -22,7 +48,7 @@ struct Envelope: ~Copyable {
     let pairs = inShown.map { ($0, NodeID.root) } + (roots.shared == 0 ? inWritten.map { (NodeID.root, $0) } : [])
     var same: [Pair] = []
     for pair in pairs where try Self.relation(pair, &versions) == .same { same.append(pair) }
-    if same.count == 1 { return same[0] }
+    if same.count == 1, try !hasKeyOfRootOnly(beside: same[0].shown, &versions) { return same[0] }
 
     // The roots are plainly each other if the write only leaves out members of something with an id, or only adds some.
     let hasID = try versions.shown.identity(of: .root, by: .id, versions.budget).parts != 0
@@ -48,6 +74,20 @@ struct Envelope: ~Copyable {
       tape[$0].kind == .object
         && (!haveKeys || other.member(tape.key(of: $0), of: .root, includingRemoved: true) == nil)
     }
+  }
+
+  /// Whether the write has a key of the shown root that the object inside it lacks.
+  private func hasKeyOfRootOnly(beside inner: NodeID, _ versions: inout Versions) throws(Halt) -> Bool {
+    guard inner != .root, versions.shown.tape[.root].kind == .object else { return false }
+    for member in versions.shown.tape.children(of: .root) {
+      let key = versions.shown.tape.key(of: member)
+      if versions.written.tape.member(key, of: .root) != nil,
+        versions.shown.tape.member(key, of: inner, includingRemoved: true) == nil
+      {
+        return true
+      }
+    }
+    return false
   }
 
   /// A place means nothing one level apart.

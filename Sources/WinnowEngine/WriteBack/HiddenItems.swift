@@ -16,7 +16,7 @@ struct HiddenItems: ~Copyable {
     // The filter may have renamed or cleaned its members before it gave up on the item.
     let asStored = try versions.upstream.identity(of: original, by: rule, versions.budget)
     let asFiltered = try versions.shown.identity(of: node, by: rule, versions.budget)
-    for hash in [asStored.declared, asStored.id, asFiltered.declared, asFiltered.id] where hash != 0 {
+    for hash in asStored.all + asFiltered.all {
       identities.set(true, for: hash)
     }
   }
@@ -28,6 +28,6 @@ struct HiddenItems: ~Copyable {
   func hasIdentity(of written: NodeID, _ versions: inout Versions) throws(Halt) -> Bool {
     guard !identities.isEmpty else { return false }
     let identity = try versions.written.identity(of: written, by: rule, versions.budget)
-    return identities.value(for: identity.declared) != nil || identities.value(for: identity.id) != nil
+    return identity.all.contains { identities.value(for: $0) != nil }
   }
 }

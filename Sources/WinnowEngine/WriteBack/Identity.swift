@@ -29,22 +29,24 @@ enum IdentityRule: BitwiseCopyable, Equatable {
   }
 }
 
-/// The hashes of the members that say which thing an object is. Zero for those that it lacks.
+/// The hashes of the members that say which thing an object is: those that the contract names, `id`, and `_id`.
 struct Identity: BitwiseCopyable {
   enum Relation { case same, other, unknown }
 
-  /// Of the members that the contract names.
-  var declared: UInt64 = 0
-  var id: UInt64 = 0
+  /// Zero for a part that it lacks.
+  var hashes = SIMD3<UInt64>.zero
+  /// A bit for each part that settles the matter where the parts disagree.
+  var deciding = 0
 
-  var key: UInt64 { declared != 0 ? declared : id }
-  /// A bit for each of the two that it has.
-  var parts: Int { (declared == 0 ? 0 : 1) | (id == 0 ? 0 : 2) }
+  /// A bit for each part that it has.
+  var parts: Int { (hashes.x == 0 ? 0 : 1) | (hashes.y == 0 ? 0 : 2) | (hashes.z == 0 ? 0 : 4) }
+  var all: [UInt64] { [hashes.x, hashes.y, hashes.z].filter { $0 != 0 } }
 
-  /// Unknown also where the two parts disagree.
   func relation(to other: Identity) -> Relation {
-    let (shared, equal) = (parts & other.parts, (declared == other.declared ? 1 : 0) | (id == other.id ? 2 : 0))
-    return shared == 0 ? .unknown : shared & equal == shared ? .same : shared & equal == 0 ? .other : .unknown
+    let shared = parts & other.parts
+    let equal = shared & ~Identity(hashes: hashes ^ other.hashes).parts
+    if equal == 0 { return shared == 0 ? .unknown : .other }
+    return equal == shared || shared & deciding != 0 && shared & deciding & ~equal == 0 ? .same : .unknown
   }
 }
 

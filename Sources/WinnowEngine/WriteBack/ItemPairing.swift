@@ -50,30 +50,45 @@ struct ItemPairing: ~Copyable {
 
   private mutating func pair(by rule: IdentityRule, isOnlyRule: Bool, _ versions: inout Versions) throws(Halt) {
     try versions.budget.spend(32 * (shown.count + written.count))
-    holders.reset()
-    for index in 0..<shown.count
-    where isOnlyRule || versions.trace.identityRule(of: shown[index].node, on: versions.shown.tape) == rule {
-      if rule == .place, index < written.count, written[index].mate < 0 { join(index, index) }
-      shown[index].identity = try versions.shown.identity(of: shown[index].node, by: rule, versions.budget)
-      guard case let key = shown[index].identity.key, key != 0 else { continue }
-      holders.set((holders.value(for: key) == nil ? index : -2, -1), for: key)
+    var parts = 0
+    for index in 0..<shown.count {
+      let applies = isOnlyRule || versions.trace.identityRule(of: shown[index].node, on: versions.shown.tape) == rule
+      if applies, rule == .place, index < written.count, written[index].mate < 0 { join(index, index) }
+      shown[index].identity =
+        applies ? try versions.shown.identity(of: shown[index].node, by: rule, versions.budget) : Identity()
+      parts |= shown[index].identity.parts
     }
-    guard !holders.isEmpty else { return }
+    guard parts != 0 else { return }
     for position in 0..<written.count {
       // Most items come back in their place, as they were.
       let isSame =
-        isOnlyRule && position < shown.count && shown[position].identity.key != 0
-        && versions.areSpelledAlike(shown[position].node, written[position].node)
+        isOnlyRule && position < shown.count && versions.areSpelledAlike(shown[position].node, written[position].node)
       written[position].identity =
         isSame
         ? shown[position].identity
         : try versions.written.identity(of: written[position].node, by: rule, versions.budget)
-      guard case let key = written[position].identity.key, let known = holders.value(for: key) else { continue }
+    }
+    for part in 0..<3 where parts >> part & 1 == 1 && written.all.contains(where: { $0.mate < 0 }) {
+      pair(byPart: part)
+    }
+  }
+
+  private mutating func pair(byPart part: Int) {
+    holders.reset()
+    for index in 0..<shown.count {
+      guard case let key = shown[index].identity.hashes[part], key != 0 else { continue }
+      holders.set((holders.value(for: key) == nil ? index : -2, -1), for: key)
+    }
+    for position in 0..<written.count {
+      guard case let key = written[position].identity.hashes[part], let known = holders.value(for: key) else {
+        continue
+      }
       holders.set((known.shown, known.written == -1 ? position : -2), for: key)
     }
     for position in 0..<written.count where written[position].mate < 0 {
-      guard let (index, holder) = holders.value(for: written[position].identity.key), index >= 0, holder == position,
-        shown[index].identity.relation(to: written[position].identity) == .same
+      guard let (index, holder) = holders.value(for: written[position].identity.hashes[part]), index >= 0,
+        holder == position,
+        shown[index].mate < 0, shown[index].identity.relation(to: written[position].identity) == .same
       else { continue }
       join(index, position)
     }

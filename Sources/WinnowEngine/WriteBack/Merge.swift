@@ -26,6 +26,7 @@ struct Merge: ~Copyable {
   mutating func merge(member shown: NodeID, _ written: NodeID, _ place: RequestPlace?, isWhole: Bool) throws(Halt) {
     let relation = try versions.relation(of: shown, to: written)
     guard relation != .other else { return try replace(shown, by: written) }
+    if relation == .unknown, versions.written.tape[written].kind == .object { unpaired.arrive(written, over: shown) }
     try merge(shown, written, place, isWhole: isWhole, isSameThing: relation == .same || !isWhole)
   }
 

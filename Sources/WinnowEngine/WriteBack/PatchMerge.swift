@@ -33,6 +33,13 @@ struct PatchMerge: ~Copyable {
         if name == "copy" { merge.refuse(.unpaired, at: shown) }
         hasMovedHiddenData = true
       }
+      if name == "copy", hasMovedHiddenData, from.shown.map({ merge.versions.shown.tape[$0].kind.isContainer }) != false
+      {
+        merge.refuse(.unpaired, at: from.shown ?? .root)
+      }
+      if let shown = from.shown, merge.versions.shown.tape[shown].state.contains(.gathered) {
+        merge.refuse(.rebuilt, at: shown)
+      }
       if name == "move" { outline.remove(from) }
       moved = name == "move" ? from.shown : nil
     }
@@ -56,6 +63,7 @@ struct PatchMerge: ~Copyable {
     {
       isKept = try merge.versions.showsNothing(shown)
     }
+    if merge.versions.shown.tape[shown].state.contains(.gathered), !isKept { merge.refuse(.rebuilt, at: shown) }
     if !target.isInList, origin == nil && (isKept || name == "remove") || isKept && name == "remove" {
       // The upstream has no such member, or must keep the one that it has.
       merge.versions.written.tape[operation].state.insert(.removed)

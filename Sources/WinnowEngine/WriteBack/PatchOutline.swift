@@ -66,6 +66,8 @@ struct PatchOutline: ~Copyable {
 
   mutating func remove(_ target: Target) {
     guard let container = target.container, target.position < entries[container]?.count ?? 0 else { return }
+    // A member keeps its entry, and so its upstream key for when it is added again.
+    guard target.isInList else { return set(target, to: nil, inserting: false) }
     entries[container]?.remove(at: target.position)
   }
 
@@ -97,18 +99,22 @@ struct PatchOutline: ~Copyable {
 
   /// The root, or the object in it that alone has a member which the operation needs.
   private mutating func start(for segments: [String], mayCreate: Bool, _ merge: inout Merge) throws(Halt) -> NodeID {
-    guard let first = segments.first, merge.versions.shown.tape[.root].kind == .object,
+    let isObject = merge.versions.shown.tape[.root].kind == .object
+    guard let first = segments.first, isObject || Int(first) == nil && first != "-",
       case let key = first.withBytes({ SeededHash.shared($0) }),
-      try !entries(of: .root, &merge.versions).contains(where: { $0.key == key })
+      try !entries(of: .root, &merge.versions).contains(where: { $0.key == key }),
+      !isObject || first.withBytes({ merge.versions.upstream.tape.member($0, of: .root) }) == nil
     else { return .root }
-    var holders: [(object: NodeID, hidesData: Bool)] = []
-    for object in Envelope.wrapped(in: merge.versions.shown.tape, lackedBy: merge.versions.written.tape) {
-      guard let member = try entries(of: object, &merge.versions).first(where: { $0.key == key }) else { continue }
-      holders.append(
-        (object, try member.shown.map { shown throws(Halt) in try merge.versions.hidesData(shown) } ?? false))
+    var holders: [NodeID] = []
+    for object in Envelope.wrapped(in: merge.versions.shown.tape, lackedBy: merge.versions.written.tape)
+    where try entries(of: object, &merge.versions).contains(where: { $0.key == key }) {
+      holders.append(object)
     }
-    if holders.count == 1, !mayCreate || segments.count > 1 { return holders[0].object }
-    if holders.contains(where: \.hidesData) { merge.refuse(.envelope, at: .root) }
+    if holders.count == 1, !mayCreate || segments.count > 1 { return holders[0] }
+    var hiding = HidingKeys()
+    try merge.versions.budget.spend(merge.versions.shown.tape.nodes.count / 16)
+    try hiding.collect(in: .root, levels: 3, &merge.versions)
+    if hiding.contains(key) { merge.refuse(.envelope, at: .root) }
     return .root
   }
 

@@ -3,7 +3,9 @@ struct Unpaired: ~Copyable {
   /// Shown values that hide data.
   private var left = Buffer<NodeID>()
   private var arrived = Buffer<NodeID>()
-  /// The identities of the written objects, and the hashes of the written scalars.
+  /// Objects that only their key has paired. Another may have been moved there.
+  private var overwritten = Buffer<(shown: NodeID, written: NodeID)>()
+  /// The identities of the written objects, and the hashes of written values.
   private var known = HashIndex<Bool>()
   /// A bit for each combination of `Identity.parts` that some written object has.
   private var parts = 0
@@ -26,6 +28,8 @@ struct Unpaired: ~Copyable {
 
   mutating func arrive(_ written: NodeID) { arrived.append(written) }
 
+  mutating func arrive(_ written: NodeID, over shown: NodeID) { overwritten.append((shown, written)) }
+
   /// A shown value that hides data, and that the write may have in another form or place.
   mutating func firstInDoubt(_ versions: inout Versions) throws(Halt) -> NodeID? {
     var rules: [IdentityRule] = []
@@ -38,6 +42,12 @@ struct Unpaired: ~Copyable {
       known.reset()
       parts = 0
       for node in arrived.all { try note(node, isPart: false, by: rule, &versions.written, versions.budget) }
+      for (shown, written) in overwritten.all where try !versions.areEqual(shown: shown, written: written) {
+        for hash in try versions.written.identity(of: written, by: rule, versions.budget).all {
+          known.set(true, for: hash)
+        }
+        known.set(true, for: ~(try versions.written.hash(written, versions.budget)))
+      }
       for node in left.all where versions.trace.identityRule(of: node, on: versions.shown.tape) == rule {
         if try couldHaveArrived(node, by: rule, &versions.shown, versions.budget) { return node }
       }
@@ -57,7 +67,7 @@ struct Unpaired: ~Copyable {
     if kind == .object {
       let identity = try written.identity(of: node, by: rule, budget)
       if !isPart { parts |= 1 << identity.parts }
-      for hash in [identity.declared, identity.id] where hash != 0 { known.set(true, for: hash) }
+      for hash in identity.all { known.set(true, for: hash) }
     } else if kind != .array, kind != .null, !isPart {
       known.set(true, for: ~(try written.hash(node, budget)))
     }
@@ -69,10 +79,11 @@ struct Unpaired: ~Copyable {
   private func couldHaveArrived(_ node: NodeID, by rule: IdentityRule, _ shown: inout ComparedTape, _ budget: Budget)
     throws(Halt) -> Bool
   {
-    guard shown.tape[node].kind.isContainer else { return known.value(for: ~(try shown.hash(node, budget))) != nil }
+    if known.value(for: ~(try shown.hash(node, budget))) != nil { return true }
+    guard shown.tape[node].kind.isContainer else { return false }
     guard shown.tape[node].kind == .object, node != .root else { return hasContainer }
     let identity = try shown.identity(of: node, by: rule, budget)
-    let hasIncomparable = (0..<4).contains { parts >> $0 & 1 == 1 && $0 & identity.parts == 0 }
-    return hasIncomparable || known.value(for: identity.declared) != nil || known.value(for: identity.id) != nil
+    let hasIncomparable = (0..<8).contains { parts >> $0 & 1 == 1 && $0 & identity.parts == 0 }
+    return hasIncomparable || identity.all.contains { known.value(for: $0) != nil }
   }
 }

@@ -14,6 +14,7 @@ struct Versions: ~Copyable {
 
   private let scannedCount: Int
   private let maxDepth: Int
+  private let isForModel: Bool
   private var writeOnlyValues = Buffer<NodeID>()
   /// By shown node, whether a remedy put a value of its own there, and whether anything is hidden in it.
   private(set) var standsIn = NodeNotes(false)
@@ -26,7 +27,7 @@ struct Versions: ~Copyable {
     scannedCount = upstream.tape.nodes.count
     self.upstream = upstream
     self.trace = trace
-    budget = walker.budget
+    (budget, isForModel) = (walker.budget, walker.options.isForModel)
     maxDepth = min(walker.options.maxDepth, Filter.depthLimit)
     swap(&shown.tape, &walker.tape)
     for entry in walker.log.entries {
@@ -64,7 +65,7 @@ struct Versions: ~Copyable {
         let hasMalformedKey = upstream.tape.children(of: node).contains {
           upstream.tape[$0].keyTraits.contains(.malformed)
         }
-        if !hasMalformedKey { try upstream.tape.removeRepeatedKeys(of: node) }
+        if !hasMalformedKey { try upstream.tape.removeRepeatedKeys(of: node, keepingFirst: isForModel) }
       } else if upstream.tape[node].kind == .string, upstream.tape.spelling(of: node).hasRawControl {
         try upstream.tape.replace(node, withText: try upstream.tape.text(of: node))
       }
@@ -120,9 +121,17 @@ struct Versions: ~Copyable {
     // Truncating and replacing leave no removed children behind.
     if !isWrapper, shownCount < upstream.tape.count(of: origin) { isFound = true }
     // What is read out of a string has no origins until the merge has been there.
-    if upstream.tape[origin].kind == .string, shown.tape[node].state.contains(.edited), !isWrapper { isFound = true }
+    if upstream.tape[origin].kind == .string, !isWrapper, try hasLoss(within: node) { isFound = true }
     isHiding[node] = isFound
     return isFound
+  }
+
+  private func hasLoss(within node: NodeID) throws(Halt) -> Bool {
+    try budget.checkStack()
+    guard !shown.tape[node].isRemoved, !standsIn[node] else { return true }
+    guard shown.tape[node].state.contains(.edited) else { return false }
+    for child in shown.tape.children(of: node, includingRemoved: true) where try hasLoss(within: child) { return true }
+    return false
   }
 
   /// A null or blank text is nothing to lose.
@@ -200,7 +209,12 @@ struct Versions: ~Copyable {
   mutating func relation(of node: NodeID, to other: NodeID) throws(Halt) -> Identity.Relation {
     let rule = trace.identityRule(of: node, on: shown.tape)
     guard rule != .place else { return .same }
-    return try shown.identity(of: node, by: rule, budget).relation(to: written.identity(of: other, by: rule, budget))
+    var identity = try shown.identity(of: node, by: rule, budget)
+    // The filter may have hidden the id itself.
+    if identity.parts == 0, let origin = origin(of: node) {
+      identity = try upstream.identity(of: origin, by: rule, budget)
+    }
+    return identity.relation(to: try written.identity(of: other, by: rule, budget))
   }
 }
 

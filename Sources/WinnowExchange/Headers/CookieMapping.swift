@@ -1,3 +1,4 @@
+import Foundation
 import WinnowConfig
 import WinnowCore
 import WinnowEngine
@@ -86,7 +87,10 @@ extension RequestHead {
       pairs.removeAll { $0.cookieName == pair.cookieName }
       let isDeleted =
         pair.count <= pair.cookieName.count + 1 || cookie.parameter("max-age").flatMap { Int($0.text) } ?? 1 <= 0
-      if !isDeleted { pairs.append(pair) }
+      let hasExpired =
+        cookie.parameter("max-age") == nil
+        && cookie.parameter("expires")?.withBytes(\.secondsFrom1970) ?? .max < Int(time(nil))
+      if !isDeleted, !hasExpired { pairs.append(pair) }
     }
     headers.remove(spelled: [Array("cookie".utf8)])
     if !pairs.isEmpty { headers.add("Cookie", Array(pairs.joined(separator: "; ".utf8)).text) }

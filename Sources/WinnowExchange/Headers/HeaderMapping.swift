@@ -75,8 +75,9 @@ struct HeaderMapping: ~Copyable {
   /// Unless the answer sets them anew.
   func addCookiesOfRead(to headers: inout Headers) {
     guard !cookiesOfRead.isEmpty else { return }
-    let own = headers.values(.setCookie).map(\.cookieName)
-    for cookie in cookiesOfRead where !own.contains(cookie.cookieName) { headers.add(.setCookie, cookies.map(cookie)) }
+    let own = headers.values(.setCookie).map { [$0.cookieName, $0.parameter("path")] }
+    for cookie in cookiesOfRead.map({ cookies.map($0)[...] })
+    where !own.contains([cookie.cookieName, cookie.parameter("path")]) { headers.add(.setCookie, cookie) }
   }
 
   func describingChange(_ head: consuming ResponseHead) -> ResponseHead {

@@ -57,6 +57,7 @@ struct ExchangeAccount: ~Copyable {
   mutating func close(_ admission: borrowing Admission) {
     var closed = ExchangeRecord(method: "", path: [], status: 0, report: Report(outcome: .unchecked))
     swap(&closed, &record)
+    closed.lacksModel = admission.match.lacksModel && closed.status / 100 == 2 && closed.filterTime != nil
     if let streamID { closed.report.id = streamID }
     if let transcript = transcript.take() { (closed.transcript, closed.match) = (transcript, admission.match) }
     if closed.report.provenance != nil { closed.path = admission.service.serviceMap.own.prefix + closed.path }

@@ -32,6 +32,8 @@ package struct ExchangeRecord: Sendable {
   package var body: KeptBody?
   /// Why the exchange failed, for the log.
   package var failure: String?
+  /// Whether it is a successful JSON answer that the app's models leave out.
+  package var lacksModel = false
   /// These two only if the sink wants details.
   package var match: Match?
   package var transcript: Transcript?

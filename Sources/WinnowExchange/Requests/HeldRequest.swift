@@ -83,12 +83,16 @@ final class HeldRequest {
 
   func fetched() -> Step {
     guard let save, let read else { return .act(.wait) }
-    do { try save.judge(read, before: head) } catch { return .refuse(error) }
+    do { for request in [read] + (read.response?.lookups ?? []) { try save.judge(request, before: head) } } catch {
+      return .refuse(error)
+    }
     guard let stored = read.job, let response = read.response else {
       return carryOut(read.lackedMemory && save.readMatch.mayRepair ? .unsafe(.outOfMemory) : .unchanged)
     }
-    if response.lookups.isEmpty {
-      response.lookups = SideRequest.lookups(for: stored.contract, like: head, admission, budget: budget)
+    if response.lookups.isEmpty, stored.contract?.lookupRoutes.isEmpty == false {
+      var model = head
+      model.adopt(cookies: cookiesOfRead)
+      response.lookups = SideRequest.lookups(for: stored.contract, like: model, admission, budget: budget)
       if !response.lookups.isEmpty { return .act(.fetch(response.lookups)) }
     }
     return .act(.work(save.restoring(try? json.get(), of: head, in: job, over: stored, admission)))

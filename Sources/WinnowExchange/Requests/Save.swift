@@ -8,13 +8,15 @@ struct Save {
   /// The rules for a GET of the same URL.
   let readMatch: Match
   private let kind: Write.Kind
+  /// Where only URLs and text change, a stale write goes on, so that the client gets the upstream's own 412.
+  private let refusesStale: Bool
 
   /// Nil unless this request is to read first, or to be refused since it cannot.
   init?(_ request: borrowing RequestHead, _ admission: borrowing Admission) {
     switch request.method {
     case "PUT": kind = .whole
     case "PATCH": kind = request.headers[.contentType]?.isMergePatch == true ? .mergePatch : .partial
-    case "POST": kind = .post
+    case "POST": kind = request.headers["X-HTTP-Method-Override"]?.uppercased() == "PUT" ? .whole : .post
     default: return nil
     }
     let (match, service) = (admission.match, admission.service)
@@ -24,10 +26,10 @@ struct Save {
       match.provenance?.source == nil, read.provenance?.source == nil
     else { return nil }
     let setting = match.writeBack ?? read.writeBack ?? service.snapshot.settings.writeBack
-    let mayHaveChanged = read.mayRepair || read.text > .safe || service.mapsURLs
-    guard setting != .off,
-      setting == .always || mayHaveChanged || service.entityTags.isOfChangedBody(in: request.headers),
-      kind != .post || read.endsInParameter && !match.isRead || match.writeBack == .always && match.routeNamesMethod,
+    refusesStale = setting == .always || read.mayRepair || service.entityTags.isOfChangedBody(in: request.headers)
+    guard setting != .off, refusesStale || read.text > .safe || service.mapsURLs,
+      request.method != "POST" || read.endsInParameter && !match.isRead
+        || match.writeBack == .always && match.routeNamesMethod,
       read.mayHide || !request.hasBoundCredentials
     else { return nil }
     readMatch = read
@@ -43,10 +45,10 @@ struct Save {
     return true
   }
 
-  /// Refuses the write if the answer to its read speaks against it.
+  /// Refuses the write if the answer to its read, or to a lookup for that, speaks against it.
   func judge(_ read: SideRequest, before request: RequestHead) throws(Refusal) {
     let head = read.response?.head
-    if let head, head.status / 100 == 2, let tag = head.headers[.etag],
+    if refusesStale, read.route == nil, let head, head.status / 100 == 2, let tag = head.headers[.etag],
       read.service.entityTags.isOutdated(request.headers, by: tag)
     {
       throw Refusal(.outdatedWrite)

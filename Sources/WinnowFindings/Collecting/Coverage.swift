@@ -3,7 +3,7 @@ import WinnowCore
 import WinnowInference
 
 /// Which operations the traffic reached, and which of its endpoints and statuses the document does not have.
-struct Coverage {
+package struct Coverage {
   private var reached: Set<String> = []
   /// Counts by name and status.
   private var unknownStatuses: [String: [Int: Int]] = [:]
@@ -14,7 +14,7 @@ struct Coverage {
     ".css", ".gif", ".html", ".ico", ".jpeg", ".jpg", ".js", ".map", ".mjs", ".png", ".svg", ".webp", ".woff", ".woff2",
   ]
 
-  static func endpoint(_ method: String, _ maskedPath: String) -> String {
+  package static func endpoint(_ method: String, _ maskedPath: String) -> String {
     "\(method.prefix(20)) \(RouteInference.template(ofPath: String(maskedPath.prefix(256))))"
   }
 

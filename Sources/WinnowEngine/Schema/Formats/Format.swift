@@ -1,3 +1,4 @@
+import Foundation
 import WinnowCore
 
 /// The string formats that are asserted (JSON Schema Validation 2020-12, section 7.3, and a few more).
@@ -16,6 +17,8 @@ package enum Format: String, CaseIterable, BitwiseCopyable {
   case jsonPointer = "json-pointer"
   case relativeJSONPointer = "relative-json-pointer"
   case uuid, regex, byte
+  /// What Foundation's `URL(string:)` takes.
+  case swiftURL = "swift-url"
   case isbn13, isbn10, iban, luhn
 
   /// Whether cleaning could turn the text into another link or other data.
@@ -37,6 +40,7 @@ package enum Format: String, CaseIterable, BitwiseCopyable {
     case .ipv6: FormatReader.readsAll(text) { $0.ipv6() }
     case .uri: text.first?.isLetter == true && URIParts(text)?.scheme != nil
     case .uriReference: URIParts(text) != nil
+    case .swiftURL: !text.isEmpty && (URIParts(text) != nil || URL(string: text.text) != nil)
     case .iri: URIParts(text, isInternational: true)?.scheme != nil
     case .iriReference: URIParts(text, isInternational: true) != nil
     case .uriTemplate: FormatReader.readsAll(text) { $0.uriTemplate() }
