@@ -94,7 +94,7 @@ class Read:
     def command_cost(self, bench: Bench, size: int) -> float | None:
         if not self.has_command or self.ending != "json":
             return None
-        route = ("--route", "GET /file") if "--openapi" in self.flags else ()
+        route = ("--route", "GET /file") if {"--openapi", "--models"} & set(self.flags) else ()
         return command_cost(bench.binary, "check", *self.flags, *route, str(self.file(bench, size)))
 
 
@@ -213,6 +213,7 @@ def rows(bench: Bench) -> list[Row]:
         Read("six scripts, escaped", bodies.foreign_text, evidence=was_only_read, escaped=True),
         Read("text that needs NFC", bodies.decomposed_text, contract("line")),
         Read("OpenAPI", bodies.book, api),
+        Read("models", bodies.book, ("--models", f"{HERE}/contracts/models.json")),
         Read("`mend` with drift", bodies.lagging_book, (*lagging, "--mode", "mend"), in_every_item("kept", 1)),
         Read("conversions", bodies.loose_order, contract("conversions"), in_every_item("repaired", 4)),
         Read("`dates`", bodies.appointment, (*contract("dates"), *dates), in_every_item("repaired", 2)),

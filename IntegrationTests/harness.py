@@ -138,3 +138,16 @@ class Rig(contextlib.ExitStack):
                 print(line[:300])
             require(seen == expected, f"the client behaves as it does directly, {name} a document")
         require(self.false_request_issues == 0, "its requests raise no false issue")
+
+
+class ShelfApp:
+    """A Codable app, built with the probe that the binary prints."""
+
+    def __init__(self, rig: Rig) -> None:
+        self.path, self.models, probe = (str(rig.folder / name) for name in ("shelf", "app.json", "WinnowProbe.swift"))
+        Path(probe).write_bytes(subprocess.check_output([rig.binary, "probe"]))
+        subprocess.run(["swiftc", "-warnings-as-errors", "-o", self.path, APPS / "ShelfApp.swift", probe], check=True)
+        subprocess.run([self.path, self.models], check=True)
+
+    def screen(self, url: str) -> list[str]:
+        return subprocess.check_output([self.path, url], text=True, timeout=60).splitlines()

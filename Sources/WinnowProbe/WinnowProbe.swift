@@ -73,6 +73,8 @@ extension Winnow {
     init(_ laboratory: Laboratory) { self.laboratory = laboratory }
 
     func document(for routes: [String: any Decodable.Type]) throws -> JSON {
+      for route in routes.keys.sorted() { routes[route].map(laboratory.learnWords) }
+      laboratory.forgetFailures()
       var paths: [String: Schema] = [:]
       for (route, type) in routes.sorted(by: { $0.key < $1.key }) {
         let words = route.split(separator: " ").map(String.init)
@@ -142,6 +144,8 @@ extension Winnow {
 extension Winnow {
   /// The experiments on one type. Where they leave doubt, the schema allows more.
   fileprivate struct Study {
+    private typealias Branch = (test: Schema, trial: Trial)
+
     private let type: any Decodable.Type
     private let name: String
     private let author: Author
@@ -149,6 +153,8 @@ extension Winnow {
     init(of type: any Decodable.Type, named name: String, for author: Author) {
       (self.type, self.name, self.author) = (type, name, author)
     }
+
+    static let tookNothing = "it took none of the values that were tried; give one in standIns"
 
     private var laboratory: Laboratory { author.laboratory }
 
@@ -165,9 +171,9 @@ extension Winnow {
 
     func note(_ place: Place, _ reason: String) { author.note(name + place.path, reason) }
 
-    func trial(_ answer: Answer, at place: Place, in base: Trial, refusing: Set<Read> = []) -> Trial {
+    func trial(_ answer: Answer, at place: Place, in base: Trial, refusing: Set<Read>? = nil) -> Trial {
       var setup = base.setup
-      (setup.answers[place], setup.refused[place]) = (answer, refusing)
+      (setup.answers[place], setup.refused[place]) = (answer, refusing ?? setup.refused[place])
       return laboratory.search(type, setup, varying: place, from: base)
     }
 
@@ -182,7 +188,7 @@ extension Winnow {
       guard place.depth < 12, isRefusal(trial(.unreadable, at: place, in: base), at: place, in: base) else {
         return [:]
       }
-      var (alternatives, open, described) = ([Schema](), [String](), Set<Read>())
+      var (ways, open) = ([(read: Read, trial: Trial)](), [String]())
       for kind in Kind.allCases {
         var refused: Set<Read> = []
         while case let trial = trial(.any(kind), at: place, in: base, refusing: refused),
@@ -192,9 +198,15 @@ extension Winnow {
             open.append(kind.rawValue)
             break
           }
-          if described.insert(read).inserted { alternatives += describe(read, at: place, in: trial) }
+          if !ways.contains(where: { $0.read == read }) { ways.append((read, trial)) }
           refused.insert(read)
         }
+      }
+      // Each way is studied with the others shut, or they would catch all of its failures.
+      let alternatives = ways.flatMap { read, trial in
+        var setup = trial.setup
+        setup.refused[place] = Set(ways.map(\.read)).subtracting(trial.reads[place] ?? [])
+        return describe(read, at: place, in: ways.count > 1 ? laboratory.run(type, setup) : trial)
       }
       var schema = Self.union(of: alternatives, open)
       if !schema.isEmpty, place.depth > 0, let asked = base.titles[place] {
@@ -267,7 +279,11 @@ extension Winnow {
         note(place, "the decoder has a key strategy of its own")
         return schema
       }
-      if base.result == nil, base.blockedAt == nil { note(place, "it took none of the values that were tried") }
+      if base.result == nil {
+        note(
+          place,
+          base.blockedAt.map { "no value is known for \($0.name), so nothing after it is read" } ?? Self.tookNothing)
+      }
       // An enum with payloads has one key, which names the case.
       guard case .onlyKey = base.setup.answers[place], let keys = base.listedKeys[place], keys.count > 1 else {
         return schema.merging(members(base.asked(in: place) + [place], of: place, in: base)) { $1 }
@@ -282,29 +298,20 @@ extension Winnow {
 
     /// Describes some members of an object. Its own place stands for the types that it is read as, beside its keys.
     private func members(_ members: [Place], of object: Place, in base: Trial) -> Schema {
-      var (dependent, parts) = ([Place: Int](), [JSON]())
-      var tags: [(tag: Place, changed: [Place], forks: [(value: JSON, trial: Trial)])] = []
+      var (dependent, parts, switches) = (
+        [Place: Int](), [JSON](), [(member: Place, changed: [Place], branches: [Branch])]()
+      )
       for member in members where member != object && dependent[member] == nil {
-        let forks = forks(at: member, in: base)
-        let changed = forks.flatMap { $0.trial.differences(from: base, in: object) }.filter { $0 != member }.distinct
+        let (changed, branches) = branches(at: member, of: object, in: base)
         for other in changed { dependent[other, default: 0] += 1 }
-        if !changed.isEmpty {
-          tags.append((member, changed, forks.compactMap { fork in fork.answer.json.map { ($0, fork.trial) } }))
-        }
+        switches.append((member, changed, branches))
       }
-      for (tag, changed, forks) in tags {
-        let groups = Dictionary(grouping: forks) { fork in changed.map { fork.trial.manner(at: $0) } }
-        guard groups.count > 1 else {
-          for member in changed where member != object { note(member, "whether it is read depends on \(tag.name)") }
-          continue
+      for (member, changed, branches) in switches {
+        for other in changed where other != object && (dependent[other] != 1 || branches.isEmpty) {
+          note(other, "whether it is read depends on \(member.name)")
         }
-        for group in groups.values.sorted(by: { "\($0[0].value)" < "\($1[0].value)" }) {
-          let read = changed.filter { dependent[$0] == 1 && group[0].trial.manner(at: $0) != nil }
-          let then = self.members(group[0].trial.inOrder(read), of: object, in: group[0].trial)
-          let test: Schema = [
-            "required": .strings([tag.name]),
-            "properties": .object([tag.name: .object(["enum": .array(group.map(\.value))])]),
-          ]
+        for (test, trial) in branches {
+          let then = self.members(trial.inOrder(changed.filter { dependent[$0] == 1 }), of: object, in: trial)
           if !then.isEmpty { parts.append(.object(["if": .object(test), "then": .object(then)])) }
         }
       }
@@ -342,12 +349,49 @@ extension Winnow {
       }
     }
 
-    /// The runs with other values for one member, as far as they show what is read then.
-    private func forks(at place: Place, in base: Trial) -> [(answer: Answer, trial: Trial)] {
-      let isTag = base.setup.answers[place]?.json != nil || Enum(type)?.hasPayloads == true
-      let values = laboratory.values(for: base.reads[place] ?? [], in: isTag ? type : nil)
-      return (values + [.absent, .any(.null), .unreadable]).map { ($0, trial($0, at: place, in: base)) }
-        .filter { $0.1.result != nil || $0.1.strays(from: base) }
+    /// The places whose reading depends on a member, and a run for each case of that member that is understood.
+    private func branches(at member: Place, of object: Place, in base: Trial) -> (changed: [Place], branches: [Branch])
+    {
+      let isGuessed = base.setup.answers[member]?.json != nil
+      let values = laboratory.values(at: member, in: base, guessing: isGuessed || member.mayBeTag)
+      let empty: [Answer] = base.reads[member]?.first == .unkeyed ? [.count(0)] : [.text(""), .integer(0)]
+      let forks = (values + empty + [.absent, .any(.null), .unreadable]).distinct.map {
+        (answer: $0, trial: trial($0, at: member, in: base))
+      }
+      .filter { $0.trial.result != nil || $0.trial.strays(from: base) }
+      var changed = forks.flatMap { $0.trial.differences(from: base, in: object) }
+      let tagged = forks.filter { values.contains($0.answer) }
+      let isWord = isGuessed && base.setup.answers[member].map(Laboratory.isGuess) == false
+      let isTag =
+        isWord || tagged.contains { !$0.trial.differences(from: base, in: object).allSatisfy { $0 == member } }
+      // A tag that is plain text may have cases that were not found, in which anything after it is read otherwise.
+      if isTag, case .value(let read) = base.reads[member]?.first, Leaf(read.base) != nil, read.base != Bool.self {
+        changed +=
+          [base].flatMap { $0.asked(in: object).drop { $0 != member } }
+          + tagged.flatMap { $0.trial.asked(in: object).drop { $0 != member } }
+      }
+      changed = changed.filter { $0 != member }.distinct
+      guard !changed.isEmpty else { return ([], []) }
+
+      func test(_ schema: Schema) -> Schema {
+        ["required": .strings([member.name]), "properties": .object([member.name: .object(schema)])]
+      }
+      var branches: [Branch] = []
+      if isTag {
+        let groups = Dictionary(grouping: tagged) { fork in changed.map(fork.trial.manner) }.values
+        branches = groups.sorted { "\($0[0].answer)" < "\($1[0].answer)" }.map {
+          (test(["enum": .array($0.compactMap(\.answer.json))]), $0[0].trial)
+        }
+      } else if forks.allSatisfy({
+        [.absent, .any(.null)].contains($0.answer) || changed.map($0.trial.manner) == changed.map(base.manner)
+      }), base.setup.answers[member] == nil {
+        branches = [(test(["not": .object(["type": .string("null")])]), base)]
+      }
+      for (answer, trial) in forks {
+        if answer == .absent { branches.append((["not": .object(["required": .strings([member.name])])], trial)) }
+        if answer == .any(.null) { branches.append((test(["type": .string("null")]), trial)) }
+      }
+      return (changed, branches)
     }
   }
 
@@ -359,7 +403,7 @@ extension Winnow {
     let author: Author
 
     private func trial(_ answer: Answer) -> Trial {
-      study.trial(answer, at: place, in: base, refusing: base.setup.refused[place] ?? [])
+      study.trial(answer, at: place, in: base)
     }
 
     private func takes(_ answer: Answer) -> Bool {
@@ -401,12 +445,19 @@ extension Winnow {
     }
 
     private func string() -> Schema {
-      guard base.result != nil else { return [:] }
+      guard base.result != nil else {
+        if place.depth == 0 { study.note(place, Study.tookNothing) }
+        return [:]
+      }
       if takes(.text(Answer.word)) { return trial(.text("")).result == nil ? ["minLength": .number(1)] : [:] }
       if Time.spellings.contains(where: { $0.count >= 10 && $0.contains("-") && takes(.text($0)) }),
         !takes(.text("zq-2020-01-02T03:04:05Z zq"))
       {
         return times(number: nil) { takes(.text($0)) }
+      }
+      if ["1", "20", "1577934245"].allSatisfy({ takes(.text($0)) }), !takes(.text("true")) {
+        // A number in a string. As with a time, only text without a digit is sure to be none.
+        return ["pattern": .string(takes(.text("")) ? #"\d|^$"# : #"\d"#)]
       }
       return listed(unlike: .text(Answer.word)) ?? [:]
     }
@@ -507,6 +558,10 @@ extension Winnow {
       (self.name, self.parent, depth) = (name, parent, (parent?.depth ?? -1) + 1)
     }
 
+    /// Only says where more guesses are worth their time.
+    lazy var mayBeTag = ["type", "kind", "tag", "event", "state", "status", "object", "op"].contains(
+      where: name.lowercased().hasSuffix)
+
     var path: String { parent.map { $0.path + "." + name } ?? "" }
 
     func child(_ name: String) -> Place {
@@ -604,6 +659,9 @@ extension Winnow {
     private var instances: [Request: Instance] = [:]
     private var building: Set<Request> = []
     private var cycles = 0
+    private var scalars: [Request: (any Decodable)?] = [:]
+    private var surveyed: Set<ObjectIdentifier> = []
+    private var vocabulary: Set<String> = []
 
     private static let guesses = [
       Time.spellings[0], Time.spellings[6], "2020-01-02", "1", "https://example.com/a", Time.spellings[3],
@@ -660,9 +718,9 @@ extension Winnow {
 
     private func changes(to trial: Trial, at places: [Place]) -> [Setup] {
       var changes: [Setup] = []
-      for place in places {
+      for place in places.filter({ trial.listedKeys[$0] != nil }) + places.filter({ trial.listedKeys[$0] == nil }) {
         let reads = trial.reads[place] ?? []
-        var answers = values(for: reads, in: trial.type)
+        var answers = values(at: place, in: trial, guessing: true)
         if place == trial.blockedAt { answers = [.absent, .any(.null)] }
         if reads.contains(.unkeyed) { answers += [0, 2, 3, 4].map(Answer.count) }
         if let keys = trial.listedKeys[place] { answers += (keys + ["0"]).map(Answer.onlyKey) }
@@ -676,25 +734,43 @@ extension Winnow {
       return changes + Self.guesses.map { guess in texts.reduce(trial.setup) { $0.answering(.text(guess), at: $1) } }
     }
 
-    /// Other values for what was read in these ways.
-    /// - Parameter owner: The type that reads it, if the value may have to be guessed.
-    func values(for reads: [Read], in owner: (any Decodable.Type)?) -> [Answer] {
-      guard case .value(let type) = reads.first else { return [] }
-      let own = owner.flatMap { Enum($0) }
+    /// Other values for what was read at a place.
+    /// - Parameter guessing: Whether to try words and numbers where the type of the value lists none.
+    func values(at place: Place, in trial: Trial, guessing: Bool) -> [Answer] {
+      guard case .value(let type) = trial.reads[place]?.first else { return [] }
+      let own = Enum(trial.type)
       switch Leaf(type.base) {
       case .bool: return [.bool(true), .bool(false)]
-      case .integer:
-        return
-          ((own?.rawValues.filter { $0.kind == .integer } ?? [])
-          + (owner == nil ? [] : [0, 1, 2, 3, 200].map(Answer.integer))).distinct
-      case .string where owner != nil:
-        let words =
-          (own?.rawValues.filter { $0.kind == .string } ?? []) + (own?.spellingsOfCases ?? []).map(Answer.text)
-        return (words + Self.guesses.map(Answer.text)).distinct
+      case .integer where guessing:
+        return ((own?.rawValues.filter { $0.kind == .integer } ?? []) + [0, 1, 2, 3, 200].map(Answer.integer)).distinct
+      case .string where guessing:
+        return ((own?.words ?? []) + (place.mayBeTag ? vocabulary.sorted() : []) + Self.guesses).distinct.map(
+          Answer.text)
       case nil: return Enum(type.base)?.rawValues ?? []
       default: return []
       }
     }
+
+    /// Whether an answer is one of those that are tried for any value, and so says little about it.
+    static func isGuess(_ answer: Answer) -> Bool {
+      if case .text(let text) = answer { guesses.contains(text) } else { false }
+    }
+
+    /// Collects the words of the enums that a type reaches, since a tag is often compared with one that is never decoded.
+    func learnWords(of type: any Decodable.Type) {
+      guard Leaf(type) == nil, !skipped.contains(ObjectIdentifier(type)),
+        surveyed.insert(ObjectIdentifier(type)).inserted
+      else { return }
+      let trial = search(type, Setup())
+      let stored = trial.result.map { Mirror(reflecting: $0).children.map { Swift.type(of: $0.value) } } ?? []
+      for words in ([type] + stored).compactMap({ Enum($0)?.words }) where words.count <= 40 {
+        vocabulary.formUnion(words)
+      }
+      for case .value(let inner) in trial.asked.flatMap({ trial.reads[$0] ?? [] }) { learnWords(of: inner.base) }
+    }
+
+    /// New words may build what could not be built.
+    func forgetFailures() { instances = instances.filter { if case .built = $0.value { true } else { false } } }
 
     /// A value of a type that another one reads.
     func instance(of type: any Decodable.Type, from answer: Answer?) -> Instance {
@@ -734,13 +810,17 @@ extension Winnow {
 
     /// What the app's own decoder makes of a scalar.
     func decode(_ type: any Decodable.Type, from answer: Answer) -> (any Decodable)? {
+      let request = Request(type: TypeKey(base: type), answer: answer)
+      if let known = scalars[request] { return known }
       let samples: [Kind: JSON] = [
         .null: .null, .boolean: .bool(true), .integer: .number(1), .number: .number(1.5), .string: .string(Answer.word),
         .array: .array([]), .object: .object([:]),
       ]
       guard let json = answer.json ?? answer.kind.flatMap({ samples[$0] }), let data = try? JSONEncoder().encode(json)
       else { return nil }
-      return try? TrapNotice.running(type) { try decoder.decode(type, from: data) }
+      let value = try? TrapNotice.running(type) { try decoder.decode(type, from: data) }
+      scalars[request] = .some(value)
+      return value
     }
   }
 }
@@ -968,6 +1048,7 @@ extension Winnow {
   /// A type as Swift code spells it, without its module.
   fileprivate static func title(of type: Any.Type) -> String {
     if let inline = type as? any Inline.Type { return inline.title }
+    if Leaf(type) != nil { return String(describing: type) }
     let noise = #"\(extension in \w+\):|\(unknown context at \$\w+\)\."#
     return String(reflecting: type).replacingOccurrences(of: noise, with: "", options: .regularExpression)
       .replacingOccurrences(of: #"(^|[<, ])\w+\."#, with: "$1", options: .regularExpression)
@@ -1006,8 +1087,13 @@ extension Winnow {
       return (type as? any RawRepresentable.Type).map { values($0) } ?? []
     }
 
-    /// How a tag might spell the names of its cases.
-    var spellingsOfCases: [String] {
+    /// How a tag might spell its cases.
+    var words: [String] {
+      let raws = rawValues.compactMap { if case .text(let raw) = $0 { raw } else { nil } }
+      return raws.isEmpty ? spellingsOfNames.distinct : raws
+    }
+
+    private var spellingsOfNames: [String] {
       func follow(_ field: UnsafeRawPointer) -> UnsafeRawPointer? {
         field.load(as: Int32.self) == 0 ? nil : field + Int(field.load(as: Int32.self))
       }

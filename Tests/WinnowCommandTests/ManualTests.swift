@@ -74,7 +74,7 @@ struct ManualTests {
   }
 
   @Test func helpGivesTheRealDefaultMode() throws {
-    #expect(try output("serve", "--help").contains("(default clean; repair with a schema)"))
+    #expect(try output("serve", "--help").contains("(default clean; repair with a schema or a model)"))
   }
 
   @Test(arguments: ["README.md", "docs/deploy.md", "config/deploy/compose.yaml", "config/deploy/kubernetes.yaml"])

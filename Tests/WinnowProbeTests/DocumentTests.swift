@@ -16,7 +16,7 @@ struct DocumentTests {
     check(try App(Feed.self).document, document)
     let names = try JSONNode(json: document, file: "")["components"]?["schemas"]?.members?.map(\.key) ?? []
     check(Set(["Account", "Page_Status", "Pet.GuideDog", "Role"]).subtracting(names), [])
-    check(try unlearned(in: document), ["Shade", "Status.coverAlt"])
+    check(try unlearned(in: document), ["Shade"])
   }
 
   @Test func aStandInLetsItsOwnerBeLearned() throws {
