@@ -14,7 +14,7 @@ let strict: [SwiftSetting] = [
 let httpLayers: [Target.Dependency] = ["WinnowHTTP", "WinnowCore"]
 let engineLayers: [Target.Dependency] = ["WinnowEngine", "WinnowCore"]
 let contractLayers = ["WinnowContracts"] + engineLayers
-let configLayers = ["WinnowConfig", "WinnowHTTP"] + contractLayers
+let configLayers = ["WinnowConfig", "WinnowMocks", "WinnowHTTP"] + contractLayers
 let exchangeLayers = ["WinnowExchange"] + configLayers
 let findingLayers = ["WinnowFindings", "WinnowInference", "WinnowHAR"] + exchangeLayers
 let proxyLayers = ["WinnowProxy", "WinnowNet", "WinnowHAR"] + exchangeLayers
@@ -39,7 +39,10 @@ let package = Package(
     .target(
       name: "WinnowExchange", dependencies: ["CDeflate"] + configLayers, swiftSettings: strict,
       linkerSettings: [.linkedLibrary("iconv", .when(platforms: [.macOS]))]),
-    .target(name: "WinnowConfig", dependencies: ["CYaml", "WinnowHTTP"] + contractLayers, swiftSettings: strict),
+    .target(
+      name: "WinnowConfig", dependencies: ["CYaml", "WinnowMocks", "WinnowHTTP"] + contractLayers, swiftSettings: strict
+    ),
+    .target(name: "WinnowMocks", dependencies: engineLayers, swiftSettings: strict),
     .target(name: "WinnowContracts", dependencies: engineLayers, swiftSettings: strict),
     .target(name: "WinnowInference", dependencies: ["WinnowHAR"] + contractLayers, swiftSettings: strict),
     .target(name: "WinnowHAR", dependencies: engineLayers, swiftSettings: strict),
@@ -68,6 +71,7 @@ let package = Package(
     .testTarget(name: "WinnowExchangeTests", dependencies: ["WinnowTestSupport"] + exchangeLayers),
     .testTarget(name: "WinnowConfigTests", dependencies: ["WinnowTestSupport"] + exchangeLayers),
     .testTarget(
-      name: "WinnowEngineTests", dependencies: ["WinnowInference", "WinnowHAR", "WinnowTestSupport"] + contractLayers),
+      name: "WinnowEngineTests",
+      dependencies: ["WinnowInference", "WinnowMocks", "WinnowHAR", "WinnowTestSupport"] + contractLayers),
   ]
 )

@@ -13,8 +13,11 @@ package final class Admin: ExchangeSink {
   final class Rules: Sendable {
     let settings: Settings
     let masker: Masker
+    let snapshot: Snapshot
 
-    init(_ snapshot: Snapshot) { (settings, masker) = (snapshot.settings, snapshot.options.masker) }
+    init(_ snapshot: Snapshot) {
+      (settings, masker, self.snapshot) = (snapshot.settings, snapshot.options.masker, snapshot)
+    }
   }
 
   let rules: Locked<Rules>
@@ -24,6 +27,7 @@ package final class Admin: ExchangeSink {
   /// The certificate that clients must trust, in PEM, if the proxy has a local authority.
   let authority: [UInt8]?
   let ledger = Ledger()
+  package let overrides = Overrides()
   let log = RequestLog(output: .standardOutput)
   let webhook: Webhook
   private let notice: @Sendable (String) -> Void

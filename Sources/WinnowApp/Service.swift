@@ -51,7 +51,9 @@ package final class Service: Sendable {
       snapshot, proxyURL: localURL, authority: certificate?.authority?.root, surveysAll: surveysAll,
       notice: Terminal.say)
     recorder = try initial.record.map { try Recorder(path: $0, notice: Terminal.say) }
-    proxy = try Proxy(snapshot, sink: admin, recorder: recorder, recordings: reloader.recordings, notice: Terminal.say)
+    proxy = try Proxy(
+      snapshot, sink: admin, recorder: recorder, recordings: reloader.recordings, overrides: admin.overrides,
+      notice: Terminal.say)
     let workers = initial.workers ?? ProcessResources.processors
     server = try Server(
       listener.socket, workers: workers, limits: ServerLimits(initial), tls: certificate?.initial,
@@ -119,7 +121,7 @@ package final class Service: Sendable {
 
   private static func requireUpstream(in snapshot: Snapshot) throws(Problems) {
     guard snapshot.settings.upstream == nil, snapshot.services.all.isEmpty, snapshot.settings.replay == nil,
-      snapshot.overview.madeUpRoutes == 0
+      snapshot.overview.madeUpRoutes == 0, !snapshot.settings.mock
     else {
       return
     }
@@ -127,6 +129,7 @@ package final class Service: Sendable {
     if let document = snapshot.overview.openAPI, !document.servers.isEmpty {
       lines += ["\(document.file) offers these servers:"] + document.servers.map { "  --upstream \($0)" }
     }
+    if snapshot.overview.openAPI != nil { lines.append("Or add --mock, and the document answers by itself.") }
     throw Problems(lines.map { Problem($0) })
   }
 

@@ -23,7 +23,7 @@ extension Snapshot {
   /// Where requests go.
   func destinations(modesGivenBy source: String?) -> [String] {
     let lines = withServices.flatMap { service in
-      let (settings, madeUp) = (service.settings, service.overview.madeUpRoutes)
+      let (settings, madeUp, varied) = (service.settings, service.overview.madeUpRoutes, service.overview.variedRoutes)
       let place = settings.mount.map { " \($0.name)" } ?? ""
       return [
         (settings.replay.map { "replaying\(place) from \(URL(filePath: $0).displayPath)" }
@@ -31,6 +31,10 @@ extension Snapshot {
             "\($0), \(service.modes(givenBy: source))"
           },
         service === self ? settings.record.map { "recording to \(URL(filePath: $0).displayPath)" } : nil,
+        settings.mock ? "making up the answer to each operation\(place.isEmpty ? "" : " under" + place)" : nil,
+        varied.isEmpty
+          ? nil
+          : "varying the answers of \(varied.joined(separator: ", "))\(place.isEmpty ? "" : " under" + place); writes to that upstream get 409",
         madeUp > 0
           ? "making up the answers of \(madeUp.counting("route"))\(place.isEmpty ? "" : " under" + place)" : nil,
       ]

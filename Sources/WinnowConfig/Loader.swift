@@ -95,7 +95,9 @@ package final class Loader {
       overview.mistakes += compiler.mistakes.filter { !reviewed.contains($0.position) }
     }
     for route in rules.routes
-    where route.schema == nil && route.each == nil && rules.schema == nil && route.respond == nil {
+    where route.schema == nil && route.each == nil && rules.schema == nil && route.respond == nil
+      && route.variation == nil
+    {
       guard let operations, !operations.isEmpty, !operations.hasOperation(under: route),
         !models.hasOperation(under: route)
       else { continue }
@@ -114,7 +116,7 @@ package final class Loader {
       fallback: Snapshot.Route(
         name: nil, options: rules.options, modeUnderModel: rules.modeUnderModel, requests: rules.requests,
         responses: everywhere,
-        answering: Answering(under: settings)), operations: operations ?? OperationRouter(), models: models,
+        provenance: settings.provenance), operations: operations ?? OperationRouter(), models: models,
       services: services,
       outage: outage)
   }
@@ -161,7 +163,8 @@ package final class Loader {
       document, store: store, assertsFormats: rules.assertsFormats,
       addedHeaders: settings.upstream?.headers.map(\.name) ?? [])
     let reader = try OperationReader(
-      document, compiler: compiler, requests: requests, readsExamples: rules.routes.contains { $0.respond != nil })
+      document, compiler: compiler, requests: requests,
+      readsExamples: settings.mock || rules.routes.contains { $0.respond != nil })
     document.readAllFiles()
     overview.openAPI = reader.overview
     // A flaw in the document takes down only what reaches it, but one in `amend` is a fault in the settings.
@@ -199,7 +202,7 @@ package final class Loader {
     let document = try document(in: field, settings)
     let compiler = SchemaCompiler(dialect: document.dialect, openAPI: true, load: store.document)
     let reader = try OperationReader(
-      document, compiler: compiler, requests: nil, readsExamples: rules.routes.contains { $0.respond != nil })
+      document, compiler: compiler, requests: nil, readsExamples: false)
     problems += reader.problems + compiler.flaws
     let unlearned = document.root["x-winnow-models"]?["unlearned"]?.members ?? []
     overview.models = Overview.Models(
@@ -229,20 +232,23 @@ package final class Loader {
         attempt { () throws(Problem) in try MadeUpAnswer(field, store: store) }
       }
       if madeUp != nil { overview.madeUpRoutes += 1 }
-      if madeUp != nil || route.delay != nil { overview.hasStandIns = true }
+      if route.variation != nil { overview.variedRoutes.append(route.name) }
       let each = route.each.map { ItemContract(self.contract($0.schema, compiler, named: route.name), mode: $0.mode) }
       let target = Snapshot.Route(
         name: route.name, options: route.options, modeUnderModel: route.modeUnderModel, treatAsRead: route.treatAsRead,
         writeBack: route.writeBack,
         requests: route.requests,
-        responses: responses, each: each, answering: Answering(under: settings, madeUp: madeUp, delay: route.delay))
+        responses: responses, each: each,
+        answering: Answering(madeUp: madeUp, delay: route.delay, variation: route.variation),
+        provenance: settings.provenance)
       router.add(target, as: route)
 
       let source = (rules.schema ?? route.schema).map { $0.node.string ?? "inline schema" } ?? "no schema of its own"
       let detail =
         "\(source), mode \(route.options.mode.rawValue)"
         + (route.each.map { "; each item: \($0.schema.node.string ?? "inline schema"), mode \($0.mode.rawValue)" } ?? "")
-        + (madeUp.map { ", answers \($0.head.status) by itself" } ?? "")
+        + (madeUp.map { ", answers\($0.status.map { " \($0)" } ?? "") by itself" } ?? "")
+        + (route.variation.map { ", varied by \($0.labels.joined(separator: ", "))" } ?? "")
       overview.routes.append(Overview.Entry(name: route.name, detail: detail))
       if route.each?.mode ?? route.options.mode != rules.options.mode { overview.routesInOtherModes += 1 }
       if let mistake = rules.mistake(

@@ -38,8 +38,8 @@ package struct Overview: Sendable {
   package var routesInOtherModes = 0
   /// How many routes have `respond`.
   package var madeUpRoutes = 0
-  /// Whether some route has `respond` or `delay`.
-  package var hasStandIns = false
+  /// Those with `vary` or `set`.
+  package var variedRoutes: [String] = []
   package var openAPI: OpenAPI?
   /// The patches of `amend`, by the schema that each names.
   package var amendments: JSONNode?

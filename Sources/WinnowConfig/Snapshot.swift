@@ -18,16 +18,21 @@ package final class Snapshot: Sendable {
     let responses: Responses?
     let each: ItemContract?
     let answering: Answering
+    let provenance: Provenance?
     /// The same for the requests that have a model, in the mode that they get.
     let underModel: Route?
 
     init(
       name: String?, options: FilterOptions, modeUnderModel: Mode?, treatAsRead: Bool = false,
       writeBack: WriteBackMode? = nil,
-      requests: RequestMode, responses: Responses?, each: ItemContract? = nil, answering: Answering
+      requests: RequestMode, responses: Responses?, each: ItemContract? = nil, answering: Answering = Answering(),
+      provenance: Provenance?
     ) {
       var options = options
-      options.tolerate.allowsMasks = answering.provenance?.source == .replayed
+      self.provenance = answering.madeUp == nil ? provenance : Provenance(service: provenance?.service, source: .madeUp)
+      options.tolerate.allowsMasks = self.provenance?.source == .replayed
+      // A body must be read to be varied.
+      if answering.variation != nil { options.mode = max(options.mode, .report) }
       (self.name, self.options, self.treatAsRead, self.writeBack) = (name, options, treatAsRead, writeBack)
       (self.responses, self.each, self.answering) = (responses, each, answering)
       (self.requests, requestOptions) = (options.mode == .off ? .off : requests, options.forRequests)
@@ -35,8 +40,17 @@ package final class Snapshot: Sendable {
         options.mode = mode
         return Route(
           name: name, options: options, modeUnderModel: nil, treatAsRead: treatAsRead, writeBack: writeBack,
-          requests: requests, responses: responses, each: each, answering: answering)
+          requests: requests, responses: responses, each: each, answering: answering, provenance: provenance)
       }
+    }
+
+    func overridden(by other: Answering) -> Route {
+      let answering = Answering(
+        madeUp: other.madeUp ?? answering.madeUp, delay: other.delay ?? answering.delay,
+        variation: other.variation ?? answering.variation)
+      return Route(
+        name: name, options: options, modeUnderModel: nil, treatAsRead: treatAsRead, writeBack: writeBack,
+        requests: requests, responses: responses, each: each, answering: answering, provenance: provenance)
     }
   }
 
@@ -110,6 +124,9 @@ package final class Snapshot: Sendable {
       if responses == nil, !models.isEmpty, let model = models.target(method: method, path: path) {
         (responses, route) = (model, route.underModel ?? route)
       }
+      if settings.mock, route.answering.madeUp == nil, operation != nil || responses !== fallback.responses {
+        route = route.overridden(by: Answering(madeUp: MadeUpAnswer()))
+      }
       let isRead =
         method.equals("GET") || method.equals("HEAD") || method.equals("QUERY")
       return Match(
@@ -130,108 +147,5 @@ package final class Snapshot: Sendable {
         operations.prefixHint(method: method, target: $0, upstreamPath: settings.upstream?.url.path ?? "")
       }
     }
-  }
-}
-
-package struct DocumentedOperation {
-  fileprivate let responses: Responses
-
-  /// Such as `GET /books/{id}`.
-  package var name: String { responses.name }
-
-  /// Whether its contracts are those of the match, and no schema in the settings takes their place.
-  package func holds(_ match: Match) -> Bool { match.responses === responses }
-
-  package func declares(status: Int) -> Bool { responses.response(for: status) != nil }
-
-  /// Why a schema for this status could not be compiled.
-  package func flaw(status: Int, ofStream: Bool = false) -> String? {
-    responses.response(for: status)?.contents.first {
-      $0.flaw != nil && (StreamFormat(mediaType: $0.mediaType[...]) != nil) == ofStream
-    }?.flaw
-  }
-}
-
-/// The rules for one request.
-package struct Match: Sendable {
-  fileprivate let route: Snapshot.Route
-  fileprivate let responses: Responses?
-  fileprivate let operation: Responses?
-  /// Whether there are models, and neither one of them nor a schema in the settings is for this request.
-  package let lacksModel: Bool
-  package let isRead: Bool
-  /// Whether the GraphQL operation that the request's body names could lead to another route.
-  package let dependsOnBody: Bool
-  /// Set for an entry of a HAR file, whose secrets may be masked.
-  package var isRecorded = false
-
-  /// The route or operation, such as `GET /books/{id}`.
-  package var name: String? { responses?.name ?? route.name }
-  package var mode: Mode { route.options.mode }
-  /// Whether an operation, or a schema in the settings, describes the request's answers.
-  package var isDescribed: Bool { responses != nil }
-  /// Nil leaves it to the setting.
-  package var writeBack: WriteBackMode? { route.writeBack }
-  /// Whether some 2xx answer has a contract, in a mode that lets it change the body.
-  package var mayRepair: Bool {
-    mode >= .mend && responses?.successes.contains { $0.contents.contains { $0.expectation.contract != nil } } == true
-  }
-  /// Whether such a contract can hide data from the app.
-  package var mayHide: Bool {
-    mayRepair
-      && (mode == .repair
-        || responses?.successes.flatMap(\.contents).contains { $0.expectation.contract?.root.reachesRemoval == true }
-          == true)
-  }
-  package var text: TextProfile { route.options.text }
-  /// Whether its route or its operation names one thing among several, as `/posts/{id}` does.
-  package var endsInParameter: Bool {
-    [route.name, responses?.name, operation?.name].contains {
-      $0?.prefix { $0 != "?" }.split(separator: "/").last?.contains("{") == true
-    }
-  }
-  package var routeNamesMethod: Bool { route.name?.hasPrefix("/") == false }
-  /// Whether every 2xx body is JSON under a contract.
-  package var expectsOnlyJSON: Bool { responses?.expectsOnlyJSON ?? false }
-  package var hasItemContracts: Bool { route.each != nil || responses?.hasItemContracts == true }
-  package var hasLookups: Bool { responses?.hasLookups ?? false }
-
-  /// The document's operation, even where a route's own schema takes its place.
-  package var documentedOperation: DocumentedOperation? { operation.map(DocumentedOperation.init) }
-  /// What the document asks of the request.
-  package var request: RequestContract? { operation?.request?.value }
-  package var requestMode: RequestMode { operation == nil ? .off : route.requests }
-  package var requestOptions: FilterOptions { route.requestOptions }
-
-  package var provenance: Provenance? { route.answering.provenance }
-  package var madeUp: MadeUpAnswer? { route.answering.madeUp }
-  package var delay: Duration? { route.answering.delay }
-
-  /// The document's example of an answer.
-  package func example(forStatus status: Int) -> MadeUpAnswer.Content? { operation?.response(for: status)?.example }
-
-  /// Whether an error may stand in for a response. A 401 must reach the app, and a payment that went through must not
-  /// look failed.
-  package func mayReplace(status: Int) -> Bool { status / 100 == 2 && (isRead || mode == .block) }
-
-  package func options(forStatus status: Int) -> FilterOptions {
-    var options = route.options
-    options.neverRefuses = !mayReplace(status: status)
-    if isRecorded { options.tolerate.allowsMasks = true }
-    return options
-  }
-
-  /// What each item is held to, if the response is a stream.
-  package func itemContract(status: Int, mediaType: ArraySlice<UInt8>) -> ItemContract? {
-    (status / 100 == 2 ? route.each : nil) ?? responses?.itemContract(status: status, mediaType: mediaType)
-  }
-
-  /// `mediaType` is the value of `Content-Type`, or empty.
-  package func expectation(status: Int, mediaType: ArraySlice<UInt8>) -> Expectation {
-    mediaType.withBytes { responses?.expectation(status: status, mediaType: $0) } ?? Expectation()
-  }
-
-  package func expectation(status: Int, mediaType: String.UTF8View) -> Expectation {
-    expectation(status: status, mediaType: ArraySlice(mediaType))
   }
 }

@@ -30,6 +30,9 @@ package final class ServiceRules: Sendable {
   let isDebugging: Bool
   let mapsURLs: Bool
   let hasLocalAuthority: Bool
+  /// Those of the services that have the same upstream, and whether a route of theirs has a variation.
+  let mountsOfUpstream: Set<String>
+  let hasVariedRoutes: Bool
   private let services: Mounted<ServiceRules>?
 
   /// - Parameter top: Nil if `snapshot` is the top level's.
@@ -47,6 +50,9 @@ package final class ServiceRules: Sendable {
     (addedHeaders, addedNames) = (headers, Set(headers.fields.map(\.name.lowercased)))
     lendsCredentials = settings.upstream?.hasCredentials ?? false
     mayLookUpWithCredentials = top.withServices.contains { $0.settings.upstream?.hasCredentials == true }
+    let alike = top.withServices.filter { $0 === snapshot || $0.settings.upstream?.url == settings.upstream?.url }
+    mountsOfUpstream = Set(alike.map { $0.settings.mount?.name ?? "" })
+    hasVariedRoutes = alike.contains { !$0.overview.variedRoutes.isEmpty }
     topMasker = top.options.masker
     outage = snapshot.outage.map {
       HTTPError(

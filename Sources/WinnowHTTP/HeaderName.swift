@@ -11,6 +11,7 @@ import WinnowCore
   case origin, referer, proxyAuthenticate, proxyAuthorization, proxyConnection, proxyStatus, range, reprDigest
   case retryAfter, setCookie, signature, signatureInput, strictTransportSecurity, te, trailer, transferEncoding
   case upgrade, vary, via, xForwardedFor, xForwardedHost, xForwardedProto, xValidationMode, xValidationReport
+  case xValidationVary
 
   @inlinable package var spelling: StaticString {
     switch self {
@@ -72,6 +73,7 @@ import WinnowCore
     case .xForwardedProto: "X-Forwarded-Proto"
     case .xValidationMode: "X-Validation-Mode"
     case .xValidationReport: "X-Validation-Report"
+    case .xValidationVary: "X-Validation-Vary"
     }
   }
 

@@ -35,6 +35,7 @@ package final class Proxy: Sendable {
 
   let sink: (any ExchangeSink)?
   let notices: Notices
+  let overrides: Overrides
   let budget = MemoryBudget()
   let pool: WorkerPool<BodyFilter>
   /// Changes with each reload, so that a worker can notice one without taking the lock.
@@ -47,11 +48,12 @@ package final class Proxy: Sendable {
   /// `notice` takes the rare warnings that belong to no one exchange. Throws if the upstream's TLS files are unusable.
   package init(
     _ snapshot: Snapshot, sink: (any ExchangeSink)?, recorder: Recorder? = nil,
-    recordings: RecordingStore = RecordingStore(), notice: @escaping @Sendable (String) -> Void
+    recordings: RecordingStore = RecordingStore(), overrides: Overrides = Overrides(),
+    notice: @escaping @Sendable (String) -> Void
   )
     throws(Problem)
   {
-    self.sink = sink
+    (self.sink, self.overrides) = (sink, overrides)
     notices = Notices(notice)
     (self.recorder, self.recordings) = (recorder, recordings)
     current = Locked(try Setup(snapshot, recorder: recorder, replay: Self.replay(under: snapshot, from: recordings)))

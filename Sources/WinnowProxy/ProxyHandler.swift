@@ -30,7 +30,8 @@ final class ProxyHandler: RequestHandler {
     let service = top.service(for: &request.target)
     let exchange: Exchange
     do {
-      let admission = try Admission(request, from: responder.peerAddress, to: service, under: top)
+      let admission = try Admission(
+        request, from: responder.peerAddress, to: service, under: top, overrides: proxy.overrides.ifAny)
       exchange = Exchange(request, admission, handler: self, responder: responder)
     } catch {
       responder.send(error, headers: context.noteRefusal(of: request, by: service, with: error))

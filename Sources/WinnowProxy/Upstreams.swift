@@ -1,4 +1,5 @@
 import WinnowConfig
+import WinnowEngine
 import WinnowExchange
 import WinnowHTTP
 import WinnowNet
@@ -10,26 +11,29 @@ final class Upstreams {
   private let loop: EventLoop
   /// By the index of a service.
   private let clients: [UpstreamClient?]
-  /// Whether some request is not simply passed to its service's client.
-  private let hasStandIns: Bool
+  /// Checks what is made up.
+  private lazy var filter = Filter()
 
   init(_ setup: Proxy.Setup, on loop: EventLoop) {
     (self.setup, self.loop) = (setup, loop)
     clients = setup.origins.map { $0.map { UpstreamClient(origin: $0, on: loop) } }
-    hasStandIns = setup.recorder != nil || setup.rules.snapshot.withServices.contains(where: \.overview.hasStandIns)
   }
 
   /// Under the route's `respond` and `delay`, and with the recorder listening. A lookup is recorded as one, and neither
   /// waits nor uses up a replayed answer.
   func upstream(of service: ServiceRules, for match: borrowing Match, isLookup: Bool = false) -> any Upstream {
-    if !hasStandIns, let client = clients[service.index] { return client }
-    var source: any Upstream = clients[service.index] ?? FixedUpstream(lackingUpstreamOn: loop)
-    if let madeUp = match.madeUp {
-      source = FixedUpstream(madeUp, example: match.example(forStatus: madeUp.head.status), on: loop)
+    var source: any Upstream
+    if match.isMadeUp {
+      source = MadeUpUpstream(for: copy match, filter: filter, on: loop)
     } else if let replay = setup.replay {
       source = ReplayUpstream(replay, for: service, on: loop, advances: !isLookup)
-    } else if let recorder = setup.recorder, clients[service.index] != nil {
-      source = RecordingUpstream(source, to: recorder, match: copy match, service: service, isLookup: isLookup)
+    } else if let client = clients[service.index] {
+      source = client
+      if let recorder = setup.recorder {
+        source = RecordingUpstream(client, to: recorder, match: copy match, service: service, isLookup: isLookup)
+      }
+    } else {
+      source = MadeUpUpstream(for: copy match, filter: filter, on: loop)
     }
     guard let delay = match.delay, !isLookup else { return source }
     return DelayedUpstream(source, by: delay, on: loop)

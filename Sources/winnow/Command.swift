@@ -17,7 +17,7 @@ struct Command {
   let details: String
   let run: @Sendable (Arguments) throws -> ExitStatus
 
-  static var all: [Command] { [serve, demo, runCommand, check, drift, lint, probe, infer, completions] }
+  static var all: [Command] { [serve, demo, runCommand, check, drift, compare, lint, probe, infer, completions] }
 
   static func run(_ words: [String]) -> ExitStatus {
     do { return try dispatch(words) } catch {

@@ -51,6 +51,7 @@ extension Flag {
     config, openAPI, models, schema, mode, text,
     Flag(.record, .file, "Add each exchange to a HAR file, with its secrets masked"),
     Flag(.replay, .file, "Answer from a HAR file, with no upstream"),
+    Flag(.mock, .none, "Answer each operation with a valid made-up body, with no upstream"),
     Flag(.listen, .text(placeholder: "HOST:PORT"), "Where to listen (default 127.0.0.1:4800)"),
     Flag(.tls, .none, "Serve HTTPS, with a certificate from a local authority that winnow makes"),
     Flag(.admin, .text(placeholder: "HOST:PORT"), "The admin port, or off (default: loopback, the next port up)"),
@@ -58,7 +59,7 @@ extension Flag {
     Flag(
       .log, .choice(Settings.Log.allCases.map(\.rawValue)), "A line for each request, on standard output (default text)"
     ),
-    Flag(.debug, .none, "Let a request choose with X-Validation-Mode: off, report or explain"),
+    Flag(.debug, .none, "Obey X-Validation-Mode (off, report or explain) and X-Validation-Vary"),
     Flag(.publicURL, .text(placeholder: "URL"), "The URL that clients use, if a load balancer stands in front"),
     Flag(.caFile, .file, "Certificates to trust for the upstream, in PEM"),
     Flag(.insecureCookies, .none, "Take Secure off cookies, for clients on plain HTTP"),

@@ -59,8 +59,7 @@ struct LogFormat {
     line.appendMember("outcome", report.outcome.rawValue)
     if let reason = report.reason { line.appendMember("reason", reason.rawValue) }
     if report.mode != .repair { line.appendMember("mode", report.mode.rawValue) }
-    if let source = report.provenance?.source { line.appendMember("source", source.rawValue) }
-    if let service = report.provenance?.service { line.appendMember("service", service) }
+    line.appendMembers(of: report.provenance)
     if let contract = report.contract { line.appendMember("contract", contract) }
     if let restored = report.request?.restored, restored > 0 { line.appendMember("restored", restored) }
     if let duration = record.upstreamTime {
@@ -112,6 +111,9 @@ struct LogFormat {
       if let reason = report.reason { line += " (\(reason.rawValue))".utf8 }
       if let restored = report.request?.restored, restored > 0 { line += " restored=\(restored)".utf8 }
       if let source = report.provenance?.source { line += " [\(source.rawValue)]".utf8 }
+      if let varied = report.provenance?.varied, !varied.isEmpty {
+        line += " [varied: \(varied.joined(separator: " "))]".utf8
+      }
       guard let upstreamTime = record.upstreamTime else { return }
       line.append(" ")
       line.append(milliseconds: upstreamTime + (record.filterTime ?? .zero))

@@ -23,6 +23,16 @@ struct Access {
     }
   }
 
+  /// For what changes the proxy's answers. A browser sends a remembered password from any page, so that is not enough.
+  func checkSteering(_ request: RequestHead) throws(HTTPError) {
+    let isOwn = request.headers[.origin].map {
+      $0.text.split(separator: "/").last?.lowercased() == request.headers[.host]?.lowercased.text
+    }
+    guard isOwn ?? (token?.isEmpty == false) else {
+      throw HTTPError(403, "Only the live page, or a client with the admin token, may change what a route answers.")
+    }
+  }
+
   private static func offeredToken(in request: RequestHead) -> [UInt8]? {
     guard let value = request.headers[.authorization] else { return nil }
     let scheme = value.prefix { !$0.isBlank }

@@ -21,15 +21,18 @@ struct AdminPages {
     let path = request.path.split(separator: UInt8(ascii: "/")).map(\.text)
     // Another site's page cannot send a DELETE without asking first, and is never told yes.
     let clears = request.method == "DELETE" && path == ["exchanges"]
-    guard request.method == "GET" || request.method == "HEAD" || clears else {
-      throw HTTPError(405, "Use GET, or DELETE /exchanges to clear the page.")
+    let steers = ["PUT", "DELETE"].contains(request.method) && path == ["overrides"]
+    guard request.method == "GET" || request.method == "HEAD" || clears || steers else {
+      throw HTTPError(405, "Use GET. Only /exchanges takes DELETE, and only /overrides PUT and DELETE.")
     }
     if path == ["healthz"] { return Answer(contentType: Self.plainText, body: Array("ok\n".utf8)) }
     if path == ["metrics"] { return metrics() }
     if path == ["ca.pem"] { return try authority() }
 
     let rules = admin.rules.withLock { $0 }
-    try Access(boundHost: admin.address?.host ?? "", token: rules.settings.admin?.token).check(request)
+    let access = Access(boundHost: admin.address?.host ?? "", token: rules.settings.admin?.token)
+    try access.check(request)
+    let steering = Steering(overrides: admin.overrides)
     func masked(_ exchange: KeptExchange) -> MaskedExchange {
       MaskedExchange(exchange, masker: rules.masker, base: rules.settings.publicURL?.description ?? admin.proxyURL)
     }
@@ -41,7 +44,14 @@ struct AdminPages {
       return Answer(body: admin.ledger.totals.summary(until: Date()).serialized + [.newline])
     case ("live", 1):
       let after = request.query.queryFields().last?.value.utf8.decimalValue ?? 0
-      return Answer(body: LiveFeed.update(from: admin.ledger, after: after, rules: rules).serialized)
+      return Answer(
+        body: LiveFeed.update(from: admin.ledger, after: after, rules: rules, steering: steering).serialized)
+    case ("overrides", 1):
+      if steers {
+        try access.checkSteering(request)
+        try steering.apply(request)
+      }
+      return Answer(body: steering.listing.serialized + [.newline])
     case ("drift", 1): return Answer(body: admin.collector?.drift?.json ?? [])
     case ("har", 1):
       let answered = admin.ledger.exchanges().filter { $0.record.transcript != nil }
@@ -53,7 +63,10 @@ struct AdminPages {
     case ("reports", 2):
       if let report = admin.ledger.reportOfOpenStream(id: path[1]) { return Answer(body: report.full + [.newline]) }
       return Answer(body: try exchange(at: path).fullReport.full + [.newline])
-    case ("exchanges", 2): return Answer(body: try masked(exchange(at: path)).details.serialized)
+    case ("exchanges", 2):
+      let exchange = try exchange(at: path)
+      let route = Steering.route(of: exchange.record, under: rules.snapshot)
+      return Answer(body: masked(exchange).details.merging(.object(["route": route.map(JSONNode.string)])).serialized)
     case ("reports", 3), ("exchanges", 3):
       guard path[2] == "before" || path[2] == "after" else { fallthrough }
       return try maskedBody(of: exchange(at: path), isBefore: path[2] == "before")

@@ -5,11 +5,14 @@ import WinnowHTTP
 
 /// What the page polls for: the totals, and the exchanges that it has not seen.
 enum LiveFeed {
-  static func update(from ledger: Ledger, after sequence: Int, rules: Admin.Rules) -> JSONNode {
+  static func update(from ledger: Ledger, after sequence: Int, rules: Admin.Rules, steering: Steering) -> JSONNode {
     let settings = rules.settings
     return .object([
       "upstream": settings.replay != nil
-        ? .string("a recording") : settings.upstream.map { .string($0.url.description) },
+        ? .string("a recording")
+        : settings.mock ? .string("made-up answers") : settings.upstream.map { .string($0.url.description) },
+      "overrides": steering.listing,
+      "variedRoutes": .array(rules.snapshot.withServices.flatMap(\.overview.variedRoutes).map(JSONNode.string)),
       "mode": .string(settings.mode.rawValue),
       "stepSeconds": .integer(TimeStep.seconds),
       "exchanges": .array(ledger.exchanges(after: sequence, limit: 250).map { row($0, masker: rules.masker) }),
@@ -26,6 +29,7 @@ enum LiveFeed {
       "outcome": .string(report.outcome.rawValue), "reason": report.reason.map { .string($0.rawValue) },
       "service": report.provenance?.service.map(JSONNode.string),
       "source": report.provenance?.source.map { .string($0.rawValue) },
+      "varied": report.provenance.flatMap { $0.varied.isEmpty ? nil : .string($0.varied.joined(separator: ", ")) },
       "mode": .string(report.mode.rawValue), "contract": report.contract.map(JSONNode.string),
       "id": report.hasAnyIssues ? report.id.map(JSONNode.string) : nil,
       "issues": .integer(report.issueCount), "requestIssues": .integer(report.requestIssueCount),

@@ -2,7 +2,7 @@ import WinnowEngine
 
 extension JSONNode {
   /// Applies a JSON Merge Patch (RFC 7396). Each value keeps the position where it was written.
-  func merging(_ patch: JSONNode) -> JSONNode {
+  package func merging(_ patch: JSONNode) -> JSONNode {
     guard let changes = patch.members else { return patch }
     var merged = members ?? []
     for change in changes {

@@ -124,9 +124,7 @@ struct OperationReader {
       let known = problems.count
       let contents = readContents(
         of: listed.child(member.key, member.value), in: operation.node, named: "\(name) \(member.key)")
-      let example =
-        readsExamples ? ExampleReader.example(of: listed.child(member.key, member.value), in: document) : nil
-      all.append(Responses.Response(status: status, contents: contents, example: example))
+      all.append(Responses.Response(status: status, contents: contents))
       if problems.count > known { faults.append("\(member.key) is unchecked: \(problems[known])") }
     }
     let responses = Responses(name: name, all, request: request, guarding: compiler.writeOnlyGuard)
@@ -195,7 +193,8 @@ struct OperationReader {
       let parameters = document.isSwagger ? [] : Responses.Content.parameters(of: written[...])
       return Responses.Content(
         mediaType: type, parameters: parameters, expectation: expectation, items: items,
-        flaw: problems.dropFirst(known).first?.description)
+        flaw: problems.dropFirst(known).first?.description,
+        examples: readsExamples ? Example.all(in: holder, as: type, of: document) : [])
     }
   }
 
@@ -204,7 +203,11 @@ struct OperationReader {
     var declared: [(name: String, holder: Located)] = []
     if document.isSwagger {
       let produces = (operation["produces"] ?? document.root["produces"])?.items?.compactMap(\.string) ?? []
-      if response.node["schema"] != nil { declared = (produces.isEmpty ? ["*/*"] : produces).map { ($0, response) } }
+      let types =
+        response.node["schema"] == nil
+        ? (readsExamples ? response.node["examples"]?.members ?? [] : []).map(\.key)
+        : produces.isEmpty ? ["*/*"] : produces
+      declared = types.map { ($0, response) }
     } else {
       for member in response.node["content"]?.members ?? [] {
         declared.append(

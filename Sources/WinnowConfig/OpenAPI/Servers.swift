@@ -1,5 +1,6 @@
 import Foundation
 import WinnowContracts
+import WinnowCore
 import WinnowEngine
 
 /// Where a document says that its paths are served.
@@ -63,13 +64,5 @@ struct Servers {
       if url.contains("://") || url.hasPrefix("//") || startsWithHost { segments = segments.dropFirst() }
       return try? PathTemplate(segments.joined(separator: "/"))
     }.distinct
-  }
-}
-
-extension Array where Element: Hashable {
-  /// Without the later copies of any element.
-  package var distinct: [Element] {
-    var seen: Set<Element> = []
-    return filter { seen.insert($0).inserted }
   }
 }

@@ -26,6 +26,15 @@ final class Responses: Sendable {
     case range(Int)
     case other
 
+    /// The first status that it stands for.
+    var lowest: Int {
+      switch self {
+      case .exact(let status): status
+      case .range(let digit): digit * 100
+      case .other: 200
+      }
+    }
+
     var isSuccess: Bool {
       switch self {
       case .exact(let status): status / 100 == 2
@@ -44,6 +53,8 @@ final class Responses: Sendable {
     var items: ItemContract?
     /// Why its schema, or that of its items, could not be compiled.
     var flaw: String?
+    /// Read only if some route may answer with them.
+    var examples: [Example] = []
 
     static func parameters(of mediaType: ArraySlice<UInt8>) -> Set<[UInt8]> {
       let telling = mediaType.parameters.filter { !$0.name.equalsIgnoringCase("charset") }
@@ -54,8 +65,6 @@ final class Responses: Sendable {
   struct Response {
     let status: Status
     let contents: [Content]
-    /// Read only if some route may answer with it.
-    var example: MadeUpAnswer.Content?
   }
 
   let name: String
@@ -66,7 +75,9 @@ final class Responses: Sendable {
   let hasItemContracts: Bool
   /// Only an operation has one.
   let request: LazyRequestContract?
-  private let all: [Response]
+  let all: [Response]
+  /// The bodies that have been made up so far.
+  let mocks = Locked<[MockAnswer.Source: Result<JSONNode, Problem>]>([:])
   private let hasParameters: Bool
   private let writeOnlyGuard: Contract?
 
@@ -100,6 +111,8 @@ final class Responses: Sendable {
       $0.status == .exact(status) || $0.status == .range(status / 100) || $0.status == .other
     }
   }
+
+  func declares(_ status: Int) -> Bool { response(for: status) != nil }
 
   /// JSON lines go by many names, so the contract of one serves for the others.
   func itemContract(status: Int, mediaType: ArraySlice<UInt8>) -> ItemContract? {

@@ -47,7 +47,9 @@ struct ServiceList {
       throw written.problem("this would leave no path for the top-level upstream")
     }
     let own = Invocation().overriding(service.node).keeping { $0.key != "mount" && !$0.value.isNull }
-    let isAnsweredElsewhere = settings["replay"] != nil || own.hasRoute(with: "respond")
+    let isAnsweredElsewhere =
+      settings["replay"] != nil || own.hasRoute(with: "respond")
+      || (try? Field(name: "", node: own["mock"] ?? settings["mock"] ?? .null).bool()) == true
     guard own["upstream"]?["url"] != nil || isAnsweredElsewhere else {
       throw service.problem("\"upstream\" is missing")
     }

@@ -105,6 +105,18 @@ struct Field {
     return integer
   }
 
+  /// A mapping of JSON Pointers to values.
+  func assignments() throws(Problem) -> [(path: [String], value: JSONNode)] {
+    let example = "expected pointers and their values, such as {/items/*/title: x}"
+    guard let members = node.members else { throw problem(example) }
+    return try members.map { member throws(Problem) in
+      guard let path = JSONPointer.segments(member.key) else {
+        throw problem("\"\(member.key)\" must begin with a slash; \(example)")
+      }
+      return (path, member.value)
+    }
+  }
+
   /// In bytes.
   func size(upToGB limit: Int) throws(Problem) -> Int {
     let units: [String: Double] = [

@@ -1,6 +1,7 @@
 /// A setting that a flag or a variable can give.
 package enum Option: String, CaseIterable, Sendable {
-  case config, upstream, listen, admin, openapi, models, schema, mode, text, workers, log, debug, tls, record, replay
+  case config, upstream, listen, admin, openapi, models, schema, mode, text, workers, log, debug, tls, record, replay,
+    mock
   case publicURL = "public-url"
   case caFile = "ca-file"
   case insecureCookies = "insecure-cookies"
@@ -26,7 +27,8 @@ package enum Option: String, CaseIterable, Sendable {
     case .debug: ["v", "verbose", "d"]
     case .tls: ["https", "ssl", "secure", "cert", "tlscert", "tlskey"]
     case .record: ["save", "har", "dump", "o", "output"]
-    case .replay: ["playback", "offline", "mock", "serverreplay"]
+    case .replay: ["playback", "offline", "serverreplay"]
+    case .mock: ["mocks", "stub", "fake", "dynamic"]
     case .caFile: ["k", "insecure", "cacert", "ca"]
     case .text, .publicURL, .insecureCookies, .adminToken: []
     }
@@ -41,7 +43,8 @@ package enum Option: String, CaseIterable, Sendable {
     case .adminToken: ["admin", "token"]
     case .publicURL: ["publicURL"]
     case .insecureCookies: ["insecureCookies"]
-    case .config, .listen, .openapi, .models, .schema, .mode, .text, .workers, .log, .debug, .tls, .record, .replay:
+    case .config, .listen, .openapi, .models, .schema, .mode, .text, .workers, .log, .debug, .tls, .record, .replay,
+      .mock:
       [rawValue]
     }
   }

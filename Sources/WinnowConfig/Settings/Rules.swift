@@ -1,5 +1,6 @@
 import WinnowCore
 import WinnowEngine
+import WinnowMocks
 
 /// The settings that say what is done to a body, with their contracts not yet loaded.
 struct Rules {
@@ -16,6 +17,7 @@ struct Rules {
     var each: (schema: Field, mode: Mode)?
     var respond: Field?
     var delay: Duration?
+    var variation: Variation?
     var options: FilterOptions
     var modeUnderModel = Mode.repair
     var treatAsRead = false

@@ -79,7 +79,7 @@ package struct Settings: Sendable {
     "openapi", "models", "requests", "amend", "schemaRoots", "routes", "mapURLs", "insecureCookies", "debug", "log",
     "webhook",
     "limits",
-    "timeouts", "writeBack", "mask", "capture", "services", "record", "replay", "replayIgnores",
+    "timeouts", "writeBack", "mask", "capture", "services", "record", "replay", "replayIgnores", "mock",
   ]
 
   /// Set if these are a service's settings.
@@ -99,6 +99,8 @@ package struct Settings: Sendable {
   /// The mode that a flag or a variable gave. Neither a route nor a request may go above it.
   package var modeCeiling: Mode?
   package var writeBack = WriteBackMode.auto
+  /// Whether the contracts answer their own operations.
+  package var mock = false
   package var mapURLs = false
   package var insecureCookies = false
   package var debug = false
@@ -115,6 +117,8 @@ package struct Settings: Sendable {
   package var timeouts = Timeouts()
 
   package init() {}
+
+  var provenance: Provenance? { Provenance(service: mount?.name, source: replay == nil ? nil : .replayed) }
 
   package func capping(_ mode: Mode) -> Mode { min(mode, modeCeiling ?? mode) }
 }

@@ -1,6 +1,7 @@
 import WinnowCore
 import WinnowEngine
 import WinnowHTTP
+import WinnowMocks
 
 /// Reads written settings into their typed form, and collects every problem on the way.
 final class SettingsReader {
@@ -57,6 +58,13 @@ final class SettingsReader {
           self.settings.replay = field.file(at: try field.word()).path
         },
         "replayIgnores": { self.settings.replayIgnores = Set(try $0.words()) },
+        "mock": { field in
+          self.settings.mock = try field.bool()
+          guard self.settings.mock, mount == nil,
+            ["openapi", "models", "services"].allSatisfy({ root[$0]?.isNull != false })
+          else { return }
+          throw field.problem("there is nothing to mock; name a document with openapi or --openapi")
+        },
         "mapURLs": { self.settings.mapURLs = try $0.bool() },
         "insecureCookies": { self.settings.insecureCookies = try $0.bool() },
         "debug": { self.settings.debug = try $0.bool() },
@@ -290,6 +298,7 @@ final class SettingsReader {
         var (operation, requests): (Field?, RequestMode) = (nil, rules.requests)
         var (respond, delay): (Field?, Duration?)
         var each: Field?
+        var (variations, assignments): ([Variation.Name], [Variation.Assignment]) = ([], [])
         read(
           section,
           [
@@ -305,12 +314,16 @@ final class SettingsReader {
             "dates": { options.dates = self.dates($0) },
             "treatAsRead": { treatAsRead = try $0.bool() },
             "respond": { respond = $0 },
+            "vary": { list in
+              variations = try (list.node.items ?? [list.node]).map { try Field(name: list.name, node: $0).choice() }
+            },
+            "set": { assignments = try $0.assignments() },
             "delay": { delay = ["0", "0s", "0ms"].contains(try $0.word()) ? nil : try $0.duration() },
           ])
         options.mode = mode(given: routeMode, schema: schema)
         var route = try Rules.Route(match: section.member("match"), operation: operation, options: options)
         (route.schema, route.treatAsRead, route.requests) = (schema, treatAsRead, requests)
-        (route.respond, route.delay) = (respond, delay)
+        (route.respond, route.delay, route.variation) = (respond, delay, Variation(variations, setting: assignments))
         route.each = each.map { ($0, mode(given: routeMode, schema: $0)) }
         (route.writeBack, route.modeUnderModel) = (writeBack, mode(given: routeMode, schema: rules.models))
         rules.routes.append(route)

@@ -1,15 +1,12 @@
-import WinnowEngine
+import WinnowMocks
 
-/// Where a route's answers come from, and how soon.
-struct Answering: Sendable {
-  let madeUp: MadeUpAnswer?
-  let delay: Duration?
-  let provenance: Provenance?
+/// How a route's answers differ from the upstream's: its `respond`, `delay`, `vary` and `set`.
+package struct Answering: Sendable {
+  package var madeUp: MadeUpAnswer?
+  package var delay: Duration?
+  package var variation: Variation?
 
-  init(under settings: Settings, madeUp: MadeUpAnswer? = nil, delay: Duration? = nil) {
-    self.madeUp = madeUp
-    self.delay = delay
-    provenance = Provenance(
-      service: settings.mount?.name, source: madeUp != nil ? .madeUp : settings.replay != nil ? .replayed : nil)
+  package init(madeUp: MadeUpAnswer? = nil, delay: Duration? = nil, variation: Variation? = nil) {
+    (self.madeUp, self.delay, self.variation) = (madeUp, delay, variation)
   }
 }

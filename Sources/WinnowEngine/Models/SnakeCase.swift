@@ -34,6 +34,14 @@ enum SnakeCase {
   static func hash(ofKey key: Bytes) -> UInt64 { name(ofKey: key)?.withBytes { KeyName($0).hash } ?? KeyName(key).hash }
 }
 
+extension Contract {
+  /// What it calls a member.
+  package func name(ofKey key: String) -> String { convertsKeys ? key.withBytes(SnakeCase.name)?.text ?? key : key }
+
+  /// The key for a member that it names.
+  package func key(forName name: String) -> String { convertsKeys ? name.withBytes(SnakeCase.key).text : name }
+}
+
 extension Tape {
   /// What a contract calls a member.
   @inline(always)

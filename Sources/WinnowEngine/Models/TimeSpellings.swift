@@ -11,6 +11,7 @@ package final class TimeSpellings: Sendable, Hashable {
     let isReadable: Bool
   }
 
+  package let samples: [JSONNode]
   private let taken: [Spelling]
   private let refused: Set<UInt64>
   /// If it takes a number: what that counts, and from when, in milliseconds.
@@ -24,6 +25,7 @@ package final class TimeSpellings: Sendable, Hashable {
     taken = takes.compactMap(\.string).map { sample in
       sample.withBytes { Spelling(sample: Array($0), form: Self.form(of: $0), isReadable: Self.time(in: $0) != nil) }
     }
+    samples = takes
     refused = Set(refuses.map { $0.withBytes(Self.form) })
     epoch = takes.compactMap(\.number).compactMap { Self.epochs[$0] }.first
   }
@@ -39,7 +41,7 @@ package final class TimeSpellings: Sendable, Hashable {
   }
 
   /// For a text that it was not seen to take. Real parsers take more spellings than can be tried.
-  func mayTake(_ text: Bytes) -> Bool {
+  package func mayTake(_ text: Bytes) -> Bool {
     text.contains(where: \.isDigit) && (!refused.contains(Self.form(of: text)) || Self.time(in: text) == nil)
   }
 

@@ -45,7 +45,7 @@ extension Bytes {
   ]
   private static let schemesWithoutHost: [StaticString] = ["blob", "data", "magnet", "mailto", "sms", "tel", "urn"]
 
-  fileprivate var namesIdentifier: Bool {
+  package var namesIdentifier: Bool {
     var (before, last) = (0..<0, 0..<0)
     for word in NameWords(self) { (before, last) = (last, word) }
     // `ETag` has a change of case inside.
@@ -54,7 +54,7 @@ extension Bytes {
   }
 
   /// A sentence that only begins with a link is not one.
-  fileprivate var isAbsoluteURL: Bool {
+  package var isAbsoluteURL: Bool {
     let start = firstIndex { $0 != .space } ?? count
     let scheme = self[start...].prefix { $0.isLetter || $0.isDigit || $0 == .plus || $0 == .minus || $0 == .period }
     let rest = slice(scheme.endIndex, count)

@@ -57,8 +57,7 @@ extension Report {
     output.appendJSON(outcome.rawValue)
     if let reason { output.appendMember("reason", reason.rawValue) }
     if mode != .repair { output.appendMember("mode", mode.rawValue) }
-    if let source = provenance?.source { output.appendMember("source", source.rawValue) }
-    if let service = provenance?.service { output.appendMember("service", service) }
+    output.appendMembers(of: provenance)
     if let contract {
       let start = output.count
       output.appendMember("contract", contract)

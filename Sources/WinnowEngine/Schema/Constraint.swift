@@ -88,7 +88,7 @@ package enum TextCheck: BitwiseCopyable {
 
 /// A number in a contract.
 package struct Bound: BitwiseCopyable {
-  let spelling: Bytes
+  package let spelling: Bytes
   /// The value, if it is whole. One of over 18 digits stands as 10^18, which compares alike with any shorter integer.
   let integer: Int?
 
@@ -101,6 +101,7 @@ package struct Bound: BitwiseCopyable {
 
 /// The values of an `enum` or a `const`, in canonical form.
 package final class ValueSet {
+  package let written: [JSONNode]
   let values: ByteSet
   let kinds: Kinds
   /// The one value, if there is only one: a tag that tells a union's branches apart.
@@ -118,7 +119,7 @@ package final class ValueSet {
         last = Array(value)
       }
     }
-    only = values.count == 1 ? last : nil
+    (only, written) = (values.count == 1 ? last : nil, list.items ?? [])
     self.values = values
     self.kinds = kinds
   }

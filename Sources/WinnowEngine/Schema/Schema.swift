@@ -60,6 +60,9 @@ package final class Schema {
       || constraints.contains(where: \.fault.rule.isExtension)
   }
 
+  /// Whether null is allowed by name, and not only for lack of a rule.
+  package static func inviteNull(_ parts: [Schema]) -> Bool { AllowedKinds(parts).invitesNull }
+
   var allowsAnything: Bool { !hasRules && subschemas.choices.isEmpty }
 
   private var hasRules: Bool {
@@ -134,7 +137,7 @@ package enum Choice {
   case dependency(member: Bytes, Schema)
 
   /// What the choice can apply. A `nil` outcome applies nothing.
-  var outcomes: [Schema?] {
+  package var outcomes: [Schema?] {
     switch self {
     case .union(let union): union.branches
     case .condition(_, let then, let otherwise): [then, otherwise]
@@ -208,7 +211,7 @@ package final class SchemaStore {
 
 /// Gives a value an identity and a shared lifetime.
 package final class Box<Value: ~Copyable> {
-  let value: Value
+  package let value: Value
 
   package init(_ value: consuming Value) { self.value = value }
 }

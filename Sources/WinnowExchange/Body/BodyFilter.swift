@@ -2,6 +2,7 @@ import WinnowConfig
 import WinnowCore
 import WinnowEngine
 import WinnowHTTP
+import WinnowMocks
 
 /// A complete body, with all that is needed to filter it on any thread.
 struct FilterJob: Sendable {
@@ -11,6 +12,7 @@ struct FilterJob: Sendable {
   let contract: Contract?
   var options: FilterOptions
   var keepsBody = false
+  var variation: Variation?
   /// The answers that its `references` point into.
   var lookups: [(route: String, answer: FilterJob)] = []
 
@@ -20,7 +22,8 @@ struct FilterJob: Sendable {
 
   var isSmall: Bool {
     let size = coding == .gzip ? max(body.bytes.count * 8, Gzip.claimedSize(of: body.bytes)) : body.bytes.count
-    return size <= (coding == .gzip ? Self.smallGzipSize : Self.smallSize) && lookups.allSatisfy(\.answer.isSmall)
+    return variation == nil && size <= (coding == .gzip ? Self.smallGzipSize : Self.smallSize)
+      && lookups.allSatisfy(\.answer.isSmall)
   }
 }
 
@@ -32,6 +35,8 @@ final class FilteredBody: @unchecked Sendable {
   /// What the client gets, encoded as the upstream's was. Nil for the upstream's own bytes.
   var outgoing: [UInt8]?
   var isRefused = false
+  /// The names of the variations that `outgoing` has.
+  var varied: Result<[String], Problem>?
   var time = Duration.zero
 
   init(report: Report) { self.report = report }
@@ -110,10 +115,26 @@ package final class BodyFilter {
     if result.report.hasIssues || job.keepsBody {
       filtered.kept = KeptBody(body: json, isChanged: isChanged, contract: job.contract, options: options)
     }
+    if let variation = job.variation, !filtered.isRefused, !isMalformed {
+      vary(filtered, from: filtered.outgoing ?? json, by: variation, job)
+    }
     if job.coding == .gzip, let bytes = filtered.outgoing {
       filtered.outgoing = try gzip.compress(bytes, under: job.body.claim)
     }
     return filtered
+  }
+
+  @inline(never)
+  private func vary(_ filtered: FilteredBody, from json: [UInt8], by variation: Variation, _ job: FilterJob) {
+    filtered.varied = Result { () throws(Problem) in
+      // A tree takes some forty times the bytes of its text.
+      guard job.body.claim.tryGrow(by: json.count * 40) else {
+        throw Problem("that would take more memory than limits.buffered has free")
+      }
+      filtered.outgoing = try variation.apply(
+        to: JSONNode(json: json, file: ""), under: job.contract, filter: filter, limit: job.body.limit)
+      return variation.labels
+    }
   }
 
   func decode(_ job: FilterJob) throws(BodyFault) -> (json: [UInt8], isConverted: Bool) {

@@ -8,7 +8,7 @@ extension HeaderNames {
     names: .connection, .keepAlive, .proxyConnection, .te, .trailer, .transferEncoding, .upgrade, .proxyAuthenticate,
     .proxyAuthorization, .contentLength)
   static let replacedInRequests = HeaderNames(
-    names: .host, .expect, .acceptEncoding, .xForwardedProto, .xValidationMode)
+    names: .host, .expect, .acceptEncoding, .xForwardedProto, .xValidationMode, .xValidationVary)
   static let conditionalGET = HeaderNames(names: .ifNoneMatch, .ifModifiedSince)
   static let conditions = HeaderNames(names: .ifMatch, .ifNoneMatch, .ifModifiedSince)
   static let byteRange = HeaderNames(names: .range, .ifRange)

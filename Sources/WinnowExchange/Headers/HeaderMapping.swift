@@ -19,6 +19,7 @@ struct HeaderMapping: ~Copyable {
   private let debugMode: DebugMode?
   /// Whether the answer depends on more than the upstream's, so that its validators say nothing about it.
   private var isUncacheable = false
+  private var isVaried = false
   private var forbidsRanges = false
   private var cachedCopy = CachedCopy.upstreams
   /// What the read before a write has set. The write must carry those, and the client must get them.
@@ -32,8 +33,9 @@ struct HeaderMapping: ~Copyable {
   }
 
   mutating func map(_ request: inout RequestHead, from peer: [UInt8], under policy: borrowing ResponsePolicy) {
-    isUncacheable = debugMode != nil || (policy.mode >= .mend && policy.match.hasLookups)
-    forbidsRanges = policy.mode >= .mend && policy.match.expectsOnlyJSON
+    isVaried = policy.match.variation != nil
+    isUncacheable = isVaried || debugMode != nil || (policy.mode >= .mend && policy.match.hasLookups)
+    forbidsRanges = isVaried || policy.mode >= .mend && policy.match.expectsOnlyJSON
     let isWebSocket = request.asksForWebSocket
     if !request.headers.names.isDisjoint(with: .conditions) {
       mapConditions(of: &request, mayChangeBody: policy.mayChangeBody)
@@ -67,7 +69,7 @@ struct HeaderMapping: ~Copyable {
     if service.isDebugging { head.headers.extendList(.vary, with: .xValidationMode) }
     if isUncacheable, head.status >= 200 {
       head.headers.set(.cacheControl, "no-store")
-      if debugMode != .off, debugMode != .report { head.headers.remove(.validators) }
+      if isVaried || debugMode != .off && debugMode != .report { head.headers.remove(.validators) }
     }
     return head.headers.contains(.setCookie) && cookies.apply(to: &head.headers) && !address.isSecure
   }

@@ -1,23 +1,28 @@
 import WinnowConfig
 import WinnowCore
 import WinnowHTTP
+import WinnowMocks
 
 /// A request that may go upstream, with the rules that it is under.
 package struct Admission {
   package let service: ServiceRules
   /// A GraphQL operation's name in the body can lead to another.
-  var match: Match
+  private(set) var match: Match
   let debugMode: DebugMode?
   /// The client's IP address.
   let peer: [UInt8]
   /// Where lookups find their services.
   let top: ServiceRules
+  private let overrides: Overrides?
 
   /// A request that has passed through this many proxies of our name is going round in a circle.
   private static let hopLimit = 8
 
   /// `request` has lost the mount of `service`.
-  package init(_ request: borrowing RequestHead, from peer: [UInt8], to service: ServiceRules, under top: ServiceRules)
+  package init(
+    _ request: borrowing RequestHead, from peer: [UInt8], to service: ServiceRules, under top: ServiceRules,
+    overrides: Overrides? = nil
+  )
     throws(HTTPError)
   {
     let method = request.method.utf8
@@ -38,6 +43,39 @@ package struct Admission {
 
     (self.service, self.match, self.peer, self.top) = (service, match, peer, top)
     debugMode = try service.isDebugging ? DebugMode(request.headers) : nil
+    self.overrides = overrides
+    if overrides != nil || service.isDebugging { try steer(request) }
+    if overrides != nil || service.hasVariedRoutes { try admitWhileVaried(request) }
+  }
+
+  /// For a match that depends on the body.
+  mutating func matchAgain(_ request: borrowing RequestHead, body: [UInt8]) {
+    match = service.snapshot.match(method: request.method.utf8, path: request.target, body: body) ?? match
+    try? steer(request)
+  }
+
+  /// The request's own variation beats the page's, which beats the route's.
+  private mutating func steer(_ request: borrowing RequestHead) throws(HTTPError) {
+    if let answering = overrides?.all[Overrides.Place(service: service.mount?.name, route: match.endpoint(of: request))]
+    {
+      match.override(with: answering)
+    }
+    if service.isDebugging, let variation = try Variation.asked(in: request.headers) {
+      match.override(with: Answering(variation: variation))
+    }
+  }
+
+  /// An app could save what a variation made up, at any URL of that upstream.
+  private func admitWhileVaried(_ request: borrowing RequestHead) throws(HTTPError) {
+    let isOn =
+      service.hasVariedRoutes
+      || overrides?.all.contains { $0.value.variation != nil && service.mountsOfUpstream.contains($0.key.service) }
+        == true
+    guard isOn, match.provenance?.source == nil, Save.overwrites(request, self) else { return }
+    throw HTTPError(
+      409,
+      "Nothing was written. A variation is on, so this request could save made-up data. Take it back on the live page, or remove vary and set from the routes."
+    )
   }
 
   /// A request that asks to be reported on is not refused.

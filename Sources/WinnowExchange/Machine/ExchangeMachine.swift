@@ -213,7 +213,7 @@ package struct ExchangeMachine: ~Copyable {
     case .act(let action): return action
     case .refuse(let refusal): return refuse(refusal)
     case .forward:
-      admission.match = held.admission.match
+      admission = held.admission
       policy = ResponsePolicy(for: held.head, admission, at: mapping.address, keepsBodies: policy.keepsBodies)
       (account.record.report.mode, account.record.report.provenance) = (policy.mode, policy.match.provenance)
       return forward(held.head, body: held.takeBody())

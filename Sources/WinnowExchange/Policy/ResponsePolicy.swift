@@ -103,7 +103,7 @@ package struct ResponsePolicy {
   var sendsHeadAlone: Bool { mode < .repair }
 
   /// Whether a body that pauses is passed on as it comes, and checked when it ends.
-  var relaysSlowBodies: Bool { mode <= .clean && purpose == .answer }
+  var relaysSlowBodies: Bool { mode <= .clean && purpose == .answer && match.variation == nil }
 
   private func expectation(for head: borrowing ResponseHead, type: ArraySlice<UInt8>) -> Expectation {
     var own = match.expectation(status: head.status, mediaType: type)
@@ -152,6 +152,7 @@ package struct ResponsePolicy {
       body: response.body, coding: response.body.bytes.isEmpty ? .identity : response.rules.coding, charset: charset,
       contract: response.rules.onlyGuards && response.body.bytes.isEmpty ? nil : response.rules.contract,
       options: options, keepsBody: keepsBodies,
+      variation: purpose == .answer && (response.head.status / 100 == 2 || match.isMadeUp) ? match.variation : nil,
       lookups: response.lookups.isEmpty
         ? [] : response.lookups.compactMap { lookup in lookup.job.map { (lookup.route ?? "", $0) } })
   }
@@ -168,6 +169,17 @@ package struct ResponsePolicy {
       if record.report.outcome == .valid { record.report.outcome = .unchecked }
     }
     if rules.isContractBroken, record.report.reason == .noContract { record.report.reason = .contractError }
+    switch filtered.varied {
+    case nil: break
+    case .success(let labels):
+      record.report.provenance = Provenance(
+        service: match.provenance?.service, source: match.provenance?.source, varied: labels)
+    case .failure(let problem):
+      let error = HTTPError(
+        501, "The answer cannot be varied, since \(problem.message). Raise the limits, or take the variation off.")
+      record.failure = error.detail
+      return .refused(error)
+    }
     guard filtered.isRefused else { return filtered.outgoing.map(Delivery.changed) ?? .original }
     if rules.mayRefuse { return .refused(HTTPError(refusing: record.report)) }
     guard rules.guardsSecrets, !response.body.bytes.isEmpty else { return .original }

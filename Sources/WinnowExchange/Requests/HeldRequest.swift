@@ -69,10 +69,7 @@ final class HeldRequest {
     switch outcome {
     case .decoded(let json):
       self.json = json
-      if admission.match.dependsOnBody, let body = try? json.get() {
-        admission.match =
-          admission.service.snapshot.match(method: head.method.utf8, path: head.target, body: body) ?? admission.match
-      }
+      if admission.match.dependsOnBody, let body = try? json.get() { admission.matchAgain(head, body: body) }
       guard let work = check?.work(on: json, in: job, of: head, admission) else { return readFirst(after: nil) }
       return .act(.work(work))
     case .checked(let report): return readFirst(after: report)

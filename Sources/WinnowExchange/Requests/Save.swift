@@ -28,11 +28,25 @@ struct Save {
     let setting = match.writeBack ?? read.writeBack ?? service.snapshot.settings.writeBack
     refusesStale = setting == .always || read.mayRepair || service.entityTags.isOfChangedBody(in: request.headers)
     guard setting != .off, refusesStale || read.text > .safe || service.mapsURLs,
-      request.method != "POST" || read.endsInParameter && !match.isRead
-        || match.writeBack == .always && match.routeNamesMethod,
+      request.method != "POST" || Self.isSave(post: match, read: read),
       read.mayHide || !request.hasBoundCredentials
     else { return nil }
     readMatch = read
+  }
+
+  private static func isSave(post match: Match, read: Match) -> Bool {
+    read.endsInParameter && !match.isRead || match.writeBack == .always && match.routeNamesMethod
+  }
+
+  /// Whether a request changes a thing that is there, in whichever mode.
+  static func overwrites(_ request: borrowing RequestHead, _ admission: borrowing Admission) -> Bool {
+    let method =
+      request.method == "POST" ? request.headers["X-HTTP-Method-Override"]?.uppercased() ?? "POST" : request.method
+    guard method == "POST" else { return ["PUT", "PATCH", "DELETE"].contains(method) }
+    guard request.hasBody, RequestBody.mayBeJSON(request.headers),
+      let read = admission.service.snapshot.match(reading: request)
+    else { return false }
+    return admission.match.writeBack != .off && isSave(post: admission.match, read: read)
   }
 
   /// False for a body that is no save after all.

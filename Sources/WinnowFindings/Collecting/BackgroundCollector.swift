@@ -38,7 +38,7 @@ package final class BackgroundCollector: Sendable {
 
   package func add(_ record: borrowing ExchangeRecord) {
     // It says nothing about the API.
-    guard record.report.provenance?.source != .madeUp else { return }
+    if let provenance = record.report.provenance, provenance.source == .madeUp || !provenance.varied.isEmpty { return }
     let isFull = queue.pending.withLock { state in
       state.tally.add(record)
       if !state.hasRound { state.sampler.creditWaiting() }

@@ -19,14 +19,17 @@ package struct Assessment {
 
   package var listing: [String] {
     let new = newFindings
-    let excused = drift.findings.count - new.count
-    let unseen = baseline.countUnused(by: drift.findings)
+    return (new.isEmpty ? [] : ["Findings:"] + new.flatMap(\.listing) + [""]) + verdict(in: drift.basis)
+  }
+
+  func verdict(in basis: String) -> [String] {
+    let (new, unseen) = (newFindings.count, baseline.countUnused(by: drift.findings))
+    let excused = drift.findings.count - new
     let notes = [
-      "\(new.count.counting(baseline.entries.isEmpty ? "finding" : "new finding")) in \(drift.basis).",
+      "\(new.counting(baseline.entries.isEmpty ? "finding" : "new finding")) in \(basis).",
       excused > 0 ? "The baseline excuses \(excused) more." : nil,
       unseen > 0 ? "\(unseen.counting("line")) of the baseline did not occur." : nil,
     ]
-    return (new.isEmpty ? [] : ["Findings:"] + new.flatMap(\.listing) + [""])
-      + [notes.compactMap(\.self).joined(separator: " ")] + errors
+    return [notes.compactMap(\.self).joined(separator: " ")] + errors
   }
 }

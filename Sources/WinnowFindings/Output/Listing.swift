@@ -10,7 +10,11 @@ extension Finding {
     let named = values.map {
       ["values: " + $0.prefix(20).joined(separator: ", ") + ($0.count > 20 ? " and \($0.count - 20) more" : "")]
     }
-    return ["\(howOften(count, of: total)), in \(listed)", "for example \(example)" + (id.map { " (\($0))" } ?? "")]
+    // A gap between a document and a model was never seen to happen.
+    return [
+      (count > 0 ? howOften(count, of: total) + ", " : "") + "in \(listed)",
+      "for example \(example)" + (id.map { " (\($0))" } ?? ""),
+    ]
       + (named ?? [])
   }
 

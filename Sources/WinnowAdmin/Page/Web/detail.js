@@ -3,6 +3,7 @@
 import { parseBody } from "./body.js";
 import { Difference } from "./difference.js";
 import { ask, badge, byID, copy, element, empty, heading, noteBox, quiet, table } from "./dom.js";
+import { steeringControls } from "./steering.js";
 import { code, counted, fieldName, markdownCode, markdownTable, visible } from "./text.js";
 
 /** @type {Record<string, string>} */
@@ -62,6 +63,9 @@ export async function showDetail(exchange) {
     const details = await (await ask(`exchanges/${exchange.sequence}`)).json();
     if (shownExchange !== exchange) return;
     buttons.append(...copyButtons(exchange, details));
+    if (details.route) {
+      rest.append(heading("Next answers of this route"), steeringControls(exchange.service ?? "", details.route));
+    }
     await showMessages(exchange, details, rest);
   } catch (error) {
     rest.append(noteBox(/** @type {Error} */ (error).message));
@@ -73,6 +77,7 @@ function facts(exchange) {
   const all = [
     ["Status", String(exchange.status)],
     ["Source", exchange.source],
+    ["Varied afterwards", exchange.varied],
     ["Service", exchange.service],
     ["Contract", exchange.contract ? visible(exchange.contract) : "none"],
     ["Mode", exchange.mode],

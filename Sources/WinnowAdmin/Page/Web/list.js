@@ -8,8 +8,9 @@ import { counted, visible } from "./text.js";
 const hasIssues = ({ issues, requestIssues }) => issues + requestIssues > 0;
 
 /** @param {Exchange} exchange */
-const issueCounts = ({ issues, requestIssues, restored }) =>
+const issueCounts = ({ issues, requestIssues, restored, varied }) =>
   [
+    varied && `varied: ${varied}`,
     issues && counted(issues, "issue"),
     requestIssues && counted(requestIssues, "request issue"),
     restored && `${restored.toLocaleString()} restored`,

@@ -4,6 +4,7 @@ import { showChart } from "./chart.js";
 import { ask, byID, element, toast } from "./dom.js";
 import { routeName, showDrift, showFindings } from "./findings.js";
 import { ExchangeList } from "./list.js";
+import { showSteering } from "./steering.js";
 
 const views = ["exchanges", "findings", "drift"];
 const routePicker = /** @type {HTMLSelectElement} */ (byID("route"));
@@ -77,6 +78,7 @@ function setConnection(text, tone) {
 function receive(feed) {
   const previous = state.feed?.summary;
   state.feed = feed;
+  showSteering(feed.overrides, feed.variedRoutes);
   // The proxy has been cleared, or has restarted and counts its exchanges from 1 again.
   const isNew = previous && (previous.since !== feed.summary.since || previous.requests > feed.summary.requests);
   if (isNew) exchangeList.clear();

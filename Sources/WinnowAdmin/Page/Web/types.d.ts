@@ -49,6 +49,7 @@ interface Exchange {
   mode: string;
   service?: string;
   source?: string;
+  varied?: string;
   contract?: string;
   id?: string;
   issues: number;
@@ -64,6 +65,8 @@ type Field = { name: string; value: string };
 interface ExchangeDetails {
   report: FullReport;
   curl?: string;
+  /** The name that its route is steered by. */
+  route?: string;
   query: Field[];
   requestHeaders: Field[];
   /** One of these, if the request had a body. */
@@ -88,7 +91,12 @@ interface Summary {
   timelines: Record<string, number[]>;
 }
 
+/** What the page has put a route into. The delay is in seconds. */
+type Override = { service: string; route: string; vary?: string; status?: number; delay?: number };
+
 interface Feed {
+  overrides: Override[];
+  variedRoutes: string[];
   upstream?: string;
   mode: string;
   stepSeconds: number;

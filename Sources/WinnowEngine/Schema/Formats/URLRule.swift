@@ -16,6 +16,11 @@ package struct URLRule: Sendable {
       .map { Array($0.utf8) }
   }
 
+  package var sample: String {
+    let host = hosts?.first.map { ($0.first == .period ? "www" : "") + $0.text }
+    return "\(schemes?.first?.text ?? "https")://\(host ?? "example.com")/"
+  }
+
   func accepts(_ text: Bytes) -> Bool {
     guard let parts = URIParts(text), let scheme = parts.scheme.map({ Bytes(rebasing: text[$0]) }), !parts.hasUserInfo
     else { return false }

@@ -1,0 +1,35 @@
+import WinnowEngine
+import WinnowHTTP
+
+/// What a document gives as an example of a response's body.
+struct Example {
+  let name: String?
+  let value: JSONNode
+
+  /// - Parameter holder: The object with the schema: a media type's, or in Swagger 2.0 the response.
+  static func all(in holder: OpenAPIDocument.Located, as type: [UInt8], of document: OpenAPIDocument) -> [Example] {
+    let listed =
+      holder["examples"].map { list in (list.node.members ?? []).map { (name: $0.key, list.child($0.key, $0.value)) } }
+      ?? []
+    let found: [(String?, JSONNode?)] =
+      if document.isSwagger {
+        listed.filter {
+          $0.name.utf8.elementsEqual(type)
+            || Array($0.name.utf8).isJSONMediaType && (type.isJSONMediaType || type.last == UInt8(ascii: "*"))
+        }.map { (nil, $1.node) }
+      } else {
+        [(nil, holder.node["example"])]
+          + listed.map { name, example in
+            let node = try? document.resolve(example).node
+            return (name, node?["value"] ?? node?["dataValue"] ?? node?["serializedValue"])
+          }
+      }
+    return found.compactMap { name, value in
+      // Many documents give a JSON example as a string that holds it.
+      let written = value?.string.flatMap { try? JSONNode(json: Array($0.utf8), file: "") }.flatMap {
+        type.isJSONMediaType && ($0.items != nil || $0.members != nil) ? $0 : nil
+      }
+      return (written ?? value).map { Example(name: name, value: $0) }
+    }
+  }
+}

@@ -1,0 +1,58 @@
+import WinnowCore
+import WinnowEngine
+
+/// Other texts for the strings that people read.
+struct FreeText {
+  private var isForPrograms: [String: Bool] = [:]
+
+  private static let prose =
+    "and so the text goes on far past the end of the line to show what the screen does with it "
+  /// Arabic, Hebrew, Chinese, Japanese, Korean and emoji; and one character of three of them.
+  private static let scripts = ["مرحبا بالعالم שלום עולם 你好世界 こんにちは 안녕하세요 👩🏽‍💻🎉", "مرحبا 你好 🎉", "ع中🎉", "中"]
+  private static let usualLength = 300
+  /// A `maxLength` above this is a way to write "no limit".
+  private static let longest = 65_535
+
+  /// The best first. None unless the text is free.
+  mutating func proposals(_ variation: Variation.Name, for text: String, key: String, under limits: Limits) -> [String]
+  {
+    if isForPrograms[key] == nil { isForPrograms[key] = MemberName(key).isForPrograms }
+    guard limits.listed == nil, limits.format == nil, limits.samples.isEmpty, isForPrograms[key] == false,
+      !text.withBytes(Self.hasFormat)
+    else { return [] }
+    guard variation == .long else {
+      return Self.scripts.map { Self.filled($0, with: $0 + " ", to: min(limits.minLength, Self.longest)) }
+    }
+    let length = limits.maxLength.flatMap { $0 <= Self.longest ? $0 : nil } ?? Self.usualLength
+    guard text.unicodeScalars.count < length else { return [] }
+    let own = Self.filled(text, with: text.utf8.allSatisfy { $0 < 0x80 } ? Self.prose : text + " ", to: length)
+    // The second is for a length in other units, and the third for a pattern of letters.
+    return limits.maxLength == nil && limits.patterns.isEmpty
+      ? [own] : [own, Self.filled("", with: Self.prose, to: length), Self.filled("", with: "long", to: length)]
+  }
+
+  private static func filled(_ start: String, with filler: String, to length: Int) -> String {
+    var missing = length - start.unicodeScalars.count
+    guard missing > 0 else { return start }
+    var text = start
+    if !start.isEmpty, missing > 1 { (text, missing) = (start + " ", missing - 1) }
+    let (times, rest) = missing.quotientAndRemainder(dividingBy: filler.unicodeScalars.count)
+    text += String(repeating: filler, count: times)
+    text.unicodeScalars += filler.unicodeScalars.prefix(rest)
+    // A text profile would trim a last space or joiner.
+    if let last = text.unicodeScalars.last, last == " " || last == "\u{200D}" {
+      text.unicodeScalars.removeLast()
+      text += "."
+    }
+    return text
+  }
+
+  /// Whether it looks like a link, a time, a number, an address, a token or a constant, though no contract says so.
+  private static func hasFormat(_ text: Bytes) -> Bool {
+    if text.isAbsoluteURL || text.first == .slash { return true }
+    guard !text.isEmpty, text.allSatisfy({ $0 < 0x80 }) else { return false }
+    let (digits, lowercase) = (text.count(where: \.isDigit), text.count { $0.isLetter && $0 == $0.lowercased })
+    guard !text.contains(.space) else { return digits * 5 >= text.count * 2 && digits >= 8 }
+    return lowercase == 0 && text.count > 1 || digits > 1 || text.contains { $0.isAny(of: "_@/") }
+  }
+}
