@@ -34,10 +34,10 @@ def content(schema: object) -> object:
     return {"content": {"application/json": {"schema": schema}}}
 
 
-def reading_api(schema: object) -> object:
-    """501 operations that answer with the schema."""
+def reading_api(schema: object, others: int = 500) -> object:
+    """One operation that answers with the schema, among others that do."""
     operation = {"get": {"responses": {"200": content({"$ref": "#/components/schemas/Books"})}}}
-    paths = [f"/things{n}/{{id}}" for n in range(500)] + ["/{file}"]
+    paths = [f"/things{n}/{{id}}" for n in range(others)] + ["/{file}"]
     return {"openapi": "3.1.0", "paths": dict.fromkeys(paths, operation), "components": {"schemas": {"Books": schema}}}
 
 

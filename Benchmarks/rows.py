@@ -122,6 +122,31 @@ class CheckedRequest(Read):
         return proxy.cost(good)
 
 
+class Mock(Read):
+    """The document's example answers, with the path's id put in."""
+
+    def request_cost(self, bench: Bench, size: int) -> float | None:
+        example = {"id": "1", "books": json.loads(bodies.listing(self.item, size))}
+        schema = {"properties": {"id": {"type": "string"}, "books": {"$ref": BOOKS}}}
+        answer = {"content": {"application/json": {"schema": schema, "example": example}}}
+        document = {"openapi": "3.1.0", "paths": {"/shelves/{id}": {"get": {"responses": {"200": answer}}}}}
+        flags = "--mock", "--openapi", bench.write("mock.json", document)
+        with proxying(bench.binary, bench.upstreams["http"], bench.folder, *flags) as proxy:
+            return self.time(proxy, Request("/shelves/42"), size)
+
+
+class Comparison:
+    name = "`compare`"
+
+    def request_cost(self, bench: Bench, size: int) -> float | None:
+        return None
+
+    def command_cost(self, bench: Bench, size: int) -> float | None:
+        """With a document of that size."""
+        document = bench.write("compared.json", documents.reading_api(documents.plain_books(), size // 150))
+        return command_cost(bench.binary, "compare", "--models", f"{HERE}/contracts/models.json", "--openapi", document)
+
+
 class Recording(Read):
     """Each exchange must reach the file, so the load leaves the recorder time."""
 
@@ -192,6 +217,10 @@ def rows(bench: Bench) -> list[Row]:
     def was_mended(body: bytes, _: Report) -> bool:
         return b'"pages":' in body and b'"pages":"' not in body
 
+    def varied(name: str) -> Read:
+        flags = settings(name, routes=[{"match": "/**", "vary": name, "schema": BOOKS}])
+        return Read(f"`vary: {name}`", bodies.book, flags, lambda _, report: "varied" in report, has_command=False)
+
     books, folder = CATALOG.flags, bench.folder
     api = ("--openapi", bench.write("api.json", documents.reading_api({"$ref": BOOKS})))
     lagging = ("--openapi", bench.write("lagging.json", documents.reading_api(documents.plain_books())))
@@ -231,4 +260,7 @@ def rows(bench: Bench) -> list[Row]:
         Archive("`check` on a HAR", bodies.lagging_book, ("check", *lagging), "rating [maximum]"),
         Archive("`drift` on a HAR", bodies.lagging_book, ("drift", *lagging), "publisher"),
         Inference(),
+        Mock("mock", bodies.book, evidence=lambda body, _: b'"id":"42"' in body, has_command=False),
+        *map(varied, ("empty", "many", "nulls", "minimal", "long", "scripts", "unknown")),
+        Comparison(),
     ]

@@ -75,11 +75,12 @@ package struct ResponseHead: Sendable {
 
   /// The statuses that this program answers with by itself.
   private static let phrases = [
-    100: "Continue", 200: "OK", 204: "No Content", 304: "Not Modified", 400: "Bad Request", 401: "Unauthorized",
+    100: "Continue", 200: "OK", 201: "Created", 202: "Accepted", 204: "No Content", 304: "Not Modified",
+    400: "Bad Request", 401: "Unauthorized",
     403: "Forbidden", 404: "Not Found", 405: "Method Not Allowed", 408: "Request Timeout", 413: "Content Too Large",
     415: "Unsupported Media Type", 417: "Expectation Failed",
     409: "Conflict", 412: "Precondition Failed", 421: "Misdirected Request", 422: "Unprocessable Content",
-    431: "Request Header Fields Too Large",
+    429: "Too Many Requests", 431: "Request Header Fields Too Large",
     500: "Internal Server Error",
     501: "Not Implemented", 502: "Bad Gateway", 503: "Service Unavailable", 504: "Gateway Timeout",
     505: "HTTP Version Not Supported", 508: "Loop Detected",

@@ -63,10 +63,7 @@ package final class Comparison {
     if let listed = api.limits.listed {
       return listed.filter { !$0.isNull && api.accepts($0) }.compactMap { gap(for: $0, in: app, isListed: true) }
     }
-    var kinds = ValueMaker.kinds(of: api)
-    // Without `type`, an author who lists members means an object.
-    if api.kinds == .all, kinds.first != .string { kinds = Array(kinds.prefix(1)) }
-    return kinds.flatMap { kind -> [Gap] in
+    return ValueMaker.kinds(of: api).flatMap { kind -> [Gap] in
       var maker = maker
       maker.usesExamples = kind != .object && kind != .array
       let made = maker.make(api, at: ValueMaker.Place(name: MemberName(key)), only: kind)
@@ -102,11 +99,8 @@ package final class Comparison {
     var (gaps, base) = ([Gap](), sample)
     if sample.members != nil {
       // A tag in the model asks for other members with each of its values.
-      let tags =
-        app.undecided.isEmpty
-        ? [] : api.memberNames.filter { app.member(named: app.name(ofKey: $0)).limits.listed != nil }
-      let tagged = tags.flatMap { tag in
-        (api.member(named: tag).limits.listed ?? []).map { sample.setting(tag, to: $0) }
+      let tagged = (app.undecided.isEmpty ? [] : api.memberNames).flatMap { tag in
+        (api.member(named: tag).limits.listed ?? []).prefix(64).map { sample.setting(tag, to: $0) }
       }
       for object in [sample] + tagged.filter(api.accepts) {
         gaps += self.gaps(inObject: object, api.resolved(for: object), app.resolved(for: object))
@@ -136,14 +130,13 @@ package final class Comparison {
     }
     // So that an example fails for its own gap, the rest of it is what the model needs and no more.
     let base = keys.reduce(sample) { object, key in
-      let isNeeded = model.required.contains(model.name(ofKey: key))
-      if object[key] == nil, isNeeded,
-        case let made = maker.best(for: api.member(named: key), at: ValueMaker.Place(name: MemberName(key))),
-        made.isValid
-      {
-        return object.setting(key, to: made.value)
+      let (sent, read) = (api.member(named: key), model.member(named: model.name(ofKey: key)))
+      guard model.required.contains(model.name(ofKey: key)) || api.required.contains(key) || api.isEntangled else {
+        return object.setting(key, to: nil)
       }
-      return isNeeded || api.required.contains(key) || api.isEntangled ? object : object.setting(key, to: nil)
+      guard object[key].map(read.accepts) != true else { return object }
+      let values = [sent, read].lazy.map { self.maker.best(for: $0, at: ValueMaker.Place(name: MemberName(key))).value }
+      return values.first { sent.accepts($0) && read.accepts($0) }.map { object.setting(key, to: $0) } ?? object
     }
     let absent = model.required.sorted().compactMap { name -> Gap? in
       let key = keys.first { model.name(ofKey: $0) == name }

@@ -23,7 +23,7 @@ struct Samples {
     "phone": ["+12025550101", "+12025550102", "+12025550103"], "version": ["1.0.0", "1.1.0", "2.0.0"],
   ]
   private static let textsByFormat = [
-    "duration": ["PT30M", "PT1H", "P1D"], "json-pointer": ["/a", "/b", "/c"],
+    "duration": ["PT30M", "PT1H", "P1D"], "iso-duration": ["PT30M", "PT1H", "P1D"], "json-pointer": ["/a", "/b", "/c"],
     "relative-json-pointer": ["0/a", "0/b", "1"], "regex": ["^a+$", "^b+$", "^c+$"],
     "byte": ["c2FtcGxl", "dGV4dA==", "ZGF0YQ=="],
     "isbn13": ["9780000000002", "9780000000019", "9780000000026"],
@@ -97,7 +97,7 @@ struct Samples {
     return switch format {
     case "date-time": time
     case "date": String(time.prefix(10))
-    case "time": String(format: "09:%02d:00Z", number % 60)
+    case "time", "iso-time": String(format: "09:%02d:00Z", number % 60)
     case "email", "idn-email": "user\(number + 1)@example.com"
     case "hostname", "idn-hostname": "host\(number + 1).example.com"
     case "ipv4": "192.0.2.\(number % 250 + 1)"

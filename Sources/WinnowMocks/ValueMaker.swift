@@ -48,6 +48,7 @@ struct ValueMaker {
       { .object } else if subschemas.contains(where: { $0.items != nil }) || outline.prefixCount > 0 {
         .array
       } else if limits.lowest ?? limits.highest != nil { .integer } else { .string }
+    if outline.kinds == .all, meant != .string { return meant == .integer ? [.integer, .decimal] : [meant] }
     return [meant, .string, .decimal, .integer, .boolean, .object, .array].distinct.filter {
       outline.kinds.contains(Kinds($0))
     }
@@ -77,7 +78,7 @@ struct ValueMaker {
         failed = failed ?? made.value
       }
     }
-    let isNull = kind == nil && outline.accepts(.null)
+    let isNull = kind == nil && outline.invitesNull
     return Made(value: isNull ? .null : failed ?? given.first ?? .null, isValid: isNull)
   }
 

@@ -28,7 +28,7 @@ struct MadeUpAnswerTests {
     let file = try connection.request("GET /file")
     #expect(file.text == "[1]" && file.report?.outcome == "repaired" && file.report?.source == "made-up")
     try winnow.write("[2]", to: "list.json")
-    try eventually("an edit to the file applies") { try winnow.request("GET /file").text == "[2]" }
+    #expect(try winnow.request("GET /file").text == "[2]")
     #expect(upstream.requests.isEmpty)
     #expect(try winnow.request("GET /other").report?.source == nil)
   }
@@ -43,12 +43,15 @@ struct MadeUpAnswerTests {
         /d: {get: {responses: {200: {content: {application/json: {example: [1]}}}}}}
       components:
         examples: {X: {value: [1]}}
-        schemas: {T: {properties: {id: {example: 7}, kind: {enum: [a, b]}, parent: {$ref: '#/components/schemas/T'}}}}
+        schemas: {T: {properties: {id: {example: 7}, kind: {enum: [a, b]}}}}
       """
     let winnow = try WinnowProcess.serve(
       settings: "openapi: api.yaml\nroutes: [{match: /**, respond: {status: 404}}]", files: ["api.yaml": document])
     let answers = try ["a", "b", "c", "d"].map { try winnow.request("GET /\($0)") }
-    #expect(answers.map(\.text) == [#"{"title":"gone"}"#, "[1]", #"[{"id":7,"kind":"a"}]"#, ""])
+    #expect(
+      answers.map(\.text) == [
+        #"{"title":"gone"}"#, "[1]", #"[{"id":7,"kind":"a"},{"id":8,"kind":"b"},{"id":9,"kind":"a"}]"#, "",
+      ])
     #expect(answers.allSatisfy { $0.status == 404 } && answers[0]["Content-Type"] == "application/problem+json")
   }
 

@@ -37,6 +37,7 @@ public struct ReportSummary: Decodable, Sendable {
   public let contract: String?
   public let service: String?
   public let source: String?
+  public let varied: [String]?
   public let id: String?
   public let rejected: Int?
   public let repaired: Int?
