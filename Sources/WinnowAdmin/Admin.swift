@@ -28,12 +28,13 @@ package final class Admin: ExchangeSink {
   let authority: [UInt8]?
   let ledger = Ledger()
   package let overrides = Overrides()
+  package let notices: Notices
   let log = RequestLog(output: .standardOutput)
   let webhook: Webhook
   private let notice: @Sendable (String) -> Void
   /// The endpoints that were said to have no model.
   private let unmodelled = Locked<Set<String>>([])
-  package let collector: BackgroundCollector?
+  let collector: BackgroundCollector?
 
   /// - Parameters:
   ///   - surveysAll: Looks for drift in every exchange, whatever that costs and even with the admin port off.
@@ -45,7 +46,7 @@ package final class Admin: ExchangeSink {
     rules = Locked(Rules(snapshot))
     address = snapshot.settings.admin?.listen
     (self.proxyURL, self.notice) = (proxyURL, notice)
-    self.authority = authority
+    (self.authority, notices) = (authority, Notices(notice))
     webhook = Webhook(ledger: ledger, notice: notice)
     collector = address != nil || surveysAll ? BackgroundCollector(snapshot, takesAll: surveysAll) : nil
     log.use(snapshot.settings.log)
@@ -64,6 +65,13 @@ package final class Admin: ExchangeSink {
   /// Answers requests to the admin port, on one thread.
   package func handler(on loop: EventLoop) -> any RequestHandler { AdminHandler(self, on: loop) }
 
+  /// Waits for the exchanges that have ended so far.
+  package var drift: Drift? {
+    var drift = collector?.drift
+    drift?.notes = notices.aboutLink.map { ["Note: \($0)."] }
+    return drift
+  }
+
   package var wantsDetails: Bool { collector != nil }
 
   package func record(_ record: consuming ExchangeRecord) {
@@ -74,7 +82,10 @@ package final class Admin: ExchangeSink {
     if record.lacksModel { nameOnce(record) }
     log.write(record)
     if address != nil {
-      let keepsBody = record.report.hasIssues || rules.settings.capture == .all
+      let keepsBody =
+        record.report.hasIssues
+        || rules.settings.capture == .all && (record.isSampled || record.status >= 400 || record.errors > 0)
+      if rules.settings.capture != .all { record.transcript?.forgetErrorBody() }
       ledger.countAndKeep(KeptExchange(consume record, keepingBody: keepsBody))
     } else if rules.settings.webhook != nil {
       ledger.count(record)

@@ -1,10 +1,38 @@
 import WinnowConfig
 import WinnowEngine
 import WinnowNet
+import WinnowProxy
 
 /// Gets an OpenAPI document that lives at a URL, or a file beside it.
 package func fetchDocument(at url: WebURL, settings: Settings) throws(Problem) -> [UInt8] {
   do { return try DocumentFetch(url, for: settings).perform() } catch { throw error.problem }
+}
+
+/// What `curl -i` would print for a URL, with the upstream's credentials if it is the upstream's.
+/// - Parameter headers: As curl's `-H` takes them.
+package func fetchResponse(at url: WebURL, headers: [String], caFile: String?, settings: Settings) throws(Problem)
+  -> [UInt8]
+{
+  var (options, own) = settings.upstream.access(to: url)
+  options.caFile = caFile ?? options.caFile
+  own.removeAll { name, _ in headers.contains { $0.lowercased().hasPrefix(name.lowercased() + ":") } }
+  do {
+    return try Fetch.response(
+      from: url.description, headers: own.map { "\($0): \($1)" } + headers, options: options,
+      timeout: settings.timeouts.response)
+  } catch {
+    throw Problem("cannot fetch \(url.origin): \(error)")
+  }
+}
+
+extension Settings.Upstream? {
+  /// Only the upstream itself is shown its credentials.
+  fileprivate func access(to url: WebURL) -> (ConnectionOptions, headers: [(String, String)]) {
+    guard let self, self.url.origin == url.origin else {
+      return (ConnectionOptions(caFile: self?.caFile, proxy: self?.proxy), [])
+    }
+    return (ConnectionOptions(self), self.headers.map { ($0.name, $0.value) })
+  }
 }
 
 /// A URL and the service that wants it. Two services may get different documents there, with their own credentials.
@@ -33,12 +61,9 @@ struct DocumentFetch: Hashable {
   func hash(into hasher: inout Hasher) { hasher.combine(url) }
 
   func perform(within timeout: Duration = .seconds(30)) throws(Failure) -> [UInt8] {
-    // Only the service's own upstream is shown its credentials.
-    let own = upstream?.url.origin == url.origin ? upstream : nil
-    let tls = TLSOptions(caFile: upstream?.caFile, clientCert: own?.clientCert, clientKey: own?.clientKey)
-    let headers = own?.headers.map { ($0.name, $0.value) } ?? []
+    let (options, headers) = upstream.access(to: url)
     let answer: (status: Int, body: [UInt8])
-    do { answer = try Fetch.get(url.description, headers: headers, tls: tls, timeout: timeout) } catch {
+    do { answer = try Fetch.get(url.description, headers: headers, options: options, timeout: timeout) } catch {
       throw Failure(fetch: self, reason: error.description)
     }
     guard answer.status == 200 else {

@@ -67,7 +67,7 @@ final class ServerCertificate: Sendable {
   var curl: String { "curl" + (authorityFile.map { " --cacert \($0)" } ?? "") }
 
   /// How each kind of client comes to trust the local authority. winnow itself changes no trust store.
-  func instructions(port: Int, adminPort: Int?) -> [String] {
+  func instructions(port: Int, adminPort: Int?, publicURL: BaseURL?) -> [String] {
     guard let file = authorityFile, case .authority(let hosts, _) = initialSource else { return [] }
     let download = adminPort.map {
       "open http://\(LocalNames.machineName):\($0)/ca.pem (this needs --listen :\(port) --admin :\($0))"
@@ -80,6 +80,13 @@ final class ServerCertificate: Sendable {
       "  a phone           \(download ?? "send it \(file)"), and install and trust it",
       "  An Android app must also trust its user's authorities: see docs/mobile.md.",
     ]
+      + [publicURL?.host.filter { !"[]".contains($0) }].compactMap { host in
+        host.flatMap {
+          hosts.contains($0)
+            ? nil
+            : "winnow: --tls cannot vouch for \($0), the name in publicURL, since it is no local one; give tls: {cert, key}, or use a name that ends in .local, .internal or .localhost"
+        }
+      }
   }
 
   private static func source(for settings: Settings) -> Source? {

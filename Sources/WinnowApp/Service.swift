@@ -53,7 +53,7 @@ package final class Service: Sendable {
     recorder = try initial.record.map { try Recorder(path: $0, notice: Terminal.say) }
     proxy = try Proxy(
       snapshot, sink: admin, recorder: recorder, recordings: reloader.recordings, overrides: admin.overrides,
-      notice: Terminal.say)
+      notices: admin.notices)
     let workers = initial.workers ?? ProcessResources.processors
     server = try Server(
       listener.socket, workers: workers, limits: ServerLimits(initial), tls: certificate?.initial,
@@ -61,7 +61,8 @@ package final class Service: Sendable {
     adminServer = try adminListener.map { [admin] in try Server($0.socket, handler: admin.handler) }
     startUpLines =
       snapshot.remarks + snapshot.destinations(modesGivenBy: modeSource)
-      + (certificate?.instructions(port: listener.socket.port, adminPort: adminListener?.socket.port) ?? [])
+      + (certificate?.instructions(
+        port: listener.socket.port, adminPort: adminListener?.socket.port, publicURL: initial.publicURL) ?? [])
     certificate?.keepCurrent(settings: { [reloader] in reloader.currentSettings }, use: server.update)
   }
 
@@ -77,7 +78,7 @@ package final class Service: Sendable {
   package func announce() {
     Terminal.write(startUpLines)
     Terminal.say("listening on \(url)")
-    if let adminURL { Terminal.say("admin on \(adminURL)") }
+    if let adminURL { Terminal.say("live page and admin on \(adminURL)") }
   }
 
   /// Serves until a signal ends the process.
@@ -103,7 +104,7 @@ package final class Service: Sendable {
   /// Stops once the requests in flight are done, and returns what they all showed.
   package func finish() -> Drift? {
     stop()
-    return admin.collector?.drift
+    return admin.drift
   }
 
   private func stop() {

@@ -25,12 +25,17 @@ extension Snapshot {
     let lines = withServices.flatMap { service in
       let (settings, madeUp, varied) = (service.settings, service.overview.madeUpRoutes, service.overview.variedRoutes)
       let place = settings.mount.map { " \($0.name)" } ?? ""
+      let deleting = service.deleting
       return [
         (settings.replay.map { "replaying\(place) from \(URL(filePath: $0).displayPath)" }
           ?? settings.upstream.map { "forwarding\(place) to \($0.url)" }).map {
             "\($0), \(service.modes(givenBy: source))"
           },
         service === self ? settings.record.map { "recording to \(URL(filePath: $0).displayPath)" } : nil,
+        deleting.isEmpty
+          ? nil
+          : "may delete what breaks the contract\(place.isEmpty ? "" : " under" + place) in \(deleting.prefix(10).joined(separator: ", "))"
+            + (deleting.count > 10 ? " and \(deleting.count - 10) more" : ""),
         settings.mock ? "making up the answer to each operation\(place.isEmpty ? "" : " under" + place)" : nil,
         varied.isEmpty
           ? nil

@@ -91,6 +91,23 @@ package final class Snapshot: Sendable {
     services.find(target).map { ($0.value, $0.rest) } ?? (self, target)
   }
 
+  /// The routes whose answers may lose values, as people would name them.
+  package var deleting: [String] {
+    func mayDelete(_ route: String) -> Bool {
+      let words = route.split(separator: " ").map(String.init)
+      let (method, path) = route.hasPrefix("/") ? ("GET", words[0]) : (words[0], words[1])
+      let body = words.count > 2 ? JSONNode.object(["operationName": .string(words[2])]).serialized : []
+      let match = match(method: method.utf8, path: path.replacing(/\{[^}]*\}|\*\*/, with: "0~0").utf8, body: body)
+      return match?.mayHide == true || match?.itemContract(status: 200, mediaType: [])?.mode == .repair
+    }
+    let own = (overview.routes.map(\.name) + (overview.models?.routes ?? [])).distinct.filter(mayDelete)
+    if fallback.responses != nil, mayDelete("/0~0") { return ["every response"] }
+    return own
+      + (overview.openAPI.flatMap {
+        options.mode == .repair ? ["every \(own.isEmpty ? "" : "other ")operation of \($0.file)"] : nil
+      } ?? [])
+  }
+
   /// The options for a request that no route matches.
   package var options: FilterOptions { fallback.options }
 

@@ -43,7 +43,7 @@ package struct GraphQLDocument {
     guard braces == 0, !operations.isEmpty else { return nil }
   }
 
-  private static func isInName(_ byte: UInt8) -> Bool { byte.isLetter || byte.isDigit || byte == UInt8(ascii: "_") }
+  static func isInName(_ byte: UInt8) -> Bool { byte.isLetter || byte.isDigit || byte == UInt8(ascii: "_") }
 
   private static func takeToken(from rest: inout ArraySlice<UInt8>) -> ArraySlice<UInt8>? {
     while let first = rest.first, first <= .space || first >= 0x80 || first.isAny(of: ",#") {

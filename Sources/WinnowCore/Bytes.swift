@@ -107,6 +107,18 @@ package struct Bytes: RandomAccessCollection, BitwiseCopyable {
     return UnsafeRawPointer(found) - UnsafeRawPointer(start)
   }
 
+  /// The offset just past the first place that has these bytes.
+  package func end(of part: Bytes) -> Int? {
+    var start = 0
+    while let first = part.first, let found = slice(start, count).offset(of: first) {
+      if slice(start + found, count).hasPrefix(part) { return start + found + part.count }
+      start += found + 1
+    }
+    return nil
+  }
+
+  package func holds(_ part: StaticString) -> Bool { end(of: part.bytes) != nil }
+
   /// The standard library's search is slow, since it is not specialized.
   package func holdsIgnoringCase(_ part: [UInt8]) -> Bool {
     guard let first = part.first?.lowercased, part.count <= count else { return part.isEmpty }

@@ -29,8 +29,9 @@ package final class ServiceRules: Sendable {
   let limits: Settings.Limits
   let isDebugging: Bool
   let mapsURLs: Bool
+  let keepsHost: Bool
   let hasLocalAuthority: Bool
-  /// Those of the services that have the same upstream, and whether a route of theirs has a variation.
+  /// Those of the services that reach the same things upstream, and whether a route of theirs has a variation.
   let mountsOfUpstream: Set<String>
   let hasVariedRoutes: Bool
   private let services: Mounted<ServiceRules>?
@@ -50,9 +51,12 @@ package final class ServiceRules: Sendable {
     (addedHeaders, addedNames) = (headers, Set(headers.fields.map(\.name.lowercased)))
     lendsCredentials = settings.upstream?.hasCredentials ?? false
     mayLookUpWithCredentials = top.withServices.contains { $0.settings.upstream?.hasCredentials == true }
-    let alike = top.withServices.filter { $0 === snapshot || $0.settings.upstream?.url == settings.upstream?.url }
+    let alike = top.withServices.filter {
+      $0 === snapshot || $0.settings.upstream?.url.overlaps(settings.upstream?.url) == true
+    }
     mountsOfUpstream = Set(alike.map { $0.settings.mount?.name ?? "" })
     hasVariedRoutes = alike.contains { !$0.overview.variedRoutes.isEmpty }
+    keepsHost = settings.upstream?.keepHost == true
     topMasker = top.options.masker
     outage = snapshot.outage.map {
       HTTPError(
@@ -71,5 +75,12 @@ package final class ServiceRules: Sendable {
     guard let (service, rest) = services?.find(target[...]) else { return self }
     target = Array(rest)
     return service
+  }
+}
+
+extension BaseURL {
+  fileprivate func overlaps(_ other: BaseURL?) -> Bool {
+    guard let other, origin == other.origin else { return false }
+    return (path + "/").hasPrefix(other.path + "/") || (other.path + "/").hasPrefix(path + "/")
   }
 }

@@ -17,6 +17,8 @@ package struct Drift: Codable, Sendable {
   package var statuses: [Lack] = []
   package var members: [Lack] = []
   package var enumValues: [Lack] = []
+  /// What the user should know of the run, and is no finding.
+  package var notes: [String]?
   /// The document's operations that no request reached.
   package var unreached: [String] = []
   /// A file for the `amend` setting. Nil if there is no OpenAPI document.
@@ -67,8 +69,21 @@ package struct Finding: Codable, Sendable {
   package var value: String?
   /// As JSON, each different one, where a new value is a new fault: under `enum`, `const` and `status`, and of a tag.
   package var values: [String]?
-  /// The report of that example, or its place in a file.
+  /// The id of the thing that the example is part of, as JSON.
+  package var item: String?
+  package var seen = Sighting()
+  /// The example's report, for as long as the process keeps it.
   package var id: String?
+}
+
+/// Where and when an exchange took place, in words that outlive the process.
+package struct Sighting: Codable, Sendable {
+  /// The method and the upstream's URL, with its secrets masked.
+  package var request: String?
+  /// In UTC.
+  package var time: String?
+  /// Its place in a file.
+  package var place: String?
 }
 
 /// Something that the traffic has and the document does not.

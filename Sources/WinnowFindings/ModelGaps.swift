@@ -20,13 +20,14 @@ package struct ModelGaps {
         // No literal segment of a document looks like this.
         let match = service.match(method: words[0].utf8, path: words[1].replacing(/\{[^}]*\}/, with: "0~0").utf8)
         guard let model = match?.expectation(status: 200, mediaType: "application/json".utf8).contract, model.isModel,
-          let contracts = match?.documentedOperation?.contracts, !contracts.isEmpty
+          let contracts = match?.documentedOperation?.contracts,
+          case let found = contracts.compactMap({ comparison.gaps(between: $0, and: model) }), !found.isEmpty
         else {
           unpaired.append(prefix + route)
           continue
         }
         drift.routes.append(prefix + route)
-        gaps += contracts.flatMap { comparison.gaps(between: $0, and: model) }.map { (prefix + route, $0) }
+        gaps += found.joined().map { (prefix + route, $0) }
       }
       let groups = Dictionary(grouping: gaps) { "\($0.gap.name) \($0.gap.rule)" }
       for (_, group) in groups.sorted(by: { $0.key < $1.key }) { add(group, under: prefix) }
@@ -68,7 +69,9 @@ package struct ModelGaps {
     }
     return (lines.isEmpty ? [] : lines + [""])
       + (unpaired.isEmpty
-        ? [] : ["Not compared, since no operation has a JSON schema for them:"] + unpaired.map { "  " + $0 } + [""])
+        ? []
+        : ["Not compared, since no operation has a JSON schema for them that a body can be made from:"]
+          + unpaired.map { "  " + $0 } + [""])
       + assessment.verdict(in: drift.routes.count.counting("route"))
   }
 }

@@ -17,17 +17,13 @@ package struct UpstreamFailure: Error, Sendable {
   package let kind: Kind
   /// For the log: it can name internal hosts.
   package let detail: String
-  /// For the client, where what stands in for an upstream has no answer.
-  package private(set) var answer: HTTPError?
+  /// For the client, where the kind does not say enough.
+  package let answer: HTTPError?
 
-  package init(answering answer: HTTPError, detail: String) {
-    self.init(.unanswered, detail)
-    self.answer = answer
-  }
+  package init(answering answer: HTTPError, detail: String) { self.init(.unanswered, detail, answer: answer) }
 
-  package init(_ kind: Kind, _ detail: String) {
-    self.kind = kind
-    self.detail = detail
+  package init(_ kind: Kind, _ detail: String, answer: HTTPError? = nil) {
+    (self.kind, self.detail, self.answer) = (kind, detail, answer)
   }
 
   package init(_ fault: ResponseParser.Fault) { self.init(.malformed, fault.description) }

@@ -10,16 +10,34 @@ package enum Inference {
   package static func schema(from samples: [JSONNode]) -> Draft {
     let dialect = JSONNode.Member("$schema", .string("https://json-schema.org/draft/2020-12/schema"))
     let column = Column(values: samples)
-    return Draft(document: JSONNode(.object([dialect] + column.keywords)), gathers: column.notes.gathers)
+    return Draft(document: JSONNode(.object([dialect] + column.keywords)), notes: column.notes)
   }
 }
 
 package struct Draft {
   package let document: JSONNode
-  /// Whether it has a `gather`, which changes the shape of bodies.
-  package let gathers: Bool
+  let notes: Column.Notes
   /// The servers that sent JSON too, with how many responses each sent.
   package var omittedServers: [(origin: String, responses: Int)] = []
+
+  /// What its reader must know, as lines of comment.
+  package var remarks: [String] {
+    let names = notes.localTimes.distinct.prefix(8).map { $0.isEmpty ? "(root)" : $0 }.joined(separator: ", ")
+    let times =
+      notes.draftsLocalTimes
+      ? [
+        "Times come without a zone, in: \(names).",
+        "They are read in dates.zone below. Change it unless the backend means UTC.",
+      ]
+      : [
+        "Times come without a zone, in: \(names).",
+        "To give them one, add format: date-time to each, and set dates: {zone: UTC} or whichever zone the backend means.",
+      ]
+    return
+      (notes.gathers
+      ? ["Each gather below replaces numbered keys with a list, less the empty ones. Remove it to keep the keys."] : [])
+      + (names.isEmpty ? [] : times)
+  }
 }
 
 /// Every value that the samples have at one place.
@@ -27,6 +45,9 @@ struct Column {
   /// What drafting found, for the whole of a draft.
   final class Notes {
     var gathers = false
+    /// The members that hold times without a zone. Only whole settings can say what those mean.
+    var localTimes: [String] = []
+    var draftsLocalTimes = false
   }
 
   let values: [JSONNode]
@@ -76,6 +97,10 @@ struct Column {
     }
   }
 
+  static func isLocalTime(_ text: String) -> Bool {
+    (19...40).contains(text.utf8.count) && (text.replacing(" ", with: "T") + "Z").withBytes(Format.dateTime.accepts)
+  }
+
   static func isInteger(_ spelling: String) -> Bool { spelling.utf8.allSatisfy { $0.isDigit || $0 == .minus } }
 
   /// A few whole prices or ratings do not show that the next has no fraction.
@@ -88,6 +113,12 @@ struct Column {
   private var format: Format? {
     let strings = values.compactMap(\.string)
     guard let first = strings.first else { return nil }
+    if strings.contains(where: Self.isLocalTime),
+      strings.allSatisfy({ Self.isLocalTime($0) || $0.withBytes(Format.dateTime.accepts) })
+    {
+      notes.localTimes.append(name.text)
+      return notes.draftsLocalTimes ? .dateTime : nil
+    }
     // Many words with a colon are URIs, and one 13-digit number in ten has an ISBN's checksum.
     let isLink = first.hasPrefix("http://") || first.hasPrefix("https://")
     return Self.formats.first { format in

@@ -37,9 +37,13 @@ package struct RouteInference {
   package mutating func add(_ entry: HAREntry) {
     let type = entry.response.mediaType.lowercased()
     guard entry.method != "OPTIONS", entry.method != "HEAD", (200..<300).contains(entry.statusOfBody),
-      type.contains("json") || entry.status == 304 && type.isEmpty, let (origin, target) = entry.address,
+      type.contains("json") || entry.status == 304 && type.isEmpty, var (origin, target) = entry.address,
       let bytes = entry.response.body, let body = try? JSONNode(json: bytes, file: "")
     else { return }
+    // Our own files know the base URL that the clients' paths were under.
+    if let base = entry.note?.upstream, let rest = ArraySlice((origin + target).utf8).removingPathPrefix(base.utf8) {
+      (origin, target) = (base, rest.text)
+    }
     var route = Route(method: entry.method, path: target.prefix { $0 != "?" })
     servers[origin, default: Server()].responses += 1
     if body["data"] != nil || body["errors"] != nil {
@@ -60,21 +64,32 @@ package struct RouteInference {
     let ranked = servers.sorted { ($0.value.responses, $1.key) > ($1.value.responses, $0.key) }
     guard let (origin, server) = ranked.first else { return nil }
     let notes = Column.Notes()
+    notes.draftsLocalTimes = true
     let found = server.samples.sorted { $0.key.order.lexicographicallyPrecedes($1.key.order) }
-    let routes = Dictionary(grouping: found) { $0.key.folding(server.identifiers) }
-      .sorted { $0.key.order.lexicographicallyPrecedes($1.key.order) }
-      .map { route, groups in
-        let bodies = groups.flatMap(\.value.bodies)
-        return JSONNode.object([
-          "match": .string(route.match), "operation": route.operation.map(JSONNode.string),
-          "schema": route.operation == nil
-            ? Column(values: bodies, notes: notes).draft : Self.graphQLDraft(of: bodies, notes),
-        ])
+    let values = found.reduce(into: [Route.Slot: Set<String?>]()) { values, entry in
+      for slot in entry.key.slots(server.identifiers) {
+        values[slot, default: []].insert(entry.key.segments[slot.index])
       }
+    }
+    let routes = Dictionary(grouping: found) {
+      $0.key.folding($0.key.slots(server.identifiers).filter { values[$0]?.count != 1 })
+    }
+    .sorted { $0.key.order.lexicographicallyPrecedes($1.key.order) }
+    .map { route, groups in
+      let bodies = groups.flatMap(\.value.bodies)
+      return JSONNode.object([
+        "match": .string(route.match), "operation": route.operation.map(JSONNode.string),
+        "schema": route.operation == nil
+          ? Column(values: bodies, notes: notes).draft : Self.graphQLDraft(of: bodies, notes),
+      ])
+    }
     // A draft knows only its samples, so it must not delete until a person has read it.
-    let document = JSONNode.object(["upstream": .string(origin), "mode": .string("mend"), "routes": .array(routes)])
+    let document = JSONNode.object([
+      "upstream": .string(origin), "mode": .string("mend"),
+      "dates": notes.localTimes.isEmpty ? nil : .object(["zone": .string("UTC")]), "routes": .array(routes),
+    ])
     return Draft(
-      document: document, gathers: notes.gathers,
+      document: document, notes: notes,
       omittedServers: ranked.dropFirst().map { ($0.key, $0.value.responses) })
   }
 
@@ -116,11 +131,23 @@ private struct Route: Hashable {
         && segment.wholeMatch(of: /v?\d\.\d{1,2}|v\d+[a-z]*\d?/) != nil
   }
 
-  func folding(_ identifiers: Set<String>) -> Route {
-    var route = self
-    for index in segments.indices.dropFirst() {
-      if let text = segments[index], identifiers.contains(text), !Self.isFixed(text) { route.segments[index] = nil }
+  /// One segment of the paths that are alike but for what could be ids.
+  struct Slot: Hashable {
+    let shape: [String?]
+    let index: Int
+  }
+
+  /// Those that could hold an id. One is a parameter only if it also varies.
+  func slots(_ identifiers: Set<String>) -> [Slot] {
+    let shape = segments.enumerated().map { index, text in
+      text.flatMap { index > 0 && identifiers.contains($0) && !Self.isFixed($0) ? nil : $0 }
     }
+    return shape.indices.filter { shape[$0] == nil }.map { Slot(shape: shape, index: $0) }
+  }
+
+  func folding(_ slots: [Slot]) -> Route {
+    var route = self
+    for slot in slots { route.segments[slot.index] = nil }
     return route
   }
 

@@ -23,6 +23,7 @@ struct Samples {
     case .null, .bool: break
     case .number(let spelling): kind.combine(Column.isInteger(spelling))
     case .string(let text):
+      kind.combine(Column.isLocalTime(text))
       text.withBytes { bytes in
         kind.combine(isBlank(bytes))
         for format in Column.formats { kind.combine(format.accepts(bytes)) }

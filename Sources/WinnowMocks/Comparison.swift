@@ -26,8 +26,10 @@ package final class Comparison {
 
   package init() { (maker.listLength, maker.fullDepth) = (1, 1) }
 
-  package func gaps(between document: Contract, and model: Contract) -> [Gap] {
+  /// Nil if no valid body can be made under the document, so that there is nothing to change.
+  package func gaps(between document: Contract, and model: Contract) -> [Gap]? {
     let (api, app) = (Judge(document, filter: filter), Judge(model, filter: filter))
+    guard maker.best(for: api.root).isValid else { return nil }
     return gaps(api.root, app.root, key: "").filter { gap in
       let body = gap.example.serialized
       return !api.report(on: body).hasFaults && app.report(on: body).hasFaults
@@ -43,7 +45,8 @@ package final class Comparison {
     depth += 1
     defer { depth -= 1 }
     var seen: Set<[String?]> = []
-    let own = api.invitesNull && !app.accepts(.null) ? [gap(in: app, .type, "send null", .null)] : []
+    let isAnything = api.kinds == .all && ValueMaker.kinds(of: api).count > 2 && api.accepts(.null)
+    let own = (api.invitesNull || isAnything) && !app.accepts(.null) ? [gap(in: app, .type, "send null", .null)] : []
     let gaps = (own + alternatives(of: api).flatMap { self.gaps(inBranch: $0, app, key: key) }).filter {
       seen.insert([$0.name, $0.rule.rawValue, $0.deed]).inserted
     }
@@ -69,9 +72,25 @@ package final class Comparison {
       let made = maker.make(api, at: ValueMaker.Place(name: MemberName(key)), only: kind)
       guard made.isValid else { return [] }
       if made.value.isContainer { return gaps(inContainer: made.value, api, app, key: key) }
-      // A string without a format can be any text, whatever its example.
-      let others = kind == .string && api.limits.format == nil ? [JSONNode.string("any text")].filter(api.accepts) : []
-      return Array((others + [made.value]).compactMap { gap(for: $0, in: app, isListed: false) }.prefix(1))
+      let others = Self.others(ofKind: kind, api, app).filter(api.accepts)
+      return Array((others + [made.value]).lazy.compactMap { self.gap(for: $0, in: app, isListed: false) }.prefix(1))
+    }
+  }
+
+  /// The scalars that an app is most likely to refuse, where it takes the usual one.
+  private static func others(ofKind kind: Node.Kind, _ api: Outline, _ app: Outline) -> [JSONNode] {
+    let lowest = api.limits.lowest.flatMap(Double.init) ?? api.limits.highest.flatMap(Double.init).map { $0 - 1 } ?? 1
+    let unlisted = app.limits.listed?.compactMap { $0.number.flatMap(Int.init) }.max().map { String($0 &+ 1) }
+    return switch kind {
+    case .string where api.limits.format == "date-time":
+      ["2030-01-02T03:04:05Z", "2030-01-02T03:04:05.678Z"].map(JSONNode.string)
+    case .string: api.limits.format == nil ? ["any text", ""].map(JSONNode.string) : []
+    case .decimal: lowest.isFinite ? [JSONNode(.number(String(lowest + 0.5)))] : []
+    case .integer:
+      [unlisted, api.limits.lowest, api.limits.highest, "-1", "3000000000"].compactMap {
+        $0.map { JSONNode(.number($0)) }
+      }
+    case .null, .boolean, .array, .object: []
     }
   }
 
@@ -99,7 +118,7 @@ package final class Comparison {
     var (gaps, base) = ([Gap](), sample)
     if sample.members != nil {
       // A tag in the model asks for other members with each of its values.
-      let tagged = (app.undecided.isEmpty ? [] : api.memberNames).flatMap { tag in
+      let tagged = (app.undecided.isEmpty && api.undecided.isEmpty ? [] : api.memberNames).flatMap { tag in
         (api.member(named: tag).limits.listed ?? []).prefix(64).map { sample.setting(tag, to: $0) }
       }
       for object in [sample] + tagged.filter(api.accepts) {
@@ -140,7 +159,7 @@ package final class Comparison {
     }
     let absent = model.required.sorted().compactMap { name -> Gap? in
       let key = keys.first { model.name(ofKey: $0) == name }
-      if let key, api.required.contains(key) { return nil }
+      if let key, api.required.contains(key), api.undecided.isEmpty, !api.isEntangled { return nil }
       let place = key ?? model.key(forName: name)
       return gap(
         in: model.member(named: name), .required,

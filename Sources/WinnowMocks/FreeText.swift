@@ -52,7 +52,8 @@ struct FreeText {
     if text.isAbsoluteURL || text.first == .slash { return true }
     guard !text.isEmpty, text.allSatisfy({ $0 < 0x80 }) else { return false }
     let (digits, lowercase) = (text.count(where: \.isDigit), text.count { $0.isLetter && $0 == $0.lowercased })
-    guard !text.contains(.space) else { return digits * 5 >= text.count * 2 && digits >= 8 }
-    return lowercase == 0 && text.count > 1 || digits > 1 || text.contains { $0.isAny(of: "_@/") }
+    guard !text.contains(.space) else { return digits >= 3 && text.count <= 32 && (text[0].isDigit || digits >= 6) }
+    return lowercase == 0 && (text.count > 1 || digits > 0) || digits > 1
+      || text.dropLast().contains { $0.isAny(of: "_@/.") } || text.equals("true") || text.equals("false")
   }
 }

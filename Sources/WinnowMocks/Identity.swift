@@ -42,7 +42,8 @@ enum Identity {
     let text = real.string ?? real.number ?? ""
     guard real.number != nil || Int(text) != nil else {
       let tails = [99_999_000, 9000, 900].map { String($0 + number) }
-      let grown = text.count < 16 ? [text + tails[0]] : []
+      // A link or a global id keeps its form.
+      let grown = text.count < 16 || text.contains("/") ? [text + tails[0]] : []
       return (grown + tails.map(text.ending)).map(JSONNode.string)
     }
     // An app whose ids are small may keep them in 32 bits, and JavaScript keeps 53.

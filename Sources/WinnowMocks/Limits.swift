@@ -18,7 +18,7 @@ struct Limits {
   private(set) var checksText = false
 
   /// No value is made larger than this, whatever its schema asks.
-  static var mostItems: Int { 1000 }
+  static var mostItems: Int { 4096 }
 
   init(_ parts: [Schema]) {
     format = parts.lazy.compactMap { $0.node["format"]?.string }.first

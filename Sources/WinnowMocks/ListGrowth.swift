@@ -17,9 +17,10 @@ struct ListGrowth {
     let (real, models) = (items.count, items.isEmpty ? madeUpItems : items)
     var seen = Set(items.compactMap { Identity.of($0, in: list) })
     for number in 0..<(models.isEmpty ? 0 : 3 * wanted) where items.count < wanted {
-      guard let item = copy(of: models[number % models.count], number: number),
-        Identity.of(item, in: list).map({ seen.insert($0).inserted }) ?? true
-      else { continue }
+      let item = copy(of: models[number % models.count], number: number)
+      guard Identity.of(item, in: list).map({ seen.insert($0).inserted }) ?? true || !list.wantsDistinctItems else {
+        continue
+      }
       items.append(item)
     }
     guard list.isEntangled, !list.accepts(.array(items)), list.accepts(value) else { return .array(items) }
@@ -35,19 +36,19 @@ struct ListGrowth {
       .filter(\.isValid).map(\.value)
   }
 
-  private func copy(of item: JSONNode, number: Int) -> JSONNode? {
+  /// An id that the contract allows no other value for stays.
+  private func copy(of item: JSONNode, number: Int) -> JSONNode {
     let outline = list.item(at: 0)
-    let isUnique = list.parts.contains(where: \.hasUniqueItems)
     var paths = Identity.paths(in: item, of: list)
-    if paths.isEmpty, isUnique || name.isID {
+    if paths.isEmpty, list.wantsDistinctItems || name.isID {
       paths =
         item.isContainer
         ? (item.members ?? []).filter { $0.value.string ?? $0.value.number != nil }.prefix(1).map { [$0.key] } : [[]]
     }
-    let copy = paths.reduce(Optional(item)) { copy, path in
-      copy.flatMap { Self.renumbered($0, at: path[...], outline, number: number) }
+    return paths.reduce(item) { copy, path in
+      let next = Self.renumbered(copy, at: path[...], outline, number: number) ?? copy
+      return !outline.isEntangled || outline.accepts(next) || !outline.accepts(item) ? next : copy
     }
-    return copy.flatMap { !outline.isEntangled || outline.accepts($0) || !outline.accepts(item) ? $0 : nil }
   }
 
   private static func renumbered(_ value: JSONNode, at path: ArraySlice<String>, _ place: Outline, number: Int)

@@ -10,6 +10,7 @@ struct MemberName {
   private static let codeWords: Set = [
     "status", "state", "type", "typename", "kind", "role", "code", "currency", "locale", "language", "lang", "color",
     "colour", "version", "sku", "sha", "uuid", "guid", "timezone", "url", "uri", "href", "email", "phone", "isbn",
+    "identifier", "ref",
   ]
 
   init(_ name: String) {

@@ -41,8 +41,15 @@ package struct Mock {
     parameters.enumerated().reduce(body) { body, entry in
       let (words, isLast) = (MemberName(entry.element.name).words, namesThing && entry.offset == parameters.count - 1)
       let names = isLast ? [words, words.suffix(1), ["id"]] : words == ["id"] ? [] : [words]
-      let edits = names.distinct.lazy.flatMap { Self.edits(of: body, at: $0, to: entry.element.value) }
-      return edits.first { edit in judge.contract.map { judge.holds(edit, under: $0.root) } ?? true } ?? body
+      // `{book_id}` is the `id` too, and `{issue_number}` is not.
+      var (body, isSet) = (body, false)
+      for name in names.distinct where !isSet || words.last == "id" {
+        let edits = Self.edits(of: body, at: name, to: entry.element.value)
+        if let edit = edits.first(where: { edit in judge.contract.map { judge.holds(edit, under: $0.root) } ?? true }) {
+          (body, isSet) = (edit, true)
+        }
+      }
+      return body
     }
   }
 
@@ -56,7 +63,8 @@ package struct Mock {
       let values = member.value.number == nil ? [.string(text), number] : [number]
       return values.compactMap(\.self).map { body.setting(member.key, to: $0) }
     }
-    let inner = members.filter { $0.value.members != nil && !["meta", "links", "_links"].contains($0.key) }
+    let objects = members.filter { $0.value.members != nil && !["meta", "links", "_links"].contains($0.key) }
+    let inner = objects.first { $0.key == "data" }.map { [$0] } ?? objects
     guard mayUnwrap, inner.count == 1, !members.contains(where: { MemberName($0.key).isOwnID }) else { return [] }
     return edits(of: inner[0].value, at: words, to: text, mayUnwrap: false).map { body.setting(inner[0].key, to: $0) }
   }

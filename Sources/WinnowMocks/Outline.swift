@@ -35,6 +35,18 @@ final class Outline {
 
   func accepts(_ value: JSONNode) -> Bool { roots.allSatisfy { judge.holds(value, under: $0) } }
 
+  /// OpenAPI's `oneOf` only warns of a value that several branches take, and other tools refuse it.
+  func acceptsExactly(_ value: JSONNode) -> Bool {
+    accepts(value)
+      && parts.flatMap(\.subschemas.choices).allSatisfy { choice in
+        guard case .union(let union) = choice, union.isExclusive, union.discriminator == nil else { return true }
+        return union.branches.count { judge.holds(value, under: $0) } < 2
+      }
+  }
+
+  /// Whether the items of this list must differ.
+  var wantsDistinctItems: Bool { parts.contains { $0.hasUniqueItems || $0.repair.uniqueBy != nil } }
+
   var kinds: Kinds { parts.compactMap(\.kinds).reduce(.all) { $0.intersection($1) } }
   var isWriteOnly: Bool { parts.contains(where: \.isWriteOnly) }
   var memberNames: [String] {

@@ -50,6 +50,9 @@ struct Samples {
       name.isID ? 1 : name.last == "year" ? 2020 : Self.formatsByWord[name.last] == "date-time" ? 1_700_000_000 : 3
     let place = Double(number)
     var wanted = [Double(usual) + place + (isWhole || name.isID ? 0 : 0.5)]
+    if let lowest, let highest, highest > lowest {
+      wanted.append(lowest + (wanted[0] - lowest).truncatingRemainder(dividingBy: highest - lowest + 1))
+    }
     for offset in [place, place + 1, 0, 1] {
       wanted += [lowest.map { $0 + offset }, highest.map { $0 - offset }].compactMap(\.self)
     }
@@ -75,7 +78,7 @@ struct Samples {
       let padded = $0.padding(toLength: length, withPad: "x", startingAt: 0)
       return padded.hasSuffix(" ") ? padded.dropLast() + "s" : padded
     }
-    return [natural] + fitted
+    return [natural] + fitted + [natural.uppercased(), natural.replacing("Z", with: ".000Z")]
   }
 
   private var text: String {
@@ -113,12 +116,20 @@ struct Samples {
   private func firstMatchingPattern(where accepts: (JSONNode) -> Bool) -> JSONNode? {
     let length = outline.limits.minLength
     for pattern in outline.limits.patterns {
-      for (round, repeats) in [6, 3, 1, 0, length, length / 2, length / 3, 12, 12, 12, 12].enumerated() {
+      for (round, repeats) in ([6, 3, 1, 0, length / 2, length / 3, 12, 12, 12, 12] + (0..<8).map { length - $0 })
+        .enumerated()
+      {
         guard let text = outline.judge.sampler.text(for: pattern, seed: number * 16 + round, repeats: repeats) else {
           break
         }
-        // A pattern may only say how a text begins.
-        if let found = ([text] + texts.map { text + $0 }).map(JSONNode.string).first(where: accepts) { return found }
+        // A pattern may only say how a text begins or ends.
+        if let found =
+          ([text, "user\(number + 1)" + text]
+          + texts.flatMap { [text + $0, $0 + text, text + $0.dropFirst(text.count)] }).map(JSONNode.string).first(
+            where: accepts)
+        {
+          return found
+        }
       }
     }
     return nil

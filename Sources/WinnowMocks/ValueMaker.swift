@@ -126,11 +126,16 @@ struct ValueMaker {
         schemas = Outline(schemas.roots + [limits.contained[index]], judge: outline.judge)
       }
       var (made, isNew) = (Made(value: .null, isValid: true), false)
-      for round in 0..<4 where made.isValid && !isNew {
-        made = make(schemas, at: Place(name: place.name, number: index + round * 7, isItem: true))
+      for round in 0..<(outline.wantsDistinctItems ? 16 : 3) where made.isValid && !isNew {
+        made = make(
+          schemas, at: Place(name: place.name, number: index + round + (place.isItem ? place.number : 0), isItem: true))
         isNew = Identity.of(made.value, in: outline).map { seen.insert($0).inserted } ?? true
       }
-      if index < least || made.isValid && isNew { items.append(made.value) } else { break }
+      if index < least || made.isValid && (isNew || !outline.wantsDistinctItems) {
+        items.append(made.value)
+      } else {
+        break
+      }
       guard made.isValid else { return Made(value: .array(items), isValid: false) }
     }
     let fitting = (min(least, items.count)...items.count).reversed().lazy.map {
@@ -159,20 +164,22 @@ struct ValueMaker {
         }
         if isRequired, !made.isValid { return Made(value: JSONNode(.object(members.map(\.member))), isValid: false) }
       }
-      let full = JSONNode(.object(members.map(\.member)))
-      if outline.accepts(full) { return Made(value: full, isValid: true) }
-      usesExamples = false
-      guard fallback?.isValid != true else { continue }
       func object(with optional: Set<Int>) -> JSONNode {
         JSONNode(
           .object(members.indices.filter { members[$0].isRequired || optional.contains($0) }.map { members[$0].member })
         )
       }
-      let fewer = object(
-        with: outline.undecided.isEmpty
-          ? acceptable(of: members.count) { outline.accepts(object(with: $0)) } : Set(members.indices))
-      let isValid = outline.accepts(fewer)
-      if isValid || fallback == nil { fallback = Made(value: isValid ? fewer : full, isValid: isValid) }
+      let full = object(with: Set(members.indices))
+      if outline.acceptsExactly(full) { return Made(value: full, isValid: true) }
+      let fewer =
+        outline.undecided.isEmpty
+        ? object(with: acceptable(of: members.count) { outline.acceptsExactly(object(with: $0)) }) : full
+      let isValid = outline.acceptsExactly(fewer)
+      if outline.accepts(full) { return Made(value: isValid ? fewer : full, isValid: true) }
+      usesExamples = false
+      if fallback == nil || isValid && fallback?.isValid == false {
+        fallback = Made(value: isValid ? fewer : full, isValid: isValid)
+      }
       stepsLeft -= members.count
     }
     return fallback ?? Made(value: .null, isValid: false)

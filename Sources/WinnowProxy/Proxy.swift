@@ -24,7 +24,7 @@ package final class Proxy: Sendable {
         guard replay == nil, let upstream = settings.upstream else { return nil }
         do throws(NetError) {
           return try Origin(
-            isSecure: upstream.url.isSecure, authority: upstream.url.authority, tls: TLSOptions(upstream),
+            isSecure: upstream.url.isSecure, authority: upstream.url.authority, options: ConnectionOptions(upstream),
             connectTimeout: settings.timeouts.connect, responseTimeout: settings.timeouts.response)
         } catch {
           throw Problem((settings.mount.map { "the service \($0.name): " } ?? "") + error.description)
@@ -45,16 +45,16 @@ package final class Proxy: Sendable {
   private let recorder: Recorder?
   private let recordings: RecordingStore
 
-  /// `notice` takes the rare warnings that belong to no one exchange. Throws if the upstream's TLS files are unusable.
+  /// Throws if the upstream's TLS files are unusable.
   package init(
     _ snapshot: Snapshot, sink: (any ExchangeSink)?, recorder: Recorder? = nil,
     recordings: RecordingStore = RecordingStore(), overrides: Overrides = Overrides(),
-    notice: @escaping @Sendable (String) -> Void
+    notices: Notices
   )
     throws(Problem)
   {
     (self.sink, self.overrides) = (sink, overrides)
-    notices = Notices(notice)
+    self.notices = notices
     (self.recorder, self.recordings) = (recorder, recordings)
     current = Locked(try Setup(snapshot, recorder: recorder, replay: Self.replay(under: snapshot, from: recordings)))
     // At least two, so that one huge body does not hold up every other large one.
@@ -94,8 +94,10 @@ extension ServerLimits {
   }
 }
 
-extension TLSOptions {
+extension ConnectionOptions {
   package init(_ upstream: Settings.Upstream) {
-    self.init(caFile: upstream.caFile, clientCert: upstream.clientCert, clientKey: upstream.clientKey)
+    self.init(
+      caFile: upstream.caFile, clientCert: upstream.clientCert, clientKey: upstream.clientKey, proxy: upstream.proxy,
+      serverName: upstream.serverName)
   }
 }

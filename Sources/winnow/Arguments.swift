@@ -6,6 +6,8 @@ import WinnowEngine
 struct Arguments {
   private(set) var operands: [String] = []
   private(set) var invocation = Invocation(environment: ProcessInfo.processInfo.environment)
+  /// The one flag that can be given more than once.
+  private(set) var headers: [String] = []
   private var values: [String: String] = [:]
 
   subscript(flag: Flag) -> String? { values[flag.name] }
@@ -19,11 +21,16 @@ struct Arguments {
         operands.append(word)
         continue
       }
-      let parts = word.split(separator: "=", maxSplits: 1, omittingEmptySubsequences: false).map(String.init)
+      var parts = word.split(separator: "=", maxSplits: 1, omittingEmptySubsequences: false).map(String.init)
+      if word.hasPrefix("-H") { parts = [Flag.header.name] + (word == "-H" ? [] : [String(word.dropFirst(2))]) }
       let flag = try command.flag(named: parts[0])
       var value = parts.dropFirst().first
       if value == nil, flag.takesValue, rest.first?.hasPrefix("--") == false { value = rest.popFirst() }
       if flag.takesValue, value?.isEmpty != false { throw Problem("\(flag.name) needs a value: \(flag.usage)") }
+      if flag.name == Flag.header.name, let value {
+        headers.append(value)
+        continue
+      }
       guard values[flag.name] == nil else { throw Problem("\(flag.name) is given twice; give it once") }
       values[flag.name] = value ?? "true"
       if let option = flag.option { invocation.flags[option] = value ?? "true" }

@@ -46,6 +46,9 @@ extension Flag {
   static let text = Flag(
     .text, .choice(TextProfile.allCases.map(\.rawValue)), "How far to clean strings (default safe)")
 
+  /// Those of the flags for settings that matter to a command. It takes the others too.
+  static func settings(_ options: Option...) -> [Flag] { serving.filter { $0.option.map(options.contains) == true } }
+
   static let serving = [
     Flag(.upstream, .text(placeholder: "URL"), "Base URL of the API behind the proxy"),
     config, openAPI, models, schema, mode, text,
@@ -67,8 +70,11 @@ extension Flag {
 
   static let route = Flag(
     name: "--route", value: .text(placeholder: "REQUEST"),
-    summary: "The request that got this body, as in \"GET /books\"",
+    summary: "The request that got this body, as in \"GET /books\", or its URL",
     otherNames: ["path", "method", "url", "request", "endpoint", "operation"])
+  static let header = Flag(
+    name: "--header", value: .text(placeholder: "LINE"),
+    summary: "A header to fetch a URL with, as curl's -H; -H works too")
   static let status = Flag(
     name: "--status", value: .text(placeholder: "CODE"), summary: "The status that came with it (default 200)")
   static let report = Flag(

@@ -21,11 +21,9 @@ extension Command {
   ) { arguments in
     if arguments.operands.isEmpty, isatty(STDIN_FILENO) == 1 { throw Problem("name sample files, or pipe a body in") }
     let draft = try draft(from: arguments.operands.isEmpty ? ["-"] : arguments.operands)
-    var heading = "# A draft that knows only its samples. Check what is required, then add limits and rules.\n"
-    if draft.gathers {
-      heading +=
-        "# Each gather below replaces numbered keys with a list, less the empty ones. Remove it to keep the keys.\n"
-    }
+    let heading =
+      (["A draft that knows only its samples. Check what is required, then add limits and rules."] + draft.remarks).map
+    { "# \($0.harmless)\n" }.joined()
     try Array((heading + draft.document.yaml).utf8).writeToStandardOutput()
     Terminal.write(
       draft.omittedServers.map { origin, count in

@@ -5,9 +5,10 @@ import WinnowEngine
 
 extension Command {
   static let lint = Command(
-    name: "lint", summary: "Load settings and contracts, and list the routes and every problem", flags: Flag.serving,
+    name: "lint", summary: "Load settings and contracts, and list the routes and every problem",
+    flags: Flag.settings(.upstream, .config, .openapi, .models, .schema, .mode),
     details: """
-      It takes the flags of serve, and starts nothing. Problems are listed as FILE:LINE: message, and make it exit 1.
+      It starts nothing. Problems are listed as FILE:LINE: message, and make it exit 1.
 
         winnow lint --config winnow.yaml
         winnow lint --openapi api.yaml

@@ -15,7 +15,7 @@ struct OfflineRules {
 
   init(_ arguments: Arguments) throws {
     var invocation = arguments.invocation
-    invocation.needsSecrets = false
+    (invocation.needsSecrets, invocation.fetches) = (false, arguments.operands.contains(where: \.isURL))
     let loader = Loader(invocation, fetch: fetchDocument)
     snapshot = try loader.load()
     files = Array(loader.versions.keys)

@@ -1,9 +1,11 @@
 import Foundation
 import WinnowConfig
+import WinnowCore
 import WinnowEngine
 import WinnowHAR
 
 extension String {
+  var isURL: Bool { URLParts(self).isSecure != nil }
   var operandName: String { self == "-" ? "standard input" : self }
 }
 

@@ -12,7 +12,11 @@ extension Report {
       let total = groups.reduce(0) { $0 + $1.count }
       guard total > 0 else { continue }
       let listed = issues.filter { $0.action == action }.prefix(Self.listedPerAction)
-      lines += ["", "\(action.heading) (\(total)):"] + listed.map(\.line)
+      lines +=
+        [
+          "",
+          "\(mode == .report ? action.heading.replacing("that got", with: "that would get") : action.heading) (\(total)):",
+        ] + listed.map(\.line)
       guard total > listed.count else { continue }
       if !listed.isEmpty { lines.append("  ... and \(total - listed.count) more. In all:") }
       lines += groups.prefix(Self.listedPerAction).map {
@@ -60,7 +64,7 @@ extension Report.Action {
 extension Report.Issue {
   fileprivate var line: String {
     message.hasPrefix("`")
-      ? "  \(message) [\(rule)]" : "  \(path.orRoot): \(message) [\(rule)]\(value.map { "; got `\($0)`" } ?? "")"
+      ? "  \(message) [\(rule)]" : "  \(path.orRoot): \(message) [\(rule)]\(quotedValue.map { "; got `\($0)`" } ?? "")"
   }
 }
 

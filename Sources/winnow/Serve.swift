@@ -24,7 +24,8 @@ extension Command {
   }
 
   static let demo = Command(
-    name: "demo", summary: "Run the proxy in front of a sample API that is full of defects", flags: Flag.serving,
+    name: "demo", summary: "Run the proxy in front of a sample API that is full of defects",
+    flags: Flag.settings(.config, .mode, .text, .listen, .tls, .admin, .log),
     details: """
       The rules are the sample winnow.yaml, and the bodies are in the samples folder beside it. Edit either while the
       demo runs. --debug is on.

@@ -45,7 +45,7 @@ struct ExchangeDetailsTests {
 
   @Test func clearingEmptiesThePageAndLeavesTheTotals() throws {
     let upstream = try Library.upstream()
-    let winnow = try WinnowProcess.serve(upstream: upstream.url, settings: Library.settings)
+    let winnow = try WinnowProcess.serve(upstream: upstream.url, settings: Library.settings + "\ncapture: issues")
     for target in ["/books?clean", "/books"] { _ = try winnow.request("GET " + target) }
     #expect(try [1, 2].map { try winnow.adminRequest("GET /exchanges/\($0)/before").status } == [404, 200])
     #expect(

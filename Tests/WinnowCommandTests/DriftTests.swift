@@ -15,7 +15,8 @@ struct DriftTests {
       "drift --openapi api.yaml a.har", files: ["a.har": Tasks.archive(Self.traffic)])
     let expected = [
       "Task.title [type]", "2 of 3, in GET /tasks, GET /tasks/{id}", "Task.id [required]", "1 of 4, in GET /tasks/{id}",
-      "`********` at /pin (entry 2 of a.har)", "  GET /flags/{id}: 200 (2 times)\n\n", "GET /tasks/{id}: 410 (once)",
+      "`********` at /pin\n", "/tasks/4 (entry 2 of a.har)", "  GET /flags/{id}: 200 (2 times)\n\n",
+      "GET /tasks/{id}: 410 (once)",
       "Task.tags: array (1 of 4)", #"Task.status: "snoozed" (1 of 1)"#,
       "reached:\n  GET /export\n  DELETE /tasks/{id}\n\n",
       "4 findings in 2 checked responses.",

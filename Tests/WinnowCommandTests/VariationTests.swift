@@ -51,8 +51,8 @@ struct VariationTests {
     check([varied.text, varied["Cache-Control"], varied["ETag"]], [#"{"items":[],"note":null}"#, "no-store", nil])
     check(varied.report?.varied, ["empty", "set"])
     check(upstream.requests.last?["If-None-Match"], nil)
-    let writes = ["PUT /a", "PATCH /a", "DELETE /a", "POST /list/1", "POST /login"]
-    check(try writes.map { try winnow.request($0, json, body: "{}".bytes).status }, [409, 409, 409, 409, 200])
+    let writes = ["PUT /a", "PATCH /a", "DELETE /a", "POST /list/1", "POST /a?_method=delete", "POST /login"]
+    check(try writes.map { try winnow.request($0, json, body: "{}".bytes).status }, [409, 409, 409, 409, 409, 200])
     check(upstream.requests.count, 2)
   }
 

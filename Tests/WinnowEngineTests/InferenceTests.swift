@@ -2,10 +2,10 @@ import Foundation
 import Testing
 import WinnowContracts
 import WinnowHAR
-import WinnowInference
 import WinnowTestSupport
 
 @testable import WinnowEngine
+@testable import WinnowInference
 
 struct InferenceTests {
   private func node(_ json: String) throws -> JSONNode { try JSONNode(json: Array(json.utf8), file: "sample.json") }
@@ -63,7 +63,7 @@ struct InferenceTests {
       let contract = try SchemaCompiler { _ in draft.document }.contract(at: "file:///draft.json")
       let report = Filter().run(body, contract: contract, options: FilterOptions()).report
       #expect(report.outcome != .invalid && !report.hasFaults, "\(file.path)")
-      #expect(draft.gathers == file.path.contains("themealdb"), "\(file.path)")
+      #expect(draft.notes.gathers == file.path.contains("themealdb"), "\(file.path)")
     }
   }
 
@@ -130,6 +130,7 @@ struct InferenceTests {
       entry("\(base)/books/8/", #"{"title":null}"#, status: 304, type: "x-unknown"),
       entry("\(base)/books/9", #"{"error":1}"#, status: 404), entry("\(base)/books/new;jsessionid=hunter2", "[]"),
       entry("\(base)/users/ada/loans/2eb8aa08-aa98-11ea-b4aa-73b441d16380", #"{"user":{"login":"ada"}}"#),
+      entry("\(base)/users/bob/loans/1", #"{"user":{"login":"bob"}}"#), entry("\(base)/wp/posts", #"{"name":"wp"}"#),
       entry("\(base)/reset/kQzXwPbNvTrLmYhG", "{}"), entry("\(base)/page", "<p>", type: "text/html"),
       entry("https://analytics.example/hit", "{}"),
     ])
@@ -140,6 +141,7 @@ struct InferenceTests {
     #expect(
       settings["routes"]?.items?.map { $0["match"]?.string } == [
         "GET /v1/books/new", "GET /v1/books/{id}", "GET /v1/reset/{id}", "GET /v1/users/{userId}/loans/{id}",
+        "GET /v1/wp/posts",
       ])
     #expect(text(settings["routes"]?.items?[1]["schema"]?["properties"]) == "{title:{type:[string,null]}}")
     #expect(!text(settings).contains("hunter2") && !text(settings).contains("ada"))
@@ -161,6 +163,17 @@ struct InferenceTests {
     let contract = try Contract.compile(try #require(routes[1]["schema"]))
     let bodies = [#"{"data":{"me":{"id":2}}}"#, failure, #"{"errors":[{}]}"#, #"{"data":{"me":null}}"#]
     #expect(bodies.map { Filtered($0, contract).report.hasFaults } == [false, false, false, true])
+  }
+
+  @Test func timesWithoutAZoneAreNoticed() throws {
+    let body = #"{"date":"2030-01-02T03:04:05"}"#
+    let (settings, schema) = try (
+      settings(from: archive([entry("https://a.example/a", body)])), Inference.schema(from: [JSONNode(text: body)])
+    )
+    #expect(
+      text(settings?.document["routes"]).contains("format:date-time")
+        && text(settings?.document["dates"]) == "{zone:UTC}")
+    #expect(!text(schema.document).contains("format") && schema.remarks.first == "Times come without a zone, in: date.")
   }
 
   @Test func anArchiveWithoutBodiesGivesNoSettings() throws {

@@ -51,6 +51,9 @@ struct MockTests {
       #"{"type":"number","multipleOf":0.01,"maximum":-5}"#, #"{"type":"integer","minimum":9007199254740993}"#,
       #"{"type":"array","minItems":5,"uniqueItems":true,"items":{"type":"string","maxLength":2}}"#,
       #"{"type":"array","contains":{"const":9},"items":{"type":"integer"}}"#, #"{"type":"object","minProperties":2}"#,
+      #"{"format":"email","pattern":"@acme\\.example$"}"#, #"{"format":"date-time","pattern":"\\.\\d{3}Z$"}"#,
+      #"{"pattern":"^[A-Z]{2}\\d+$","minLength":10,"maxLength":10}"#,
+      #"{"minItems":10,"uniqueItems":true,"items":{"type":"integer","minimum":1,"maximum":10}}"#,
       #"{"required":["a","b"],"properties":{"a":{"type":"integer"},"b":{"type":"integer"}},"x-winnow":{"assert":["self.a < self.b"]}}"#,
       #"{"required":["k"],"properties":{"k":{"enum":["a"]}},"if":{"properties":{"k":{"const":"a"}}},"then":{"required":["x"]}}"#,
       ##"{"type":"object","required":["next"],"properties":{"next":{"anyOf":[{"$ref":"#"},{"type":"null"}]}}}"##,
@@ -108,6 +111,16 @@ struct MockTests {
     let items = try vary(#"{"data":[\#(item)]}"#, .many)["data"]?.items?.map(\.text) ?? []
     check([items.first, items.last], [item, last])
     check(Set(items).count, 100)
+  }
+
+  @Test func aMockTakesOneBranchOfAnOpenAPIUnion() throws {
+    let schema = #"{"properties":{"a":{"const":1},"b":{"const":2}},"oneOf":[{"required":["a"]},{"required":["b"]}]}"#
+    check(try Mock(under: .compile(asOpenAPI: JSONNode(text: schema)), filter: filter).body().text, #"{"a":1}"#)
+  }
+
+  @Test func aKeyThatCannotDifferShortensNoList() throws {
+    let schema = #"{"items":{"properties":{"user_id":{"const":7}}}}"#
+    check(try [JSONNode(text: mock(schema)), vary(mock(schema), .many, under: schema)].map(\.items?.count), [3, 100])
   }
 
   @Test func anAnswerCannotGrowPastTheLimit() throws {

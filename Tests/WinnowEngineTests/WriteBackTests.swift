@@ -250,7 +250,8 @@ struct WriteBackTests {
     try check(
       "{'strName':1,'part1':'x'}", "{'name':'b','parts':['x']}", "{'strName':'b','part1':'x'}", contract: contract)
     let picking = try Contract.compile(json("{'properties':{'a':{'properties':{'t':{}},'x-winnow':{'pick':true}}}}"))
-    try check("{'a':{'id':6,'t':1,'s':2}}", "{'a':{'id':9,'s':null}}", nil, .partial, contract: picking)
+    // The app never saw the id, so it cannot mean another thing by it.
+    try check("{'a':{'id':6,'t':1,'s':2}}", "{'a':{'id':9,'s':null}}", "unpaired at /a", .partial, contract: picking)
   }
 
   @Test func aJSONPatchIsFollowedThroughWhatWasShown() throws {

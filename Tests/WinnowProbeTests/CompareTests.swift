@@ -23,7 +23,7 @@ struct CompareTests {
           required: [name, size, role, created_at, pets]
           properties:
             name: {type: string, nullable: true}
-            size: {oneOf: [{type: integer}, {type: boolean}]}
+            size: {oneOf: [{type: number, minimum: 5}, {type: boolean}]}
             role: {enum: [admin, owner, bot]}
             user_name: {type: string}
             created_at: {type: string, format: date-time}
@@ -43,10 +43,13 @@ struct CompareTests {
     let findings = try JSONNode(json: winnow.read("r.json").bytes, file: "")["findings"]?.items ?? []
     check(
       findings.map { "\($0["path"]?.string ?? "") \($0["rule"]?.string ?? "")" }.sorted(),
-      ["/name type", "/pets/0/lives required", "/role enum", "/role enum", "/size type", "/user_name required"])
+      [
+        "/created_at format", "/name type", "/pets/0/lives required", "/role enum", "/role enum", "/size type",
+        "/size type", "/user_name required",
+      ])
     check(findings.filter { app.decodes($0["example"]?.serialized ?? []) }.count, 0)
     check(winnow.standardOutput, contains: "values: \"owner\"\n")
-    check(winnow.read("j.xml"), contains: #"failures="5""#)
+    check(winnow.read("j.xml"), contains: #"failures="6""#)
 
     let same = try WinnowProcess(
       ["compare", "--models", "app.json", "--openapi", "copy.json"],

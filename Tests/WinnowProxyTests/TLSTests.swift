@@ -11,7 +11,7 @@ struct TLSTests {
     try shell(
       """
       mkdir '\(folder)' && cd '\(folder)' && echo hello >greeting &&
-      \(issue) -subj /CN=server -addext subjectAltName=IP:127.0.0.1 -keyout server.key -out server.pem &&
+      \(issue) -subj /CN=server -addext subjectAltName=IP:127.0.0.1,DNS:api.example -keyout server.key -out server.pem &&
       \(issue) -subj /CN=client -keyout client.key -out client.pem
       """)
     let options = "-accept 127.0.0.1:0 -WWW -cert server.pem -key server.key -Verify 1 -CAfile client.pem"
@@ -36,6 +36,13 @@ struct TLSTests {
     check(try fetch(["caFile": "server.pem"]).status, 502)
     check(try fetch([:]).text, contains: "upstream.caFile")
     check(try fetch(host: "localhost", complete)["Proxy-Status"], "winnow; error=tls_certificate_error")
+
+    for (name, status) in ["api.example": 200, "other.example": 502] {
+      let named = settings(complete).replacing("{", with: "{serverName: \(name), ")
+      check(
+        try WinnowProcess.serve(upstream: "https://localhost:\(port ?? "")", settings: named).request("GET /greeting")
+          .status, status)
+    }
 
     for (key, file) in ["caFile": "greeting", "clientCert": "greeting", "clientKey": "server.key"] {
       let winnow = try WinnowProcess(

@@ -5,7 +5,7 @@ import WinnowEngine
 import WinnowHAR
 
 extension MaskedExchange {
-  /// A HAR 1.2 file. Its bodies are the upstream's, so that they can be checked again.
+  /// A HAR 1.2 file. Its URLs and bodies are the upstream's, so that they can be checked again.
   static func archive(of exchanges: some Sequence<MaskedExchange>) -> [UInt8] {
     let (opening, closing) = HARDraft.frame(creator: Winnow.version)
     return opening + HARDraft.lines(of: exchanges.lazy.map(\.draft.serialized), areFirst: true) + closing
@@ -14,7 +14,9 @@ extension MaskedExchange {
   private var draft: HARDraft {
     let record = kept.record
     let elapsed = (record.upstreamTime ?? .zero) + (record.filterTime ?? .zero)
-    var draft = HARDraft(started: kept.time.addingTimeInterval(-elapsed.seconds), method: record.method, url: url)
+    var draft = HARDraft(
+      started: kept.time.addingTimeInterval(-elapsed.seconds), method: record.method, url: upstreamURL ?? url)
+    draft.note = service?.upstream.map { HARNote(upstream: $0.url.description, mount: service?.mount?.name) }
     (draft.wait, draft.status, draft.request.headers) = (elapsed, record.upstreamStatus ?? 0, requestHeaders)
     switch requestBody {
     case .none: break

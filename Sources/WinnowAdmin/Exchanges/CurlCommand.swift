@@ -9,7 +9,7 @@ extension MaskedExchange {
   ]
 
   /// A command that repeats the request. It is printable ASCII, and means the same to sh, bash, zsh and fish.
-  var curlCommand: String {
+  func curlCommand(_ url: String, _ requestHeaders: [Field]) -> String {
     let method = kept.record.method
     var lines = ["curl --globoff " + url.shellWord]
     var body: String?

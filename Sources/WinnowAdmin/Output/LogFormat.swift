@@ -4,7 +4,7 @@ import WinnowEngine
 import WinnowExchange
 import WinnowHTTP
 
-/// Spells log lines. They are printable ASCII, and hold no query, header or value from a body.
+/// Spells log lines. They are printable ASCII, and hold no query or header, and of a body only a GraphQL operation's name.
 struct LogFormat {
   private enum Colour: UInt8 {
     case dim = 2
@@ -15,19 +15,23 @@ struct LogFormat {
 
   private let isJSON: Bool
   private let isColoured: Bool
+  /// That of a terminal, where a long entry goes on over further lines.
+  private let width: Int?
   /// Formatting a date takes longer than all the rest of a line, so it is done once a second.
   private var clock: (second: Int, text: [UInt8]) = (0, [])
 
   private static var longestPath: Int { 512 }
 
-  init(isJSON: Bool, isColoured: Bool) {
-    self.isJSON = isJSON
+  init(isJSON: Bool, isColoured: Bool, width: Int? = nil) {
+    (self.isJSON, self.width) = (isJSON, width)
     self.isColoured = isColoured && !isJSON
   }
 
   mutating func append(_ record: ExchangeRecord, at time: Date, to line: inout [UInt8]) {
+    let start = line.count
     begin(at: time, &line)
     if isJSON { appendJSON(record, to: &line) } else { appendText(record, to: &line) }
+    if !isJSON, let width, line.count - start > width { line.wrap(from: start, at: width) }
     line.append(.newline)
   }
 
@@ -44,7 +48,8 @@ struct LogFormat {
     }
     if isJSON { line.append(#"{"time":""#) }
     paint(.dim, &line) { line in
-      line += clock.text
+      // Whoever watches a terminal knows the date.
+      line += clock.text.dropFirst(width == nil || isJSON ? 0 : 11)
       line.append(thousandths: milliseconds)
       line.append("Z")
     }
@@ -56,6 +61,8 @@ struct LogFormat {
     line.appendMember("method", record.method)
     line.appendMember("path", record.path.prefix(Self.longestPath).text)
     line.appendMember("status", record.status)
+    if let operation = record.operation, !operation.isEmpty { line.appendMember("operation", operation) }
+    if record.errors > 0 { line.appendMember("errors", record.errors) }
     line.appendMember("outcome", report.outcome.rawValue)
     if let reason = report.reason { line.appendMember("reason", reason.rawValue) }
     if report.mode != .repair { line.appendMember("mode", report.mode.rawValue) }
@@ -106,6 +113,8 @@ struct LogFormat {
     line.append(" ")
     line.append(printable: record.path.prefix(Self.longestPath))
     line.append(" ")
+    if let operation = record.operation, !operation.isEmpty { line += "\(operation) ".utf8 }
+    if record.errors > 0 { paint(.red, &line) { $0 += "errors=\(record.errors) ".utf8 } }
     paint(Self.colour(of: report.outcome), &line) { $0 += report.outcome.rawValue.utf8 }
     paint(.dim, &line) { line in
       if let reason = report.reason { line += " (\(reason.rawValue))".utf8 }
@@ -131,12 +140,12 @@ struct LogFormat {
       line.append(" id=")
       line += (report.id ?? "").utf8
     }
-    if let groups = report.request?.issues.groups { append(groups, of: groups.count, label: "request", to: &line) }
-    append(report.groups, of: report.groupCount, to: &line)
+    if let groups = report.request?.issues.groups { append(groups, of: groups.count, to: &line) { _ in "request" } }
+    append(report.groups, of: report.groupCount, to: &line) { $0.phrase(in: report.mode) }
   }
 
-  /// - Parameter label: Stands in place of the action.
-  private func append(_ groups: [Report.Group], of total: Int, label: String? = nil, to line: inout [UInt8]) {
+  private func append(_ groups: [Report.Group], of total: Int, to line: inout [UInt8], label: (Report.Action) -> String)
+  {
     let listed = groups.prefix(8)
     var action: Report.Action?
     for group in listed {
@@ -144,7 +153,7 @@ struct LogFormat {
         line.append(",")
       } else {
         line.append(" | ")
-        paint(Self.colour(of: group.action), &line) { $0 += (label ?? group.action.rawValue).utf8 }
+        paint(Self.colour(of: group.action), &line) { $0 += label(group.action).utf8 }
         action = group.action
       }
       line.append(" ")
@@ -195,6 +204,26 @@ struct LogFormat {
 }
 
 extension [UInt8] {
+  /// Breaks an entry before its issues, and wherever else a line would be too long. Colours take no room.
+  fileprivate mutating func wrap(from start: Int, at width: Int) {
+    let words = self[start...].split(separator: .space)
+    var column = 0
+    removeLast(count - start)
+    for word in words {
+      let length = word.split(separator: 0x1B, omittingEmptySubsequences: false).enumerated().reduce(0) {
+        $0 + ($1.offset == 0 ? $1.element.count : $1.element.drop { $0 != UInt8(ascii: "m") }.count - 1)
+      }
+      let beginsIssues = word.elementsEqual("|".utf8)
+      if column > 0 {
+        let breaks = beginsIssues || column + 1 + length > width
+        append(breaks ? (beginsIssues ? "\n  " : "\n    ") : " ")
+        column = breaks ? (beginsIssues ? 2 : 4) : column + 1
+      }
+      self += word
+      column += length
+    }
+  }
+
   /// Percent-encodes whatever a terminal might act on.
   fileprivate mutating func append(printable bytes: some Sequence<UInt8>) {
     for byte in bytes {

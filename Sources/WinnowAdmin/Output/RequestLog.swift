@@ -43,7 +43,10 @@ final class RequestLog: Sendable {
     let isColoured =
       isatty(output.fileDescriptor) == 1 && environment["NO_COLOR", default: ""].isEmpty
       && environment["TERM"] != "dumb"
-    queue.pending.withLock { $0.format = LogFormat(isJSON: style == .json, isColoured: isColoured) }
+    var size = winsize()
+    let width =
+      ioctl(output.fileDescriptor, UInt(TIOCGWINSZ), &size) != 0 ? nil : size.ws_col > 0 ? Int(size.ws_col) : 80
+    queue.pending.withLock { $0.format = LogFormat(isJSON: style == .json, isColoured: isColoured, width: width) }
     isOn.store(style != .off, ordering: .relaxed)
   }
 

@@ -15,7 +15,9 @@ final class AdminHandler: RequestHandler {
   }
 
   func handle(_ request: consuming RequestHead, responder: any Responder) -> (any RequestObserver)? {
-    let isSlow = ["/reports/", "/exchanges/", "/drift", "/har"].contains { request.path.starts(with: $0.utf8) }
+    let isSlow = ["/reports/", "/exchanges/", "/drift", "/har", "/search"].contains {
+      request.path.starts(with: $0.utf8)
+    }
     let answer = { @Sendable [pages, request] in Result { () throws(HTTPError) in try pages.answer(request) } }
     if isSlow {
       pool.run(answer, thenOn: loop) { Self.send($0, to: responder) }

@@ -34,7 +34,7 @@ struct AdminPages {
     try access.check(request)
     let steering = Steering(overrides: admin.overrides)
     func masked(_ exchange: KeptExchange) -> MaskedExchange {
-      MaskedExchange(exchange, masker: rules.masker, base: rules.settings.publicURL?.description ?? admin.proxyURL)
+      MaskedExchange(exchange, under: rules.snapshot, base: rules.settings.publicURL?.description ?? admin.proxyURL)
     }
     switch (path.first, path.count) {
     case (nil, _):
@@ -45,14 +45,22 @@ struct AdminPages {
     case ("live", 1):
       let after = request.query.queryFields().last?.value.utf8.decimalValue ?? 0
       return Answer(
-        body: LiveFeed.update(from: admin.ledger, after: after, rules: rules, steering: steering).serialized)
+        body: LiveFeed.update(
+          from: admin.ledger, after: after, rules: rules, steering: steering, notice: admin.notices.aboutLink
+        ).serialized)
+    case ("search", 1):
+      let fields = Dictionary(request.query.queryFields(keepingPlus: false)) { $1 }
+      let found = admin.ledger.exchanges(after: fields["after"].flatMap(Int.init) ?? 0).filter {
+        masked($0).holds(fields["for"] ?? "")
+      }
+      return Answer(body: JSONNode.array(found.map { .integer($0.sequence) }).serialized)
     case ("overrides", 1):
       if steers {
         try access.checkSteering(request)
         try steering.apply(request)
       }
       return Answer(body: steering.listing.serialized + [.newline])
-    case ("drift", 1): return Answer(body: admin.collector?.drift?.json ?? [])
+    case ("drift", 1): return Answer(body: admin.drift?.json ?? [])
     case ("har", 1):
       let answered = admin.ledger.exchanges().filter { $0.record.transcript != nil }
       return Answer(body: MaskedExchange.archive(of: answered.lazy.map { masked($0) }))
@@ -66,7 +74,10 @@ struct AdminPages {
     case ("exchanges", 2):
       let exchange = try exchange(at: path)
       let route = Steering.route(of: exchange.record, under: rules.snapshot)
-      return Answer(body: masked(exchange).details.merging(.object(["route": route.map(JSONNode.string)])).serialized)
+      return Answer(
+        body: masked(exchange).details.merging(
+          .object(["route": route.map(JSONNode.string), "row": LiveFeed.row(exchange, masker: rules.masker)])
+        ).serialized)
     case ("reports", 3), ("exchanges", 3):
       guard path[2] == "before" || path[2] == "after" else { fallthrough }
       return try maskedBody(of: exchange(at: path), isBefore: path[2] == "before")

@@ -5,13 +5,16 @@ import WinnowHTTP
 
 /// What the page polls for: the totals, and the exchanges that it has not seen.
 enum LiveFeed {
-  static func update(from ledger: Ledger, after sequence: Int, rules: Admin.Rules, steering: Steering) -> JSONNode {
+  static func update(from ledger: Ledger, after sequence: Int, rules: Admin.Rules, steering: Steering, notice: String?)
+    -> JSONNode
+  {
     let settings = rules.settings
     return .object([
       "upstream": settings.replay != nil
         ? .string("a recording")
         : settings.mock ? .string("made-up answers") : settings.upstream.map { .string($0.url.description) },
-      "overrides": steering.listing,
+      "overrides": steering.listing, "notice": notice.map(JSONNode.string),
+      "capture": .string(settings.capture.rawValue),
       "variedRoutes": .array(rules.snapshot.withServices.flatMap(\.overview.variedRoutes).map(JSONNode.string)),
       "mode": .string(settings.mode.rawValue),
       "stepSeconds": .integer(TimeStep.seconds),
@@ -20,12 +23,13 @@ enum LiveFeed {
     ])
   }
 
-  private static func row(_ exchange: KeptExchange, masker: Masker) -> JSONNode {
+  static func row(_ exchange: KeptExchange, masker: Masker) -> JSONNode {
     let (record, report) = (exchange.record, exchange.record.report)
     return .object([
       "sequence": .integer(exchange.sequence), "time": .integer(Int(exchange.time.timeIntervalSince1970 * 1000)),
       "method": .string(record.method), "path": .string(record.path.prefix(512).text),
-      "status": .integer(record.status),
+      "status": .integer(record.status), "size": .integer(record.size),
+      "operation": record.operation.map(JSONNode.string), "errors": .integer(record.errors),
       "outcome": .string(report.outcome.rawValue), "reason": report.reason.map { .string($0.rawValue) },
       "service": report.provenance?.service.map(JSONNode.string),
       "source": report.provenance?.source.map { .string($0.rawValue) },

@@ -105,6 +105,26 @@ struct Field {
     return integer
   }
 
+  /// The message never repeats it, since it can hold a password.
+  func proxyURL() throws(Problem) -> String {
+    let word = try word()
+    let url = word.contains("://") ? word : "http://" + word
+    guard let parts = URLComponents(string: url), parts.host?.isEmpty == false,
+      ["http", "https", "socks5", "socks5h"].contains(parts.scheme?.lowercased())
+    else {
+      throw problem("expected a URL such as http://proxy.example:3128; https, socks5 and socks5h work too")
+    }
+    return url
+  }
+
+  func hostName() throws(Problem) -> String {
+    let name = try word().lowercased()
+    guard !name.isEmpty, name.utf8.allSatisfy({ $0.isLetter || $0.isDigit || $0.isAny(of: ".-_") }) else {
+      throw problem("expected a host's name alone, such as api.example")
+    }
+    return name
+  }
+
   /// A mapping of JSON Pointers to values.
   func assignments() throws(Problem) -> [(path: [String], value: JSONNode)] {
     let example = "expected pointers and their values, such as {/items/*/title: x}"

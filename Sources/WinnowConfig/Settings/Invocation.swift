@@ -6,6 +6,8 @@ package struct Invocation: Sendable {
   package var environment: [String: String]
   /// False for a command that calls no upstream, and so does without the secrets and certificates that are missing.
   package var needsSecrets = true
+  /// Whether such a command fetches a URL all the same.
+  package var fetches = false
 
   package init(flags: [Option: String] = [:], environment: [String: String] = [:]) {
     self.flags = flags

@@ -16,6 +16,12 @@ package struct Settings: Sendable {
     package var caFile: String?
     package var clientCert: String?
     package var clientKey: String?
+    /// Whether it gets the client's `Host`.
+    package var keepHost = false
+    /// The URL of an egress proxy, which can hold a password.
+    package var proxy: String?
+    /// The name to verify in its certificate, if that is not its host's.
+    package var serverName: String?
 
     /// Whether requests gain credentials that the client does not have.
     package var hasCredentials: Bool { !headers.isEmpty || clientCert != nil }
@@ -106,7 +112,7 @@ package struct Settings: Sendable {
   package var debug = false
   package var log = Log.text
   package var secrets = SecretNames()
-  package var capture = Capture.issues
+  package var capture = Capture.all
   /// Absolute paths of HAR files.
   package var record: String?
   package var replay: String?

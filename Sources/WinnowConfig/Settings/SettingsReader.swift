@@ -25,9 +25,9 @@ final class SettingsReader {
     }
     environment = invocation.environment
     isServing = invocation.needsSecrets
-    let fetches = root["openapi"]?.string?.contains("://") == true
+    let fetches = root["openapi"]?.string?.contains("://") == true || invocation.fetches
     callsUpstream = fetches || isServing && root["replay"]?.isNull != false
-    var (admin, routes): (Field?, Field?)
+    var (admin, routes, capture): (Field?, Field?, Settings.Capture?)
     read(
       Field(name: "", node: root),
       [
@@ -70,7 +70,7 @@ final class SettingsReader {
         "debug": { self.settings.debug = try $0.bool() },
         "log": { self.settings.log = try $0.choice() },
         "mask": { self.settings.secrets = SecretNames(adding: try $0.words()) },
-        "capture": { self.settings.capture = try $0.choice() },
+        "capture": { capture = try $0.choice() as Settings.Capture },
         "webhook": { try self.readWebhook(self.withVariables($0)) },
         "limits": readLimits,
         "timeouts": readTimeouts,
@@ -84,6 +84,8 @@ final class SettingsReader {
     rules.options.maxDepth = settings.limits.jsonDepth
     rules.options.maxMemory = settings.limits.buffered
     attempt { try readAdmin(admin) }
+    // Beyond loopback, other people may see the page.
+    settings.capture = capture ?? (settings.admin?.listen.host.isLoopback == false ? .issues : .all)
     if let routes { attempt { try readRoutes(routes) } }
   }
 
@@ -109,7 +111,8 @@ final class SettingsReader {
 
   /// Those that a lost indent brings to the top.
   private static let nestedKeys = [
-    "upstream": ["headers", "caFile", "clientCert", "clientKey"], "admin": ["token"], "tls": ["cert", "key"],
+    "upstream": ["headers", "caFile", "clientCert", "clientKey", "keepHost", "serverName"], "admin": ["token"],
+    "tls": ["cert", "key"],
   ]
 
   private static func key(meantBy typed: String, among keys: [String]) -> String? {
@@ -146,21 +149,26 @@ final class SettingsReader {
     // A command that reads files only fetches its document, which may well work without what is missing.
     let known = problems.count
     defer { if !isServing { problems.removeSubrange(known...) } }
-    var (url, headers): (BaseURL?, [Settings.Upstream.Header]) = (nil, [])
-    var (caFile, clientCert, clientKey): (String?, String?, String?)
+    var (url, upstream) = (BaseURL?.none, Settings.Upstream(url: .nowhere))
     read(
       section,
       [
         "url": { url = try $0.parsed(by: BaseURL.init) },
-        "headers": { headers = try self.headers($0) },
-        "caFile": { caFile = try $0.readableFile() },
-        "clientCert": { clientCert = try $0.readableFile() },
-        "clientKey": { clientKey = try $0.readableFile() },
+        "headers": { upstream.headers = try self.headers($0) },
+        "caFile": { upstream.caFile = try $0.readableFile() },
+        "clientCert": { upstream.clientCert = try $0.readableFile() },
+        "clientKey": { upstream.clientKey = try $0.readableFile() },
+        "keepHost": { upstream.keepHost = try $0.bool() },
+        "proxy": { upstream.proxy = try $0.proxyURL() },
+        "serverName": { upstream.serverName = try $0.hostName() },
       ])
-    if clientKey != nil, isServing { _ = try section.member("clientCert") }
-    settings.upstream = url.map {
-      Settings.Upstream(url: $0, headers: headers, caFile: caFile, clientCert: clientCert, clientKey: clientKey)
+    if upstream.clientKey != nil, isServing { _ = try section.member("clientCert") }
+    if url?.isSecure == false, let name = section["serverName"] {
+      throw name.problem("only an https upstream has a certificate")
     }
+    guard let url else { return }
+    upstream.url = url
+    settings.upstream = upstream
   }
 
   private func headers(_ section: Field) throws -> [Settings.Upstream.Header] {

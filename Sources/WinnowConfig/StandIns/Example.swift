@@ -24,7 +24,14 @@ struct Example {
             return (name, node?["value"] ?? node?["dataValue"] ?? node?["serializedValue"])
           }
       }
-    return found.compactMap { name, value in
+    // Only JSON has a contract that would bring its schema's example.
+    let ofSchema =
+      type.isJSONMediaType
+      ? nil
+      : holder["schema"].flatMap { try? document.resolve($0).node }.flatMap {
+        $0["example"] ?? $0["examples"]?.items?.first
+      }
+    return (found + [(nil, type.last == UInt8(ascii: "*") ? nil : ofSchema)]).compactMap { name, value in
       // Many documents give a JSON example as a string that holds it.
       let written = value?.string.flatMap { try? JSONNode(json: Array($0.utf8), file: "") }.flatMap {
         type.isJSONMediaType && ($0.items != nil || $0.members != nil) ? $0 : nil

@@ -21,8 +21,18 @@ extension JSONNode {
 }
 
 extension [UInt8] {
-  /// Those members of a JSON object, where they are strings. It builds no tree, since the other members can be large.
+  /// Those members of a JSON object, where they are strings.
   package func strings(named names: [StaticString]) -> [String?] {
+    members(named: names) { tape, member in tape[member].kind == .string ? tape.transientText(of: member).text : nil }
+  }
+
+  /// How many items a list in a JSON object has.
+  package func count(ofList name: StaticString) -> Int {
+    members(named: [name]) { tape, member in tape[member].kind == .array ? tape.count(of: member) : nil }[0] ?? 0
+  }
+
+  /// It builds no tree, since the other members can be large.
+  private func members<Value>(named names: [StaticString], _ read: (inout Tape, NodeID) -> Value?) -> [Value?] {
     withBytes { json in
       var tape = Tape()
       tape.reset(to: json)
@@ -30,7 +40,7 @@ extension [UInt8] {
       let isObject = (try? tape.scan(maxDepth: Filter.depthLimit)) != nil && tape[.root].kind == .object
       return names.map { name in
         let member = isObject ? [NodeID](tape.children(of: .root)).last { tape.key(of: $0).equals(name) } : nil
-        return member.flatMap { tape[$0].kind == .string ? tape.transientText(of: $0).text : nil }
+        return member.flatMap { read(&tape, $0) }
       }
     }
   }

@@ -62,6 +62,13 @@ package final class Masker: Sendable {
     return stillHoldsCredential(masked) ? query.withBytes { hiding($0) } : masked
   }
 
+  /// An absolute URL without an account.
+  package func url(_ url: String, contract: String? = nil) -> String {
+    let parts = URLParts(url)
+    let query = parts.query.isEmpty ? "" : "?" + query(parts.query.dropFirst()).text
+    return (parts.scheme + parts.authority + (path(parts.path, contract: contract) ?? parts.path)).text + query
+  }
+
   /// A header's value. A scheme such as `Bearer` stays, and so do the names and attributes of cookies.
   package func header(_ name: String, _ value: String) -> String {
     func hidden(_ secret: Substring) -> String { String(secret).withBytes { hiding($0) }.text }

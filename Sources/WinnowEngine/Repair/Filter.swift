@@ -52,6 +52,9 @@ package final class Filter {
     case .success(let success): result = success
     case .failure(let halt): result = FilterResult(haltedBy: halt, in: body, contract, options)
     }
+    if options.mode == .report, !options.urlMappings.isEmpty, !gaveUp {
+      result.body = run(body, contract: nil, options: options.mappingOnly, memory: memory).body
+    }
     result.report.mode = options.mode
     if contract == nil, result.report.reason == nil { result.report.reason = .noContract }
     return result

@@ -59,6 +59,14 @@ package struct FilterOptions: Sendable {
 
   package init() {}
 
+  /// For a body in which nothing is to change but its URLs.
+  package var mappingOnly: FilterOptions {
+    var options = self
+    (options.mode, options.text, options.listsIssues) = (.clean, .raw, false)
+    if scope != .body { options.scope = .item }
+    return options
+  }
+
   /// The profile that changes text for which a contract or the setting asks for `wanted`.
   @inline(always)
   func profile(applying wanted: TextProfile) -> TextProfile {

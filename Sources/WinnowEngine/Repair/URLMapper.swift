@@ -16,7 +16,9 @@ struct URLMapper {
       let rest = text.dropFirst(from.count)
       // `https://api.example` must not match `https://api.example.org`.
       guard from.last == .slash || rest.first.map("/?#".utf8.contains) ?? true else { continue }
-      guard !rest.isPresignedURL else { return }
+      // A signed token repeats its issuer, and a client compares the two.
+      let key = node != .root && tape[tape.parent(of: node)].kind == .object ? tape.key(of: node) : Bytes()
+      guard !rest.isPresignedURL, !key.equals("issuer"), !key.equals("iss") else { return }
       willChange?(node, tape[node])
       return try (to + rest).withBytes { url throws(Halt) in try tape.replace(node, withText: url) }
     }

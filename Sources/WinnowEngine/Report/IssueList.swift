@@ -66,7 +66,7 @@ package struct IssueList: RandomAccessCollection, Sendable {
     return Report.Issue(
       path: path, rule: fault.rule.rawValue, action: row.action, message: quoting ?? general,
       messageWithoutValue: general,
-      value: value?.abridged(to: Self.excerptLength), origin: fault.origin)
+      value: value?.abridged(to: Self.excerptLength), origin: fault.origin, isString: row.kind == .string)
   }
 
   /// About how much memory it holds.

@@ -25,6 +25,19 @@ package struct Report: Sendable {
   /// What was done where a failure was absorbed, worst first.
   package enum Action: String, Sendable, CaseIterable, BitwiseCopyable {
     case rejected, dropped, kept, replaced, converted, warned, sanitized
+
+    /// For people. In `report`, nothing was done.
+    package func phrase(in mode: Mode) -> String {
+      guard mode == .report else { return rawValue }
+      return switch self {
+      case .rejected: "would reject"
+      case .dropped: "would drop"
+      case .replaced: "would replace"
+      case .converted: "would convert"
+      case .sanitized: "would sanitize"
+      case .kept, .warned: rawValue
+      }
+    }
   }
 
   /// One issue. All of its text can hold upstream data, so it is escaped wherever it is shown.
@@ -40,6 +53,10 @@ package struct Report: Sendable {
     package let value: String?
     /// The schema and member that the rule comes from. Nil if it needs no contract.
     package let origin: SchemaName?
+    package var isString = false
+
+    /// The value with its quotes, so that `"3"` cannot be taken for `3`.
+    package var quotedValue: String? { value.map { isString && $0 != Mask.stars ? "\"\($0)\"" : $0 } }
   }
 
   /// The issues that share a path, rule and action. It holds no values from the body.

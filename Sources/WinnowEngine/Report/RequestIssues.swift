@@ -69,7 +69,7 @@ extension Report.Issue {
   fileprivate func with(path: String, action: Report.Action, value: String?) -> Self {
     Self(
       path: path, rule: rule, action: action, message: value == Mask.stars ? messageWithoutValue : message,
-      messageWithoutValue: messageWithoutValue, value: value, origin: origin)
+      messageWithoutValue: messageWithoutValue, value: value, origin: origin, isString: isString)
   }
 }
 

@@ -26,8 +26,8 @@ struct BreachFinder {
 
   private static var longestValue: Int { 256 }
 
-  func breaches(in walker: inout Walker) throws(Halt) -> [(Breach, Report.Issue, [Survey.Sample])] {
-    var found: [(breach: Breach, example: Report.Issue, samples: [Survey.Sample])] = []
+  func breaches(in walker: inout Walker) throws(Halt) -> [(Breach, Report.Issue, [Survey.Sample], String?)] {
+    var found: [(breach: Breach, example: Report.Issue, samples: [Survey.Sample], item: String?)] = []
     var numbers: [Key: Int] = [:]
     var builder = ReportBuilder()
     for entry in walker.log.entries {
@@ -51,7 +51,11 @@ struct BreachFinder {
       if number == found.count {
         guard found.count < Report.issueLimit else { continue }
         numbers[key] = number
-        found.append((breach(entry, key, &walker), try builder.issue(of: entry, as: action, in: &walker), []))
+        found.append(
+          (
+            breach(entry, key, &walker), try builder.issue(of: entry, as: action, in: &walker), [],
+            try itemID(around: entry.node, &walker)
+          ))
       }
       let tag = entry.kind == .object ? found[number].breach.declaring?.node["discriminator"]?["propertyName"] : nil
       found[number].samples.append(try sample(of: entry, tag: tag?.string, &walker))
@@ -59,6 +63,25 @@ struct BreachFinder {
       try walker.budget.spend(20)
     }
     return found
+  }
+
+  /// That of the nearest item of a list that has one, or else that of the nearest object.
+  private func itemID(around start: NodeID, _ walker: inout Walker) throws(Halt) -> String? {
+    var (node, nearest) = (start, String?.none)
+    while true {
+      let members =
+        walker.tape[node].kind == .object ? [NodeID](walker.tape.children(of: node, includingRemoved: true)) : []
+      if let id = members.first(where: { walker.tape.key(of: $0).isIDName && !walker.tape[$0].kind.isContainer }),
+        try !walker.tape.isWithinSecret(id, walker.options.secrets),
+        walker.options.masker.text(walker.tape.spelling(of: id)) == nil
+      {
+        let json = walker.tape.spelling(of: id).text.abridged(to: 80)
+        if node != .root, walker.tape[walker.tape.parent(of: node)].kind == .array { return json }
+        nearest = nearest ?? json
+      }
+      guard node != .root else { return nearest }
+      node = walker.tape.parent(of: node)
+    }
   }
 
   private func isExcusedMask(_ entry: IssueLog.Entry, _ walker: inout Walker) -> Bool {

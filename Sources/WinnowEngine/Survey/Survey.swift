@@ -22,7 +22,8 @@ package struct Survey {
   /// By each schema that applied to an object.
   package var objectCounts: [(SchemaName, Int)] = []
   package var undeclared: [UndeclaredMember] = []
-  package var breaches: [(breach: Breach, example: Report.Issue, samples: [Sample])] = []
+  /// `item` is the id of the thing that the example is part of, as JSON.
+  package var breaches: [(breach: Breach, example: Report.Issue, samples: [Sample], item: String?)] = []
 }
 
 /// A schema as its document has it. Unlike a `Schema`, it keeps nothing else of the document alive.

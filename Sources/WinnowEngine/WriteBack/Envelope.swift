@@ -34,6 +34,7 @@ struct Envelope: ~Copyable {
     }
     for member in versions.written.tape.children(of: .root)
     where own.value(for: versions.written.keyHash(member)) == nil {
+      guard try Self.relation((.root, member), &versions) != .other else { continue }
       if try hiding.isTouched(by: member, levels: 3, &versions) { return true }
     }
     return false

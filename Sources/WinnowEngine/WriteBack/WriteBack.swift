@@ -73,6 +73,9 @@ extension Filter {
   package func writeBack(
     _ write: Write?, over stored: [UInt8], contract: Contract?, options: FilterOptions, memory: MemoryShare? = nil
   ) -> WriteBack {
+    guard options.mode != .report else {
+      return writeBack(write, over: stored, contract: nil, options: options.mappingOnly, memory: memory)
+    }
     // `clean` reshapes its tape only for the checks. The app was shown the upstream's own members.
     let contract = options.mode == .clean && contract?.root.reachesReshaping == true ? nil : contract
     let result = work(on: stored, besides: write?.body.count ?? 0, contract, options, memory) {

@@ -13,6 +13,9 @@ struct FilterJob: Sendable {
   var options: FilterOptions
   var keepsBody = false
   var variation: Variation?
+  /// For the answer to a GraphQL request.
+  var countsErrors = false
+  var seeksLinksTo: ServiceRules?
   /// The answers that its `references` point into.
   var lookups: [(route: String, answer: FilterJob)] = []
 
@@ -35,6 +38,8 @@ final class FilteredBody: @unchecked Sendable {
   /// What the client gets, encoded as the upstream's was. Nil for the upstream's own bytes.
   var outgoing: [UInt8]?
   var isRefused = false
+  var errors = 0
+  var hasLink = false
   /// The names of the variations that `outgoing` has.
   var varied: Result<[String], Problem>?
   var time = Duration.zero
@@ -115,6 +120,8 @@ package final class BodyFilter {
     if result.report.hasIssues || job.keepsBody {
       filtered.kept = KeptBody(body: json, isChanged: isChanged, contract: job.contract, options: options)
     }
+    if job.countsErrors, json.withBytes({ $0.holds(#""errors""#) }) { filtered.errors = json.count(ofList: "errors") }
+    if let service = job.seeksLinksTo { filtered.hasLink = json.withBytes(service.upstream.isLinked) }
     if let variation = job.variation, !filtered.isRefused, !isMalformed {
       vary(filtered, from: filtered.outgoing ?? json, by: variation, job)
     }

@@ -25,13 +25,14 @@ extension ServiceRules {
   /// Turns the client's request into the upstream's.
   func prepare(_ request: inout RequestHead, from peer: [UInt8], at address: PublicAddress) {
     let coding: StaticString = request.headers.acceptsGzip ? "gzip" : "identity"
-    var signed = request.signedHeaders
+    var kept = request.signedHeaders
     // Any other host could be one that the upstream's server has for someone else.
-    if signed.contains(HeaderNames(.host)), request.headers[.host].map(isOwn) != true {
-      signed.remove(HeaderNames(.host))
+    if kept.contains(HeaderNames(.host)), request.headers[.host].map(isOwn) != true {
+      kept.remove(HeaderNames(.host))
     }
+    if keepsHost { kept.insert(HeaderNames(.host)) }
     request.headers.removeHopByHop()
-    request.headers.remove(HeaderNames.replacedInRequests.subtracting(signed))
+    request.headers.remove(HeaderNames.replacedInRequests.subtracting(kept))
     if !request.headers.contains(.acceptEncoding) { request.headers.add(.acceptEncoding, coding.bytes) }
     request.headers.appendToChain(.via, ((request.isHTTP10 ? "1.0 winnow" : "1.1 winnow") as StaticString).bytes)
     request.headers.appendToChain(.xForwardedFor, peer)

@@ -153,3 +153,20 @@ extension Headers {
 
   var carriesURLs: Bool { !names.isDisjoint(with: Self.urlHeaders) }
 }
+
+extension BaseURL {
+  /// Whether a string of this JSON begins with a URL of its server.
+  func isLinked(in json: Bytes) -> Bool {
+    authority.withBytes { authority in
+      var start = 0
+      while let end = json.slice(start, json.count).end(of: authority).map({ start + $0 }), end < json.count {
+        let before = json[..<(end - authority.count)].suffix(12).filter { $0 != .backslash }.text
+        if json[end].isAny(of: "/?#\"\\"), before.hasSuffix("\"http://") || before.hasSuffix("\"https://") {
+          return true
+        }
+        start = end
+      }
+      return false
+    }
+  }
+}

@@ -1,4 +1,5 @@
 import WinnowConfig
+import WinnowContracts
 import WinnowCore
 import WinnowEngine
 import WinnowHTTP
@@ -16,7 +17,26 @@ struct ExchangeAccount: ~Copyable {
   init(_ request: borrowing RequestHead, context: WorkerContext) {
     self.context = context
     record = ExchangeRecord(method: request.method, path: request.path, status: 0, report: Report(outcome: .unchecked))
-    if context.keepsDetails { transcript = Transcript(copy request) }
+    (record.query, record.isSampled) = (request.query, context.allowance.admits(at: .now))
+    // A body may name a GraphQL operation.
+    if context.keepsDetails || request.hasBody { transcript = Transcript(copy request) }
+  }
+
+  /// Once the request is complete.
+  mutating func noteOperation(by masker: Masker) {
+    let body = transcript?.requestBody ?? []
+    guard !body.isEmpty || !record.query.isEmpty else { return }
+    record.operation = GraphQL.label(urlQuery: record.query, body: body).map(masker.text)
+  }
+
+  mutating func noteResponse(_ head: borrowing ResponseHead) {
+    record.upstreamStatus = head.status
+    if head.status >= 400 { transcript?.errorBody = ([], ContentCoding(head.headers)) }
+  }
+
+  mutating func noteResponse(body bytes: Span<UInt8>) {
+    record.size += bytes.count
+    if record.upstreamStatus ?? 0 >= 400 { transcript?.append(errorBody: bytes) }
   }
 
   mutating func noteUpstreamTime() {
@@ -59,7 +79,10 @@ struct ExchangeAccount: ~Copyable {
     swap(&closed, &record)
     closed.lacksModel = admission.match.lacksModel && closed.status / 100 == 2 && closed.filterTime != nil
     if let streamID { closed.report.id = streamID }
-    if let transcript = transcript.take() { (closed.transcript, closed.match) = (transcript, admission.match) }
+    if closed.isSampled { context.allowance.charge(forBodyOf: closed.body?.byteCount ?? 0) }
+    if context.keepsDetails, let transcript = transcript.take() {
+      (closed.transcript, closed.match) = (transcript, admission.match)
+    }
     if closed.report.provenance != nil { closed.path = admission.service.serviceMap.own.prefix + closed.path }
     context.sink?.record(closed)
   }

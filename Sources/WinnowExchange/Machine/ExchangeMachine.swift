@@ -39,6 +39,7 @@ package struct ExchangeMachine: ~Copyable {
 
   package mutating func start(_ request: consuming RequestHead) -> Action {
     let context = account.context
+    if !request.hasBody, !account.record.query.isEmpty { account.noteOperation(by: admission.service.topMasker) }
     if !admission.match.isDescribed { context.notices.noOperationMatched(request, in: admission.service.snapshot) }
     let findings = admission.requestMode == .off ? nil : context.requestChecker.findings(inHead: request, admission)
     if let findings { account.record.report.request = findings }
@@ -59,6 +60,7 @@ package struct ExchangeMachine: ~Copyable {
 
   /// Nil if the upstream is to be told.
   package mutating func requestEnded() -> Action? {
+    account.noteOperation(by: admission.service.topMasker)
     guard case .holdingRequest(let held) = phase else { return nil }
     return advance(held, by: held.end())
   }
@@ -101,7 +103,7 @@ package struct ExchangeMachine: ~Copyable {
     case .holdingRequest, .buffering, .relaying, .lookingUp, .filtering, .filteringItems, .streaming, .finished:
       return .wait
     }
-    account.record.upstreamStatus = head.status
+    account.noteResponse(head)
     map(&head)
     switch policy.plan(for: head, length: length) {
     case .stream(let reason, let length):
@@ -121,6 +123,7 @@ package struct ExchangeMachine: ~Copyable {
   }
 
   package mutating func upstreamSent(body bytes: Span<UInt8>) -> Action {
+    account.noteResponse(body: bytes)
     switch phase {
     case .streaming: return .write(Array(copying: bytes))
     case .buffering(let response):
@@ -179,13 +182,19 @@ package struct ExchangeMachine: ~Copyable {
     if case .holdingRequest(let held) = phase { return advance(held, by: held.fetched()) }
     guard case .lookingUp(let response) = phase else { return .wait }
     phase = .filtering(response)
-    return .work(Work(filtering: policy.job(for: response)))
+    var job = policy.job(for: response)
+    job.countsErrors = account.record.operation != nil
+    if account.record.isSampled, !admission.service.mapsURLs, account.context.notices.aboutLink == nil {
+      job.seeksLinksTo = admission.service
+    }
+    return .work(Work(filtering: job))
   }
 
   package mutating func worked(_ done: consuming Work.Done) -> Action {
     switch (phase, done.outcome) {
     case (.holdingRequest(let held), let outcome): return advance(held, by: held.worked(outcome))
     case (.filtering(let response), .filtered(.success(let body))):
+      if body.hasLink { account.context.notices.bodyLinks(to: admission.service.upstream) }
       if body.report.hasIssues { body.report.id = account.context.nextReportID() }
       let delivery = policy.delivery(of: body, in: response, record: &account.record)
       return response.isRelayed ? finish(.end(last: [], [])) : carryOut(delivery, on: response)

@@ -20,6 +20,15 @@ package struct ExchangeRecord: Sendable {
   package var method: String
   /// Without the query, and without parameters such as `;jsessionid=`.
   package var path: ArraySlice<UInt8>
+  /// Not masked.
+  package var query: ArraySlice<UInt8> = []
+  /// The name of a GraphQL operation, which is empty if it has none, and how many `errors` its answer has.
+  package var operation: String?
+  package var errors = 0
+  /// Of the upstream's body, as it was sent.
+  package var size = 0
+  /// False for the exchanges that a busy proxy takes no closer look at.
+  package var isSampled = true
   /// What the client was sent.
   package var status: Int
   /// Nil if no response came.

@@ -65,6 +65,10 @@ extension Refusal {
 
 extension HTTPError {
   init(_ failure: UpstreamFailure) {
+    if let answer = failure.answer {
+      self = answer
+      return
+    }
     self =
       switch failure.kind {
       case .dns: HTTPError(502, "The upstream's name could not be resolved. Check the upstream setting and DNS.")
@@ -84,7 +88,7 @@ extension HTTPError {
       case .responseTimeout:
         HTTPError(504, "The upstream took too long to answer. Try again, or raise timeouts.response.")
       case .outOfDescriptors: .outOfDescriptors
-      case .unanswered: failure.answer ?? HTTPError(502, failure.detail)
+      case .unanswered: HTTPError(502, failure.detail)
       }
   }
 }

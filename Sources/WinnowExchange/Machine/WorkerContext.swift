@@ -8,6 +8,7 @@ package final class WorkerContext {
   let sink: (any ExchangeSink)?
   let keepsDetails: Bool
   let notices: Notices
+  var allowance = Allowance()
   let requestChecker = RequestChecker()
   private var lastPlain = (report: Report(outcome: .unchecked), header: [UInt8]())
   private var lastReportID = UInt64.random(in: .min ... .max)

@@ -18,7 +18,14 @@ extension ResponsePolicy {
   package func apply(
     to body: [UInt8], status: Int, contentType: String = "application/json", using bodyFilter: BodyFilter = BodyFilter()
   ) -> (output: [UInt8]?, record: ExchangeRecord) {
-    let head = ResponseHead(status: status, headers: Headers(["Content-Type": contentType]))
+    apply(
+      to: body, under: ResponseHead(status: status, headers: Headers(["Content-Type": contentType])), using: bodyFilter)
+  }
+
+  package func apply(to body: [UInt8], under head: ResponseHead, using bodyFilter: BodyFilter = BodyFilter()) -> (
+    output: [UInt8]?, record: ExchangeRecord
+  ) {
+    let status = head.status
     var record = ExchangeRecord(method: "", path: [], status: status, report: Report(outcome: .unchecked, mode: mode))
     (record.upstreamStatus, record.match) = (status, match)
     func hold(under rules: BodyRules) -> HeldResponse {

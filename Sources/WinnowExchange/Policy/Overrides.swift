@@ -38,7 +38,12 @@ extension Variation {
   static func asked(in headers: Headers) throws(HTTPError) -> Variation? {
     guard headers.contains(.xValidationVary) else { return nil }
     var (names, assignments): ([Name], [Assignment]) = ([], [])
-    for entry in headers.list(.xValidationVary) {
+    // A comma that no name or pointer follows belongs to a value.
+    let entries = headers.list(.xValidationVary).reduce(into: [ArraySlice<UInt8>]()) { entries, next in
+      let goesOn = entries.last?.first == .slash && next.first != .slash && Name(rawValue: next.lowercased.text) == nil
+      entries.append(goesOn ? entries.removeLast() + [.comma] + next : next)
+    }
+    for entry in entries {
       let parts = entry.split(separator: UInt8(ascii: "="), maxSplits: 1, omittingEmptySubsequences: false)
       if parts.count == 2, let path = JSONPointer.segments(parts[0].trimmed.text) {
         assignments.append((path, (try? JSONNode(json: Array(parts[1]), file: "")) ?? .string(parts[1].trimmed.text)))

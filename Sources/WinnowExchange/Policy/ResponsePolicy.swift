@@ -42,7 +42,7 @@ package struct ResponsePolicy {
   var keepsBodies = false
 
   /// Whether the client may get other bytes than the upstream sent.
-  var mayChangeBody: Bool { mode >= .clean }
+  var mayChangeBody: Bool { mode >= .clean || mode == .report && urls != nil }
 
   /// Whether a range of the upstream's bytes could be joined to bytes that the filter had changed.
   func mayMixBytes(answering request: borrowing RequestHead) -> Bool {
@@ -103,7 +103,7 @@ package struct ResponsePolicy {
   var sendsHeadAlone: Bool { mode < .repair }
 
   /// Whether a body that pauses is passed on as it comes, and checked when it ends.
-  var relaysSlowBodies: Bool { mode <= .clean && purpose == .answer && match.variation == nil }
+  var relaysSlowBodies: Bool { mode <= .clean && purpose == .answer && match.variation == nil && urls == nil }
 
   private func expectation(for head: borrowing ResponseHead, type: ArraySlice<UInt8>) -> Expectation {
     var own = match.expectation(status: head.status, mediaType: type)
@@ -123,7 +123,7 @@ package struct ResponsePolicy {
 
   private func rules(for head: borrowing ResponseHead, _ expectation: Expectation) -> BodyRules {
     let hasContract = expectation.contract != nil || itemContract(for: head) != nil
-    let keepsBytes = mayChangeBody && (mode == .clean || !hasContract) && head.isFileOrSigned(hasContract: hasContract)
+    let keepsBytes = mayChangeBody && (mode <= .clean || !hasContract) && head.isFileOrSigned(hasContract: hasContract)
     let isReplaceable = match.mayReplace(status: head.status) && !keepsBytes
     return BodyRules(
       contract: expectation.contract, isContractBroken: expectation.isBroken,
@@ -162,7 +162,7 @@ package struct ResponsePolicy {
     let rules = response.rules
     record.report.replace(with: filtered.report)
     (record.report.contract, record.report.mode) = (contractName(under: rules), mode)
-    record.filterTime = filtered.time
+    (record.filterTime, record.errors) = (filtered.time, filtered.errors)
     record.body = filtered.kept
     if rules.onlyGuards, record.report.reason == nil {
       record.report.reason = .noContract
@@ -217,7 +217,8 @@ extension ResponsePolicy {
       mode: admission.debugMode?.mode(inPlaceOf: match.mode, under: service.snapshot.settings) ?? match.mode,
       limits: service.limits, purpose: admission.debugMode == .explain ? .explanation : .answer,
       isHEAD: request.method == "HEAD",
-      urls: service.mapsURLs ? URLMapping(from: service.serviceMap, to: address) : nil, keepsBodies: keepsBodies)
+      urls: service.mapsURLs && admission.debugMode != .report
+        ? URLMapping(from: service.serviceMap, to: address) : nil, keepsBodies: keepsBodies)
   }
 }
 

@@ -21,7 +21,7 @@ struct Save {
     }
     let (match, service) = (admission.match, admission.service)
     guard admission.debugMode == nil || admission.debugMode == .explain,
-      let read = service.snapshot.match(reading: request), read.mode >= .clean,
+      let read = service.snapshot.match(reading: request), read.mode >= (service.mapsURLs ? .report : .clean),
       // A write or a read that the upstream never sees has nothing to lose there.
       match.provenance?.source == nil, read.provenance?.source == nil
     else { return nil }
@@ -40,10 +40,13 @@ struct Save {
 
   /// Whether a request changes a thing that is there, in whichever mode.
   static func overwrites(_ request: borrowing RequestHead, _ admission: borrowing Admission) -> Bool {
-    let method =
-      request.method == "POST" ? request.headers["X-HTTP-Method-Override"]?.uppercased() ?? "POST" : request.method
-    guard method == "POST" else { return ["PUT", "PATCH", "DELETE"].contains(method) }
-    guard request.hasBody, RequestBody.mayBeJSON(request.headers),
+    let overrides =
+      ["X-HTTP-Method-Override", "X-HTTP-Method", "X-Method-Override"].compactMap { request.headers[$0] }
+      + request.query.queryFields().filter { $0.name == "_method" }.map(\.value)
+    if ([request.method] + overrides).contains(where: { ["PUT", "PATCH", "DELETE"].contains($0.uppercased()) }) {
+      return true
+    }
+    guard request.method == "POST", request.hasBody, RequestBody.mayBeJSON(request.headers),
       let read = admission.service.snapshot.match(reading: request)
     else { return false }
     return admission.match.writeBack != .off && isSave(post: admission.match, read: read)

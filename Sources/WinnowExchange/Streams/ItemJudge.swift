@@ -60,10 +60,10 @@ struct ItemJudge: ~Copyable {
     let text = frame.slice(range.lowerBound, range.upperBound)
     guard !text.isEmpty, !text.isMarker else { return pass(frame) }
     json.append(contentsOf: text)
-    var fate = Fate.unchanged
-    if let contract = rules.contract[position]?.contract {
-      fate = try self.fate(under: contract, with: filter, memory: memory)
-    }
+    let fate =
+      if let contract = rules.contract[position]?.contract {
+        try fate(under: contract, with: filter, memory: memory)
+      } else { try mappingURLs(with: filter, memory: memory) }
     position += 1
     switch fate {
     case .unchanged: pass(frame)
@@ -117,7 +117,8 @@ struct ItemJudge: ~Copyable {
       tally.add(report, isLeftOut: true)
       return .leftOut
     }
-    guard isJSON, let item = rules.contract[position] else { return .unchanged }
+    guard isJSON else { return .unchanged }
+    guard let item = rules.contract[position] else { return try mappingURLs(with: filter, memory: memory) }
     var contract = item.contract
     if !item.byEvent.isEmpty, let own = item.byEvent[event.name.map(Array.init) ?? Self.message] {
       guard let own else { return .unchanged }
@@ -129,7 +130,15 @@ struct ItemJudge: ~Copyable {
       return try fate(under: contract, with: filter, memory: memory, breach: breach, isError: event.isError)
     }
     if let breach { tally.add(breach, isLeftOut: isLeftOut) }
-    return isLeftOut ? .leftOut : .unchanged
+    return isLeftOut ? .leftOut : try mappingURLs(with: filter, memory: memory)
+  }
+
+  /// For an item that has no contract.
+  private func mappingURLs(with filter: Filter, memory: MemoryShare?) throws(Interruption) -> Fate {
+    guard !options.urlMappings.isEmpty, json.withBytes({ $0.holds("http") }),
+      case .changed(let bytes) = try run(json, nil, options.mappingOnly, filter, memory).body
+    else { return .unchanged }
+    return .changed(bytes)
   }
 
   /// Whether an event's data is meant as JSON. Text that only begins like a number or a string is not.
@@ -223,7 +232,7 @@ struct ItemJudge: ~Copyable {
   }
 
   private func run(
-    _ json: [UInt8], _ contract: Contract, _ options: FilterOptions, _ filter: Filter, _ memory: MemoryShare?
+    _ json: [UInt8], _ contract: Contract?, _ options: FilterOptions, _ filter: Filter, _ memory: MemoryShare?
   ) throws(Interruption) -> FilterResult {
     let result = filter.run(json, contract: contract, options: options, memory: memory)
     guard !filter.gaveUp else { throw .tooMuchWork }

@@ -10,7 +10,7 @@ struct ItemRules {
   let options: FilterOptions
   let limits: Settings.Limits
 
-  var mayChangeItems: Bool { options.mode >= .mend || options.mode == .clean && !options.urlMappings.isEmpty }
+  var mayChangeItems: Bool { options.mode >= .mend || !options.urlMappings.isEmpty }
   /// Its contract has `writeOnly` members, so no item may leave unread.
   var guardsSecrets: Bool { options.mode >= .mend && contract.hasWriteOnly }
   /// An item that cannot be made to fit its contract is left out.

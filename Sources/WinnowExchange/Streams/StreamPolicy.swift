@@ -13,7 +13,7 @@ extension ResponsePolicy {
     guard let declared, !head.forbidsBody, head.status != 205, let items = itemRules(for: head, declared, body) else {
       return nil
     }
-    if isHEAD { return .stream(.noBody, length: items.options.mode >= .mend ? nil : length) }
+    if isHEAD { return .stream(.noBody, length: items.mayChangeItems ? nil : length) }
     if length == 0 { return .stream(.noBody, length: length) }
     guard head.isByteRange || items.coding == .unknown else { return .filterItems(items) }
     let unread = BodyRules(
@@ -26,8 +26,13 @@ extension ResponsePolicy {
   /// Nil if the stream is to be relayed as it is.
   func itemRules(for head: borrowing ResponseHead, _ format: StreamFormat, _ body: BodyRules) -> ItemRules? {
     let own = itemContract(for: head)
-    guard let contract = own ?? (body.guardsSecrets ? ItemContract(body.contract) : nil) else { return nil }
     var options = options(forStatus: head.status, keepsBytes: body.keepsBytes)
+    guard let contract = own ?? (body.guardsSecrets ? ItemContract(body.contract) : nil) else {
+      guard !options.urlMappings.isEmpty, purpose == .answer else { return nil }
+      (options.scope, options.mode) = (.item, min(mode, .clean))
+      return ItemRules(
+        format: format, coding: body.coding, contract: ItemContract(nil), options: options, limits: limits)
+    }
     // The contract of a whole body says nothing about an item, except which members are secret.
     options.scope = own == nil ? .secretsOfItem : .item
     options.mode = own == nil ? .mend : mode < .clean ? mode : contract.mode ?? mode

@@ -10,7 +10,7 @@ package final class BackgroundCollector: Sendable {
     var snapshot: Snapshot
     var tally = Tally()
     var sampler = Sampler()
-    var waiting: [ExchangeRecord] = []
+    var waiting: [(record: ExchangeRecord, time: Date)] = []
     var waitingBytes = 0
     var isCleared = true
     var hasRound = false
@@ -50,7 +50,7 @@ package final class BackgroundCollector: Sendable {
       let size = 512 + (kept.body?.byteCount ?? 0)
       state.sampler.charge(Self.estimate(forBytes: size))
       state.waitingBytes += size
-      state.waiting.append(kept)
+      state.waiting.append((kept, Date()))
       return takesAll && state.waitingBytes > state.waitingLimit
     }
     if isFull { queue.flush() } else { queue.schedule() }
@@ -97,7 +97,9 @@ package final class BackgroundCollector: Sendable {
     if isCleared { collected.collector = Collector(snapshot) }
     collected.collector?.snapshot = snapshot
     let memory = takesAll ? .max : snapshot.settings.limits.buffered / 8
-    for record in records { collected.collector?.add(record, memoryLimit: memory) }
+    for (record, time) in records {
+      collected.collector?.add(record, seen: Sighting(time: time.ISO8601Format()), memoryLimit: memory)
+    }
     let correction = Self.threadTime - started - Self.estimate(forBytes: bytes)
     state.withLock { $0.sampler.charge(correction) }
   }

@@ -26,30 +26,33 @@ package final class Collector {
   }
 
   /// A record needs its `match`, and without its `replay` it adds only what its report says.
-  /// - Parameter place: Where a recorded exchange stands in its file.
-  package func add(_ record: ExchangeRecord, place: String? = nil, memoryLimit: Int = .max) {
+  package func add(_ record: ExchangeRecord, seen: Sighting = Sighting(), memoryLimit: Int = .max) {
     guard let match = record.match, let status = record.upstreamStatus else { return }
     if let name = match.provenance?.service, snapshot.settings.mount == nil {
       let service = services.first { $0.snapshot.settings.mount?.name == name }
       var own = record
       own.path = service?.snapshot.settings.mount?.removed(from: record.path) ?? record.path
-      service?.add(own, place: place, memoryLimit: memoryLimit)
+      service?.add(own, seen: seen, memoryLimit: memoryLimit)
       return
     }
     let operation = match.documentedOperation
-    var endpoint: String {
-      Coverage.endpoint(
-        record.method, (snapshot.options.masker.path(record.path, contract: record.report.contract) ?? record.path).text
-      )
+    var path: String {
+      (snapshot.options.masker.path(record.path, contract: record.report.contract) ?? record.path).text
     }
+    var endpoint: String { Coverage.endpoint(record.method, path) }
     if let operation {
       coverage.add(operation, status: status)
     } else if !match.isDescribed, Coverage.isEndpoint(record.method, record.path, status: status) {
       coverage.add(endpoint: endpoint, status: status)
     }
     let (report, route) = (record.report, record.report.contract ?? operation?.name ?? endpoint)
+    var seen = seen
+    if seen.place == nil, report.outcome != .valid, let upstream = snapshot.settings.upstream?.url {
+      let query = record.query.isEmpty ? "" : "?" + snapshot.options.masker.query(record.query).text
+      seen.request = "\(record.method) \(upstream)\(path)\(query)".abridged(to: 1000)
+    }
     let source = FindingTable.Source(
-      route: route, id: place ?? report.id, isOfDocument: operation?.holds(match) == true)
+      route: route, id: report.id, seen: seen, isOfDocument: operation?.holds(match) == true)
     if record.hasUndescribedServerError {
       findings.add(
         rule: "status", "answered with a server error that no document describes", value: String(status), from: source)
@@ -74,7 +77,7 @@ package final class Collector {
     }
     guard
       let survey = record.body?.survey(
-        withBreaches: record.report.hasFaults, isRecorded: place != nil, using: filter, memoryLimit: memoryLimit)
+        withBreaches: record.report.hasFaults, isRecorded: seen.place != nil, using: filter, memoryLimit: memoryLimit)
     else {
       return findings.add(record.report, failure: record.failure, from: source)
     }

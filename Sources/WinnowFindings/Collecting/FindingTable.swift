@@ -7,6 +7,7 @@ struct FindingTable {
   struct Source {
     let route: String
     let id: String?
+    let seen: Sighting
     /// Whether its contract is the OpenAPI document's, which amendments can change.
     let isOfDocument: Bool
   }
@@ -16,6 +17,7 @@ struct FindingTable {
     let message: String
     var path = ""
     var value: String?
+    var item: String?
   }
 
   private struct Entry {
@@ -46,9 +48,11 @@ struct FindingTable {
   mutating func add(_ survey: Survey, from source: Source) {
     for (schema, count) in survey.valueCounts { valueCounts[schema, default: 0] += count }
     for (schema, count) in survey.objectCounts { objectCounts[schema, default: 0] += count }
-    for (breach, example, samples) in survey.breaches {
+    for (breach, issue, samples, item) in survey.breaches {
+      var example = Example(issue)
+      example.item = item
       let name = breach.name ?? source.route
-      update(name, Example(example), count: samples.count, from: source) { entry in
+      update(name, example, count: samples.count, from: source) { entry in
         let index = entry.breaches.firstIndex { $0.breach == breach } ?? entry.breaches.count
         if index == entry.breaches.count {
           entry.breaches.append((breach, Evidence(), example.message, source.isOfDocument))
@@ -158,7 +162,7 @@ struct FindingTable {
     }
     // The newest example is the one whose report is most likely to be still kept.
     (entry.finding.path, entry.finding.value, entry.finding.id) = (example.path.abridged(), example.value, source.id)
-    entry.finding.message = example.message
+    (entry.finding.message, entry.finding.item, entry.finding.seen) = (example.message, example.item, source.seen)
     if hasRoom { add(&entry) }
     entries[[name, example.rule]] = entry
   }
@@ -179,6 +183,6 @@ struct FindingTable {
 
 extension FindingTable.Example {
   fileprivate init(_ issue: Report.Issue) {
-    self.init(rule: issue.rule, message: issue.messageWithoutValue, path: issue.path, value: issue.value)
+    self.init(rule: issue.rule, message: issue.messageWithoutValue, path: issue.path, value: issue.quotedValue)
   }
 }

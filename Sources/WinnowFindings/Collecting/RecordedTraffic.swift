@@ -1,3 +1,4 @@
+import Foundation
 import WinnowConfig
 import WinnowCore
 import WinnowEngine
@@ -35,17 +36,36 @@ package final class RecordedTraffic {
   }
 
   /// For a body from a file of its own.
-  package func add(_ record: ExchangeRecord, place: String) { add(record, place: place, from: "", to: 0) }
+  package func add(_ record: ExchangeRecord, place: String) {
+    add(record, seen: Sighting(place: place), from: "", to: 0)
+  }
+
+  /// What a client would ask the proxy for, to get a URL.
+  package func clientTarget(of url: WebURL) -> String {
+    clientTarget(noted: nil, at: url.origin, url.target) ?? guessedTarget(url.target)
+  }
+
+  private func guessedTarget(_ target: String) -> String {
+    snapshot.settings.upstream.flatMap { Self.target(target, under: $0.url) } ?? target
+  }
 
   package func add(_ entry: HAREntry, place: String) {
     guard entry.status > 0, let (origin, target) = entry.address else { return }
-    let known = clientTarget(of: entry, at: origin, target)
+    let known = clientTarget(noted: entry.note, at: origin, target)
     let group = known != nil || URLParts(origin).hostAndPort.hostName.isLoopback ? 0 : 1
-    let guessed = snapshot.settings.upstream.flatMap { Self.target(target, under: $0.url) } ?? target
-    guard var record = record(of: entry, at: known ?? guessed) else { return }
+    guard var record = record(of: entry, at: known ?? guessedTarget(target)) else { return }
     if known != nil || groups[group].origins.contains(origin) || record.match?.isDescribed == true {
-      for earlier in undecided.removeValue(forKey: origin) ?? [] { add(earlier, place: nil, from: origin, to: group) }
-      add(record, place: place, from: origin, to: group)
+      for earlier in undecided.removeValue(forKey: origin) ?? [] {
+        add(earlier, seen: Sighting(place: "an earlier entry"), from: origin, to: group)
+      }
+      var seen = Sighting(place: place)
+      if record.report.outcome != .valid {
+        (seen.request, seen.time) = (
+          "\(entry.method) \(snapshot.options.masker.url(origin + target, contract: record.report.contract))".abridged(
+            to: 1000), entry.started?.ISO8601Format()
+        )
+      }
+      add(record, seen: seen, from: origin, to: group)
     } else if undecidedCount < Self.undecidedLimit {
       record.body = nil
       undecided[origin, default: []].append(record)
@@ -58,28 +78,30 @@ package final class RecordedTraffic {
     if groups.allSatisfy(\.origins.isEmpty),
       let busiest = undecided.max(by: { ($0.value.count, $1.key) < ($1.value.count, $0.key) })?.key
     {
-      for record in undecided.removeValue(forKey: busiest) ?? [] { add(record, place: nil, from: busiest, to: 0) }
+      for record in undecided.removeValue(forKey: busiest) ?? [] {
+        add(record, seen: Sighting(place: "an earlier entry"), from: busiest, to: 0)
+      }
     }
     let chosen = groups[groups[0].origins.isEmpty ? 1 : 0]
     let leftOut = groups[1].origins.subtracting(chosen.origins).union(undecided.keys)
     return (chosen.collector.drift(of: chosen.tally), leftOut.sorted())
   }
 
-  private func add(_ record: ExchangeRecord, place: String?, from origin: String, to group: Int) {
+  private func add(_ record: ExchangeRecord, seen: Sighting, from origin: String, to group: Int) {
     groups[group].origins.insert(origin)
     groups[group].tally.add(record)
-    groups[group].collector.add(record, place: place)
+    groups[group].collector.add(record, seen: seen)
   }
 
   /// What a client would have asked the proxy for. Nil if the entry is of no server that the settings name.
-  private func clientTarget(of entry: HAREntry, at origin: String, _ target: String) -> String? {
+  private func clientTarget(noted note: HARNote?, at origin: String, _ target: String) -> String? {
     let services = snapshot.withServices.map(\.settings)
     let named = services.compactMap { settings in
       settings.upstream.map { (base: $0.url, prefix: settings.mount?.path ?? "") }
     }
     let bases = (named + (snapshot.settings.publicURL.map { [($0, "")] } ?? [])).filter { $0.base.origin == origin }
     // Our own recording says which service answered, wherever that is now.
-    if let note = entry.note, note.mount != nil || bases.isEmpty && snapshot.settings.upstream != nil,
+    if let note, note.mount != nil || bases.isEmpty && snapshot.settings.upstream != nil,
       let service = services.first(where: { $0.mount?.name == note.mount }), let base = try? BaseURL(note.upstream),
       let rest = Self.target(target, under: base)
     {

@@ -30,6 +30,6 @@ package struct Assessment {
       excused > 0 ? "The baseline excuses \(excused) more." : nil,
       unseen > 0 ? "\(unseen.counting("line")) of the baseline did not occur." : nil,
     ]
-    return [notes.compactMap(\.self).joined(separator: " ")] + errors
+    return [notes.compactMap(\.self).joined(separator: " ")] + (drift.notes ?? []) + errors
   }
 }

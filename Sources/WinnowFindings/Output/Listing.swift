@@ -6,16 +6,21 @@ extension Finding {
 
   var details: [String] {
     let listed = routes.prefix(5).joined(separator: ", ") + (routes.count > 5 ? " and \(routes.count - 5) more" : "")
-    let example = (value.map { "`\($0)` " } ?? "") + "at \(path.isEmpty ? "the root" : path)"
+    let example =
+      (value.map { "`\($0)` " } ?? "") + "at \(path.isEmpty ? "the root" : path)"
+      + (item.map { ", in the item with the id \($0)" } ?? "")
+    let sighting = [
+      seen.request, seen.time.map { "at \($0)" }, seen.place.map { seen.request == nil ? $0 : "(\($0))" },
+    ].compactMap(\.self)
     let named = values.map {
       ["values: " + $0.prefix(20).joined(separator: ", ") + ($0.count > 20 ? " and \($0.count - 20) more" : "")]
     }
     // A gap between a document and a model was never seen to happen.
     return [
       (count > 0 ? howOften(count, of: total) + ", " : "") + "in \(listed)",
-      "for example \(example)" + (id.map { " (\($0))" } ?? ""),
+      "for example \(example)",
     ]
-      + (named ?? [])
+      + (sighting.isEmpty ? [] : ["from " + sighting.joined(separator: " ")]) + (named ?? [])
   }
 
   var listing: [String] { ["  \(title): \(message)"] + details.map { "      " + $0 } }
@@ -38,6 +43,6 @@ extension Drift {
       section("Members", members), section("Enum values", enumValues),
       section("Operations that no request reached:", unreached.map { "  " + $0 }),
     ]
-    return parts.joined() + ["\(findings.count.counting("finding")) in \(basis)."]
+    return parts.joined() + ["\(findings.count.counting("finding")) in \(basis)."] + (notes ?? [])
   }
 }

@@ -8,6 +8,7 @@ import WinnowHTTP
 class CurlJob {
   final let easy: Easy
   final let loop: EventLoop
+  final let origin: Origin
   final private(set) var client: UpstreamClient?
   final private(set) var multi: Multi?
   /// Nil once the job has ended, though libcurl may still be on the stack.
@@ -17,14 +18,13 @@ class CurlJob {
   /// The socket that libcurl last asked the loop to watch for this job, and for what. Nil until it has asked.
   final var watched: (descriptor: CInt, events: Events)?
 
-  private let origin: Origin
   private let clock: LoopTimer
   private let responseTimeout: Int
   private var isClockStopped = false
   private var parser = ResponseParser()
 
   init?(origin: Origin, loop: EventLoop) {
-    guard let easy = Easy(tls: origin.tls) else { return nil }
+    guard let easy = Easy(options: origin.options) else { return nil }
     self.easy = easy
     self.loop = loop
     self.origin = origin
@@ -34,6 +34,7 @@ class CurlJob {
     // SAFETY: libcurl keeps both pointers. The job owns the handle, and holds on to the origin.
     easy.set(CURLOPT_PRIVATE, pointer: context(of: self))
     easy.set(CURLOPT_CURLU, pointer: UnsafeRawPointer(origin.url))
+    if let address = origin.address { easy.connect(to: address) }
     easy.set(CURLOPT_CONNECTTIMEOUT_MS, max(1, origin.connectTimeout.milliseconds))
     easy.set(CURLOPT_TCP_KEEPALIVE, 1)
     // With a folder of certificates as well as the bundle, libcurl loads the bundle again for each connection.

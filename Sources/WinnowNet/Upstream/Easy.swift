@@ -1,16 +1,21 @@
 import CCurl
 import Foundation
 
-/// Files for TLS to an upstream. The certificate is always verified.
-package struct TLSOptions: Sendable, Equatable {
+/// How an upstream is reached. Its certificate is always verified.
+package struct ConnectionOptions: Sendable, Equatable {
   package var caFile: String?
   package var clientCert: String?
   package var clientKey: String?
+  package var proxy: String?
+  package var serverName: String?
 
-  package init(caFile: String? = nil, clientCert: String? = nil, clientKey: String? = nil) {
-    self.caFile = caFile
-    self.clientCert = clientCert
-    self.clientKey = clientKey
+  package init(
+    caFile: String? = nil, clientCert: String? = nil, clientKey: String? = nil, proxy: String? = nil,
+    serverName: String? = nil
+  ) {
+    (self.caFile, self.clientCert, self.clientKey, self.proxy, self.serverName) = (
+      caFile, clientCert, clientKey, proxy, serverName
+    )
   }
 }
 
@@ -24,7 +29,9 @@ final class Easy {
   private(set) var refusal: CURLcode?
   private let message = UnsafeMutablePointer<CChar>.allocate(capacity: Int(CURL_ERROR_SIZE))
 
-  init?(tls: TLSOptions) {
+  private var detour: UnsafeMutablePointer<curl_slist>?
+
+  init?(options: ConnectionOptions) {
     Self.libraryIsReady
     guard let handle = curl_easy_init() else { return nil }
     self.handle = handle
@@ -34,20 +41,25 @@ final class Easy {
     // A paused HTTP/2 stream goes on buffering, and a tunnel cannot use one.
     set(CURLOPT_HTTP_VERSION, Int(CURL_HTTP_VERSION_1_1))
     // Otherwise `http_proxy` is obeyed, even for loopback.
-    set(CURLOPT_NOPROXY, "*")
+    set(CURLOPT_NOPROXY, options.proxy == nil ? "*" : "")
+    if let proxy = options.proxy {
+      set(CURLOPT_PROXY, proxy)
+      set(CURLOPT_SUPPRESS_CONNECT_HEADERS, 1)
+    }
     check(curl_allow_only_http(handle))
     check(curl_never_wait_for_resolver(handle))
-    if let file = tls.caFile { set(CURLOPT_CAINFO, file) }
-    if let file = tls.clientCert {
+    if let file = options.caFile { set(CURLOPT_CAINFO, file) }
+    if let file = options.clientCert {
       set(CURLOPT_SSLCERT, file)
       // Otherwise an encrypted key prompts on the terminal.
       set(CURLOPT_KEYPASSWD, "")
     }
-    if let file = tls.clientKey { set(CURLOPT_SSLKEY, file) }
+    if let file = options.clientKey { set(CURLOPT_SSLKEY, file) }
   }
 
   deinit {
     curl_easy_cleanup(handle)
+    curl_slist_free_all(detour)
     message.deallocate()
   }
 
@@ -56,6 +68,12 @@ final class Easy {
   /// libcurl copies strings.
   func set(_ option: CURLoption, _ value: String) { value.withCString { set(option, pointer: $0) } }
   func set(_ option: CURLoption, pointer: UnsafeRawPointer?) { check(curl_set_pointer(handle, option, pointer)) }
+
+  /// For `serverName`: the URL has that name, and the connection goes here. SAFETY: the list outlives the handle.
+  func connect(to url: URLComponents) {
+    detour = curl_slist_append(detour, "::\(url.encodedHost ?? ""):\(url.port ?? 443)")
+    set(CURLOPT_CONNECT_TO, pointer: detour)
+  }
 
   func check(_ code: CURLcode) {
     if code != CURLE_OK, refusal == nil { refusal = code }

@@ -8,14 +8,18 @@ struct HeaderList {
   private var nodes: [curl_slist] = []
 
   /// SAFETY: the pointers stay valid until the next call, as libcurl needs of the list: it copies only the target.
-  mutating func load(_ request: RequestHead, into use: (_ target: UnsafeRawPointer, _ list: UnsafeRawPointer?) -> Void)
-  {
+  mutating func load(
+    _ request: RequestHead, for origin: Origin,
+    into use: (_ target: UnsafeRawPointer, _ list: UnsafeRawPointer?) -> Void
+  ) {
     text.removeAll(keepingCapacity: true)
     nodes.removeAll(keepingCapacity: true)
+    if request.target.first == .slash { text += origin.targetPrefix }
     text += request.target
     text.append(0)
     let listStart = text.count
     request.headers.write(to: &text)
+    if origin.address != nil, !request.headers.contains(.host) { text += "Host: \(origin.authority)\r\n".utf8 }
     // A name with nothing after its colon stops libcurl from adding that header by itself.
     if !request.headers.contains(.accept) { text.append("Accept:\r\n") }
     if request.hasBody || request.method != "GET" { text.append("Expect:\r\n") }

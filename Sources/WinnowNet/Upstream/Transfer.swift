@@ -63,7 +63,7 @@ final class Transfer: CurlJob, UpstreamCall {
       bufferSize: client.activeCount >= 64 ? 16 << 10 : expectsJSON ? 64 << 10 : 256 << 10)
     (sendCount, isReusable, reader, pauses) = (0, false, nil, 0)
     upload = UploadBuffer(isComplete: !isUpload)
-    headers.load(request) { target, list in
+    headers.load(request, for: origin) { target, list in
       easy.set(CURLOPT_REQUEST_TARGET, pointer: target)
       easy.set(CURLOPT_HTTPHEADER, pointer: list)
     }

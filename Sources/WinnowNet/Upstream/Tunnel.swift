@@ -18,6 +18,7 @@ final class Tunnel: CurlJob, UpstreamCall, Watcher {
     head.append("\r\n")
     head.withSpan { outgoing.append($0) }
     easy.set(CURLOPT_CONNECT_ONLY, 1)
+    if !origin.targetPrefix.isEmpty { easy.set(CURLOPT_HTTPPROXYTUNNEL, 1) }
     attach(to: client, for: request, delegate: delegate)
   }
 

@@ -29,8 +29,8 @@ extension UpstreamFailure {
   init(_ code: CURLcode, detail: String) {
     let kind: Kind =
       switch code {
-      case CURLE_COULDNT_RESOLVE_HOST: .dns
-      case CURLE_COULDNT_CONNECT: .refused
+      case CURLE_COULDNT_RESOLVE_HOST, CURLE_COULDNT_RESOLVE_PROXY: .dns
+      case CURLE_COULDNT_CONNECT, CURLE_PROXY: .refused
       case CURLE_OPERATION_TIMEDOUT: .connectTimeout
       case CURLE_PEER_FAILED_VERIFICATION, CURLE_SSL_CACERT_BADFILE: .certificate
       case CURLE_SSL_CONNECT_ERROR, CURLE_SSL_CERTPROBLEM: .tls
@@ -38,6 +38,12 @@ extension UpstreamFailure {
       case CURLE_PARTIAL_FILE: .incomplete
       default: .malformed
       }
-    self.init(kind, detail)
+    // Such a server begins with a binary frame, or refuses the protocols that TLS offers.
+    guard detail.contains("HTTP/0.9") || detail.contains("no application protocol") else {
+      self.init(kind, detail)
+      return
+    }
+    let cause = "The upstream seems to speak only HTTP/2, and the proxy speaks HTTP/1.1. Put a gateway between them."
+    self.init(kind, "it seems to speak only HTTP/2: " + detail, answer: HTTPError(502, cause))
   }
 }

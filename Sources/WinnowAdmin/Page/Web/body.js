@@ -15,7 +15,9 @@ export function parseBody(text) {
   function read(first, key, pointer) {
     if (first !== "{" && first !== "[") {
       const value = first[0] === '"' ? `"${unquote(first).replace(/["\\]/g, "\\$&")}"` : first;
-      return { key, pointer, content: value };
+      // dates.format changes only these parts of a time, and is no issue.
+      const time = /^"(\d{4}-\d\d-\d\d)[Tt ](\d\d:\d\d:\d\d)(?:\.\d+)?([Zz]|[+-]\d\d:\d\d)"$/.exec(value);
+      return { key, pointer, content: value, meaning: time?.slice(1).join().toUpperCase() ?? value };
     }
     const children = [];
     for (let word = next(); word && word !== "}" && word !== "]"; word = next()) {
@@ -26,7 +28,8 @@ export function parseBody(text) {
     }
     const close = first === "{" ? "}" : "]";
     const content = first + children.map((child) => label(child) + child.content).join(", ") + close;
-    return { key, pointer, open: first, close, children, content };
+    const meaning = first + children.map((child) => label(child) + child.meaning).join();
+    return { key, pointer, open: first, close, children, content, meaning };
   }
   return read(next(), undefined, "");
 }
@@ -51,7 +54,7 @@ function gist(node) {
  * @type {(before: Value, after: Value) => number}
  */
 function likeness(before, after) {
-  if (before.content === after.content) return Infinity;
+  if (before.meaning === after.meaning) return Infinity;
   /** @param {Value} node */
   const parts = (node) => (node.children ?? [node]).map(gist);
   const kept = new Set(parts(after));

@@ -4,7 +4,18 @@ import { parseBody } from "./body.js";
 import { Difference } from "./difference.js";
 import { ask, badge, byID, copy, element, empty, heading, noteBox, quiet, table } from "./dom.js";
 import { steeringControls } from "./steering.js";
-import { code, counted, fieldName, markdownCode, markdownTable, visible } from "./text.js";
+import {
+  actionPhrase,
+  addressOf,
+  code,
+  counted,
+  duration,
+  fieldName,
+  markdownCode,
+  markdownTable,
+  size,
+  visible,
+} from "./text.js";
 
 /** @type {Record<string, string>} */
 const reasons = {
@@ -27,12 +38,6 @@ const actions = ["rejected", "dropped", "replaced", "kept", "converted", "warned
 /** @type {Exchange | undefined} */
 let shownExchange;
 
-/** @param {number | undefined} microseconds */
-function duration(microseconds) {
-  if (microseconds === undefined) return undefined;
-  return microseconds < 1000 ? `${microseconds} µs` : `${(microseconds / 1000).toFixed(1)} ms`;
-}
-
 /** @param {Exchange | undefined} exchange */
 export async function showDetail(exchange) {
   if (exchange && exchange === shownExchange) return;
@@ -47,7 +52,7 @@ export async function showDetail(exchange) {
       element(
         "div",
         { className: "title" },
-        element("h2", {}, visible(`${exchange.method} ${exchange.path}`)),
+        element("h2", {}, visible(`${exchange.method} ${exchange.path} ${exchange.operation ?? ""}`.trim())),
         badge(exchange.outcome),
         buttons,
       ),
@@ -76,6 +81,8 @@ export async function showDetail(exchange) {
 function facts(exchange) {
   const all = [
     ["Status", String(exchange.status)],
+    ["GraphQL", exchange.errors ? element("b", { className: "error" }, counted(exchange.errors, "error")) : undefined],
+    ["Size", exchange.size ? size(exchange.size) : undefined],
     ["Source", exchange.source],
     ["Varied afterwards", exchange.varied],
     ["Service", exchange.service],
@@ -95,20 +102,29 @@ function facts(exchange) {
 }
 
 /** @type {(exchange: Exchange, details: ExchangeDetails) => HTMLElement[]} */
-function copyButtons(exchange, { curl, report }) {
-  const asCurl = () => copy(curl ?? "", "Copied as curl, with its secrets masked");
-  const asMarkdown = () => copy(exchangeMarkdown(exchange, report), "Copied as Markdown");
+function copyButtons(exchange, details) {
+  /** @type {(label: string, text: (() => string) | undefined, className?: string) => HTMLElement[]} */
+  const button = (label, text, className = "") =>
+    text
+      ? [element("button", { className, onclick: () => copy(text(), "Copied, with its secrets masked") }, label)]
+      : [];
+  const { curl, upstreamCurl, row } = details;
   return [
-    ...(curl ? [element("button", { className: "curl", onclick: asCurl }, "Copy as curl")] : []),
-    ...(report.issues?.length
-      ? [element("button", { className: "copy", onclick: asMarkdown }, "Copy as Markdown")]
-      : []),
+    ...button("Copy as Markdown", () => exchangeMarkdown(exchange, details), "copy"),
+    ...button("Copy as curl", curl ? () => curl : undefined, "curl"),
+    ...button("Copy as curl to the upstream", upstreamCurl ? () => upstreamCurl : undefined),
+    element(
+      "button",
+      { onclick: () => copy(location.href.split("#")[0] + addressOf(row), "Copied the link") },
+      "Copy link",
+    ),
   ];
 }
 
 /** @type {(exchange: Exchange, details: ExchangeDetails, container: HTMLElement) => Promise<void>} */
 async function showMessages(exchange, details, container) {
   const issues = details.report.issues ?? [];
+  for (const issue of issues) issue.phrase = actionPhrase(issue.action, exchange.mode);
   issues.sort((first, second) => actions.indexOf(first.action) - actions.indexOf(second.action));
   /** @type {Difference | undefined} */
   let difference;
@@ -132,6 +148,8 @@ async function showMessages(exchange, details, container) {
   ]);
   const response = element("div", {}, heading(details.isChanged ? "Difference" : "Response body", links));
   container.append(element("div", { className: "columns" }, response, requestAndHeaders(details)));
+  if (details.errorText)
+    return response.append(element("pre", { className: "note-box" }, visibleLines(details.errorText)));
   if (!details.hasBody) return response.append(noteBox(whyNoBody(exchange)));
   try {
     const texts = await Promise.all(addresses.map(async (address) => (await ask(address)).text()));
@@ -144,14 +162,16 @@ async function showMessages(exchange, details, container) {
   }
 }
 
+/** @param {string} text */
+const visibleLines = (text) => text.split(/\r?\n/).map((line) => [visible(line.replaceAll("\t", "  ")), "\n"]);
+
 /** @param {Exchange} exchange */
-function whyNoBody({ issues, outcome, reason }) {
-  if (outcome === "unchecked" && reason !== "no-contract") return "Only JSON bodies are kept.";
-  if (issues) return "The body was not kept.";
+function whyNoBody({ size, outcome, reason }) {
+  if (!size) return "There is no body.";
+  if (outcome === "unchecked" && reason !== "no-contract") return "Only JSON, and the text of an error, is kept.";
   return [
-    outcome === "valid" && "It conforms to its contract. ",
-    "To keep such bodies too, set ",
-    code("capture: all"),
+    "The body was not kept: the proxy was busy, the body is very large, or the setting is ",
+    code("capture: issues"),
     ".",
   ];
 }
@@ -161,7 +181,7 @@ const issueTable = (issues, where) =>
   table(
     ["Action", "Where", "Rule", "Problem", "Value"],
     issues.map((issue) => [
-      badge(issue.action),
+      badge(issue.action, issue.phrase),
       where(issue),
       visible(issue.rule),
       visible(issue.message),
@@ -172,12 +192,13 @@ const issueTable = (issues, where) =>
 /** @type {(exchange: Exchange, report: FullReport, container: HTMLElement, jump: (issue: Issue) => void) => void} */
 function showIssues(exchange, report, container, jump) {
   const issues = report.issues ?? [];
+  const would = exchange.mode === "report" ? "would be " : "";
   const counts = [
-    counted(exchange.issues, "issue") + (exchange.mode === "report" ? ", as repair would treat them" : ""),
-    report.rejected && `${counted(report.rejected, "item")} rejected`,
-    report.repaired && `${counted(report.repaired, "value")} repaired`,
+    counted(exchange.issues, "issue"),
+    report.rejected && `${counted(report.rejected, "item")} ${would}rejected`,
+    report.repaired && `${counted(report.repaired, "value")} ${would}repaired`,
     report.kept && `${counted(report.kept, "fault")} kept`,
-    report.sanitized && `${counted(report.sanitized, "string")} cleaned`,
+    report.sanitized && `${counted(report.sanitized, "string")} ${would}cleaned`,
     report.warnings && counted(report.warnings, "warning"),
     report.more && `worst ${issues.length.toLocaleString()} listed`,
   ];
@@ -225,21 +246,25 @@ function requestAndHeaders({ query, requestHeaders, requestJSON, requestForm, re
   );
 }
 
-/** @type {(exchange: Exchange, report: FullReport) => string} */
-function exchangeMarkdown(exchange, { issues = [], more = 0 }) {
+/** @type {(exchange: Exchange, details: ExchangeDetails) => string} */
+function exchangeMarkdown(exchange, { report: { issues = [], more = 0 }, upstreamURL }) {
   const listed = issues.slice(0, 100);
   const unlisted = issues.length - listed.length + more;
   const contract = exchange.contract ? `, checked against ${markdownCode(exchange.contract)}` : "";
+  const errors = exchange.errors ? ` with ${counted(exchange.errors, "GraphQL error")}` : "";
+  const name = `${exchange.method} ${exchange.path} ${exchange.operation ?? ""}`.trim();
   const paragraphs = [
-    `### ${markdownCode(`${exchange.method} ${exchange.path}`)}: ${counted(exchange.issues, "issue")}`,
-    `${new Date(exchange.time).toISOString()}, outcome ${exchange.outcome}${contract}.`,
-    markdownTable(
-      ["Where", "Rule", "Problem", "Value", "Action"],
-      listed.map((issue) => [
-        ...[fieldName(issue.path), issue.rule, issue.message, issue.value ?? ""].map(markdownCode),
-        issue.action,
-      ]),
-    ),
+    `### ${markdownCode(name)}: ${counted(exchange.issues, "issue")}`,
+    upstreamURL && markdownCode(`${exchange.method} ${upstreamURL}`),
+    `${new Date(exchange.time).toISOString()}, status ${exchange.status}${errors}, outcome ${exchange.outcome}${contract}.`,
+    listed.length &&
+      markdownTable(
+        ["Where", "Item's id", "Rule", "Problem", "Value", "Action"],
+        listed.map((issue) => [
+          ...[fieldName(issue.path), issue.item ?? "", issue.rule, issue.message, issue.value ?? ""].map(markdownCode),
+          issue.phrase ?? issue.action,
+        ]),
+      ),
     unlisted && `And ${unlisted.toLocaleString()} more.`,
   ];
   return `${paragraphs.filter(Boolean).join("\n\n")}\n`;

@@ -21,7 +21,10 @@ export class Difference {
    */
   constructor(before, after, issues = []) {
     for (const issue of issues) this.#place(issue, before);
-    const rows = after || issues.length ? this.#compare(before, after ?? before, 0) : this.#whole("", before, 0, 2);
+    const rows =
+      (after && after.meaning !== before.meaning) || issues.length
+        ? this.#compare(before, after ?? before, 0)
+        : this.#whole("", after ?? before, 0, 2);
     this.node = element("div", { className: "difference" }, rows);
     if (this.#rowsLeft <= 0) this.node.append(empty("The rest is left out. Open the bodies to see it."));
   }
@@ -42,6 +45,10 @@ export class Difference {
           : node.children?.find((member) => member.pointer === pointer);
       if (!child) break;
       if (node.open === "[") item = child;
+      const id = (node.open === "[" ? child : item ? undefined : node)?.children?.find(({ key }) =>
+        /^_?id$/i.test(key ?? ""),
+      );
+      issue.item = id?.content ?? issue.item;
       node = child;
     }
     // A rejection within a gathered member takes only that part, and its path does not show this.
@@ -55,7 +62,7 @@ export class Difference {
   #isPlain([before, after]) {
     return (
       before &&
-      before.content === after?.content &&
+      before.meaning === after?.meaning &&
       !this.#ancestors.has(before.pointer) &&
       !this.#issues.has(before.pointer)
     );
@@ -151,7 +158,7 @@ export class Difference {
     const notes = ((isOriginal && this.#issues.get(node.pointer)) || [])
       .slice(0, 5)
       .map((issue) =>
-        element("span", { className: `note ${issue.action}` }, `${issue.action}: `, visible(issue.message)),
+        element("span", { className: `note ${issue.action}` }, `${issue.phrase}: `, visible(issue.message)),
       );
     const shown = text.length > 2000 ? `${text.slice(0, 1500)} … ${text.slice(-400)}` : text;
     const row = element("div", { className: `row ${kind}`, tabIndex: -1 }, code(shown), notes);

@@ -19,8 +19,8 @@ export function element(tag, properties, ...children) {
   return node;
 }
 
-/** @param {string} kind */
-export const badge = (kind) => element("span", { className: `badge ${kind}` }, kind);
+/** @type {(kind: string, label?: string) => HTMLElement} */
+export const badge = (kind, label = kind) => element("span", { className: `badge ${kind}` }, label);
 
 /** @param {Content} text */
 export const quiet = (text) => element("span", { className: "quiet" }, text);
@@ -42,7 +42,11 @@ export function table(headings, rows) {
       "tr",
       {},
       cells.map((content, index) =>
-        element(tag, { className: typeof rows[0]?.[index] === "number" ? "number" : "" }, content),
+        element(
+          tag,
+          { className: typeof rows[0]?.[index] === "number" ? "number" : "", title: headings[index] },
+          element("span", {}, content),
+        ),
       ),
     );
   return element(

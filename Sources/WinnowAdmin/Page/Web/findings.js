@@ -1,7 +1,7 @@
 // Shows the findings, and what the document lacks.
 
 import { badge, byID, copy, element, empty, heading, noteBox, quiet, table } from "./dom.js";
-import { code, counted, fieldName, markdownCode, markdownTable, visible } from "./text.js";
+import { actionPhrase, code, counted, fieldName, markdownCode, markdownTable, visible } from "./text.js";
 
 /** @typedef {(routes: string[], text: string) => boolean} Filter */
 
@@ -30,8 +30,8 @@ const subject = (name) => element("span", { className: "subject" }, code(name));
 const basis = ({ checked, surveyed }) =>
   (surveyed < checked ? `a sample of ${surveyed.toLocaleString()} from ` : "") + counted(checked, "checked response");
 
-/** @type {(drift: Drift, summary: Summary, isWanted: Filter, open: (id: string) => void) => void} */
-export function showFindings(drift, summary, isWanted, open) {
+/** @type {(drift: Drift, feed: Feed, isWanted: Filter, open: (id: string) => void) => void} */
+export function showFindings(drift, { summary, mode }, isWanted, open) {
   const findings = drift.findings.filter(({ routes, name, rule, id }) => isWanted(routes, `${name} ${rule} ${id}`));
   const others = summary.issues.filter((issue) => ["warned", "sanitized"].includes(issue.action));
   /** @type {(title: string, all: IssueTotal[], spell: (path: string) => string) => Content} */
@@ -42,18 +42,22 @@ export function showFindings(drift, summary, isWanted, open) {
         code(routeName(issue)),
         code(spell(issue.path)),
         visible(issue.rule),
-        badge(issue.action),
+        badge(issue.action, actionPhrase(issue.action, mode)),
         issue.count,
       ]);
     return rows.length > 0 && [heading(title), table(["Route", "Field", "Rule", "Action", "Count"], rows)];
   };
   const title = `${counted(findings.length, "finding")} in ${basis(drift)}`;
   /** @param {Finding} finding */
-  const row = ({ name, rule, message, routes, path, value, id, ...counts }) => [
+  const row = ({ name, rule, message, routes, path, value, item, id, ...counts }) => [
     subject(name),
     lines(element("span", {}, visible(message)), quiet(visible(rule))),
     share({ name, detail: "", ...counts }),
-    lines(value !== undefined && element("span", { className: "value" }, code(value)), quiet(code(fieldName(path)))),
+    lines(
+      value !== undefined && element("span", { className: "value" }, code(value)),
+      quiet(code(fieldName(path))),
+      item && quiet(["id ", code(item)]),
+    ),
     lines(routes.slice(0, 3).map(code), routes.length > 3 && quiet(`and ${routes.length - 3} more`)),
     id && element("button", { className: "link share", onclick: () => open(id) }, id),
   ];
@@ -77,10 +81,22 @@ export function showFindings(drift, summary, isWanted, open) {
     ...[finding.name, finding.rule, finding.message].map(markdownCode),
     howOften(finding),
     markdownCode(finding.value ?? ""),
-    finding.routes.map(markdownCode).join(", "),
-    finding.id ?? "",
+    markdownCode(fieldName(finding.path)),
+    markdownCode(finding.item ?? ""),
+    finding.seen.request ? markdownCode(finding.seen.request) : finding.routes.map(markdownCode).join(", "),
+    finding.seen.time ?? "",
   ]);
-  const headings = ["Schema and member", "Rule", "Problem", "How often", "Example", "Routes", "Report"];
+  const headings = [
+    "Schema and member",
+    "Rule",
+    "Problem",
+    "How often",
+    "Example",
+    "At",
+    "Item's id",
+    "Request",
+    "Time",
+  ];
   byID("copy-findings").onclick = () =>
     copy(`### ${title}\n\n${markdownTable(headings, rows)}\n`, "Copied as Markdown");
 }

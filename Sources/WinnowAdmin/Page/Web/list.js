@@ -2,14 +2,15 @@
 
 import { showDetail } from "./detail.js";
 import { badge, byID, element, empty, quiet } from "./dom.js";
-import { counted, visible } from "./text.js";
+import { addressOf, counted, duration, size, visible } from "./text.js";
 
 /** @param {Exchange} exchange */
-const hasIssues = ({ issues, requestIssues }) => issues + requestIssues > 0;
+const hasIssues = ({ issues, requestIssues, errors }) => issues + requestIssues + errors > 0;
 
 /** @param {Exchange} exchange */
-const issueCounts = ({ issues, requestIssues, restored, varied }) =>
+const issueCounts = ({ issues, requestIssues, restored, varied, errors }) =>
   [
+    errors && counted(errors, "GraphQL error"),
     varied && `varied: ${varied}`,
     issues && counted(issues, "issue"),
     requestIssues && counted(requestIssues, "request issue"),
@@ -64,6 +65,7 @@ export class ExchangeList {
     if (!exchange) return;
     this.#selected = exchange;
     this.#isPinned = true;
+    history.replaceState(null, "", addressOf(exchange));
     this.show();
     this.#row(exchange).scrollIntoView({ block: "nearest" });
   }
@@ -110,14 +112,21 @@ export class ExchangeList {
           element("b", {}, exchange.method),
           " ",
           visible(exchange.path),
+          exchange.operation && element("b", {}, ` ${exchange.operation}`),
           exchange.query && element("i", {}, visible(`?${exchange.query}`)),
         ),
         badge(exchange.outcome),
         quiet([
           `${new Date(exchange.time).toLocaleTimeString()} · `,
           element("span", { className: exchange.status >= 400 ? "error" : "" }, String(exchange.status)),
+          exchange.upstreamMicroseconds !== undefined &&
+            ` · ${duration(exchange.upstreamMicroseconds + (exchange.filterMicroseconds ?? 0))} · ${size(exchange.size)}`,
         ]),
-        quiet(issueCounts(exchange) || exchange.reason),
+        element(
+          "span",
+          { className: exchange.errors ? "quiet error" : "quiet" },
+          issueCounts(exchange) || exchange.reason,
+        ),
       );
     this.#rows.set(exchange, row);
     row.ariaSelected = String(exchange === this.#selected);

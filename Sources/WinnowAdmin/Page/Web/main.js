@@ -5,6 +5,7 @@ import { ask, byID, element, toast } from "./dom.js";
 import { routeName, showDrift, showFindings } from "./findings.js";
 import { ExchangeList } from "./list.js";
 import { showSteering } from "./steering.js";
+import { addressOf } from "./text.js";
 
 const views = ["exchanges", "findings", "drift"];
 const routePicker = /** @type {HTMLSelectElement} */ (byID("route"));
@@ -18,18 +19,43 @@ const matchesFilters = (routes, text) =>
   (!routePicker.value || !routes.length || routes.includes(routePicker.value)) &&
   text.toLowerCase().includes(searchField.value.trim().toLowerCase());
 
+/** The exchanges whose bodies have the text, of those up to a number. Only the proxy has the bodies. */
+const inBodies = { text: "", upTo: 0, found: new Set() };
+
+async function searchBodies() {
+  const [text, newest] = [searchField.value.trim(), exchangeList.all[0]?.sequence ?? 0];
+  const after = text === inBodies.text && newest >= inBodies.upTo ? inBodies.upTo : 0;
+  if (text.length < 2 || after === newest) return;
+  const found = await (await ask(`search?${new URLSearchParams({ for: text, after: String(after) })}`)).json();
+  Object.assign(inBodies, { text, upTo: newest, found: new Set([...(after ? inBodies.found : []), ...found]) });
+  show();
+}
+
+/** Shows the exchange that the page's address names. */
+async function openAddress() {
+  const address = location.hash;
+  if (!address) return;
+  const details = await ask(`exchanges/${Number.parseInt(address.slice(1), 10)}`).catch(() => undefined);
+  /** @type {Exchange | undefined} */
+  const row = (await details?.json())?.row;
+  if (!row || addressOf(row) !== address) return toast("That exchange is no longer kept. Repeat the request.");
+  openExchange(exchangeList.all.find(({ sequence }) => sequence === row.sequence) ?? row);
+}
+
 const exchangeList = new ExchangeList(
   (exchange) =>
     (state.outcome === "all" || exchange.outcome === state.outcome) &&
     matchesFilters(
       [routeName(exchange)],
-      `${exchange.method} ${exchange.path}?${exchange.query ?? ""} ${exchange.status} ${exchange.id ?? ""}`,
+      `${exchange.method} ${exchange.path}?${exchange.query ?? ""} ${exchange.status} ${exchange.id ?? ""} ` +
+        `${exchange.operation ?? ""} ${inBodies.found.has(exchange.sequence) ? inBodies.text : ""}`,
     ),
 );
 
 function show() {
   if (!state.feed) return;
-  const { summary, upstream, mode } = state.feed;
+  const { summary, upstream, mode, notice } = state.feed;
+  byID("notice").textContent = notice ? `${notice[0].toUpperCase()}${notice.slice(1)}.` : "";
   byID("upstream").textContent = `${upstream ?? ""} · ${mode} mode`;
   for (const button of byID("outcomes").querySelectorAll("button")) {
     button.lastElementChild?.replaceChildren((summary.outcomes[button.value] ?? summary.requests).toLocaleString());
@@ -39,14 +65,19 @@ function show() {
   for (const name of summary.contracts.map(routeName)) if (!known.has(name)) routePicker.add(new Option(name, name));
   if (state.view === "exchanges") exchangeList.show();
   if (state.view === "findings") showChart(state.feed);
-  if (state.view === "findings" && state.drift) showFindings(state.drift, summary, matchesFilters, openReport);
+  if (state.view === "findings" && state.drift) showFindings(state.drift, state.feed, matchesFilters, openReport);
   if (state.view === "drift" && state.drift) showDrift(state.drift, matchesFilters);
 }
 
 /** @param {string} id */
 function openReport(id) {
   const exchange = exchangeList.all.find((candidate) => candidate.id === id);
-  if (!exchange) return toast("That exchange is no longer kept. Repeat the request.");
+  if (exchange) openExchange(exchange);
+  else toast("That exchange is no longer kept. Repeat the request.");
+}
+
+/** @param {Exchange} exchange */
+function openExchange(exchange) {
   [state.outcome, searchField.value, routePicker.value] = ["all", "", ""];
   setView("exchanges");
   exchangeList.pin(exchange);
@@ -88,6 +119,7 @@ function receive(feed) {
   const step = (summary) => Math.floor(Date.parse(summary.until) / 1000 / feed.stepSeconds);
   const hasMoved = !previous || (state.view === "findings" && step(previous) !== step(feed.summary));
   if (isNew || hasMoved || feed.exchanges.length) show();
+  if (!previous) openAddress();
 }
 
 async function updateDrift() {
@@ -103,6 +135,7 @@ async function poll() {
       receive(await (await ask(`live?after=${exchangeList.all[0]?.sequence ?? 0}`)).json());
       if (state.view !== "exchanges") await updateDrift();
     }
+    await searchBodies();
     setConnection(state.isPaused ? "Paused" : "Live", state.isPaused ? "unchecked" : "valid");
   } catch {
     setConnection("Disconnected", "invalid");
@@ -154,6 +187,7 @@ for (const outcome of ["all", "valid", "repaired", "invalid", "unchecked"]) {
 }
 for (const view of views) byID(`show-${view}`).onclick = () => setView(view);
 routePicker.onchange = searchField.oninput = refilter;
+window.onhashchange = openAddress;
 byID("pause").onclick = () => {
   state.isPaused = !state.isPaused;
   byID("pause").ariaPressed = String(state.isPaused);

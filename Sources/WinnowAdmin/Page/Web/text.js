@@ -82,6 +82,27 @@ export function visible(text) {
 /** @param {string} text */
 export const code = (text) => element("code", {}, visible(text));
 
+/** @param {number | undefined} microseconds */
+export function duration(microseconds) {
+  if (microseconds === undefined) return undefined;
+  return microseconds < 1000 ? `${microseconds} µs` : `${(microseconds / 1000).toFixed(microseconds < 1e4 ? 1 : 0)} ms`;
+}
+
+/** @param {number} bytes */
+export function size(bytes) {
+  if (bytes < 1000) return `${bytes} B`;
+  return bytes < 1e6 ? `${(bytes / 1000).toFixed(bytes < 1e4 ? 1 : 0)} KB` : `${(bytes / 1e6).toFixed(1)} MB`;
+}
+
+/** @type {Record<string, string>} */
+const verbs = { rejected: "reject", dropped: "drop", replaced: "replace", converted: "convert", sanitized: "sanitize" };
+
+/**
+ * In report mode, nothing was done.
+ * @type {(action: string, mode?: string) => string}
+ */
+export const actionPhrase = (action, mode) => (mode === "report" && verbs[action] ? `would ${verbs[action]}` : action);
+
 /** @param {string} path */
 export const fieldName = (path) => path || "(root)";
 
@@ -107,3 +128,9 @@ export function markdownTable(headings, rows) {
     .map((cells) => `| ${cells.map((cell) => cell.replaceAll("|", "\\|")).join(" | ")} |`)
     .join("\n");
 }
+
+/**
+ * The time is in it since the numbers start again with each process.
+ * @param {Exchange} exchange
+ */
+export const addressOf = ({ sequence, time }) => `#${sequence}-${time.toString(36)}`;

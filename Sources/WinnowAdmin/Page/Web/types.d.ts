@@ -7,6 +7,8 @@ interface Value {
   key?: string;
   pointer: string;
   content: string;
+  /** The same for times that differ only in their spelling. */
+  meaning: string;
   open?: string;
   close?: string;
   children?: Value[];
@@ -24,6 +26,9 @@ interface Issue {
   value?: string;
   /** The value in the body that it is shown beside. */
   pointer?: string;
+  /** The action in words, and the id of the thing that has the issue. */
+  phrase?: string;
+  item?: string;
 }
 
 interface FullReport {
@@ -44,6 +49,10 @@ interface Exchange {
   path: string;
   query?: string;
   status: number;
+  size: number;
+  /** For GraphQL. */
+  operation?: string;
+  errors: number;
   outcome: string;
   reason?: string;
   mode: string;
@@ -64,7 +73,11 @@ type Field = { name: string; value: string };
 
 interface ExchangeDetails {
   report: FullReport;
+  row: Exchange;
   curl?: string;
+  upstreamURL?: string;
+  upstreamCurl?: string;
+  errorText?: string;
   /** The name that its route is steered by. */
   route?: string;
   query: Field[];
@@ -95,6 +108,8 @@ interface Summary {
 type Override = { service: string; route: string; vary?: string; status?: number; delay?: number };
 
 interface Feed {
+  notice?: string;
+  capture: string;
   overrides: Override[];
   variedRoutes: string[];
   upstream?: string;
@@ -113,6 +128,8 @@ interface Finding {
   total?: number;
   path: string;
   value?: string;
+  item?: string;
+  seen: { request?: string; time?: string };
   id?: string;
 }
 

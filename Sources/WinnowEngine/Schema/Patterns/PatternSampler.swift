@@ -45,7 +45,7 @@ package struct PatternSampler: ~Copyable {
   private mutating func term() throws(Problem) -> [Unicode.Scalar] {
     if ["(?i)", "(?s)", "(?is)", "(?si)"].contains(where: { reader.take($0) }) { return [] }
     guard reader.take("(") else {
-      let choices = try characters(in: reader.take(".") ? "[a-z]" : try reader.characterOrClass())
+      let choices = try characters(in: reader.take(".") ? "[a-zA-Z0-9]" : try reader.characterOrClass())
       return try (0..<times()).map { _ in pick(from: choices) }
     }
     let looksAround = ["?=", "?!", "?<=", "?<!"].contains { reader.take($0) }
