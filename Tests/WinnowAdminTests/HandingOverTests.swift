@@ -43,7 +43,10 @@ struct HandingOverTests {
 
   @Test func anErrorsTextIsShownUnlessItHoldsASecret() throws {
     let winnow = try WinnowProcess.serve(upstream: upstream.url + "/v1")
-    for path in ["html", "debug"] { _ = try winnow.request("GET /\(path)") }
+    for (number, path) in [(1, "html"), (2, "debug")] {
+      _ = try winnow.request("GET /\(path)")
+      try eventually("it is kept") { try winnow.adminRequest("GET /exchanges/\(number)").status == 200 }
+    }
     check(try json("/exchanges/1", of: winnow)["errorText"]?.string, contains: "Disk full")
     check(try json("/exchanges/2", of: winnow)["errorText"]?.string, "Oops\n\n(The rest seems to hold a secret.)")
   }
