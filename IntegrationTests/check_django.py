@@ -7,6 +7,7 @@ Then a failing GraphQL call is looked for on the live page.
 
 import json
 import os
+import pathlib
 import subprocess
 import sys
 from pathlib import Path
@@ -76,6 +77,11 @@ def look(page: Page, admin: str, shots: Path) -> None:
                 page.screenshot(path=shots / f"{view}-{width}-{scheme}.png", full_page=True)
 
 
+def require_logged(log: pathlib.Path, count: int) -> None:
+    wait_until("Django has logged", lambda: log.read_text().count(' HTTP/1.1"') >= count, 10)
+    require(log.read_text().count(' HTTP/1.1"') == count, f"all {count} requests so far went through the proxy")
+
+
 def main(rig: Rig) -> None:
     port, admin, os.environ["AUTHLIB_INSECURE_TRANSPORT"] = free_port(), f"127.0.0.1:{free_port()}", "1"
     subprocess.run(["openssl", "genrsa", "-out", rig.folder / "key.pem", "2048"], check=True, capture_output=True)
@@ -86,8 +92,7 @@ def main(rig: Rig) -> None:
             with rig.winnow({**recipe, "mode": "report", "admin": admin, "routes": routes}) as proxy:
                 use(proxy)
                 served = json.loads(requests.get(f"http://{admin}/summary").text)["requests"]
-                wait_until("Django has logged", lambda: log.read_text().count(' HTTP/1.1"') - before >= served, 10)
-                require(log.read_text().count(' HTTP/1.1"') - before == served, f"all {served} requests went through")
+                require_logged(log, before + served)
                 with sync_playwright() as playwright:
                     page = launch(playwright).new_context().new_page()
                     look(page, f"http://{admin}/", Path(sys.argv[2]) if sys.argv[2:] else rig.folder)

@@ -81,13 +81,13 @@ package final class Admin: ExchangeSink {
     if let failure = record.failure { record.failure = rules.masker.text(failure) }
     if record.lacksModel { nameOnce(record) }
     log.write(record)
-    if address != nil {
-      let keepsBody =
-        record.report.hasIssues
-        || rules.settings.capture == .all && (record.isSampled || record.status >= 400 || record.errors > 0)
+    // A busy proxy keeps a sample of the exchanges in which nothing went wrong.
+    let isNotable = record.isSampled || record.status >= 400 || record.errors > 0 || record.failure != nil
+    if address != nil, isNotable || !record.report.isPlain {
+      let keepsBody = record.report.hasIssues || rules.settings.capture == .all && isNotable
       if rules.settings.capture != .all { record.transcript?.forgetErrorBody() }
       ledger.countAndKeep(KeptExchange(consume record, keepingBody: keepsBody))
-    } else if rules.settings.webhook != nil {
+    } else if address != nil || rules.settings.webhook != nil {
       ledger.count(record)
     }
   }

@@ -134,7 +134,7 @@ struct ContractAudit {
       return Problem("onInvalid: default needs a default beside it", at: position.position)
     }
     let contract = Contract(root: position, referenceTargets: [], store: store)
-    guard filter.holds(value, under: position, in: contract) == false else { return nil }
+    guard filter.holds(value.serialized, under: position, in: contract) == false else { return nil }
     return Problem("the default that onInvalid uses fails its own schema", at: value.position)
   }
 }

@@ -1,10 +1,12 @@
 /// Writing JSON in printable ASCII, so that it is safe in a header, a log line or a terminal.
 extension [UInt8] {
   /// Appends a string literal.
-  package mutating func appendJSON(_ string: String) { append(string, named: nil) }
+  package mutating func appendJSON(_ string: String) { string.withBytes { append($0, named: nil) } }
 
   /// Appends `,"name":"value"` to an open object.
-  package mutating func appendMember(_ name: StaticString, _ value: String) { append(value, named: name.bytes) }
+  package mutating func appendMember(_ name: StaticString, _ value: String) {
+    value.withBytes { append($0, named: name.bytes) }
+  }
 
   /// The number must not be negative.
   package mutating func appendMember(_ name: StaticString, _ value: Int) {
@@ -13,20 +15,18 @@ extension [UInt8] {
   }
 
   /// Room is made for many bytes at a time, since that costs more than writing them.
-  private mutating func append(_ string: String, named name: Bytes?) {
-    string.withBytes { text in
-      var at = 0
-      repeat {
-        append(addingCapacity: (name?.count ?? 0) + Swift.min(text.count - at, 4096) + 32) { output in
-          if at == 0 {
-            if let name { output.append(name: name) }
-            output.append(.quote)
-          }
-          at = output.append(escaping: text, from: at)
-          if at == text.count { output.append(.quote) }
+  private mutating func append(_ text: Bytes, named name: Bytes?) {
+    var at = 0
+    repeat {
+      append(addingCapacity: (name?.count ?? 0) + Swift.min(text.count - at, 64 << 10) + 32) { output in
+        if at == 0 {
+          if let name { output.append(name: name) }
+          output.append(.quote)
         }
-      } while at < text.count
-    }
+        at = output.append(escaping: text, from: at)
+        if at == text.count { output.append(.quote) }
+      }
+    } while at < text.count
   }
 }
 
@@ -40,11 +40,22 @@ extension OutputSpan<UInt8> {
     append(.colon)
   }
 
-  /// Takes valid UTF-8 for as long as there is room for the longest escape and a quote. Returns where it stopped.
+  /// Takes valid UTF-8 for as long as there is room for a word, the longest escape and a quote. Returns where it stopped.
   @inline(always)
   fileprivate mutating func append(escaping text: Bytes, from start: Int) -> Int {
     var at = start
-    while at < text.count, freeCapacity > 12 {
+    while at < text.count, freeCapacity > 20 {
+      if at &+ 8 <= text.count {
+        let word = text.load(UInt64.self, at: at)
+        let plain = (UInt64(littleEndian: word).unplainBytes.trailingZeroBitCount) &>> 3
+        // SAFETY: there is room for the whole word, of which only the plain start counts as written.
+        withUnsafeMutableBufferPointer { space, count in
+          UnsafeMutableRawBufferPointer(space).storeBytes(of: word, toByteOffset: count, as: UInt64.self)
+          count &+= plain
+        }
+        at &+= plain
+        if plain == 8 { continue }
+      }
       let byte = text[at]
       if _fastPath(byte &- .space < 0x5F) {
         if byte == .quote || byte == .backslash { append(.backslash) }

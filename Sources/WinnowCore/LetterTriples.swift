@@ -8,11 +8,12 @@ struct LetterTriples: Sendable {
   }
 
   /// What is not a letter is passed over, so `p_in` has `pin`.
-  func occur(in text: Bytes) -> Bool {
-    var pair = 0
+  func occur(in text: Bytes, within letters: Int = .max) -> Bool {
+    var (pair, left) = (0, letters)
     for letter in text where letter.isLetter {
       if thirds[pair] &>> (letter & 31) & 1 == 1 { return true }
-      pair = (pair &<< 5 | Int(letter & 31)) & 1023
+      (pair, left) = ((pair &<< 5 | Int(letter & 31)) & 1023, left &- 1)
+      if left == 0 { break }
     }
     return false
   }

@@ -67,8 +67,10 @@ package struct SecretNames: Sendable, Hashable {
   private static func hasPhrase(_ name: Bytes) -> Bool {
     beginnings.occur(in: name)
       && NameWords(name).contains { word in
-        holdsStem(name.slice(word.lowerBound, word.upperBound))
-          || phrases.contains { spells($0.bytes, in: name, from: word.lowerBound) }
+        let (own, rest) = (name.slice(word.lowerBound, word.upperBound), name.slice(word.lowerBound, name.count))
+        return beginnings.occur(in: own) && holdsStem(own)
+          || rest[0].isLetter && beginnings.occur(in: rest, within: 3)
+            && phrases.contains { spells($0.bytes, in: name, from: word.lowerBound) }
       }
   }
 

@@ -24,7 +24,7 @@ struct FreeText {
       return Self.scripts.map { Self.filled($0, with: $0 + " ", to: min(limits.minLength, Self.longest)) }
     }
     let length = limits.maxLength.flatMap { $0 <= Self.longest ? $0 : nil } ?? Self.usualLength
-    guard text.unicodeScalars.count < length else { return [] }
+    guard text.scalarCount < length else { return [] }
     let own = Self.filled(text, with: text.utf8.allSatisfy { $0 < 0x80 } ? Self.prose : text + " ", to: length)
     // The second is for a length in other units, and the third for a pattern of letters.
     return limits.maxLength == nil && limits.patterns.isEmpty
@@ -32,19 +32,23 @@ struct FreeText {
   }
 
   private static func filled(_ start: String, with filler: String, to length: Int) -> String {
-    var missing = length - start.unicodeScalars.count
+    var (text, missing) = (Array(start.utf8), length - start.scalarCount)
     guard missing > 0 else { return start }
-    var text = start
-    if !start.isEmpty, missing > 1 { (text, missing) = (start + " ", missing - 1) }
-    let (times, rest) = missing.quotientAndRemainder(dividingBy: filler.unicodeScalars.count)
-    text += String(repeating: filler, count: times)
-    text.unicodeScalars += filler.unicodeScalars.prefix(rest)
-    // A text profile would trim a last space or joiner.
-    if let last = text.unicodeScalars.last, last == " " || last == "\u{200D}" {
-      text.unicodeScalars.removeLast()
-      text += "."
+    if !start.isEmpty, missing > 1 { (text, missing) = (text + [.space], missing - 1) }
+    filler.withBytes { filler in
+      let count = filler.count { !UTF8.isContinuation($0) }
+      for _ in 0..<missing / count { text += filler }
+      var rest = missing % count
+      text += Bytes(
+        rebasing: filler.prefix { byte in
+          if !UTF8.isContinuation(byte) { rest -= 1 }
+          return rest >= 0
+        })
     }
-    return text
+    // A text profile would trim a last space or joiner.
+    let trimmed = text.last == .space ? 1 : text.suffix(3).elementsEqual("\u{200D}".utf8) ? 3 : 0
+    if trimmed > 0 { text.replaceSubrange((text.count - trimmed)..., with: [.period]) }
+    return text.text
   }
 
   /// Whether it looks like a link, a time, a number, an address, a token or a constant, though no contract says so.
@@ -56,4 +60,9 @@ struct FreeText {
     return lowercase == 0 && (text.count > 1 || digits > 0) || digits > 1
       || text.dropLast().contains { $0.isAny(of: "_@/.") } || text.equals("true") || text.equals("false")
   }
+}
+
+extension String {
+  /// Several times as fast as counting `unicodeScalars`.
+  fileprivate var scalarCount: Int { withBytes { $0.count { !UTF8.isContinuation($0) } } }
 }

@@ -10,8 +10,10 @@ final class Judge {
 
   var root: Outline { Outline(contract.map { [$0.root] } ?? [], judge: self) }
 
-  func holds(_ value: JSONNode, under schema: Schema) -> Bool {
-    contract.map { filter.holds(value, under: schema, in: $0) == true } ?? true
+  func holds(_ value: JSONNode, under schema: Schema) -> Bool { holds(json: value.serialized, under: schema) }
+
+  func holds(json: [UInt8], under schema: Schema) -> Bool {
+    contract.map { filter.holds(json, under: schema, in: $0) == true } ?? true
   }
 
   /// Of a whole body, under the rules that reach across it too.

@@ -35,22 +35,25 @@ package struct Mock {
 
   /// The body with the values of a path's parameters in the members that they name, where that is valid.
   /// - Parameter namesThing: Whether the path ends in the last parameter, which is then the id of the answer.
-  package func body(_ body: JSONNode, answering parameters: [(name: String, value: String)], namesThing: Bool)
-    -> JSONNode
+  package func text(of body: JSONNode, answering parameters: [(name: String, value: String)], namesThing: Bool)
+    -> [UInt8]
   {
-    parameters.enumerated().reduce(body) { body, entry in
-      let (words, isLast) = (MemberName(entry.element.name).words, namesThing && entry.offset == parameters.count - 1)
+    var (body, text) = (body, [UInt8]?.none)
+    for (offset, parameter) in parameters.enumerated() {
+      let (words, isLast) = (MemberName(parameter.name).words, namesThing && offset == parameters.count - 1)
       let names = isLast ? [words, words.suffix(1), ["id"]] : words == ["id"] ? [] : [words]
       // `{book_id}` is the `id` too, and `{issue_number}` is not.
-      var (body, isSet) = (body, false)
+      var isSet = false
       for name in names.distinct where !isSet || words.last == "id" {
-        let edits = Self.edits(of: body, at: name, to: entry.element.value)
-        if let edit = edits.first(where: { edit in judge.contract.map { judge.holds(edit, under: $0.root) } ?? true }) {
-          (body, isSet) = (edit, true)
+        for edit in Self.edits(of: body, at: name, to: parameter.value) {
+          let json = edit.serialized
+          guard judge.contract.map({ judge.holds(json: json, under: $0.root) }) ?? true else { continue }
+          (body, text, isSet) = (edit, json, true)
+          break
         }
       }
-      return body
     }
+    return text ?? body.serialized
   }
 
   /// In the body, or else in the one object that it wraps.

@@ -27,11 +27,9 @@ package final class Variation: Sendable {
     -> [UInt8]
   {
     let judge = Judge(contract, filter: filter)
-    let varied = filter.inSeries {
-      Name.allCases.filter(names.contains).reduce(body) { body, name in
-        var walk = VaryingWalk(name, judge: judge)
-        return walk.varied(body)
-      }
+    let varied = Name.allCases.filter(names.contains).reduce(body) { body, name in
+      var walk = VaryingWalk(name, judge: judge)
+      return walk.varied(body)
     }
     let result = assignments.reduce(varied) { Self.assign($1.value, at: $1.path[...], in: $0) }
     // Copies share their nodes, so only writing them takes the memory.
@@ -56,8 +54,17 @@ package final class Variation: Sendable {
 extension JSONNode {
   /// By an estimate, which leaves out escapes.
   fileprivate func fits(in room: inout Int) -> Bool {
-    room -= 4 + ((string ?? number)?.utf8.count ?? 0)
-    for member in members ?? [] { room -= 3 + member.key.utf8.count }
-    return room >= 0 && (items ?? members?.map(\.value) ?? []).allSatisfy { $0.fits(in: &room) }
+    switch value {
+    case .string(let text), .number(let text): room -= 3 + text.utf8.count
+    case .null, .bool: room -= 5
+    case .array(let items): guard items.allSatisfy({ $0.fits(in: &room) }) else { return false }
+    case .object(let members):
+      for index in members.indices {
+        room -= 4 + members[index].key.utf8.count
+        guard members[index].value.fits(in: &room) else { return false }
+      }
+    }
+    room -= 1
+    return room >= 0
   }
 }

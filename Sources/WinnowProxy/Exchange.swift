@@ -15,9 +15,11 @@ final class Exchange {
   private var quietTimer: QuietTimer?
   private var isFinished = false
 
-  init(_ request: borrowing RequestHead, _ admission: Admission, handler: ProxyHandler, responder: any Responder) {
+  init(
+    _ request: borrowing RequestHead, _ admission: consuming Admission, handler: ProxyHandler, responder: any Responder
+  ) {
     (self.handler, upstreams, service, self.responder) = (handler, handler.upstreams, admission.service, responder)
-    machine = ExchangeMachine(request, admission, context: handler.context)
+    machine = ExchangeMachine(request, consume admission, context: handler.context)
   }
 
   func start(_ request: consuming RequestHead) { perform(machine.start(request)) }

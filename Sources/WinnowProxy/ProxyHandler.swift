@@ -32,7 +32,7 @@ final class ProxyHandler: RequestHandler {
     do {
       let admission = try Admission(
         request, from: responder.peerAddress, to: service, under: top, overrides: proxy.overrides.ifAny)
-      exchange = Exchange(request, admission, handler: self, responder: responder)
+      exchange = Exchange(request, consume admission, handler: self, responder: responder)
     } catch {
       responder.send(error, headers: context.noteRefusal(of: request, by: service, with: error))
       return nil

@@ -45,7 +45,7 @@ struct GuaranteeTests {
   private func brokenGuarantee(_ filtered: Filtered, _ contract: Contract, _ filter: Filter) throws -> String? {
     guard let output = filtered.bytes else { return filtered.report.hasFaults ? nil : "accounted for" }
     if filter.run(output, contract: contract, options: FilterOptions()).report.hasIssues { return "stable" }
-    if Filter().holds(try JSONNode(json: output, file: ""), under: contract.root, in: contract) != true {
+    if Filter().holds(try JSONNode(json: output, file: "").serialized, under: contract.root, in: contract) != true {
       return "sound"
     }
     guard filtered.report.hasIssues else { return filtered.isUnchanged ? nil : "faithful" }

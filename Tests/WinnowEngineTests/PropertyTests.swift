@@ -47,7 +47,7 @@ struct PropertyTests {
       #expect(after.outline == before.outline, sample.account)
       let again = filter(output, sample.contract, .mend, engine)
       #expect(again.output == output && again.report.kept == mended.report.kept, sample.account)
-      let holds = engine.holds(after, under: sample.contract.root, in: sample.contract)
+      let holds = engine.holds(after.serialized, under: sample.contract.root, in: sample.contract)
       #expect((mended.report.outcome == .invalid) == (holds == false), sample.account)
       #expect((mended.report.outcome == .invalid) == (mended.report.kept > 0), sample.account)
       outcomes[mended.report.outcome, default: 0] += 1

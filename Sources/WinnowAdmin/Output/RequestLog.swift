@@ -50,7 +50,7 @@ final class RequestLog: Sendable {
     isOn.store(style != .off, ordering: .relaxed)
   }
 
-  func write(_ record: ExchangeRecord) {
+  func write(_ record: borrowing ExchangeRecord) {
     guard isOn.load(ordering: .relaxed) else { return }
     queue.pending.withLock { state in
       guard state.pending.count < Self.bufferLimit else { return state.dropped += 1 }

@@ -8,7 +8,7 @@ import WinnowExchange
 ///
 /// It is a class since a record is costly to copy. It does not change once the history has numbered it.
 final class KeptExchange: @unchecked Sendable {
-  /// Counts all exchanges, from 1.
+  /// Counts the kept exchanges, from 1.
   var sequence = 0
   let time: Date
   let record: ExchangeRecord

@@ -16,7 +16,7 @@ final class Ledger: Sendable {
 
   private let state = Locked(State())
 
-  func count(_ record: ExchangeRecord) { state.withLock { $0.totals.add(record, at: TimeStep(Date())) } }
+  func count(_ record: borrowing ExchangeRecord) { state.withLock { $0.totals.add(record, at: TimeStep(Date())) } }
 
   func countAndKeep(_ exchange: KeptExchange) {
     state.withLock { state in

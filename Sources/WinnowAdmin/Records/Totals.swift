@@ -57,7 +57,7 @@ struct Totals {
 
   init(since: Date) { self.since = since }
 
-  mutating func add(_ record: ExchangeRecord, at step: TimeStep) {
+  mutating func add(_ record: borrowing ExchangeRecord, at step: TimeStep) {
     if let duration = record.upstreamTime { upstreamTime.add(duration) }
     if let duration = record.filterTime { filterTime.add(duration) }
     if let request = record.report.request, !request.issues.isEmpty {

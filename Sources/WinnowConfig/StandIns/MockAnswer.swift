@@ -102,8 +102,8 @@ struct MockAnswer {
         return contract == nil ? .object([:]) : try mock.body()
       }
     described.mocks.withLock { $0[source] = made }
-    let body = status / 100 == 2 && example == nil ? withIDs(try made.get(), mock) : try made.get()
-    return MadeUpAnswer.Content(body.serialized, mediaType: type.text)
+    let body = status / 100 == 2 && example == nil ? withIDs(try made.get(), mock) : try made.get().serialized
+    return MadeUpAnswer.Content(body, mediaType: type.text)
   }
 
   private func stream(of items: ItemContract, as type: [UInt8]) throws(Problem) -> [UInt8] {
@@ -126,9 +126,9 @@ struct MockAnswer {
   }
 
   /// A template is aligned with the path from its end, since either may have a base path before it.
-  private func withIDs(_ body: JSONNode, _ mock: Mock) -> JSONNode {
+  private func withIDs(_ body: JSONNode, _ mock: Mock) -> [UInt8] {
     let written = described.name.drop { $0 != "/" }.prefix { $0 != "?" }
-    guard written.contains("{"), let template = try? PathTemplate(written) else { return body }
+    guard written.contains("{"), let template = try? PathTemplate(written) else { return body.serialized }
     let names = written.split(separator: "/").map {
       $0.split(separator: "}").compactMap { $0.firstIndex(of: "{").map($0.suffix(from:))?.dropFirst() }
     }
@@ -139,6 +139,6 @@ struct MockAnswer {
         text.withBytes { segment.0.value(ofParameter: index, in: $0)?.text }.map { (String(name), $0) }
       }
     }
-    return mock.body(body, answering: parameters, namesThing: names.last?.isEmpty == false)
+    return mock.text(of: body, answering: parameters, namesThing: names.last?.isEmpty == false)
   }
 }

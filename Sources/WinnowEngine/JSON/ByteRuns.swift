@@ -1,13 +1,6 @@
 import WinnowCore
 
-#if arch(x86_64)
-  import _Builtin_intrinsics.intel
-#endif
-
-/// Finding the end of a run of like bytes, many at a time.
-///
-/// Swift's own SIMD comparisons are loops that the optimizer may or may not turn into vector instructions, and when it
-/// does not they are fifty times slower. So these use whole words, and SSE2 by name where there is one.
+/// Finding the end of a run of like bytes, a word or a `Chunk` at a time.
 extension Bytes {
   private static var ones: UInt64 { 0x0101_0101_0101_0101 }
   private static var topBits: UInt64 { 0x8080_8080_8080_8080 }
@@ -24,34 +17,14 @@ extension Bytes {
   @inline(always)
   private static func controls(in word: UInt64) -> UInt64 { (word &- ones &* 0x20) & ~word & topBits }
 
-  /// A bit for each of the sixteen bytes at `start` that is not plain text, the first lowest.
   @inline(always)
-  private func stops(inChunkAt start: Int) -> UInt64 {
-    #if arch(x86_64)
-      let chunk = load(SIMD2<Int64>.self, unchecked: start)
-      let marks = _mm_or_si128(_mm_cmpeq_epi8(chunk, _mm_set1_epi8(0x22)), _mm_cmpeq_epi8(chunk, _mm_set1_epi8(0x5C)))
-      // Adding one turns DEL negative too.
-      let unprintable = _mm_cmplt_epi8(_mm_add_epi8(chunk, _mm_set1_epi8(1)), _mm_set1_epi8(0x21))
-      return UInt64(UInt32(bitPattern: _mm_movemask_epi8(_mm_or_si128(marks, unprintable))))
-    #else
-      return Self.stops(in: word(at: start)) | Self.stops(in: word(at: start &+ 8)) << 8
-    #endif
-  }
+  private func chunk(at start: Int) -> Chunk { Chunk(bytes: load(SIMD16<UInt8>.self, unchecked: start)) }
 
-  /// The same for eight bytes. No sum carries into the next byte, and the product gathers their top bits.
-  @inline(always)
-  private static func stops(in word: UInt64) -> UInt64 {
-    let low = word & ~topBits
-    @inline(always) func differs(from byte: UInt64) -> UInt64 { (low ^ ones &* byte) &+ ones &* 0x7F }
-    let plain = (low &+ ones &* 0x60) & ~(low &+ ones) & ~word & differs(from: 0x22) & differs(from: 0x5C)
-    return ((~plain & topBits) &* 0x0002_0408_1020_4081) >> 56
-  }
-
-  /// The same for sixty-four.
+  /// A bit for each of the sixty-four bytes at `start` that is not plain text, the first lowest.
   @inline(always)
   func stops(inBlockAt start: Int) -> UInt64 {
-    stops(inChunkAt: start) | stops(inChunkAt: start &+ 16) << 16 | stops(inChunkAt: start &+ 32) << 32
-      | stops(inChunkAt: start &+ 48) << 48
+    chunk(at: start).stops | chunk(at: start &+ 16).stops << 16 | chunk(at: start &+ 32).stops << 32
+      | chunk(at: start &+ 48).stops << 48
   }
 
   /// The offset of the first byte from `start` that is a quote, a backslash or not printable ASCII.
@@ -64,12 +37,12 @@ extension Bytes {
   /// The same, unless the search would have to go on from past `limit`. Thirty-two bytes must follow that and `start`.
   @inline(always)
   func endOfPlainText(from start: Int, startingBy limit: Int) -> Int? {
-    let first = stops(inChunkAt: start)
+    let first = chunk(at: start).stops
     if first != 0 { return start &+ first.trailingZeroBitCount }
     // Longer steps leave fewer branches that depend on a text's length, which no processor can foresee.
     var at = start &+ 16
     while _fastPath(at <= limit) {
-      let stops = stops(inChunkAt: at) | stops(inChunkAt: at &+ 16) << 16
+      let stops = chunk(at: at).stops | chunk(at: at &+ 16).stops << 16
       if stops != 0 { return at &+ stops.trailingZeroBitCount }
       at &+= 32
     }
@@ -79,8 +52,8 @@ extension Bytes {
   private func endOfPlainTextNearEnd(from start: Int) -> Int {
     var at = start
     while at &+ 8 <= count {
-      let stops = Self.stops(in: word(at: at))
-      if stops != 0 { return at &+ stops.trailingZeroBitCount }
+      let stops = word(at: at).unplainBytes
+      if stops != 0 { return at &+ stops.trailingZeroBitCount &>> 3 }
       at &+= 8
     }
     while at < count, self[unchecked: at].isPlainText { at &+= 1 }
@@ -193,18 +166,13 @@ extension Bytes {
   /// Whether the quoted string at `start` has a space at either end, or two in a row.
   @inline(always)
   func hasStraySpace(inStringAt start: Int, count length: Int) -> Bool {
-    #if arch(x86_64)
-      if _fastPath(length <= 64 && start <= count &- 64) {
-        @inline(always)
-        func spaces(_ offset: Int) -> UInt64 {
-          let marks = _mm_cmpeq_epi8(load(SIMD2<Int64>.self, unchecked: start &+ offset), _mm_set1_epi8(0x20))
-          return UInt64(UInt32(bitPattern: _mm_movemask_epi8(marks))) &<< UInt64(offset)
-        }
-        // The closing quote moves to the top bit, which drops what follows it.
-        let found = (spaces(0) | spaces(16) | spaces(32) | spaces(48)) &<< UInt64(truncatingIfNeeded: 64 &- length)
-        return found & (found << 1 | 1 << 62 | 2 &<< UInt64(truncatingIfNeeded: 64 &- length)) != 0
-      }
-    #endif
+    if _fastPath(length <= 64 && start <= count &- 64) {
+      @inline(always)
+      func spaces(_ offset: Int) -> UInt64 { chunk(at: start &+ offset).spaces &<< UInt64(offset) }
+      // The closing quote moves to the top bit, which drops what follows it.
+      let found = (spaces(0) | spaces(16) | spaces(32) | spaces(48)) &<< UInt64(truncatingIfNeeded: 64 &- length)
+      return found & (found << 1 | 1 << 62 | 2 &<< UInt64(truncatingIfNeeded: 64 &- length)) != 0
+    }
     return slice(unchecked: start &+ 1, start &+ length &- 1).hasStraySpace
   }
 

@@ -79,24 +79,24 @@ extension JSONNode {
 
   private func write(to output: inout [UInt8]) {
     switch value {
-    case .null: output += "null".utf8
-    case .bool(let bool): output += String(bool).utf8
-    case .number(let spelling): output += spelling.utf8
+    case .null: output.append("null")
+    case .bool(let bool): output.append(bool ? "true" : "false")
+    case .number(let spelling): spelling.withBytes { output += $0 }
     case .string(let string): output.appendJSON(string)
     case .array(let items):
       output.append(.openBracket)
-      for (index, item) in items.enumerated() {
+      for index in items.indices {
         if index > 0 { output.append(.comma) }
-        item.write(to: &output)
+        items[index].write(to: &output)
       }
       output.append(.closeBracket)
     case .object(let members):
       output.append(.openBrace)
-      for (index, member) in members.enumerated() {
+      for index in members.indices {
         if index > 0 { output.append(.comma) }
-        output.appendJSON(member.key)
+        output.appendJSON(members[index].key)
         output.append(.colon)
-        member.value.write(to: &output)
+        members[index].value.write(to: &output)
       }
       output.append(.closeBrace)
     }

@@ -40,6 +40,8 @@ struct Tape: ~Copyable {
   var sortedMembers = Buffer<NodeID>()
   var canonicalForm = Buffer<UInt8>()
   var scratch = Buffer<UInt8>()
+  /// The hashes of keys that were lately found to name no secret, each in the slot that it ends in.
+  var plainNames = Buffer<UInt64>()
   let hash = SeededHash.shared
 
   private final class RetiredBlock {
@@ -62,6 +64,7 @@ struct Tape: ~Copyable {
     canonicalForm.reset()
     irregular.reset()
     scratch.reset()
+    plainNames.reset()
     sortedMembers.reset()
     keys.reset()
     predictor.renewNumbers()

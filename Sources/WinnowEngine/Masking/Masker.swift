@@ -111,14 +111,24 @@ package final class Masker: Sendable {
 
   /// Nearly all text has no sign or word that could lead to a secret, and is spared all parsing.
   private func mayHoldSecret(_ text: Bytes) -> Bool {
-    if holdsKnownSecret(text) || text.contains(.slash) && pathClues.contains(where: text.holdsIgnoringCase) {
+    if holdsKnownSecret(text)
+      || !pathClues.isEmpty && text.contains(.slash) && pathClues.contains(where: text.holdsIgnoringCase)
+    {
       return true
     }
     guard !text.allSatisfy({ $0.isInWord || $0 == .slash }) else { return false }
-    for index in text.indices {
+    for index in text.indices where !text[index].isLetter {
       let (rest, before) = (text.slice(index, text.count), index > 0 ? text[index - 1] : .space)
-      if rest[0].isAny(of: "<=@%\\\"") || rest[0] == .colon && !before.isDigit && !rest.hasPrefix("://") { return true }
-      if rest[0] == .minus && !before.isInWord || rest.hasPrefix("asic ") || rest.hasPrefix("earer ") { return true }
+      if rest[0] == .space {
+        if text.slice(0, index).endsIgnoringCase(with: "basic") || text.slice(0, index).endsIgnoringCase(with: "bearer")
+        {
+          return true
+        }
+      } else if rest[0].isAny(of: "<=@%\\\"") || rest[0] == .colon && !before.isDigit && !rest.hasPrefix("://")
+        || rest[0] == .minus && !before.isInWord
+      {
+        return true
+      }
     }
     return rules.names.occur(in: text)
   }

@@ -20,7 +20,7 @@ extension Tape {
     if self[node].keyTraits.contains(.notSecret) { return false }
     let value = self[node].kind.asNamedValue
     guard
-      names.contains(try upstreamKey(of: node), holding: value)
+      namesSecret(try upstreamKey(of: node), holding: value, names)
         || self[node].keyTraits.contains(.renamed) && names.contains(key(of: node), holding: value)
         || visibleKey(of: node)?.withBytes({ names.contains($0, holding: value) }) == true
         || isNamedSecretBeside(node, names)
@@ -30,6 +30,18 @@ extension Tape {
     }
     self[node].state.insert(.secret)
     return true
+  }
+
+  /// The items of a list repeat their keys, so each is judged once.
+  private mutating func namesSecret(_ key: Bytes, holding value: SecretNames.Value, _ names: SecretNames) -> Bool {
+    if plainNames.isEmpty { plainNames.append(0, times: 128) }
+    let hash = hash(key)
+    let slot = Int(hash & 127)
+    if plainNames[slot] == hash { return false }
+    // A name that is harmless over text is so over anything.
+    if names.contains(key, holding: .text) { return names.contains(key, holding: value) }
+    plainNames[slot] = hash
+    return false
   }
 
   /// Headers, variables and validation errors name a value beside it, as in `{"name": "PASSWORD", "value": "…"}`.
@@ -67,14 +79,17 @@ extension Tape {
   /// The body as it came, with each secret replaced. The contract's secrets must have been marked.
   mutating func masked(by masker: Masker, depth: Int = 0) throws(Halt) -> [UInt8] {
     var output: [UInt8] = []
+    output.reserveCapacity(source.count)
     var (copied, endOfSecret, endOfDeclared) = (0, 0, 0)
+    let names = masker.rules.names
     for node in (0..<nodes.count).lazy.map(NodeID.init(index:)) where Int(self[node].start) >= copied {
       let (isDeclared, isInSecret) = (self[node].state.contains(.secret), Int(self[node].start) < endOfSecret)
       if node != .root, self[parent(of: node)].kind == .object, let span = upstreamKeySpan(of: node) {
         let key = key(of: node)
         // Inside a secret, an app needs the names of fields, and any other key may be a part of it.
-        let isField =
+        var isField: Bool {
           key.count <= 32 && !key.contains(where: \.isDigit) && key.contains { $0.isLetter && $0 == $0.lowercased }
+        }
         if let masked = isInSecret && !isField ? masker.hiding(key, depth: depth) : masker.text(key, depth: depth) {
           output += source.slice(copied, Int(span.start) - 1) + JSONNode.string(masked.text).serialized
           copied = Int(span.start + span.count) + 1
@@ -85,13 +100,14 @@ extension Tape {
       let isFact =
         isInSecret && self[node].start >= endOfDeclared && self[parent(of: node)].kind == .object
         && SecretNames.isFact(key(of: node))
-      let isSecret = try isInSecret && !isFact ? true : self.isSecret(node, masker.rules.names)
+      let isSecret = try isInSecret && !isFact ? true : self.isSecret(node, names)
       if isSecret { endOfSecret = max(endOfSecret, Int(self[node].end)) }
       guard let mask = mask(for: node, isSecret: isSecret, isDeclared: isDeclared, masker, depth) else { continue }
       output += source.slice(copied, Int(self[node].start)) + mask.serialized
       copied = Int(self[node].end)
     }
-    return output + source.slice(copied, source.count)
+    output += source.slice(copied, source.count)
+    return output
   }
 
   /// A keyed mask has the type of its value, so that an app can still decode the body.

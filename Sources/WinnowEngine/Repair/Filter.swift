@@ -21,19 +21,21 @@ package final class Filter {
   private var walker: Walker
   private var reportBuilder = ReportBuilder()
   private let workLimit: Int
-  /// The contract whose shapes the walker has, and the root's among them.
+  /// The contract whose shapes the walker has, and the root's among them. They stay until another contract is used.
   private var loan: (contract: Contract, lender: Contract.IdleTable, root: ShapeID)?
-  private var isInSeries = false
+
   /// Whether the last body was given up at `workLimit`, short of its own budget. Its result then means nothing.
   package private(set) var gaveUp = false
   /// No shortcut may change a result, which the tests check by comparing these.
-  var shortcuts = Shortcuts.usual
+  var shortcuts = Shortcuts.usual { didSet { returnShapes() } }
 
   /// - Parameter workLimit: For a thread that must not be held up: the most work to spend on one body.
   package init(workLimit: Int = .max) {
     self.workLimit = workLimit
     walker = Walker(budget: meter.budget)
   }
+
+  deinit { returnShapes() }
 
   /// Filters a body in any mode but `off`. The caller names the report's contract and id.
   package func run(
@@ -60,16 +62,6 @@ package final class Filter {
     return result
   }
 
-  /// For many small bodies in a row: a contract's shapes then stay with this filter from one to the next.
-  package func inSeries<Value, Failure>(_ work: () throws(Failure) -> Value) throws(Failure) -> Value {
-    isInSeries = true
-    defer {
-      isInSeries = false
-      returnShapes()
-    }
-    return try work()
-  }
-
   /// Filters the response of `route`, and collects what `referrer` looks for in it. Nil if it cannot be repaired.
   package func lookup(
     _ body: [UInt8], contract: Contract?, options: FilterOptions, memory: MemoryShare? = nil, route: String,
@@ -85,8 +77,8 @@ package final class Filter {
   }
 
   /// Whether a value conforms to one of a contract's schemas as it is. Nil if that is too much work to tell.
-  package func holds(_ value: JSONNode, under schema: Schema, in contract: Contract) -> Bool? {
-    try? work(on: value.serialized, contract, FilterOptions()) { walker, _ throws(Halt) in
+  package func holds(_ json: [UInt8], under schema: Schema, in contract: Contract) -> Bool? {
+    try? work(on: json, contract, FilterOptions()) { walker, _ throws(Halt) in
       try walker.probe(.root, walker.shapes.shape(of: schema), .test).holds
     }.get()
   }
@@ -108,7 +100,7 @@ package final class Filter {
         walker.tape.read(convertingKeys: contract?.convertsKeys == true)
         let root = borrowShapes(of: contract)
         defer {
-          if !isInSeries || walker.shapes.isOvergrown { returnShapes() }
+          if walker.shapes.isOvergrown { returnShapes() }
           walker.reset()
         }
         return Result { () throws(Halt) in
@@ -143,7 +135,6 @@ package final class Filter {
 
   private func returnShapes() {
     if let loan = loan.take() { loan.contract.takeBack(&walker.shapes, to: loan.lender) }
-
   }
 
   @inline(always)

@@ -4,8 +4,8 @@ import WinnowEngine
 import WinnowHTTP
 import WinnowMocks
 
-/// A complete body, with all that is needed to filter it on any thread.
-struct FilterJob: Sendable {
+/// A complete body, with all that is needed to filter it on any thread. One thread has it at a time.
+final class FilterJob: @unchecked Sendable {
   let body: BodyBuffer
   let coding: ContentCoding
   let charset: Charset?
@@ -18,6 +18,14 @@ struct FilterJob: Sendable {
   var seeksLinksTo: ServiceRules?
   /// The answers that its `references` point into.
   var lookups: [(route: String, answer: FilterJob)] = []
+
+  init(body: BodyBuffer, coding: ContentCoding, charset: Charset?, contract: Contract?, options: FilterOptions) {
+    self.body = body
+    self.coding = coding
+    self.charset = charset
+    self.contract = contract
+    self.options = options
+  }
 
   /// Each is about three milliseconds of work. Up to here, the loop filters a body while it is still in the cache.
   static let smallSize = 1536 << 10
@@ -150,5 +158,4 @@ package final class BodyFilter {
     guard let charset = job.charset, !Charset.isUTF8(decoded.bytes) else { return (decoded.bytes, false) }
     return (try charset.convertToUTF8(decoded).bytes, true)
   }
-
 }

@@ -75,15 +75,14 @@ struct ExchangeAccount: ~Copyable {
 
   /// Gives the record up, which keeping would otherwise copy.
   mutating func close(_ admission: borrowing Admission) {
-    var closed = ExchangeRecord(method: "", path: [], status: 0, report: Report(outcome: .unchecked))
-    swap(&closed, &record)
-    closed.lacksModel = admission.match.lacksModel && closed.status / 100 == 2 && closed.filterTime != nil
-    if let streamID { closed.report.id = streamID }
-    if closed.isSampled { context.allowance.charge(forBodyOf: closed.body?.byteCount ?? 0) }
+    record.lacksModel = admission.match.lacksModel && record.status / 100 == 2 && record.filterTime != nil
+    if let streamID { record.report.id = streamID }
+    if record.isSampled { context.allowance.charge(forBodyOf: record.body?.byteCount ?? 0) }
     if context.keepsDetails, let transcript = transcript.take() {
-      (closed.transcript, closed.match) = (transcript, admission.match)
+      (record.transcript, record.match) = (transcript, admission.match)
     }
-    if closed.report.provenance != nil { closed.path = admission.service.serviceMap.own.prefix + closed.path }
-    context.sink?.record(closed)
+    if record.report.provenance != nil { record.path = admission.service.serviceMap.own.prefix + record.path }
+    context.sink?.record(
+      exchange(&record, with: ExchangeRecord(method: "", path: [], status: 0, report: Report(outcome: .unchecked))))
   }
 }

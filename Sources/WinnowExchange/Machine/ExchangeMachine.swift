@@ -15,11 +15,11 @@ package struct ExchangeMachine: ~Copyable {
   /// The client's request, if lookups are to be made like it.
   private var lookupModel: RequestHead?
 
-  package init(_ request: borrowing RequestHead, _ admission: Admission, context: WorkerContext) {
+  package init(_ request: borrowing RequestHead, _ admission: consuming Admission, context: WorkerContext) {
     account = ExchangeAccount(request, context: context)
     mapping = HeaderMapping(for: request, admission)
     policy = ResponsePolicy(for: request, admission, at: mapping.address, keepsBodies: context.keepsDetails)
-    self.admission = admission
+    self.admission = consume admission
     (account.record.report.mode, account.record.report.provenance) = (policy.mode, policy.match.provenance)
   }
 
@@ -182,7 +182,7 @@ package struct ExchangeMachine: ~Copyable {
     if case .holdingRequest(let held) = phase { return advance(held, by: held.fetched()) }
     guard case .lookingUp(let response) = phase else { return .wait }
     phase = .filtering(response)
-    var job = policy.job(for: response)
+    let job = policy.job(for: response)
     job.countsErrors = account.record.operation != nil
     if account.record.isSampled, !admission.service.mapsURLs, account.context.notices.aboutLink == nil {
       job.seeksLinksTo = admission.service

@@ -57,7 +57,7 @@ extension ResponsePolicy {
   ) -> Delivery {
     do throws(BodyFault) {
       try response.body.adopt(body)
-      var job = job(for: response)
+      let job = job(for: response)
       job.options.listsIssues = true
       job.options.maxMemory = limits.buffered
       return delivery(of: try bodyFilter.run(job).get(), in: response, record: &record)

@@ -144,17 +144,16 @@ package struct ResponsePolicy {
   }
 
   func job(for response: HeldResponse) -> FilterJob {
-    var options = options(forStatus: response.head.status, keepsBytes: response.rules.keepsBytes || response.isRelayed)
-
-    options.listsIssues = purpose == .explanation
-    let charset = response.head.headers[.contentType].flatMap(Charset.init)
-    return FilterJob(
-      body: response.body, coding: response.body.bytes.isEmpty ? .identity : response.rules.coding, charset: charset,
-      contract: response.rules.onlyGuards && response.body.bytes.isEmpty ? nil : response.rules.contract,
-      options: options, keepsBody: keepsBodies,
-      variation: purpose == .answer && (response.head.status / 100 == 2 || match.isMadeUp) ? match.variation : nil,
-      lookups: response.lookups.isEmpty
-        ? [] : response.lookups.compactMap { lookup in lookup.job.map { (lookup.route ?? "", $0) } })
+    let (rules, isEmpty) = (response.rules, response.body.bytes.isEmpty)
+    let job = FilterJob(
+      body: response.body, coding: isEmpty ? .identity : rules.coding,
+      charset: response.head.headers[.contentType].flatMap(Charset.init),
+      contract: rules.onlyGuards && isEmpty ? nil : rules.contract,
+      options: options(forStatus: response.head.status, keepsBytes: rules.keepsBytes || response.isRelayed))
+    (job.options.listsIssues, job.keepsBody) = (purpose == .explanation, keepsBodies)
+    if purpose == .answer, response.head.status / 100 == 2 || match.isMadeUp { job.variation = match.variation }
+    for lookup in response.lookups { if let answer = lookup.job { job.lookups.append((lookup.route ?? "", answer)) } }
+    return job
   }
 
   /// Also writes the outcome into the record.

@@ -75,9 +75,7 @@ final class ItemFilter: @unchecked Sendable {
     do {
       let isDone = try text.withBytes { text throws(BodyFault) in
         judge.expectOutput(of: min(text.count - scanned, 2 * Self.roundSize))
-        return try filter.inSeries { () throws(BodyFault) in
-          try takeFrames(from: text, with: filter, isOnLoop: isOnLoop)
-        }
+        return try takeFrames(from: text, with: filter, isOnLoop: isOnLoop)
       }
       if isDone {
         dropTakenText()
