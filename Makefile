@@ -15,36 +15,33 @@ AS_USER := $(if $(SUDO_USER),sudo -H -u "$(SUDO_USER)" env PATH="$(PATH)")
 endif
 # macOS has the Swift runtime and libcurl.
 FORMULAS := isa-l libdeflate libyaml openssl@3 pcre2
-BREW_PREFIX = $(shell $(AS_USER) brew --prefix)
-# OpenSSL 3 comes first, since Homebrew's prefix may hold a later one.
-SWIFT_FLAGS = $(foreach root,$(BREW_PREFIX)/opt/openssl@3 $(BREW_PREFIX),-Xcc -I$(root)/include -Xlinker -L$(root)/lib)
 STRIP := strip -x
 else
 RELEASE_FLAGS := --static-swift-stdlib
 STRIP := strip
 endif
 
-.PHONY: run test suite test-release release install uninstall package archive deb bench fuzz lint dependencies clean
+.PHONY: run test suite test-release release install uninstall package archive deb bench fuzz check-macos check-image lint dependencies clean
 
 run: release
-	$(RELEASE) demo
+	$(RELEASE) demo --config config/winnow.yaml
 
 test: dependencies
-	swift test $(SWIFT_FLAGS)
+	swift test
 
 # The proxy's tests on the release binary. On Linux, LIBCURL names a folder that holds another libcurl.so.4.
 test-release: release
 	$(if $(LIBCURL),test -e "$(LIBCURL)/libcurl.so.4")
 	WINNOW_TEST_BINARY="$(abspath $(RELEASE))" WINNOW_TEST_LIBRARIES="$(abspath $(LIBCURL))" \
-	  swift test --filter WinnowProxyTests $(SWIFT_FLAGS)
+	  swift test --filter WinnowProxyTests
 
 # Gets the JSON Schema Test Suite, which `make test` then includes, and runs it.
 suite: dependencies
 	Scripts/fetch-suite
-	swift test $(SWIFT_FLAGS) --filter SchemaSuiteTests
+	swift test --filter SchemaSuiteTests
 
 release: dependencies
-	$(AS_USER) swift build --configuration release --product winnow $(RELEASE_FLAGS) $(SWIFT_FLAGS)
+	$(AS_USER) swift build --configuration release --product winnow $(RELEASE_FLAGS)
 
 install: release
 	mkdir -p "$(ROOT)/bin" "$(ROOT)/share/winnow" "$(ROOT)/share/doc/winnow" "$(ROOT)/share/bash-completion/completions" \
@@ -83,12 +80,19 @@ bench: release
 fuzz: dependencies
 	Tests/Fuzz/run
 
-# Needs ruff, mypy, shellcheck and Go, which .ci/run installs.
+check-macos: dependencies
+	Scripts/macos/check
+
+check-image:
+	Scripts/check-image
+
+# Needs ruff, mypy, shellcheck, RuboCop and Go, which .ci/run installs.
 lint:
 	swift format lint --strict --parallel --recursive Package.swift $(CODE)
 	ruff check --line-length 120 $(CODE)
 	find $(CODE) -name '*.py' | xargs -n 1 mypy --strict --ignore-missing-imports
 	grep -rlE '^#!.*[/ ](ba)?sh$$' .ci $(CODE) | xargs shellcheck
+	rubocop --lint --disable-pending-cops --cache false Formula
 	test -z "$$(gofmt -l Benchmarks/peers)"
 	GO111MODULE=off GOPATH=/usr/share/gocode go vet Benchmarks/peers/kin.go
 

@@ -1,13 +1,16 @@
 // swift-tools-version: 6.3
 import PackageDescription
 
-let strict: [SwiftSetting] = [
-  .treatAllWarnings(as: .error),
-  // Debug builds, and so the tests, check exclusive access at run time. In a release that costs up to a fifth.
-  .unsafeFlags(["-enforce-exclusivity=unchecked"], .when(configuration: .release)),
-  // Otherwise each file is optimized apart, and a small function from another file can stay a call in a hot loop.
-  .unsafeFlags(["-Xfrontend", "-enable-single-module-llvm-emission"], .when(configuration: .release)),
-]
+// Only where .ci/run asks for it, so that a deprecation in a user's SDK cannot break an install.
+let warnings: [SwiftSetting] = Context.environment["WINNOW_WARNINGS"] == "errors" ? [.treatAllWarnings(as: .error)] : []
+
+let strict: [SwiftSetting] =
+  warnings + [
+    // Debug builds, and so the tests, check exclusive access at run time. In a release that costs up to a fifth.
+    .unsafeFlags(["-enforce-exclusivity=unchecked"], .when(configuration: .release)),
+    // Otherwise each file is optimized apart, and a small function from another file can stay a call in a hot loop.
+    .unsafeFlags(["-Xfrontend", "-enable-single-module-llvm-emission"], .when(configuration: .release)),
+  ]
 
 // SwiftPM recompiles a target only when a direct dependency changes, and code that is compiled against an old layout
 // of a type corrupts memory. So each target names every layer below it.
@@ -29,7 +32,8 @@ let package = Package(
     .executableTarget(
       name: "winnow", dependencies: allLayers, swiftSettings: strict, plugins: ["EmbedFiles"]),
     .target(name: "WinnowProbe", swiftSettings: strict),
-    .target(name: "WinnowApp", dependencies: ["WinnowProxy"] + adminLayers, swiftSettings: strict),
+    .target(
+      name: "WinnowApp", dependencies: ["WinnowProxy"] + adminLayers, swiftSettings: strict, plugins: ["EmbedFiles"]),
     .target(
       name: "WinnowAdmin", dependencies: ["WinnowNet"] + findingLayers, exclude: ["Page/Web"], swiftSettings: strict,
       plugins: ["EmbedFiles"]),
@@ -37,7 +41,7 @@ let package = Package(
       name: "WinnowFindings", dependencies: ["WinnowInference", "WinnowHAR"] + exchangeLayers, swiftSettings: strict),
     .target(name: "WinnowProxy", dependencies: ["WinnowNet", "WinnowHAR"] + exchangeLayers, swiftSettings: strict),
     .target(
-      name: "WinnowExchange", dependencies: ["CDeflate"] + configLayers, swiftSettings: strict,
+      name: "WinnowExchange", dependencies: ["CDeflate", "CISAL"] + configLayers, swiftSettings: strict,
       linkerSettings: [.linkedLibrary("iconv", .when(platforms: [.macOS]))]),
     .target(
       name: "WinnowConfig", dependencies: ["CYaml", "WinnowMocks", "WinnowHTTP"] + contractLayers, swiftSettings: strict
@@ -56,8 +60,9 @@ let package = Package(
     .systemLibrary(name: "CLinux"),
     .systemLibrary(name: "COpenSSL", pkgConfig: "openssl", providers: [.apt(["libssl-dev"]), .brew(["openssl@3"])]),
     .systemLibrary(
-      name: "CDeflate",
-      providers: [.apt(["libdeflate-dev", "libisal-dev", "zlib1g-dev"]), .brew(["isa-l", "libdeflate"])]),
+      name: "CDeflate", pkgConfig: "libdeflate",
+      providers: [.apt(["libdeflate-dev", "zlib1g-dev"]), .brew(["libdeflate"])]),
+    .systemLibrary(name: "CISAL", pkgConfig: "libisal", providers: [.apt(["libisal-dev"]), .brew(["isa-l"])]),
     .systemLibrary(name: "CYaml", pkgConfig: "yaml-0.1", providers: [.apt(["libyaml-dev"]), .brew(["libyaml"])]),
     .systemLibrary(name: "CPCRE2", pkgConfig: "libpcre2-8", providers: [.apt(["libpcre2-dev"]), .brew(["pcre2"])]),
     .target(name: "WinnowTestSupport", dependencies: ["COpenSSL"] + engineLayers, path: "Tests/WinnowTestSupport"),

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Runs every benchmark on the release build, and prints the tables of docs/performance.md. Needs Linux and two cores.
+"""Runs every benchmark on the release build, and prints the tables of docs/internals/performance.md. Needs Linux and two cores.
 
 Arguments, if any, are those of real.py: a folder of recordings and the names of some.
 """

@@ -1,4 +1,4 @@
-"""Does docs/tutorial.md as a reader would, in a temporary folder, and checks each output that it shows.
+"""Does docs/start/tutorial.md as a reader would, in a temporary folder, and checks each output that it shows.
 
     python3 -m IntegrationTests /usr/bin/winnow tutorial -- [TUTORIAL]
 
@@ -100,7 +100,7 @@ def shell(binary: Path) -> Iterator[Shell]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("binary", type=Path)
-    parser.add_argument("tutorial", type=Path, nargs="?", default=Path(__file__).parents[1] / "docs/tutorial.md")
+    parser.add_argument("tutorial", type=Path, nargs="?", default=Path(__file__).parents[1] / "docs/start/tutorial.md")
     arguments = parser.parse_args()
     require(all(map(is_free, PORTS)), f"the ports {PORTS} are free")
     with shell(arguments.binary.resolve(strict=True)) as bash:

@@ -12,7 +12,7 @@ listen: 127.0.0.1:4800
 #   clean   only cleans text, and reports all else. It is the default where you give no schema.
 #   mend    also converts values. It keeps, and reports, what is still wrong.
 #   repair  also removes what is still wrong.
-#   block   answers 502 to any fault.
+#   block   answers 502 to a body that breaks any rule.
 mode: repair
 
 # The default, safe, removes only text that deceives. This removes every hidden character that has no job.

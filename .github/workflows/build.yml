@@ -14,6 +14,20 @@ concurrency:
   cancel-in-progress: true
 
 jobs:
+  checks:
+    runs-on: ubuntu-24.04
+    container: swift:6.3-bookworm
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v6
+      - run: Scripts/require make openssl python3-pip curl bzip2
+      - uses: mamba-org/setup-micromamba@v2
+        with:
+          init-shell: none
+          micromamba-binary-path: /usr/local/bin/micromamba
+      - name: The linters, the tests with the JSON Schema Test Suite, and the check for macOS
+        run: .ci/run
+
   linux:
     strategy:
       fail-fast: false
@@ -31,6 +45,13 @@ jobs:
         run: |
           apt-get install -y ./.build/winnow_*.deb
           cd / && winnow lint --config /usr/share/winnow/winnow.yaml
+      - uses: actions/upload-artifact@v4
+        with:
+          name: ${{ matrix.runner }}
+          path: |
+            .build/winnow-*.tar.gz
+            .build/winnow_*.deb
+          include-hidden-files: true
 
   macos:
     runs-on: macos-26
@@ -42,6 +63,12 @@ jobs:
       - uses: actions/checkout@v6
       - run: make test
       - run: make package
+      - uses: actions/upload-artifact@v4
+        with:
+          name: macos
+          path: |
+            .build/winnow-*.tar.gz
+          include-hidden-files: true
 
   image:
     runs-on: ubuntu-24.04
@@ -50,3 +77,18 @@ jobs:
       - uses: actions/checkout@v6
       - run: docker build --tag winnow .
       - run: docker run --rm winnow lint --config /usr/share/winnow/winnow.yaml
+
+  release:
+    if: startsWith(github.ref, 'refs/tags/v')
+    needs: [checks, linux, macos, image]
+    runs-on: ubuntu-24.04
+    permissions:
+      contents: write
+    steps:
+      - uses: actions/download-artifact@v4
+        with:
+          path: packages
+          merge-multiple: true
+      - run: gh release create "$GITHUB_REF_NAME" packages/* --repo "$GITHUB_REPOSITORY" --notes 'See CHANGELOG.md.'
+        env:
+          GH_TOKEN: ${{ github.token }}

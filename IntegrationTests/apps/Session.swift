@@ -5,7 +5,7 @@ import Foundation
   import FoundationNetworking
 #endif
 
-/// The header, as docs/mobile.md reads it.
+/// The header, as docs/reference/report.md reads it.
 struct ValidationReport: Decodable {
   let outcome: String
   let rejected: Int?

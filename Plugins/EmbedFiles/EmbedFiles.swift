@@ -7,6 +7,7 @@ import PackagePlugin
   /// By target: a folder of the package, and the kinds of file to take from it.
   private static let sources = [
     "WinnowAdmin": (folder: "Sources/WinnowAdmin/Page/Web", kinds: ["html", "css", "js"]),
+    "WinnowApp": (folder: "config", kinds: ["yaml", "json"]),
     "winnow": (folder: "Sources/WinnowProbe", kinds: ["swift"]),
   ]
 

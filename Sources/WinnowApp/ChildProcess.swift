@@ -12,13 +12,21 @@ package enum ChildProcess {
       Terminal.say("cannot run \(words[0]): \(String(cString: strerror(error)))")
       return error == ENOENT ? 127 : 126
     }
-    Signals.receive { number, isFromTerminal in
+    Signals.receive { number in
       // The terminal has told the whole group, and to many programs a second Ctrl-C means to skip cleaning up.
-      if !isFromTerminal || number == SIGHUP { kill(child, number) }
+      if ![SIGINT, SIGQUIT].contains(number) || !sharesForeground(with: child) { kill(child, number) }
     }
     var status: CInt = 0
     while waitpid(child, &status, 0) < 0, errno == EINTR {}
     return status & 0x7F == 0 ? status >> 8 & 0xFF : 128 + status & 0x7F
+  }
+
+  /// A signal's sender would not tell: on macOS, one from the terminal has a sender too.
+  private static func sharesForeground(with child: pid_t) -> Bool {
+    let terminal = open("/dev/tty", O_RDONLY | O_CLOEXEC | O_NONBLOCK)
+    guard terminal >= 0 else { return false }
+    defer { close(terminal) }
+    return tcgetpgrp(terminal) == getpgrp() && getpgid(child) == getpgrp()
   }
 
   private static func spawn(_ words: [String], environment: [String]) -> (child: pid_t, error: CInt) {

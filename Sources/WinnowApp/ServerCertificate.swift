@@ -78,7 +78,7 @@ final class ServerCertificate: Sendable {
       "  iOS simulator     xcrun simctl keychain booted add-root-cert \(file)",
       "  Android emulator  adb push \(file) /sdcard/Download/winnow.crt, and install it as a CA certificate",
       "  a phone           \(download ?? "send it \(file)"), and install and trust it",
-      "  An Android app must also trust its user's authorities: see docs/mobile.md.",
+      "  An Android app must also trust its user's authorities: see docs/guides/mobile.md.",
     ]
       + [publicURL?.host.filter { !"[]".contains($0) }].compactMap { host in
         host.flatMap {

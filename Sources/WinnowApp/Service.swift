@@ -70,8 +70,11 @@ package final class Service: Sendable {
   package var files: [URL] { reloader.files + (initial.record.map { [URL(filePath: $0)] } ?? []) }
 
   /// Takes over the signals, and only then says that it listens.
-  package func start() {
-    Signals.handle(reload: reloader.request, stop: shutDown)
+  /// - Parameter cleanUp: Runs when a signal is about to end the process.
+  package func start(cleanUp: @escaping @Sendable () -> Void = {}) {
+    Signals.handle(reload: reloader.request) { [self] in
+      shutDown(then: cleanUp)
+    }
     announce()
   }
 
@@ -113,10 +116,11 @@ package final class Service: Sendable {
     admin.shutDown()
   }
 
-  @Sendable private func shutDown() {
+  @Sendable private func shutDown(then cleanUp: () -> Void) {
     Terminal.say("stopping once the requests in flight are done")
     stop()
     // Worker threads still run, so libraries must not be torn down under them by exit handlers.
+    cleanUp()
     _exit(0)
   }
 

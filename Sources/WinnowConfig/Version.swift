@@ -1,4 +1,4 @@
 package enum Winnow {
   /// The Makefile reads the package's name from this line.
-  package static let version = "0.2.0"
+  package static let version = "0.3.0"
 }

@@ -69,7 +69,7 @@ extension Command {
       + [
         "", "Start with `winnow demo`, or `winnow serve --upstream URL` for an API of your own.",
         "`winnow COMMAND --help` describes a command, and `winnow --version` prints the version.", "",
-        "Exit status: 0 fine; 1 the traffic or the linted contract has faults; 2 wrong usage or unusable settings.",
+        "Exit status: 0 fine; 1 the traffic breaks its contract, or lint found a problem; 2 wrong usage or unusable settings.",
       ]
   }
 

@@ -29,7 +29,7 @@ extension Report {
   private func verdict(isRefused: Bool) -> String {
     let counts = [
       (rejected, "item", " rejected"), (repaired, "value", " repaired"), (sanitized, "string", " cleaned"),
-      (kept, "fault", " kept"), (warnings, "warning", ""),
+      (kept, "issue", " kept"), (warnings, "warning", ""),
     ]
     var notes = counts.filter { $0.0 > 0 }.map { $0.counting($1) + $2 }.joined(separator: ", ")
     if mode == .report, hasIssues { notes = "unchanged in report mode; repair would give " + notes }
@@ -50,11 +50,11 @@ extension Report {
 extension Report.Action {
   fileprivate var heading: String {
     switch self {
-    case .rejected: "Faults that got their item or the whole body rejected"
-    case .dropped: "Faults that got their value dropped"
-    case .replaced: "Faults that got their value replaced"
+    case .rejected: "Issues that got their item or the whole body rejected"
+    case .dropped: "Issues that got their value dropped"
+    case .replaced: "Issues that got their value replaced"
     case .converted: "Values of the wrong type or spelling, converted"
-    case .kept: "Faults that were left as they came"
+    case .kept: "Issues that were left as they came"
     case .warned: "Warnings"
     case .sanitized: "Text that was sanitized"
     }

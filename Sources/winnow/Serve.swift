@@ -27,20 +27,22 @@ extension Command {
     name: "demo", summary: "Run the proxy in front of a sample API that is full of defects",
     flags: Flag.settings(.config, .mode, .text, .listen, .tls, .admin, .log),
     details: """
-      The rules are the sample winnow.yaml, and the bodies are in the samples folder beside it. Edit either while the
-      demo runs. --debug is on.
+      It works in a temporary copy of the sample rules and bodies, which you can edit while it runs. With --config it
+      uses those rules, and the samples folder beside them if there is one. --debug is on.
       """
   ) { arguments in
     var invocation = arguments.invocation
-    let folder = try sampleFolder()
-    let upstream = try SampleUpstream.start(serving: folder.appending(path: "samples"))
-    let defaults: [Option: String] = [
-      .config: folder.appending(path: "winnow.yaml").path, .upstream: upstream.url, .debug: "true",
-    ]
+    let copy = try DemoFolder()
+    defer { copy.remove() }
+    let rules = invocation.flags[.config].map { URL(filePath: $0) } ?? copy.url.appending(path: "winnow.yaml")
+    let own = rules.deletingLastPathComponent().appending(path: "samples")
+    let upstream = try SampleUpstream.start(
+      serving: FileManager.default.fileExists(atPath: own.path) ? own : copy.url.appending(path: "samples"))
+    let defaults: [Option: String] = [.config: rules.path, .upstream: upstream.url, .debug: "true"]
     // As flags, so that a variable which points at a real API does not turn the demo on it.
     invocation.flags.merge(defaults) { given, _ in given }
     let service = try Service(invocation)
-    service.start()
+    service.start(cleanUp: copy.remove)
     let suggestions = [
       ("curl \(upstream.url)/books", "# the catalog as the API sends it"),
       ("\(service.curl) -i \(service.url)/books", "# cleaned, with a report in X-Validation-Report"),
@@ -52,7 +54,7 @@ extension Command {
     Terminal.write(
       ["", "Try:"] + columns(suggestions) + [""] + (service.adminURL.map { ["Watch it live at \($0)"] } ?? [])
         + [
-          "The rules are in \(invocation.flags[.config].map { URL(filePath: $0).displayPath } ?? ""); edits apply as you save.",
+          "The rules are in \(rules.displayPath); edits apply as you save.",
           "The demo is in repair mode, which removes what cannot be mended. Your own API starts in clean, which only removes",
           "text that deceives and reports the rest. Try them in the rules, and report, mend and block too.",
           "",
@@ -60,20 +62,4 @@ extension Command {
     withExtendedLifetime(upstream.server) { service.run() }
   }
 
-  /// `share/winnow` of an installation or `config` of a checkout, found from the program's own place.
-  private static func sampleFolder() throws(Problem) -> URL {
-    let program = Bundle.main.executableURL?.resolvingSymlinksInPath() ?? .currentDirectory()
-    let above = sequence(first: program) { $0.deletingLastPathComponent() }.dropFirst().prefix(
-      program.pathComponents.count - 1)
-    let candidates = (above + [.currentDirectory()]).flatMap {
-      [$0.appending(path: "share/winnow"), $0.appending(path: "config")]
-    }
-    guard
-      let folder = candidates.first(where: { FileManager.default.fileExists(atPath: $0.path + "/samples/books.json") })
-    else {
-      throw Problem(
-        "the demo's samples are missing: they belong in ../share/winnow from the program, as `make install` puts them")
-    }
-    return folder
-  }
 }

@@ -43,7 +43,7 @@ private func cleansSparedText(_ second: Report, after first: Report) -> Bool {
     && changes.allSatisfy { $0.rule == "text" }
 }
 
-/// The input chooses a contract and a body, and the result must keep the five guarantees of docs/contracts.md.
+/// The input chooses a contract and a body, and the result must keep the five guarantees of docs/reference/contracts.md.
 func fuzzEngine(_ input: [UInt8]) {
   var generator = Generator(choices: input[...])
   var options = FilterOptions()

@@ -3,7 +3,7 @@ import Foundation
 private let targets: [String: @Sendable ([UInt8]) -> Void] = [
   "json": fuzzJSON, "request": fuzzRequest, "headers": fuzzHeaders, "assert": fuzzAssert, "contract": fuzzContract,
   "pattern": fuzzPattern, "engine": fuzzEngine, "values": fuzzValues, "write": fuzzWrite, "stream": fuzzStream,
-  "parameters": fuzzParameters, "har": fuzzHAR,
+  "parameters": fuzzParameters, "har": fuzzHAR, "mask": fuzzMask, "text": fuzzText, "mock": fuzzMock,
 ]
 
 private let chosen = targets[ProcessInfo.processInfo.environment["FUZZ_TARGET", default: ""]]

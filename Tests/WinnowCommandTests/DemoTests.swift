@@ -51,6 +51,15 @@ struct DemoTests {
     try decode(FullReport.self, winnow.request("GET " + path, ["X-Validation-Mode: explain"])).issues
   }
 
+  @Test func theBinaryAloneRunsItAndLeavesNothingBehind() throws {
+    let winnow = try demo()
+    try eventually("it names its rules") { winnow.standardError.contains("edits apply") }
+    let rules = String(try #require(winnow.standardError.firstMatch(of: /The rules are in (.*);/)).1)
+    #expect(rules.contains("winnow-demo-") && FileManager.default.fileExists(atPath: rules))
+    winnow.signal(SIGTERM)
+    #expect(try winnow.exitStatus() == 0 && !FileManager.default.fileExists(atPath: rules))
+  }
+
   @Test func theCatalogComesOutClean() throws {
     let winnow = try demo()
     let books = try winnow.request("GET /books")

@@ -95,6 +95,34 @@ struct GateTests {
     #expect(statuses == [127, 128 + Int(SIGPIPE)])
   }
 
+  @Test func anInterruptIsPassedOnWhereNoTerminalHasSentIt() throws {
+    let script = "trap 'exit 8' INT; : > ready; for i in $(seq 1200); do sleep 0.05; done"
+    let winnow = try WinnowProcess(["run", "--upstream", "http://127.0.0.1:1", "--", "sh", "-c", script])
+    try eventually("the command runs") { FileManager.default.fileExists(atPath: winnow.folder.path + "/ready") }
+    winnow.signal(SIGINT)
+    #expect(try winnow.exitStatus() == 8)
+  }
+
+  /// `script` gives it a terminal. The command leaves on a signal that winnow handles after the interrupt.
+  @Test func controlCReachesTheCommandOnce() throws {
+    let command = """
+      trap 'echo interrupted >> heard; kill -USR1 $PPID' INT
+      trap 'echo end >> heard; exit' USR1
+      : > ready
+      i=0; while [ $((i += 1)) -lt 50000000 ]; do :; done
+      """
+    let place = try WinnowProcess(["--version"], files: ["command.sh": command])
+    let line = "'\(WinnowProcess.binary.path)' run --upstream http://127.0.0.1:1 -- sh command.sh"
+    #if os(macOS)
+      let terminal = "script -q /dev/null \(line)"
+    #else
+      let terminal = #"script -qc "exec \#(line)" /dev/null"#
+    #endif
+    let typing = "until [ -e ready ]; do sleep 0.05; done; printf '\\003'; until grep -q end heard; do sleep 0.05; done"
+    try shell("cd '\(place.folder.path)' && (\(typing)) | \(terminal); true")
+    #expect(place.read("heard") == "interrupted\nend\n")
+  }
+
   @Test func checkNeedsNoSecretEvenToFetchItsDocument() throws {
     let server = try ScriptedUpstream { _, connection in try connection.reply(body: Array(Tasks.document.utf8)) }
     let settings = """

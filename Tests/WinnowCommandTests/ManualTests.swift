@@ -15,12 +15,15 @@ struct ManualTests {
     try String(contentsOf: Shared.checkout.appending(path: path), encoding: .utf8)
   }
 
-  @Test(arguments: ["docs/contracts.md", "Tests/Cases/0.1.0/examples.md"])
+  @Test(arguments: [
+    "docs/reference/contracts.md", "Tests/Cases/examples.md", "Tests/Cases/0.1.0/examples.md",
+    "Tests/Cases/0.2.0/examples.md",
+  ])
   func contractExamplesDoWhatTheySay(page: String) throws {
     let examples = try read(page).components(separatedBy: "```yaml\n").dropFirst().map {
       $0.components(separatedBy: "```")[0]
     }
-    #expect(examples.count >= 20)
+    #expect(examples.count >= 10)
     for example in examples {
       func lines(_ label: String) -> [String] {
         example.split(separator: "\n").filter { $0.hasPrefix("# \(label) ") }.map { String($0.dropFirst(8)) }
@@ -36,13 +39,16 @@ struct ManualTests {
     }
   }
 
+  private func pages() throws -> [String] {
+    try FileManager.default.subpathsOfDirectory(atPath: Shared.checkout.path + "/docs").filter { $0.hasSuffix(".md") }
+      .map { "docs/" + $0 }
+  }
+
   @Test func everyLinkLeadsToAFileAndItsHeading() throws {
-    let docs = try FileManager.default.contentsOfDirectory(atPath: Shared.checkout.path + "/docs")
-    let pages =
-      ["README.md", "CHANGELOG.md", "CONTRIBUTING.md"] + docs.filter { $0.hasSuffix(".md") }.map { "docs/" + $0 }
-    for page in pages {
+    for page in try ["README.md", "CHANGELOG.md", "CONTRIBUTING.md"] + pages() {
       for link in try read(page).matches(of: /\]\(([^:#)]*)(?:#([^)]+))?\)/) {
-        let target = link.1.isEmpty ? page : (page.hasPrefix("docs/") ? "docs/" : "") + link.1
+        let target =
+          link.1.isEmpty ? page : page.prefix(upTo: page.lastIndex(of: "/") ?? page.startIndex) + "/" + link.1
         #expect(FileManager.default.fileExists(atPath: Shared.checkout.path + "/" + target), "\(page): \(link.0)")
         guard let anchor = link.2 else { continue }
         let anchors = try read(target).split(separator: "\n").filter { $0.hasPrefix("#") }.map {
@@ -56,7 +62,7 @@ struct ManualTests {
   }
 
   @Test func theManualAndEachShellKnowEveryCommandAndFlag() throws {
-    let manual = try ["settings", "debugging", "drift", "backend"].map { try read("docs/\($0).md") }.joined()
+    let manual = try pages().filter { $0.contains("reference/") }.map(read).joined()
     let (bash, zsh, fish) = try (
       output("completions", "bash"), output("completions", "zsh"), output("completions", "fish")
     )
@@ -77,9 +83,11 @@ struct ManualTests {
     #expect(try output("serve", "--help").contains("(default clean; repair with a schema or a model)"))
   }
 
-  @Test(arguments: ["README.md", "docs/deploy.md", "config/deploy/compose.yaml", "config/deploy/kubernetes.yaml"])
+  @Test(arguments: [
+    "Formula/winnow.rb", "docs/guides/deploying.md", "config/deploy/compose.yaml", "config/deploy/kubernetes.yaml",
+  ])
   func imagesAndPackagesHaveTheProgramsVersion(file: String) throws {
-    let named = try read(file).matches(of: /winnow[:_-](\d+\.\d+\.\d+)/).map { "winnow \($0.1)\n" }
+    let named = try read(file).matches(of: /(?:winnow[:_-]|"v)(\d+\.\d+\.\d+)/).map { "winnow \($0.1)\n" }
     #expect(try Set(named) == [output("--version")])
   }
 

@@ -8,7 +8,7 @@ required: [id, title, totalCopies, availableCopies]
 properties:
   id: {type: string, minLength: 1}
   title: {$ref: "#/$defs/heading"}
-  # An optional string that is blank goes quietly: it counts as cleaned, not as a fault.
+  # An optional string that is blank goes quietly: it counts as cleaned, not as dropped.
   subtitle: {$ref: "#/$defs/heading"}
   isbn: {type: string, format: isbn13}
   rating: {type: number, minimum: 0, maximum: 5}

@@ -8,13 +8,13 @@ properties:
     type: string
     x-winnow:
       # winnow fetches /books with the client's own headers, filters it, and looks among the ids that are left.
-      # `complete` says that the list has no further pages, so an id that is not in it is a fault and not a warning.
+      # `complete` says that the list has no further pages, so an id that is not in it fails, where it would only warn.
       references: {route: /books, in: /*/id, complete: true}
   start: {type: string, format: date-time}
   due: {type: string, format: date-time}
 
 x-winnow:
-  # A rule is skipped if a member that it reads has failed already, so one fault is reported once.
+  # A rule is skipped if a member that it reads has failed already, so one issue is reported once.
   assert:
     - rule: timestamp(self.due) > timestamp(self.start)
       message: a loan must be due after it starts

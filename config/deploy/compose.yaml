@@ -2,7 +2,7 @@
 services:
   winnow:
     build: ../..
-    image: winnow:0.2.0
+    image: winnow:0.3.0
     environment:
       WINNOW_CONFIG: /etc/winnow/winnow.yaml
       WINNOW_UPSTREAM: ${UPSTREAM:?set UPSTREAM to the base URL of your API}

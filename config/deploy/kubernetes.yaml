@@ -36,7 +36,7 @@ spec:
       terminationGracePeriodSeconds: 30
       containers:
         - name: winnow
-          image: winnow:0.2.0
+          image: winnow:0.3.0
           args: [serve, --config, /etc/winnow/winnow.yaml]
           env:
             - name: WINNOW_ADMIN_TOKEN

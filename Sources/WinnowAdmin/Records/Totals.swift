@@ -61,22 +61,20 @@ struct Totals {
     if let duration = record.upstreamTime { upstreamTime.add(duration) }
     if let duration = record.filterTime { filterTime.add(duration) }
     if let request = record.report.request, !request.issues.isEmpty {
-      add(
-        request.issues.groups.lazy.map { (group: $0, items: 1) }, under: Label(request.operation, of: record.report),
-        isOfRequest: true)
+      add(request.issues.groups, under: Label(request.operation, of: record.report), isOfRequest: true)
     }
     // A stream's items have been counted in its place.
     guard record.report.itemCount == 0 else { return }
     let label = label(for: record.report)
     add(1, record.report.outcome, under: label, at: step)
-    if record.report.hasIssues { add(record.report.groups.lazy.map { (group: $0, items: 1) }, under: label) }
+    if record.report.hasIssues { add(record.report.groups, under: label) }
   }
 
   /// Counts each new item of a stream as a response.
   mutating func add(_ progress: StreamTally.Progress, at step: TimeStep) {
     let label = label(for: progress.report)
     for (outcome, items) in progress.outcomes { add(items, outcome, under: label, at: step) }
-    add(progress.groups, under: label)
+    add(progress.groups.map(\.group), under: label, responses: progress.groups.map(\.items))
   }
 
   private func label(for report: borrowing Report) -> Label {
@@ -89,20 +87,23 @@ struct Totals {
     timeline.update(at: step) { $0[outcome] += count }
   }
 
+  /// - Parameter responses: For each group, how many had it, if that is not one.
   private mutating func add(
-    _ groups: some Sequence<(group: Report.Group, items: Int)>, under label: Label, isOfRequest: Bool = false
+    _ groups: [Report.Group], under label: Label, responses: [Int]? = nil, isOfRequest: Bool = false
   ) {
     // Several groups can overflow into one key, and are still one response.
     var overflow: [IssueKey: IssueTotal] = [:]
-    for (group, responses) in groups {
+    for index in groups.indices {
+      let total = IssueTotal(count: groups[index].count, responses: responses?[index] ?? 1)
       var key = IssueKey(
-        label: label, path: group.path, rule: group.rule, action: group.action, isOfRequest: isOfRequest)
-      if group.path.utf8.count > Self.longestPath || issues.count >= Self.labelLimit && issues[key] == nil {
+        label: label, path: groups[index].path, rule: groups[index].rule, action: groups[index].action,
+        isOfRequest: isOfRequest)
+      if key.path.utf8.count > Self.longestPath || issues.count >= Self.labelLimit && issues[key] == nil {
         key.path = Self.overflowLabel
         let known = overflow[key] ?? IssueTotal()
-        overflow[key] = IssueTotal(count: known.count + group.count, responses: max(known.responses, responses))
+        overflow[key] = IssueTotal(count: known.count + total.count, responses: max(known.responses, total.responses))
       } else {
-        issues[key, default: IssueTotal()].add(IssueTotal(count: group.count, responses: responses))
+        issues[key, default: IssueTotal()].add(total)
       }
     }
     for (key, total) in overflow { issues[key, default: IssueTotal()].add(total) }

@@ -13,12 +13,12 @@ extension Tape {
   }
 
   /// By the contract's marks, or by its name. The answer is kept on the node.
-  mutating func isSecret(_ node: NodeID, _ names: SecretNames) throws(Halt) -> Bool {
+  mutating func isSecret(_ node: NodeID, _ names: @autoclosure () -> SecretNames) throws(Halt) -> Bool {
     if self[node].state.contains(.secret) { return true }
     guard node != .root, case let container = self[parent(of: node)] else { return false }
-    if container.kind == .array, !container.state.contains(.gathered) { return followsSecretName(node, names) }
+    if container.kind == .array, !container.state.contains(.gathered) { return followsSecretName(node, names()) }
     if self[node].keyTraits.contains(.notSecret) { return false }
-    let value = self[node].kind.asNamedValue
+    let (value, names) = (self[node].kind.asNamedValue, names())
     guard
       namesSecret(try upstreamKey(of: node), holding: value, names)
         || self[node].keyTraits.contains(.renamed) && names.contains(key(of: node), holding: value)
@@ -57,7 +57,7 @@ extension Tape {
   }
 
   /// A command's arguments have a value after its flag, and a list of pairs or of headers has one after its name.
-  private func followsSecretName(_ item: NodeID, _ names: SecretNames) -> Bool {
+  private func followsSecretName(_ item: NodeID, _ names: @autoclosure () -> SecretNames) -> Bool {
     let (before, list) = (NodeID(index: item.index - 1), parent(of: item))
     guard self[before].kind == .string, self[before].next == item, case let name = spelling(of: before), name.count < 48
     else { return false }
@@ -66,7 +66,7 @@ extension Tape {
       && self[parent(of: list)].kind == .array
     let isHeader = name[1] != name[1].lowercased && spelling(of: item).contains { $0.isDigit || $0 == .space }
     return (isPair || isHeader || name[1] == .minus && !name.contains(UInt8(ascii: "=")))
-      && names.contains(name, holding: .text)
+      && names().contains(name, holding: .text)
   }
 
   /// Whether a scalar, which the body spells so, may be a recording's mask.

@@ -21,9 +21,9 @@ enum PathStep {
   /// A key can be megabytes long, and a report lists a thousand paths.
   static var keyLimit: Int { 256 }
 
-  func hidden(if isInSecret: Bool, or masker: Masker) -> PathStep {
+  func hidden(if isInSecret: Bool, or masker: @autoclosure () -> Masker) -> PathStep {
     guard case .key(let key, let isDeclared) = self else { return self }
-    return isInSecret || !isDeclared && masker.text(key) != nil ? .hidden : self
+    return isInSecret || !isDeclared && masker().text(key) != nil ? .hidden : self
   }
 
   func spell(_ style: Style, into path: inout Buffer<UInt8>) {

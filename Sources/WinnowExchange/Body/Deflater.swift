@@ -1,4 +1,4 @@
-import CDeflate
+import CISAL
 import WinnowCore
 
 /// gzip through ISA-L, whose first level packs JSON as tightly as libdeflate's does, in a third of the time.

@@ -79,7 +79,7 @@ struct FindingTable {
   }
 
   private mutating func addOverflow(from source: Source) {
-    let example = Example(rule: "limit", message: "one response has more kinds of fault than can be told apart")
+    let example = Example(rule: "limit", message: "one response has more kinds of issue than can be told apart")
     update(overflowName, example, count: 1, from: source) { _ in }
   }
 

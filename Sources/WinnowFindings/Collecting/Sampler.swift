@@ -64,8 +64,10 @@ struct Sampler {
     if record.report.outcome == .invalid {
       isFirst = kinds.insert(route &+ record.report.reason.hashValue).inserted || isFirst
     }
-    for group in record.report.groups where group.action != .sanitized && group.action != .warned {
-      let fault = Digest.of(text: group.path) &* 31 &+ Digest.of(text: group.rule)
+    let groups = record.report.groups
+    // By index, since a group is costly to copy.
+    for index in groups.indices where groups[index].action != .sanitized && groups[index].action != .warned {
+      let fault = Digest.of(text: groups[index].path) &* 31 &+ Digest.of(text: groups[index].rule)
       isFirst = kinds.insert(route &* 31 &+ fault).inserted || isFirst
     }
     return isFirst

@@ -197,7 +197,7 @@ function showIssues(exchange, report, container, jump) {
     counted(exchange.issues, "issue"),
     report.rejected && `${counted(report.rejected, "item")} ${would}rejected`,
     report.repaired && `${counted(report.repaired, "value")} ${would}repaired`,
-    report.kept && `${counted(report.kept, "fault")} kept`,
+    report.kept && `${counted(report.kept, "issue")} kept`,
     report.sanitized && `${counted(report.sanitized, "string")} ${would}cleaned`,
     report.warnings && counted(report.warnings, "warning"),
     report.more && `worst ${issues.length.toLocaleString()} listed`,
