@@ -87,12 +87,13 @@ check-image:
 	Scripts/check-image
 
 # Needs ruff, mypy, shellcheck, RuboCop and Go, which .ci/run installs.
-lint:
+lint: dependencies
 	swift format lint --strict --parallel --recursive Package.swift $(CODE)
 	ruff check --line-length 120 $(CODE)
 	find $(CODE) -name '*.py' | xargs -n 1 mypy --strict --ignore-missing-imports
 	grep -rlE '^#!.*[/ ](ba)?sh$$' .ci $(CODE) | xargs shellcheck
 	rubocop --lint --disable-pending-cops --cache false Formula
+	cc -Wall -Werror -fsyntax-only Benchmarks/peers/relay.c
 	test -z "$$(gofmt -l Benchmarks/peers)"
 	GO111MODULE=off GOPATH=/usr/share/gocode go vet Benchmarks/peers/kin.go
 

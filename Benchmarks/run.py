@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Runs every benchmark on the release build, and prints the tables of docs/internals/performance.md. Needs Linux and two cores.
+"""Runs every benchmark on the release build, and prints the manual's tables. Needs Linux and two cores.
 
 Arguments, if any, are those of real.py: a folder of recordings and the names of some.
 """
@@ -9,6 +9,7 @@ import sys
 
 from compare import compare
 from features import time_features
+from floor import time_steps
 from harness import HERE
 from load import measure_load
 from parsing import time_parsing
@@ -21,6 +22,8 @@ GO_PACKAGES = ["golang-go", "golang-github-getkin-kin-openapi-dev", "golang-gith
 subprocess.run([HERE.parent / "Scripts/require", *PACKAGES], check=True)
 binary = str(HERE.parent / ".build/release/winnow")
 compare(binary)
+print()
+time_steps(binary)
 print()
 time_parsing(binary, [])
 print()

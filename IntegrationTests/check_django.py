@@ -66,7 +66,7 @@ def look(page: Page, admin: str, shots: Path) -> None:
     expect(page.locator("#detail")).to_contain_text("The requested resource was not found")
     page.get_by_role("listbox").get_by_role("option").filter(has_text="page=2").click()
     expect(page.locator("#detail")).to_contain_text("would convert")
-    for view in ("Exchanges", "Findings", "Drift"):
+    for view in ("Exchanges", "Findings", "Undocumented"):
         page.get_by_role("button", name=view).click()
         page.wait_for_timeout(300)
         for width in (390, 720, 1280):

@@ -58,7 +58,9 @@ func fuzzHeaders(_ input: [UInt8]) {
   var headers = head.headers
   let address = PublicAddress(RequestHead(method: "GET", target: [.slash], headers: headers), publicURL: nil)
   URLMapping(from: ServiceMap(.init(upstream)), to: address).apply(to: &headers, answering: [.slash])
-  _ = CookieMapping(from: ServiceMap(.init(upstream)), to: address, removesSecure: input.count.isMultiple(of: 2)).apply(
+  _ = CookieMapping(
+    services: ServiceMap(.init(upstream)), address: address, removesSecure: input.count.isMultiple(of: 2)
+  ).apply(
     to: &headers)
   let tags = EntityTags(revision: "0123abcd")
   if let sent = tags.unmapConditions(in: &headers, isRead: true) { tags.restoreTag(in: &headers, from: sent) }

@@ -38,8 +38,7 @@ func fuzzContract(_ input: [UInt8]) {
 /// The first line is a pattern, and the rest is text for it and for every format.
 func fuzzPattern(_ input: [UInt8]) {
   let line = input.prefix { $0 != .newline }
-  var text = String(decoding: input.dropFirst(line.count + 1), as: UTF8.self)
-  text.withUTF8 { text in
+  String(decoding: input.dropFirst(line.count + 1), as: UTF8.self).withBytes { text in
     let formats = Format.allCases.filter { $0.accepts(text) }
     check(!formats.contains(.dateTime) || Timestamp(text) != nil, "a date-time has no timestamp")
     check(

@@ -1,5 +1,6 @@
 import Foundation
 
+@testable import WinnowConfig
 @testable import WinnowContracts
 @testable import WinnowCore
 @testable import WinnowEngine

@@ -41,7 +41,7 @@ struct EditorSchemaTests {
 
   @Test func theManualHasEverySettingAndExtensionKeyword() throws {
     func page(_ name: String) throws -> String {
-      try [UInt8](contentsOf: Shared.checkout.appending(path: "docs/\(name).md")).string
+      try [UInt8](contentsOf: Shared.checkout.appending(path: "docs/reference/\(name).md")).string
     }
     let (settings, contracts) = try (page("settings"), page("contracts"))
     let route = try properties(of: read("config/editor/settings.schema.json")["properties"]?["routes"] ?? .null)
