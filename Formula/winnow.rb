@@ -9,7 +9,8 @@ class Winnow < Formula
   depends_on "isa-l"
   depends_on "libdeflate"
   depends_on "libyaml"
-  depends_on macos: :sequoia
+  # Homebrew builds with Xcode, and the one with Swift 6.3 needs this.
+  depends_on macos: :tahoe
   depends_on "openssl@3"
   depends_on "pcre2"
 

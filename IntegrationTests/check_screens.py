@@ -26,7 +26,7 @@ def main(rig: Rig) -> None:
 
         def screen_in(choice: str) -> list[str]:
             page.get_by_role("button", name=choice, exact=True).click()
-            expect(page.locator("#banner")).to_contain_text(f"GET /records is in {choice}")
+            expect(page.locator("#banner")).to_contain_text(f"GET /records is set to {choice}")
             screen = app.screen(proxy)
             if choice == "long" and sys.argv[2:]:
                 page.screenshot(path=sys.argv[2])

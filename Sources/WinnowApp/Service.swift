@@ -72,9 +72,7 @@ package final class Service: Sendable {
   /// Takes over the signals, and only then says that it listens.
   /// - Parameter cleanUp: Runs when a signal is about to end the process.
   package func start(cleanUp: @escaping @Sendable () -> Void = {}) {
-    Signals.handle(reload: reloader.request) { [self] in
-      shutDown(then: cleanUp)
-    }
+    Signals.handle(reload: reloader.request, stop: shutDown, cleanUp: cleanUp)
     announce()
   }
 
@@ -116,12 +114,9 @@ package final class Service: Sendable {
     admin.shutDown()
   }
 
-  @Sendable private func shutDown(then cleanUp: () -> Void) {
+  @Sendable private func shutDown() {
     Terminal.say("stopping once the requests in flight are done")
     stop()
-    // Worker threads still run, so libraries must not be torn down under them by exit handlers.
-    cleanUp()
-    _exit(0)
   }
 
   private static func requireUpstream(in snapshot: Snapshot) throws(Problems) {

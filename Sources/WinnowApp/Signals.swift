@@ -9,8 +9,17 @@ enum Signals {
   private static let pipe = Pipe()
   private static let writingEnd = pipe.fileHandleForWriting.fileDescriptor
 
-  /// Calls `reload` for each SIGHUP, and `stop` once, for SIGTERM or Ctrl-C. A second Ctrl-C does not wait for it.
-  static func handle(reload: @escaping @Sendable () -> Void, stop: @escaping @Sendable () -> Void) {
+  /// Calls `reload` for each SIGHUP, and `stop` once, for SIGTERM or Ctrl-C. A second Ctrl-C does not wait for it. Then it
+  /// calls `cleanUp`, and ends the process.
+  static func handle(
+    reload: @escaping @Sendable () -> Void, stop: @escaping @Sendable () -> Void,
+    cleanUp: @escaping @Sendable () -> Void
+  ) {
+    @Sendable func leave(with status: CInt) {
+      cleanUp()
+      // Worker threads still run, so libraries must not be torn down under them by exit handlers.
+      _exit(status)
+    }
     self.catch([SIGHUP, SIGTERM, SIGINT])
     var isStopping = false
     receive { number in
@@ -18,9 +27,12 @@ enum Signals {
         reload()
       } else if !isStopping {
         isStopping = true
-        Thread.detachNewThread(stop)
+        Thread.detachNewThread {
+          stop()
+          leave(with: 0)
+        }
       } else if number == SIGINT {
-        _exit(128 + SIGINT)
+        leave(with: 128 + SIGINT)
       }
     }
   }

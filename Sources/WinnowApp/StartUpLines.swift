@@ -39,7 +39,7 @@ extension Snapshot {
         settings.mock ? "making up the answer to each operation\(place.isEmpty ? "" : " under" + place)" : nil,
         varied.isEmpty
           ? nil
-          : "varying the answers of \(varied.joined(separator: ", "))\(place.isEmpty ? "" : " under" + place); writes to that upstream get 409",
+          : "varying the answers of \(varied.joined(separator: ", "))\(place.isEmpty ? "" : " under" + place); PUT, PATCH and DELETE to that upstream get 409",
         madeUp > 0
           ? "making up the answers of \(madeUp.counting("route"))\(place.isEmpty ? "" : " under" + place)" : nil,
       ]

@@ -74,6 +74,12 @@ package struct Finding: Codable, Sendable {
   package var seen = Sighting()
   /// The example's report, for as long as the process keeps it.
   package var id: String?
+  /// By each of `values`, the finding with that as its example. A baseline may excuse the others.
+  var examples: [String: Finding] = [:]
+
+  private enum CodingKeys: CodingKey {
+    case name, rule, message, routes, count, total, path, value, values, item, seen, id
+  }
 }
 
 /// Where and when an exchange took place, in words that outlive the process.

@@ -180,7 +180,7 @@ private struct Check {
     if let route = route?.prefix(while: { $0 != "?" }).description, match.name == nil, isNamed || !names.isEmpty {
       let hint =
         names.nearest(to: route).map { "did you mean \"\($0)\"?" }
-        ?? (names.isEmpty ? "give --config, --openapi or --models too" : "winnow lint lists those there are")
+        ?? (names.isEmpty ? "give --config, --openapi or --models too" : "winnow lint lists the routes")
       throw Problem("\(isNamed ? "--route: " : "")nothing matches \"\(route)\"; \(hint)")
     }
     // Without this, a forgotten flag would pass any body, or hold it to the contract of the API's root.

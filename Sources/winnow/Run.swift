@@ -10,7 +10,8 @@ extension Command {
     name: "run", summary: "Run a command against the proxy, and fail if the API breaks its contract",
     operands: "-- COMMAND", operandLimit: .max,
     flags: Gate.flags
-      + Flag.settings(.upstream, .config, .openapi, .models, .schema, .mode, .record, .replay, .log, .caFile),
+      + Flag.settings(
+        .upstream, .config, .openapi, .models, .schema, .mode, .record, .replay, .log, .caFile, .listen, .admin),
     details: """
       The command finds the proxy's URL in WINNOW_URL. The ports are free ones and the log is off, unless flags say
       otherwise. It exits with the command's status if that failed; else 1 if there is a finding, an upstream failure or

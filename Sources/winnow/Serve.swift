@@ -37,7 +37,8 @@ extension Command {
     let rules = invocation.flags[.config].map { URL(filePath: $0) } ?? copy.url.appending(path: "winnow.yaml")
     let own = rules.deletingLastPathComponent().appending(path: "samples")
     let upstream = try SampleUpstream.start(
-      serving: FileManager.default.fileExists(atPath: own.path) ? own : copy.url.appending(path: "samples"))
+      serving: FileManager.default.fileExists(atPath: own.path + "/books.json")
+        ? own : copy.url.appending(path: "samples"))
     let defaults: [Option: String] = [.config: rules.path, .upstream: upstream.url, .debug: "true"]
     // As flags, so that a variable which points at a real API does not turn the demo on it.
     invocation.flags.merge(defaults) { given, _ in given }
@@ -54,7 +55,8 @@ extension Command {
     Terminal.write(
       ["", "Try:"] + columns(suggestions) + [""] + (service.adminURL.map { ["Watch it live at \($0)"] } ?? [])
         + [
-          "The rules are in \(rules.displayPath); edits apply as you save.",
+          "The rules are in \(rules.displayPath); edits apply as you save."
+            + (arguments.invocation.flags[.config] == nil ? " This copy is deleted on exit." : ""),
           "The demo is in repair mode, which removes what cannot be mended. Your own API starts in clean, which only removes",
           "text that deceives and reports the rest. Try them in the rules, and report, mend and block too.",
           "",

@@ -69,6 +69,12 @@ struct JudgedGateTests {
     #expect(try check(answers, baseline: old, "--update-baseline").read("b.txt").hasSuffix("]\n"))
   }
 
+  @Test func aNewValueIsTheExampleOfItsFinding() throws {
+    let answers = [#""lost""#, #""refunded""#].map { ("/order", 200, #"{"status":\#($0)}"#) }
+    let baseline = try check([answers[1]], "--update-baseline").read("b.txt")
+    #expect(try check(answers, baseline: baseline).standardOutput.contains(#"for example `"lost"`"#))
+  }
+
   @Test(arguments: [(3, 700), (1, 1100)]) func whatCannotBeNamedIsNeverExcused(bodies: Int, members: Int) throws {
     let answers = (0..<bodies).map { body in
       ("/order", 200, "{" + (0..<members).map { "\"m\(body)_\($0)\":1" }.joined(separator: ",") + "}")

@@ -17,6 +17,7 @@ enum LiveFeed {
       "capture": .string(settings.capture.rawValue),
       "variedRoutes": .array(rules.snapshot.withServices.flatMap(\.overview.variedRoutes).map(JSONNode.string)),
       "mode": .string(settings.mode.rawValue),
+      "modelMode": rules.snapshot.overview.models.map { .string($0.mode.rawValue) },
       "stepSeconds": .integer(TimeStep.seconds),
       "exchanges": .array(ledger.exchanges(after: sequence, limit: 250).map { row($0, masker: rules.masker) }),
       "summary": ledger.totalsSinceCleared.summary(until: Date(), withTimelines: true, issueLimit: 300),

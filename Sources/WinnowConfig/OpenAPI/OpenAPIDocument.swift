@@ -145,10 +145,12 @@ struct OpenAPIDocument {
     let names = Set(schemas?.members?.map(\.key) ?? [])
     for member in members {
       do throws(Problem) {
-        guard member.value.members != nil else { throw Problem("a patch is a mapping, such as {required: [id]}") }
+        guard member.value.members != nil else {
+          throw Problem("a patch is a mapping, such as {required: [id]}; delete the name if nothing is left under it")
+        }
         if let empty = member.value.memberLeftEmpty {
           throw Problem(
-            "\(empty.key) on line \(empty.position.line) is empty; indent its keys under it, or write null to remove it"
+            "\(empty.key) on line \(empty.position.line) is empty; indent its keys under it, or delete that line (null would remove it from the schema)"
           )
         }
         try amend(at: try location(ofSchema: member.key, among: names), with: member)

@@ -9,12 +9,14 @@ struct BreachFinder {
     let isNull: Bool
     /// Of a member that is not allowed.
     var name: [UInt8]?
+    /// A value that is not listed, which gets an example of its own.
+    var value: [UInt8]?
 
     /// Each fault of a body is hashed, and the other parts only tell a few apart.
     func hash(into hasher: inout Hasher) {
       hasher.combine(fault)
       if let slot { hasher.combine(Int(slot.container.index) &<< 24 &+ slot.index) }
-      if let name { hasher.combine(name) }
+      if let name = name ?? value { hasher.combine(name) }
     }
   }
 
@@ -46,6 +48,13 @@ struct BreachFinder {
         key.name = Array(
           isHidden || name.count > Self.longestValue || walker.options.masker.text(name) != nil
             ? ("*" as StaticString).bytes : name)
+      }
+      if [.enum, .const, .anyOf, .oneOf].contains(rule), !entry.kind.isContainer,
+        entry.end - entry.start <= Self.longestValue
+      {
+        key.value = Array(walker.tape.bytes(at: entry.start, count: entry.end - entry.start))
+        // The rest share one, so that many values cannot crowd out other breaches.
+        if found.count >= 100, numbers[key] == nil { key.value = nil }
       }
       let number = numbers[key] ?? found.count
       if number == found.count {

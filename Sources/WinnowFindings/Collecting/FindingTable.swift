@@ -25,11 +25,14 @@ struct FindingTable {
     /// The routes on which items of a stream had it.
     var streamRoutes: Set<String> = []
     var values: Set<String> = []
+    var examples: [String: Finding] = [:]
     /// The ways in which the rule was broken, which can need different amendments.
     var breaches: [(breach: Breach, seen: Evidence, message: String, isOfDocument: Bool)] = []
 
-    mutating func add(value: String) {
+    /// - Parameter isExample: Whether the finding's present example has this value.
+    mutating func add(value: String, isExample: Bool) {
       values.insert(values.count < 1000 || values.contains(value) ? value : overflowName)
+      if isExample, examples.count < 100 || examples[value] != nil { examples[value] = finding }
     }
   }
 
@@ -57,9 +60,9 @@ struct FindingTable {
         if index == entry.breaches.count {
           entry.breaches.append((breach, Evidence(), example.message, source.isOfDocument))
         }
-        for sample in samples {
+        for (place, sample) in samples.enumerated() {
           entry.breaches[index].seen.add(sample)
-          if breach.isAboutValue { entry.add(value: sample.label) }
+          if breach.isAboutValue { entry.add(value: sample.label, isExample: place == 0) }
         }
       }
     }
@@ -69,7 +72,7 @@ struct FindingTable {
   /// For what is wrong with a response as a whole.
   mutating func add(rule: String, _ message: String, value: String? = nil, from source: Source) {
     update(source.route, Example(rule: rule, message: message), count: 1, from: source) { entry in
-      if let value { entry.add(value: value) }
+      if let value { entry.add(value: value, isExample: true) }
     }
   }
 
@@ -104,8 +107,8 @@ struct FindingTable {
       update(group.origin?.description ?? source.route, example, count: group.count, from: source) { entry in
         if report.itemCount > 0 { entry.streamRoutes.insert(source.route) }
         guard group.rule == Rule.enum.rawValue || group.rule == Rule.const.rawValue else { return }
-        for issue in listed { entry.add(value: issue.label) }
-        if listed.count < counts[key] ?? 0 { entry.add(value: overflowName) }
+        for issue in listed { entry.add(value: issue.label, isExample: issue.path == example.path) }
+        if listed.count < counts[key] ?? 0 { entry.add(value: overflowName, isExample: false) }
       }
     }
   }
@@ -170,7 +173,7 @@ struct FindingTable {
   private func counted(_ entry: Entry) -> Finding {
     var finding = entry.finding
     finding.routes.sort()
-    finding.values = entry.values.isEmpty ? nil : entry.values.sorted()
+    (finding.values, finding.examples) = (entry.values.isEmpty ? nil : entry.values.sorted(), entry.examples)
     let objects = Set(entry.breaches.compactMap { $0.breach.isOfObject ? $0.breach.declaring?.name : nil })
     let values = Set(entry.breaches.compactMap { $0.breach.isOfObject ? nil : $0.breach.site?.name })
     var total = objects.reduce(0) { $0 + (objectCounts[$1] ?? 0) }

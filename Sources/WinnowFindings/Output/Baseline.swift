@@ -41,6 +41,9 @@ package struct Baseline {
     guard !entries.contains(finding.title.harmless) else { return nil }
     var new = finding
     new.values = finding.values?.filter { $0 == overflowName || entries.isDisjoint(with: finding.lines(for: $0)) }
+    if new.values != finding.values, let own = new.values?.lazy.compactMap({ finding.examples[$0] }).first {
+      (new.path, new.value, new.item, new.seen, new.id) = (own.path, own.value, own.item, own.seen, own.id)
+    }
     return new.values == [] ? nil : new
   }
 

@@ -64,7 +64,7 @@ struct RequestKey: Hashable {
       return sum + 1000 - min(500, 500 * shared / max(left.count, right.count))
     }
     let differing = Set(parameters).symmetricDifference(other.parameters).count
-    return unshared + 1000 * abs(segments.count - other.segments.count) + (method == other.method ? 0 : 400)
+    return unshared + 1100 * abs(segments.count - other.segments.count) + (method == other.method ? 0 : 400)
       + min(differing, 49)
   }
 }

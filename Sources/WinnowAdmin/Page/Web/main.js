@@ -54,9 +54,10 @@ const exchangeList = new ExchangeList(
 
 function show() {
   if (!state.feed) return;
-  const { summary, upstream, mode, notice } = state.feed;
+  const { summary, upstream, mode, modelMode, notice } = state.feed;
   byID("notice").textContent = notice ? `${notice[0].toUpperCase()}${notice.slice(1)}.` : "";
-  byID("upstream").textContent = `${upstream ?? ""} · ${mode} mode`;
+  const modes = modelMode && modelMode !== mode ? `${modelMode} mode with a model, else ${mode}` : `${mode} mode`;
+  byID("upstream").textContent = `${upstream ?? ""} · ${modes}`;
   for (const button of byID("outcomes").querySelectorAll("button")) {
     button.lastElementChild?.replaceChildren((summary.outcomes[button.value] ?? summary.requests).toLocaleString());
     button.ariaPressed = String(state.view === "exchanges" && button.value === state.outcome);

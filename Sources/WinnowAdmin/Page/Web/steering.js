@@ -61,7 +61,7 @@ export function showSteering(overrides, variedRoutes) {
       "span",
       {},
       code(`${service && `${service}: `}${route}`),
-      ` is in ${steeringChoices.flatMap(([kind]) => (on[kind] ? [choiceLabel(kind, on[kind])] : [])).join(", ")} `,
+      ` is set to ${steeringChoices.flatMap(([kind]) => (on[kind] ? [choiceLabel(kind, on[kind])] : [])).join(", ")} `,
       element("button", { onclick: () => steer({ service, route }) }, "Take back"),
     ),
   );
@@ -69,6 +69,6 @@ export function showSteering(overrides, variedRoutes) {
   byID("banner").replaceChildren(
     ...rows,
     ...variedRoutes.map((route) => element("span", {}, visible(route), " is varied by the settings.")),
-    ...(isVaried ? [quiet("Writes to the upstream get 409 meanwhile.")] : []),
+    ...(isVaried ? [quiet("PUT, PATCH and DELETE get 409 meanwhile. A POST that creates something passes.")] : []),
   );
 }

@@ -113,6 +113,7 @@ interface Feed {
   overrides: Override[];
   variedRoutes: string[];
   upstream?: string;
+  modelMode?: string;
   mode: string;
   stepSeconds: number;
   exchanges: Exchange[];
