@@ -36,7 +36,7 @@ public final class WinnowProcess: @unchecked Sendable {
     // The shell changes folder, because Process would do that for the whole test run.
     let script = limit + #"cd "$0" && exec "$@" <.in >>.out 2>>.err"#
     process.arguments = ["-c", script, folder.path, Self.binary.path] + arguments
-    let own = ["XDG_STATE_HOME": folder.path, "WINNOW_TLS": isSecure ? "true" : ""]
+    let own = ["XDG_STATE_HOME": folder.path, "TMPDIR": folder.path, "WINNOW_TLS": isSecure ? "true" : ""]
     process.environment = ProcessInfo.processInfo.environment.merging(own) { $1 }.merging(environment) { $1 }
     // Only for the binary, since the test runner and its tools need the system's libraries.
     if let folder = Self.variable("WINNOW_TEST_LIBRARIES") { process.environment?["LD_LIBRARY_PATH"] = folder }
