@@ -41,7 +41,8 @@ def use(proxy: str) -> None:
     keys = JsonWebKey.import_key_set(requests.get(found["jwks_uri"]).json())
     issuer = {"iss": {"essential": True, "values": [found["issuer"]]}}
     jwt.decode(token["id_token"], keys, CodeIDToken, issuer, {"nonce": "n", "client_id": "app"}).validate()
-    url, covers = f"{proxy}/books", []
+    covers: list[bytes] = []
+    url = f"{proxy}/books"
     while url:
         page = app.get(url).json()
         url, covers = page["next"], covers + [app.get(book["cover"]).content for book in page["results"]]
