@@ -44,46 +44,69 @@ extension OutputSpan<UInt8> {
   @inline(always)
   fileprivate mutating func append(escaping text: Bytes, from start: Int) -> Int {
     var at = start
-    while at < text.count, freeCapacity > 20 {
-      if at &+ 8 <= text.count {
-        let word = text.load(UInt64.self, at: at)
-        let plain = (UInt64(littleEndian: word).unplainBytes.trailingZeroBitCount) &>> 3
-        // SAFETY: there is room for the whole word, of which only the plain start counts as written.
-        withUnsafeMutableBufferPointer { space, count in
-          UnsafeMutableRawBufferPointer(space).storeBytes(of: word, toByteOffset: count, as: UInt64.self)
-          count &+= plain
-        }
+    while at < text.count, freeCapacity > 24 {
+      if at &+ 8 <= text.count, text[at] < 0x80 {
+        let word = UInt64(littleEndian: text.load(UInt64.self, at: at))
+        let plain = word.unplainBytes.trailingZeroBitCount &>> 3
+        append(first: plain, of: word)
         at &+= plain
         if plain == 8 { continue }
       }
       let byte = text[at]
+      at &+= 1
       if _fastPath(byte &- .space < 0x5F) {
         if byte == .quote || byte == .backslash { append(.backslash) }
         append(byte)
-        at &+= 1
-      } else {
-        let width = Swift.max(1, (~byte).leadingZeroBitCount)
-        let value = text.slice(at + 1, at + width).reduce(UInt32(byte & 0xFF >> width)) { $0 << 6 | UInt32($1 & 0x3F) }
-        for unit in (Unicode.Scalar(value) ?? "\u{FFFD}").utf16 { spellJSONEscape(unit) { append($0) } }
-        at += width
+        continue
       }
+      var scalar = UInt32(byte & 0x7F &>> (~byte).leadingZeroBitCount)
+      while at < text.count, UTF8.isContinuation(text[at]) {
+        (scalar, at) = (scalar << 6 | UInt32(text[at] & 0x3F), at &+ 1)
+      }
+      if scalar > 0xFFFF {
+        append(JSONEscape(UInt16(truncatingIfNeeded: 0xD7C0 &+ scalar >> 10)))
+        scalar = 0xDC00 | scalar & 0x3FF
+      }
+      append(JSONEscape(UInt16(truncatingIfNeeded: scalar)))
     }
     return at
   }
-}
 
-/// Spells one UTF-16 code unit as a JSON escape.
-package func spellJSONEscape(_ unit: UInt16, emit: (UInt8) -> Void) {
-  emit(.backslash)
-  switch unit {
-  case 0x0A: emit(UInt8(ascii: "n"))
-  case 0x0D: emit(UInt8(ascii: "r"))
-  case 0x09: emit(UInt8(ascii: "t"))
-  default:
-    emit(UInt8(ascii: "u"))
-    for shift in stride(from: 12, through: 0, by: -4) {
-      let digit = UInt8(unit >> shift & 0xF)
-      emit(digit < 10 ? .digitZero + digit : UInt8(ascii: "a") + digit - 10)
+  @inline(always)
+  private mutating func append(_ escape: JSONEscape) { append(first: escape.count, of: escape.word) }
+
+  /// SAFETY: there must be room for the whole word, of which only the start counts as written.
+  @inline(always)
+  private mutating func append(first length: Int, of word: UInt64) {
+    withUnsafeMutableBufferPointer { space, count in
+      UnsafeMutableRawBufferPointer(space).storeBytes(of: word.littleEndian, toByteOffset: count, as: UInt64.self)
+      count &+= length
     }
   }
+}
+
+/// The bytes that spell one UTF-16 code unit as a JSON escape.
+package struct JSONEscape: RandomAccessCollection {
+  /// The first lowest.
+  fileprivate let word: UInt64
+  package let endIndex: Int
+
+  @inline(always)
+  package init(_ unit: UInt16) {
+    func escape(_ letter: Unicode.Scalar) -> UInt64 { UInt64(UInt8.backslash) | UInt64(letter.value) << 8 }
+    switch unit {
+    case 0x0A: (word, endIndex) = (escape("n"), 2)
+    case 0x0D: (word, endIndex) = (escape("r"), 2)
+    case 0x09: (word, endIndex) = (escape("t"), 2)
+    default:
+      // Each digit gets a byte. Adding six carries out of those that need a letter.
+      let bytes = UInt64(unit >> 8) | UInt64(unit & 0xFF) << 16
+      let digits = (bytes >> 4 | bytes << 8) & 0x0F0F_0F0F
+      let letters = (digits &+ 0x0606_0606) >> 4 & 0x0101_0101
+      (word, endIndex) = (escape("u") | (digits &+ 0x3030_3030 &+ letters &* 39) << 16, 6)
+    }
+  }
+
+  package var startIndex: Int { 0 }
+  package subscript(index: Int) -> UInt8 { UInt8(truncatingIfNeeded: word &>> (8 &* index)) }
 }

@@ -13,22 +13,25 @@ struct FreeText {
   /// A `maxLength` above this is a way to write "no limit".
   private static let longest = 65_535
 
-  /// The best first. None unless the text is free.
-  mutating func proposals(_ variation: Variation.Name, for text: String, key: String, under limits: Limits) -> [String]
-  {
+  mutating func isFree(_ text: String, key: String, under limits: Limits) -> Bool {
+    guard limits.listed == nil, limits.format == nil, limits.samples.isEmpty else { return false }
     if isForPrograms[key] == nil { isForPrograms[key] = MemberName(key).isForPrograms }
-    guard limits.listed == nil, limits.format == nil, limits.samples.isEmpty, isForPrograms[key] == false,
-      !text.withBytes(Self.hasFormat)
-    else { return [] }
-    guard variation == .long else {
-      return Self.scripts.map { Self.filled($0, with: $0 + " ", to: min(limits.minLength, Self.longest)) }
-    }
-    let length = limits.maxLength.flatMap { $0 <= Self.longest ? $0 : nil } ?? Self.usualLength
+    return isForPrograms[key] == false && !text.withBytes(Self.hasFormat)
+  }
+
+  /// The best first.
+  static func inOtherScripts(under limits: Limits) -> [String] {
+    scripts.map { filled($0, with: $0 + " ", to: min(limits.minLength, longest)) }
+  }
+
+  /// The best first.
+  static func lengthened(_ text: String, under limits: Limits) -> [String] {
+    let length = limits.maxLength.flatMap { $0 <= longest ? $0 : nil } ?? usualLength
     guard text.scalarCount < length else { return [] }
-    let own = Self.filled(text, with: text.utf8.allSatisfy { $0 < 0x80 } ? Self.prose : text + " ", to: length)
+    let own = filled(text, with: text.utf8.allSatisfy { $0 < 0x80 } ? prose : text + " ", to: length)
     // The second is for a length in other units, and the third for a pattern of letters.
     return limits.maxLength == nil && limits.patterns.isEmpty
-      ? [own] : [own, Self.filled("", with: Self.prose, to: length), Self.filled("", with: "long", to: length)]
+      ? [own] : [own, filled("", with: prose, to: length), filled("", with: "long", to: length)]
   }
 
   private static func filled(_ start: String, with filler: String, to length: Int) -> String {

@@ -17,6 +17,7 @@ final class Outline {
   private(set) lazy var limits = Limits(parts)
   private(set) lazy var required = Set(parts.flatMap(\.required)).union(tags.keys)
   private(set) lazy var invitesNull = Schema.inviteNull(parts) && accepts(.null)
+  private(set) lazy var textInOtherScripts = firstAccepted(of: FreeText.inOtherScripts(under: limits))
   private(set) lazy var prefixCount = parts.map(\.subschemas.prefixItems.count).max() ?? 0
   /// Whether a list or an object can fail even though each of its children passes.
   private(set) lazy var isEntangled = parts.contains {
@@ -34,6 +35,8 @@ final class Outline {
   }
 
   func accepts(_ value: JSONNode) -> Bool { roots.allSatisfy { judge.holds(value, under: $0) } }
+
+  func firstAccepted(of texts: [String]) -> JSONNode? { texts.lazy.map(JSONNode.string).first(where: accepts) }
 
   /// OpenAPI's `oneOf` only warns of a value that several branches take, and other tools refuse it.
   func acceptsExactly(_ value: JSONNode) -> Bool {

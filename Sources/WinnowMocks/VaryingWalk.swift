@@ -38,8 +38,12 @@ struct VaryingWalk {
       return Self.unlisted(inPlaceOf: value, place) ?? value
     } else {
       guard variation == .long || variation == .scripts, let text = value.string else { return value }
-      let proposals = texts.proposals(variation, for: text, key: key ?? "", under: place.resolved(for: value).limits)
-      return proposals.lazy.map(JSONNode.string).first(where: place.accepts) ?? value
+      let outline = place.resolved(for: value)
+      guard texts.isFree(text, key: key ?? "", under: outline.limits) else { return value }
+      let other =
+        variation == .long
+        ? outline.firstAccepted(of: FreeText.lengthened(text, under: outline.limits)) : outline.textInOtherScripts
+      return other ?? value
     }
     return new === value || variation == .unknown || !place.isEntangled
       ? new : Self.keeping(new, inPlaceOf: value, while: place.accepts)

@@ -252,7 +252,7 @@ enum StringSyntax {
       copied = at
       if byte < .space {
         copied += 1
-        spellJSONEscape(UInt16(byte)) { output.append($0) }
+        for byte in JSONEscape(UInt16(byte)) { output.append(byte) }
       } else {
         output.append(.backslash)
       }

@@ -63,7 +63,7 @@ struct InputRepair {
       tape.scratch.truncate(to: 0)
       for byte in tape.spelling(of: node) {
         if byte < .space {
-          spellJSONEscape(UInt16(byte)) { tape.scratch.append($0) }
+          for byte in JSONEscape(UInt16(byte)) { tape.scratch.append(byte) }
         } else {
           tape.scratch.append(byte)
         }
