@@ -24,8 +24,8 @@ from rows import Bench, Read, rows
 THRESHOLDS = harness.HERE / "thresholds.json"
 ALLOCATIONS = {"malloc", "calloc", "realloc", "posix_memalign"}
 LOCKS = {"pthread_mutex_lock", "pthread_rwlock_rdlock"}
-# What --update leaves for noise, such as that of the hash seed.
-HEADROOM = 1.03
+# What --update leaves for noise: a share for the hash seed, and part of a call for what the page samples by the clock.
+HEADROOM, SPARE_CALLS = 1.03, 0.75
 
 
 def counts_in(profile: str) -> dict[str, float]:
@@ -83,13 +83,13 @@ def main(binary: str, only: str | None, size: int, update: bool, profile: pathli
                 continue
             with counting(bench, row, requests=max(3, 1_000_000 // size)) as proxy:
                 row.time(proxy, Request("/" + row.file(bench, size).name), size)
-            print(f"| {row.name} | " + " | ".join(f"{count:,.0f}" for count in proxy.counts.values()) + " |", flush=True)
+            print(f"| {row.name} | " + " | ".join(f"{count:,.1f}" for count in proxy.counts.values()) + " |", flush=True)
             if profile:
                 profile.write_text(proxy.profile)
             if update:
-                thresholds[row.name] = {key: int(count * HEADROOM + 0.5) for key, count in proxy.counts.items()}
+                thresholds[row.name] = {key: round(count * HEADROOM + SPARE_CALLS, 1) for key, count in proxy.counts.items()}
             elif only is None:
-                over += [f"{row.name}: {key}" for key, most in thresholds[row.name].items() if proxy.counts[key] > most + 0.5]
+                over += [f"{row.name}: {key}" for key, most in thresholds[row.name].items() if proxy.counts[key] > most]
     if update:
         THRESHOLDS.write_text(json.dumps(thresholds, indent=2) + "\n")
     sys.exit(f"over the threshold: {', '.join(over)}" if over else 0)

@@ -243,7 +243,7 @@ def rows(bench: Bench) -> list[Row]:
         Read("text that needs NFC", bodies.decomposed_text, contract("line")),
         Read("OpenAPI", bodies.book, api),
         Read("models", bodies.book, ("--models", f"{HERE}/contracts/models.json")),
-        Read("`mend` with drift", bodies.lagging_book, (*lagging, "--mode", "mend"), in_every_item("kept", 1)),
+        Read("`mend`, old document", bodies.lagging_book, (*lagging, "--mode", "mend"), in_every_item("kept", 1)),
         Read("conversions", bodies.loose_order, contract("conversions"), in_every_item("repaired", 4)),
         Read("`dates`", bodies.appointment, (*contract("dates"), *dates), in_every_item("repaired", 2)),
         Read("gzip", bodies.book, books, ending="gz"),
