@@ -17,7 +17,7 @@ struct ExchangeAccount: ~Copyable {
   init(_ request: borrowing RequestHead, context: WorkerContext) {
     self.context = context
     record = ExchangeRecord(method: request.method, path: request.path, status: 0, report: Report(outcome: .unchecked))
-    (record.query, record.isSampled) = (request.query, context.allowance.admits(at: .now))
+    (record.query, record.isSampled) = (request.query, context.admitsSample())
     // A body may name a GraphQL operation.
     if context.keepsDetails || request.hasBody { transcript = Transcript(copy request) }
   }
@@ -77,7 +77,7 @@ struct ExchangeAccount: ~Copyable {
   mutating func close(_ admission: borrowing Admission) {
     record.lacksModel = admission.match.lacksModel && record.status / 100 == 2 && record.filterTime != nil
     if let streamID { record.report.id = streamID }
-    if record.isSampled { context.allowance.charge(forBodyOf: record.body?.byteCount ?? 0) }
+    if record.isSampled { context.chargeSample(withBodyOf: record.body?.byteCount ?? 0) }
     if context.keepsDetails, let transcript = transcript.take() {
       (record.transcript, record.match) = (transcript, admission.match)
     }

@@ -8,8 +8,8 @@ package final class WorkerContext {
   let sink: (any ExchangeSink)?
   let keepsDetails: Bool
   let notices: Notices
-  var allowance = Allowance()
   let requestChecker = RequestChecker()
+  private var allowance = Allowance()
   private var lastPlain = (report: Report(outcome: .unchecked), header: [UInt8]())
   private var lastReportID = UInt64.random(in: .min ... .max)
 
@@ -31,6 +31,10 @@ package final class WorkerContext {
         report: report, failure: error.detail))
     return headers
   }
+
+  func admitsSample() -> Bool { allowance.admits(at: .now) }
+
+  func chargeSample(withBodyOf size: Int) { allowance.charge(forBodyOf: size) }
 
   /// The value of the report header. Runs of responses without issues have the same one.
   func header(for report: Report) -> [UInt8] {
