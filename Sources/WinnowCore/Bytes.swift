@@ -2,7 +2,7 @@ import Foundation
 
 /// A view of bytes that someone else owns, valid for the call that receives it. Its indexes are checked in every build.
 ///
-/// SAFETY: only the engine's primitives use the `unchecked` forms, with offsets that they have compared with `count`.
+/// SAFETY: only primitives such as the scanner use the `unchecked` forms, with offsets that they have compared with `count`.
 @usableFromInline @frozen
 package struct Bytes: RandomAccessCollection, BitwiseCopyable {
   @usableFromInline package let buffer: UnsafeBufferPointer<UInt8>

@@ -48,39 +48,31 @@ extension OutputSpan<UInt8> {
       if at &+ 8 <= text.count, text[at] < 0x80 {
         let word = UInt64(littleEndian: text.load(UInt64.self, at: at))
         let plain = word.unplainBytes.trailingZeroBitCount &>> 3
-        append(first: plain, of: word)
+        append(firstOf: word, count: plain)
         at &+= plain
         if plain == 8 { continue }
       }
       let byte = text[at]
-      at &+= 1
       if _fastPath(byte &- .space < 0x5F) {
         if byte == .quote || byte == .backslash { append(.backslash) }
         append(byte)
-        continue
+        at &+= 1
+      } else {
+        for unit in (Unicode.Scalar(text.nextScalar(at: &at)) ?? "\u{FFFD}").utf16 {
+          let escape = JSONEscape(unit)
+          append(firstOf: escape.word, count: escape.count)
+        }
       }
-      var scalar = UInt32(byte & 0x7F &>> (~byte).leadingZeroBitCount)
-      while at < text.count, UTF8.isContinuation(text[at]) {
-        (scalar, at) = (scalar << 6 | UInt32(text[at] & 0x3F), at &+ 1)
-      }
-      if scalar > 0xFFFF {
-        append(JSONEscape(UInt16(truncatingIfNeeded: 0xD7C0 &+ scalar >> 10)))
-        scalar = 0xDC00 | scalar & 0x3FF
-      }
-      append(JSONEscape(UInt16(truncatingIfNeeded: scalar)))
     }
     return at
   }
 
-  @inline(always)
-  private mutating func append(_ escape: JSONEscape) { append(first: escape.count, of: escape.word) }
-
   /// SAFETY: there must be room for the whole word, of which only the start counts as written.
   @inline(always)
-  private mutating func append(first length: Int, of word: UInt64) {
+  private mutating func append(firstOf word: UInt64, count added: Int) {
     withUnsafeMutableBufferPointer { space, count in
       UnsafeMutableRawBufferPointer(space).storeBytes(of: word.littleEndian, toByteOffset: count, as: UInt64.self)
-      count &+= length
+      count &+= added
     }
   }
 }
