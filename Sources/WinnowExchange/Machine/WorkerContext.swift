@@ -9,6 +9,7 @@ package final class WorkerContext {
   let keepsDetails: Bool
   let notices: Notices
   let requestChecker = RequestChecker()
+  /// Swift 6.3 crashes under the thread sanitizer if a noncopyable struct changes this in place.
   private var allowance = Allowance()
   private var lastPlain = (report: Report(outcome: .unchecked), header: [UInt8]())
   private var lastReportID = UInt64.random(in: .min ... .max)
