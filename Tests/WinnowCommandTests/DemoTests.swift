@@ -54,9 +54,9 @@ struct DemoTests {
   @Test func theBinaryAloneRunsItAndLeavesNothingBehind() throws {
     let winnow = try demo()
     try eventually("it names its rules") { winnow.standardError.contains("edits apply") }
-    let name = try #require(winnow.standardError.firstMatch(of: /The rules are in .*(winnow-demo-.*);/)).1
-    let rules = winnow.folder.appending(path: name).path
-    #expect(FileManager.default.fileExists(atPath: rules))
+    let name = try #require(winnow.standardError.firstMatch(of: /The rules are in (.*);/)).1
+    let rules = name.hasPrefix("/") ? String(name) : winnow.folder.appending(path: name).path
+    #expect(rules.contains("winnow-demo-") && FileManager.default.fileExists(atPath: rules))
     winnow.signal(SIGTERM)
     #expect(try winnow.exitStatus() == 0 && !FileManager.default.fileExists(atPath: rules))
   }
